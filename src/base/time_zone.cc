@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <mutex>
 #include <utility>
 
 #include <absl/time/clock.h>
@@ -85,7 +84,30 @@ bool IsRegionName(std::string_view name) {
 
 bool HasZoneFiles(const std::filesystem::path& directory) {
   std::error_code ignored;
-  return std::filesystem::exists(directory / "GMT", ignored);
+  return directory.is_absolute() && std::filesystem::exists(directory / "GMT", ignored);
+}
+
+// TZDIR if it names usable zone files, and otherwise those that come with Skep.
+std::string FindZoneDirectory() {
+  std::error_code ignored;
+  const char* chosen = std::getenv("TZDIR");
+  const auto program = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  Dl_info library{};
+  dladdr(reinterpret_cast<const void*>(&HasZoneFiles), &library);
+  const auto packaged = [](const std::filesystem::path& file) {
+    return file.parent_path().parent_path() / "share/zoneinfo";
+  };
+  const std::filesystem::path candidates[] = {
+      std::filesystem::absolute(chosen != nullptr ? chosen : "", ignored),
+      packaged(library.dli_fname[0] == '/' ? library.dli_fname : program), packaged(program),
+      SKEP_ZONEINFO_DIR};
+  const auto* found = std::ranges::find_if(candidates, HasZoneFiles);
+  return found != std::end(candidates) ? found->string() : "/usr/share/zoneinfo";
+}
+
+const std::string& ZoneDirectory() {
+  static const std::string kDirectory = FindZoneDirectory();
+  return kDirectory;
 }
 
 }  // namespace
@@ -104,8 +126,8 @@ std::optional<TimeZone> TimeZone::Find(std::string_view name) {
     for (const auto& [id, region] : kShortIds) {
       name = name == id ? region : name;
     }
-    UseBundledZoneFiles();
-    if (!IsRegionName(name) || !absl::LoadTimeZone(name, &rules.region.emplace())) {
+    if (!IsRegionName(name) ||
+        !absl::LoadTimeZone(ZoneDirectory() + "/" + std::string(name), &rules.region.emplace())) {
       return std::nullopt;
     }
   }
@@ -179,27 +201,15 @@ Int128 TimeZone::ToInstant(Int128 wall_clock) const {
   return Int128{absl::ToUnixSeconds(instant)} * kNanosPerSecond + nanos;
 }
 
-void UseBundledZoneFiles() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    if (const char* current = std::getenv("TZDIR"); current != nullptr && HasZoneFiles(current)) {
-      return;
-    }
-    std::error_code ignored;
-    const auto program = std::filesystem::read_symlink("/proc/self/exe", ignored);
-    Dl_info library{};
-    dladdr(reinterpret_cast<const void*>(&HasZoneFiles), &library);
-    const auto packaged = [](const std::filesystem::path& file) {
-      return file.parent_path().parent_path() / "share/zoneinfo";
-    };
-    const std::filesystem::path candidates[] = {
-        packaged(library.dli_fname[0] == '/' ? library.dli_fname : program), packaged(program),
-        SKEP_ZONEINFO_DIR, "/usr/share/zoneinfo"};
-    if (const auto* found = std::ranges::find_if(candidates, HasZoneFiles);
-        found != std::end(candidates)) {
-      ::setenv("TZDIR", found->c_str(), 1);
-    }
-  });
+}  // namespace skep
+
+namespace orc {
+
+// Apache's ORC library needs zone files even for GMT. It can be told of them only through TZDIR,
+// which cannot be set safely in a host that has threads. It asks this function for them through the
+// dynamic linker, which finds Skep's definition before the library's own.
+std::string getTimezoneDirectory() {
+  return skep::ZoneDirectory();
 }
 
-}  // namespace skep
+}  // namespace orc

@@ -39,8 +39,4 @@ class TimeZone {
   std::shared_ptr<const Rules> rules_;
 };
 
-// Points TZDIR at the zone files that come with Skep, unless it already names usable ones. ORC
-// needs them even for GMT. Call it before starting threads; later calls do nothing.
-void UseBundledZoneFiles();
-
 }  // namespace skep

@@ -10,6 +10,8 @@
 namespace skep {
 
 class ClientTransactions;
+class Patience;
+class SpaceLoan;
 
 class Metastore {
  public:
@@ -19,6 +21,11 @@ class Metastore {
   virtual Transactions& transactions() = 0;
   // Null if it is not Skep's own, and so cannot be served to other engines.
   virtual ClientTransactions* clients() { return nullptr; }
+  // Null unless it is Skep's own, whose writers take turns.
+  virtual Patience* patience() { return nullptr; }
+  // For a statement that frees space. If the disk is full, makes room for it until the result is
+  // dropped.
+  virtual std::shared_ptr<SpaceLoan> BorrowSpace() { return nullptr; }
 };
 
 struct WarehouseAddress {

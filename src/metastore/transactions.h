@@ -68,7 +68,10 @@ class Transaction {
   virtual std::optional<LockInfo> TryLock(std::span<const Lock> locks) = 0;
   // Trades a read lock on a whole table for locks on some of its partitions.
   virtual void NarrowReadLock(const TableName& table, std::span<const std::string> partitions) = 0;
-  // Releases the read and snapshot locks, and the cleaner.
+  // Throws kSnapshotTooOld if it could not hold a lock or snapshot for reading, and a writer may
+  // since have changed what that covers.
+  virtual void ConfirmReads() {}
+  // Confirms the reads, then releases the read and snapshot locks, and the cleaner.
   virtual void EndReading() = 0;
 
   // Sees all the tables at one instant, and holds back their cleaning. They must be locked.

@@ -3,7 +3,6 @@
 #include <mutex>
 #include <new>
 
-#include "base/time_zone.h"
 #include "fs/paths.h"
 #include "functions/registry.h"
 #include "hiveql/parser.h"
@@ -201,7 +200,6 @@ std::string_view Version() {
 
 void DumpOrcFile(const std::string& path, bool footer, const SessionOptions& options,
                  const std::function<void(std::string_view)>& write) {
-  UseBundledZoneFiles();
   Settings settings;
   for (const auto& [key, value] : options.settings) {
     settings.Set(key, value);
@@ -217,7 +215,6 @@ void DumpOrcFile(const std::string& path, bool footer, const SessionOptions& opt
 
 std::unique_ptr<Warehouse> Warehouse::Open(const std::string& location,
                                            const std::string& metastore) {
-  UseBundledZoneFiles();
   return std::make_unique<LocalWarehouse>(
       ResolveWarehouseAddress(ResolveLocation(location), metastore));
 }

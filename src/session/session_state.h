@@ -30,6 +30,8 @@ struct SessionState {
   const std::string& warehouse = address.location;
   const SessionOptions options;
   const std::string user;
+  // The file systems and the metastore refer to these, and so must be destroyed first.
+  Settings settings;
   // These two are null unless it is confined.
   const std::unique_ptr<Confinement> confinement;
   const std::unique_ptr<FileSystem> unconfined_fs;
@@ -40,7 +42,6 @@ struct SessionState {
   BackgroundCompactor compactor;
 
   std::string database;
-  Settings settings;
   Properties variables;
   Properties system_properties;
   plan::UserFunctions user_functions;

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "fs/file_system.h"
+#include "fs/temporary_directory.h"
 #include "metastore/metastore.h"
 #include "session/temporary_catalog.h"
-#include "session/temporary_directory.h"
 
 namespace skep {
 

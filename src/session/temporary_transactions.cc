@@ -34,6 +34,7 @@ class SessionTransaction final : public Transaction {
     return permanent_->Park(parking);
   }
 
+  void ConfirmReads() override { permanent_->ConfirmReads(); }
   void EndReading() override { permanent_->EndReading(); }
 
   void TakeSnapshots(std::span<const TableId> tables) override {

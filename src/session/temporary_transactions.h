@@ -6,9 +6,9 @@
 
 #include <memory>
 
+#include "fs/temporary_directory.h"
 #include "metastore/transactions.h"
 #include "session/temporary_catalog.h"
-#include "session/temporary_directory.h"
 
 namespace skep {
 

@@ -20,6 +20,8 @@ std::jthread StartHeartbeat(Transaction& transaction, std::function<void(const E
         if (error.code() == ErrorCode::kAborted) {
           on_abort(error);
         }
+      } catch (const std::exception&) {
+        continue;  // Leaving the thread, it would end the host process.
       }
     }
   });

@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "base/time_zone.h"
 #include "format/orc/fields.h"
 #include "format/orc/protobuf.h"
 #include "format/orc/types.h"
@@ -119,7 +118,6 @@ class Input::Stream final : public orc::InputStream {
 };
 
 Input::Input(InputFile& file, const Tail* tail) {
-  UseBundledZoneFiles();
   auto stream = std::make_unique<Stream>(file);
   stream_ = stream.get();
   orc::ReaderOptions options;

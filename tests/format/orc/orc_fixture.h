@@ -113,8 +113,6 @@ class CountedFile final : public InputFile {
 
 class OrcTest : public FormatFixture {
  protected:
-  OrcTest() { UseBundledZoneFiles(); }
-
   std::string WriteOrc(const FileSchema& schema, const std::vector<Row>& rows) {
     return Write(OrcFormat(), schema, rows);
   }

@@ -1,4 +1,4 @@
-#include "session/temporary_directory.h"
+#include "fs/temporary_directory.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
