@@ -85,10 +85,13 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"skep.join.by.bucket", Kind::kFlag, "true"},
     {"skep.lock.timeout.seconds", Kind::kNumber, "600"},
     {"skep.memory.limit", Kind::kSize, "0"},
+    {"skep.read.lossless", Kind::kFlag, "false"},
+    {"skep.rewrite.lossy", Kind::kFlag, "false"},
     {"skep.storage.attempts", Kind::kNumber, "12"},
     {"skep.storage.connections", Kind::kNumber, "32"},
     {"skep.text.strict", Kind::kFlag, "false"},
     {"skep.threads", Kind::kNumber, "0"},
+    {"skep.write.lossy", Kind::kFlag, "false"},
     {"skep.write.target.file.size", Kind::kSize, "256MB"},
 });
 
