@@ -43,6 +43,9 @@ class ConfinedFileSystem final : public FileSystem, ObjectStore {
   std::optional<Listing> ListWithContents(const std::string& path) override {
     return inner_.ListWithContents(Allowed(path));
   }
+  std::optional<std::string> AccessRules(const std::string& directory) override {
+    return inner_.AccessRules(Passage(directory));
+  }
   std::unique_ptr<InputFile> Open(const std::string& path) override {
     return inner_.Open(Allowed(path));
   }
@@ -64,8 +67,11 @@ class ConfinedFileSystem final : public FileSystem, ObjectStore {
   void RemoveIfEmpty(const std::string& path) override { inner_.RemoveIfEmpty(Allowed(path)); }
   ObjectStore& objects() override { return *this; }
 
-  Upload StartUpload(const std::string& path) override {
-    return inner_.objects().StartUpload(Allowed(path));
+  Encryption EncryptionOf(const std::string& path) override {
+    return inner_.objects().EncryptionOf(Allowed(path));
+  }
+  Upload StartUpload(const std::string& path, const Encryption& at_least) override {
+    return inner_.objects().StartUpload(Allowed(path), at_least);
   }
   std::string UploadPart(const std::string& path, const std::string& upload_id, int number,
                          std::string_view bytes) override {

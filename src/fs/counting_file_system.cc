@@ -60,6 +60,10 @@ std::optional<Listing> CountingFileSystem::ListWithContents(const std::string& p
   return Counted(kList).ListWithContents(path);
 }
 
+std::optional<std::string> CountingFileSystem::AccessRules(const std::string& directory) {
+  return Counted(kStat).AccessRules(directory);
+}
+
 std::unique_ptr<InputFile> CountingFileSystem::Open(const std::string& path) {
   return std::make_unique<Input>(*this, Counted(kOpen).Open(path));
 }

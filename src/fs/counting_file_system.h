@@ -17,6 +17,7 @@ class CountingFileSystem final : public FileSystem {
   std::optional<FileInfo> Stat(const std::string& path) override;
   std::optional<Listing> List(const std::string& path) override;
   std::optional<Listing> ListWithContents(const std::string& path) override;
+  std::optional<std::string> AccessRules(const std::string& directory) override;
   // The files must not outlive this object.
   std::unique_ptr<InputFile> Open(const std::string& path) override;
   std::unique_ptr<OutputFile> Create(const std::string& path) override;

@@ -63,12 +63,17 @@ class FileSystem {
   // the entries come with their contents, to any depth.
   virtual std::optional<Listing> ListWithContents(const std::string& path) { return List(path); }
 
+  // Text that is equal for two directories if they admit the same users, and give new files the
+  // same group and ACL. Nullopt if nothing is there. An object store's directories have no rules.
+  virtual std::optional<std::string> AccessRules(const std::string& directory) = 0;
+
   virtual std::unique_ptr<InputFile> Open(const std::string& path) = 0;
   // Fails if the file exists.
   virtual std::unique_ptr<OutputFile> Create(const std::string& path) = 0;
   // Makes a durable copy, at a path that must be free.
   virtual void Copy(const std::string& from, const std::string& to) = 0;
-  // The same for a source that is about to be removed, so the two may share their content.
+  // The same for a source that is about to be removed, so the two may share their content. Like a
+  // copy, it has the permissions of a file that is made there.
   virtual void Link(const std::string& from, const std::string& to) = 0;
 
   // The parent must exist. Does nothing if the directory does.

@@ -1,6 +1,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -123,6 +124,15 @@ bool IsMissing(int error) {
   return error == ENOENT || error == ENOTDIR || error == ENAMETOOLONG;
 }
 
+// As the kernel encodes it. Empty if there is none, or the file system has no such thing.
+std::string ExtendedAttribute(const std::string& path, const char* name) {
+  std::string value(std::max<ssize_t>(getxattr(path.c_str(), name, nullptr, 0), 0), '\0');
+  if (!value.empty()) {
+    value.resize(std::max<ssize_t>(getxattr(path.c_str(), name, value.data(), value.size()), 0));
+  }
+  return value;
+}
+
 class LocalFileSystem final : public FileSystem {
  public:
   std::optional<FileInfo> Stat(const std::string& path) override {
@@ -172,6 +182,25 @@ class LocalFileSystem final : public FileSystem {
     return entries;
   }
 
+  // It serves for files too. The device counts, since nothing can be renamed from one to another.
+  std::optional<std::string> AccessRules(const std::string& path) override {
+    struct stat status = {};
+    if (stat(path.c_str(), &status) != 0) {
+      if (!IsMissing(errno)) {
+        ThrowIoError("look at", path);
+      }
+      return std::nullopt;
+    }
+    std::string rules =
+        fmt::format("{} {} {} {:o}", status.st_dev, status.st_uid, status.st_gid, status.st_mode);
+    for (const char* name :
+         {"system.posix_acl_access", "system.posix_acl_default", "system.nfs4_acl"}) {
+      const std::string acl = ExtendedAttribute(path, name);
+      rules += fmt::format(" {}:{}", acl.size(), acl);
+    }
+    return rules;
+  }
+
   std::unique_ptr<InputFile> Open(const std::string& path) override {
     return std::make_unique<LocalInputFile>(path);
   }
@@ -188,7 +217,11 @@ class LocalFileSystem final : public FileSystem {
   }
 
   void Link(const std::string& from, const std::string& to) override {
-    if (linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    // A link keeps the source's permissions. An empty file shows those of one that is made there.
+    FileDescriptor(to, O_WRONLY | O_CREAT | O_EXCL, "create").Close();
+    const bool is_alike = AccessRules(from) == AccessRules(to);
+    Remove(to);
+    if (!is_alike || linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) != 0) {
       return Copy(from, to);
     }
     const FileDescriptor file(to, O_RDONLY, "open");

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "fs/encryption.h"
+
 namespace skep {
 
 struct Upload {
@@ -20,8 +22,12 @@ class ObjectStore {
  public:
   virtual ~ObjectStore() = default;
 
-  // No one else may be uploading to `path`.
-  virtual Upload StartUpload(const std::string& path) = 0;
+  // Throws if the object is gone.
+  virtual Encryption EncryptionOf(const std::string& path) = 0;
+
+  // No one else may be uploading to `path`. The object is encrypted as the settings say, but no
+  // more weakly than `at_least`.
+  virtual Upload StartUpload(const std::string& path, const Encryption& at_least) = 0;
   // Returns the part's tag. Parts count from 1, and all but the last must have at least 5 MB.
   virtual std::string UploadPart(const std::string& path, const std::string& upload_id, int number,
                                  std::string_view bytes) = 0;

@@ -10,6 +10,7 @@ struct Reply {
   std::string code;         // The store's name for its error, such as "NoSuchKey".
   std::string message;      // Its explanation, or the network's.
   bool was_resent = false;  // By the transport, within this attempt. Only StartUpload tells.
+  bool is_lasting = false;  // A refusal, though its status is that of a passing failure.
 
   bool ok() const { return status / 100 == 2; }
 };

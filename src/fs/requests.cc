@@ -48,7 +48,7 @@ std::chrono::milliseconds BackOff(int failures) {
 
 bool IsTransient(const Reply& reply) {
   return reply.status == 0 || reply.status == 408 || reply.status == 429 ||
-         (reply.status >= 500 && reply.status != 501);
+         (reply.status >= 500 && reply.status != 501 && !reply.is_lasting);
 }
 
 Reply SendWithRetries(const Settings& settings, const std::function<Reply(int)>& attempt) {

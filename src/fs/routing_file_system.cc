@@ -21,6 +21,9 @@ class RoutingFileSystem final : public FileSystem {
   std::optional<Listing> ListWithContents(const std::string& path) override {
     return For(path).ListWithContents(path);
   }
+  std::optional<std::string> AccessRules(const std::string& directory) override {
+    return For(directory).AccessRules(directory);
+  }
 
   std::unique_ptr<InputFile> Open(const std::string& path) override { return For(path).Open(path); }
   std::unique_ptr<OutputFile> Create(const std::string& path) override {

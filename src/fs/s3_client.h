@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -24,6 +25,14 @@ struct ClientOptions {
   std::string access_key;
   std::string secret_key;
   std::string session_token;
+  bool requester_pays = false;
+  bool deletes_in_batches = true;
+
+  // For new objects. What is left empty is as the bucket's defaults have it.
+  Encryption encryption;
+  std::map<std::string, std::string> encryption_context;
+  std::string acl;
+  std::string storage_class;
 
   auto operator<=>(const ClientOptions&) const = default;
 };
@@ -33,6 +42,8 @@ struct Object {
   std::int64_t size = 0;
   std::string tag;    // Changes with the content.
   std::string token;  // Of the upload that made it, if that was Skep's.
+  Encryption encryption;
+  bool is_ciphertext = false;  // Its writer encrypted it, and the store does not decrypt it.
 };
 
 struct ListRequest {
@@ -57,11 +68,14 @@ class Client {
   virtual Reply Head(Object& object) = 0;
   virtual Reply Get(Object& object, const std::string& http_range, std::string& bytes) = 0;
   virtual Reply Put(const std::string& key, std::string_view content) = 0;
-  // Up to 1000.
-  virtual Reply Delete(std::span<const std::string> keys) = 0;
+  virtual Reply Delete(const std::string& key) = 0;
+  // Up to 1000. If the store refuses one of them, fills in its key.
+  virtual Reply DeleteBatch(std::span<const std::string> keys, std::string& refused_key) = 0;
 
-  // Takes the upload's token, and fills in its id.
-  virtual Reply StartUpload(const std::string& key, Upload& upload) = 0;
+  // Takes the upload's token, and fills in its id. `granted` is how the store says that it will
+  // encrypt the object.
+  virtual Reply StartUpload(const std::string& key, const Encryption& wanted, Upload& upload,
+                            Encryption& granted) = 0;
   virtual Reply UploadPart(const std::string& key, const std::string& upload_id, int number,
                            std::string_view bytes, std::string& tag) = 0;
   virtual Reply CompleteUpload(const std::string& key, const Upload& upload) = 0;

@@ -2,6 +2,8 @@
 // does it: an empty object whose key ends in a slash.
 
 #include <algorithm>
+#include <mutex>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -66,6 +68,8 @@ class Store final : public FileSystem, public ObjectStore {
     return ListKeys(path, /*flat=*/true);
   }
 
+  std::optional<std::string> AccessRules(const std::string& /*directory*/) override { return ""; }
+
   std::unique_ptr<InputFile> Open(const std::string& path) override {
     const Location at(settings_, path);
     Object object{at.key()};
@@ -75,6 +79,12 @@ class Store final : public FileSystem, public ObjectStore {
     });
     if (reply.status != 416) {  // An empty object has no range to give.
       at.Require("open", reply);
+    }
+    if (object.is_ciphertext) {
+      throw Error(ErrorCode::kUnsupported,
+                  fmt::format("cannot open {}: the client that wrote it encrypted it", path),
+                  "Skep reads only what the store decrypts. Have that client write it again with "
+                  "server-side encryption.");
     }
     const auto fetch = [at, object](std::int64_t offset, std::span<char> buffer) {
       const std::string range = fmt::format("bytes={}-{}", offset, offset + std::ssize(buffer) - 1);
@@ -90,16 +100,11 @@ class Store final : public FileSystem, public ObjectStore {
   }
 
   std::unique_ptr<OutputFile> Create(const std::string& path) override {
-    RequireFree(path);
-    return MakeUploadingFile(
-        *this, path,
-        {.starting = [] {},
-         .uploaded = [this, path](const Upload& upload) { CompleteUpload(path, upload); },
-         .closed_small = [this, path](const std::string& content) { Put(path, content); }});
+    return CreateObject(path, {});
   }
 
   void Copy(const std::string& from, const std::string& to) override {
-    CopyContent(*Open(from), *Create(to));
+    CopyContent(*Open(from), *CreateObject(to, EncryptionOf(from)));
   }
 
   void Link(const std::string& from, const std::string& to) override { Copy(from, to); }
@@ -129,19 +134,29 @@ class Store final : public FileSystem, public ObjectStore {
 
   ObjectStore& objects() override { return *this; }
 
-  Upload StartUpload(const std::string& path) override {
-    const Location at(settings_, path);
-    Upload upload{.token = RandomToken()};
-    int sendings = 0;
-    at.Send("start an upload to", [&](Client& client) {
-      Reply reply = client.StartUpload(at.key(), upload);
-      sendings += reply.was_resent ? 2 : 1;
-      return reply;
-    });
-    if (sendings > 1) {
-      AbortUploadsExcept(at, upload.id);  // An attempt whose answer was lost may have made one.
+  Encryption EncryptionOf(const std::string& path) override {
+    const std::optional<Object> object = Location(settings_, path).Head();
+    if (!object) {
+      throw Error(ErrorCode::kIo, fmt::format("cannot look at {}, which is gone", path));
     }
-    return upload;
+    return object->encryption;
+  }
+
+  Upload StartUpload(const std::string& path, const Encryption& at_least) override {
+    const Location at(settings_, path);
+    const Encryption& configured = at.options().encryption;
+    Encryption granted;
+    // To ask for the store's own key would override a bucket's default, which may be a KMS key. So
+    // it is asked for only once the bucket has been seen to grant less.
+    if (configured.kind == Encryption::Kind::kNone &&
+        at_least.kind == Encryption::Kind::kStoreKey) {
+      Upload upload = Start(at, configured, granted);
+      if (granted.kind >= at_least.kind) {
+        return upload;
+      }
+      Abort(at, upload.id);
+    }
+    return Start(at, Stronger(configured, at_least), granted);
   }
 
   std::string UploadPart(const std::string& path, const std::string& upload_id, int number,
@@ -187,28 +202,89 @@ class Store final : public FileSystem, public ObjectStore {
 
   void Delete(std::span<const std::string> paths) override {
     constexpr std::size_t kKeysPerRequest = 1000;
-    struct Batch {
-      const std::string& first_path;
-      std::vector<std::string> keys;
-    };
-    std::vector<Batch> batches;
-    for (const std::string& path : paths) {
-      if (batches.empty() || batches.back().keys.size() == kKeysPerRequest ||
-          RootOf(batches.back().first_path) != RootOf(path)) {
-        batches.push_back({path, {}});
+    std::vector<std::span<const std::string>> batches;
+    while (!paths.empty()) {
+      std::size_t count = 1;
+      while (count < std::min(paths.size(), kKeysPerRequest) &&
+             RootOf(paths[count]) == RootOf(paths[0])) {
+        ++count;
       }
-      batches.back().keys.push_back(KeyOf(path));
+      batches.push_back(paths.first(count));
+      paths = paths.subspan(count);
     }
     // Each key counts against the store's rate limit, so a few batches are a lot.
     constexpr std::size_t kBatchesAtOnce = 3;
     ParallelFor(batches.size(), kBatchesAtOnce, [&](std::size_t i) {
-      Location(settings_, batches[i].first_path).Send("delete", [&](Client& client) {
-        return client.Delete(batches[i].keys);
-      });
+      if (!TryDeleteBatch(batches[i])) {
+        ForEachPath(batches[i], [&](std::size_t j) { DeleteOne(batches[i][j]); });
+      }
     });
   }
 
  private:
+  std::unique_ptr<OutputFile> CreateObject(const std::string& path, const Encryption& at_least) {
+    RequireFree(path);
+    const auto send_whole = [this, path, at_least](const std::string& content) {
+      if (at_least.kind == Encryption::Kind::kNone) {
+        return Put(path, content);
+      }
+      Upload upload = StartUpload(path, at_least);
+      upload.parts = {UploadPart(path, upload.id, 1, content)};
+      CompleteUpload(path, upload);
+    };
+    return MakeUploadingFile(
+        *this, path, at_least,
+        {.starting = [] {},
+         .uploaded = [this, path](const Upload& upload) { CompleteUpload(path, upload); },
+         .closed_small = send_whole});
+  }
+
+  static Upload Start(const Location& at, const Encryption& wanted, Encryption& granted) {
+    Upload upload{.token = RandomToken()};
+    int sendings = 0;
+    at.Send("start an upload to", [&](Client& client) {
+      Reply reply = client.StartUpload(at.key(), wanted, upload, granted);
+      sendings += reply.was_resent ? 2 : 1;
+      return reply;
+    });
+    if (sendings > 1) {
+      AbortUploadsExcept(at, upload.id);  // An attempt whose answer was lost may have made one.
+    }
+    return upload;
+  }
+
+  // The paths are all in one bucket. Returns false if its store cannot delete in batches.
+  bool TryDeleteBatch(std::span<const std::string> paths) {
+    const Location first(settings_, paths[0]);
+    const std::string root(RootOf(paths[0]));
+    if (const std::scoped_lock lock(mutex_);
+        !first.options().deletes_in_batches || roots_without_batches_.contains(root)) {
+      return false;
+    }
+    std::vector<std::string> keys(paths.size());
+    std::ranges::transform(paths, keys.begin(), KeyOf);
+    std::string refused_key;
+    const Reply reply =
+        first.Try([&](Client& client) { return client.DeleteBatch(keys, refused_key); });
+    // Stores differ in how they say so. Any other cause of these will fail a single delete too.
+    if (reply.status == 400 || reply.status == 404 || reply.status == 405 || reply.status == 501) {
+      const std::scoped_lock lock(mutex_);
+      roots_without_batches_.insert(root);
+      return false;
+    }
+    (refused_key.empty() ? first : Location(settings_, JoinPath(root, refused_key)))
+        .Require("delete", reply);
+    return true;
+  }
+
+  void DeleteOne(const std::string& path) const {
+    const Location at(settings_, path);
+    const Reply reply = at.Try([&](Client& client) { return client.Delete(at.key()); });
+    if (reply.code != "NoSuchKey") {
+      at.Require("delete", reply);
+    }
+  }
+
   void RequireFree(const std::string& path) {
     if (Stat(path)) {
       throw Error(ErrorCode::kIo, fmt::format("cannot create {}: it exists", path));
@@ -255,6 +331,8 @@ class Store final : public FileSystem, public ObjectStore {
   }
 
   const Settings& settings_;
+  std::mutex mutex_;
+  std::set<std::string> roots_without_batches_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "fs/paths.h"
 #include "fs/requests.h"
 #include "fs/s3_settings.h"
@@ -16,7 +17,23 @@ const char* HintFor(const Reply& reply) {
   if (reply.status == 412) {
     return "The object was replaced while it was being read. Run the statement again.";
   }
-  return reply.status == 403 ? "Check the credentials, and what they are allowed to do there." : "";
+  if (reply.code == "InvalidObjectState") {
+    return "The object is archived, in Glacier or an archive tier. Restore it, or leave its "
+           "partition out of the query.";
+  }
+  if (reply.code == "AccessControlListNotSupported") {
+    return "The bucket has ACLs turned off. RESET fs.s3a.acl.default.";
+  }
+  if (ToLower(reply.code + reply.message).find("kms") != std::string::npos) {
+    return "Check that the KMS key exists for this bucket, and that the credentials may use it. A "
+           "copy keeps the key of its original, unless fs.s3a.encryption.key names another.";
+  }
+  if (reply.status == 400 && reply.message.find("Server Side Encryption") != std::string::npos) {
+    return "The object is encrypted with a key of the customer's (SSE-C), which Skep cannot send.";
+  }
+  return reply.status == 403 ? "Check the credentials, and what they are allowed to do there. If "
+                               "the requester pays, set fs.s3a.requester.pays.enabled."
+                             : "";
 }
 
 }  // namespace
@@ -29,7 +46,8 @@ Location::Location(const Settings& settings, std::string path)
     : settings_(settings),
       path_(std::move(path)),
       key_(KeyOf(path_)),
-      client_(SharedClient(OptionsFor(settings, std::string(BaseName(RootOf(path_)))))) {}
+      options_(OptionsFor(settings, std::string(BaseName(RootOf(path_))))),
+      client_(SharedClient(options_)) {}
 
 Reply Location::Try(const Attempt& attempt) const {
   return SendWithRetries(settings_, [&](int /*earlier*/) { return attempt(client_); });

@@ -18,6 +18,7 @@ class Location {
 
   const std::string& path() const { return path_; }
   const std::string& key() const { return key_; }
+  const ClientOptions& options() const { return options_; }
   // Of the keys below it.
   std::string Prefix() const { return key_.empty() ? "" : key_ + "/"; }
 
@@ -38,6 +39,7 @@ class Location {
   const Settings& settings_;
   std::string path_;
   std::string key_;
+  ClientOptions options_;
   Client& client_;
 };
 

@@ -8,6 +8,7 @@
 
 namespace skep::s3 {
 
+// Throws for a setting that would change how the bucket's objects are kept, and cannot be obeyed.
 ClientOptions OptionsFor(const Settings& settings, const std::string& bucket);
 
 // Those who ask with the same options share one client, and so its connections and credentials.

@@ -11,8 +11,11 @@ namespace {
 
 class UploadingFile final : public OutputFile {
  public:
-  UploadingFile(ObjectStore& store, std::string path, UploadEvents events)
-      : store_(store), path_(std::move(path)), events_(std::move(events)) {}
+  UploadingFile(ObjectStore& store, std::string path, Encryption at_least, UploadEvents events)
+      : store_(store),
+        path_(std::move(path)),
+        at_least_(std::move(at_least)),
+        events_(std::move(events)) {}
 
   ~UploadingFile() override {
     under_way_.clear();
@@ -75,7 +78,7 @@ class UploadingFile final : public OutputFile {
   void SendPart() {
     if (!upload_) {
       events_.starting();
-      upload_ = store_.StartUpload(path_);
+      upload_ = store_.StartUpload(path_, at_least_);
     }
     if (under_way_.size() == kPartsAtOnce) {
       AwaitPart();
@@ -93,6 +96,7 @@ class UploadingFile final : public OutputFile {
 
   ObjectStore& store_;
   const std::string path_;
+  const Encryption at_least_;
   const UploadEvents events_;
   std::int64_t size_ = 0;
   std::string part_;
@@ -105,8 +109,9 @@ class UploadingFile final : public OutputFile {
 }  // namespace
 
 std::unique_ptr<OutputFile> MakeUploadingFile(ObjectStore& store, std::string path,
-                                              UploadEvents events) {
-  return std::make_unique<UploadingFile>(store, std::move(path), std::move(events));
+                                              Encryption at_least, UploadEvents events) {
+  return std::make_unique<UploadingFile>(store, std::move(path), std::move(at_least),
+                                         std::move(events));
 }
 
 }  // namespace skep

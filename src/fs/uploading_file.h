@@ -18,6 +18,6 @@ struct UploadEvents {
 
 // A file that is destroyed without Close tries to abort its upload, unless the store has failed it.
 std::unique_ptr<OutputFile> MakeUploadingFile(ObjectStore& store, std::string path,
-                                              UploadEvents events);
+                                              Encryption at_least, UploadEvents events);
 
 }  // namespace skep

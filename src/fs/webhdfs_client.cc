@@ -1,63 +1,34 @@
 #include "fs/webhdfs_client.h"
 
+#include <algorithm>
+#include <array>
 #include <cctype>
-#include <cstdlib>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/module.h"
-#include "base/process.h"
-#include "base/strings.h"
 #include "fs/paths.h"
 #include "fs/requests.h"
+#include "fs/webhdfs_settings.h"
 
 namespace skep::webhdfs {
 namespace {
 
 using Json = nlohmann::json;
 
-HttpResponse SendOnce(const HttpRequest& request) {
-  static const auto kSend = reinterpret_cast<decltype(&SkepSendHttpRequest)>(
-      LoadModuleEntry(SKEP_HTTP_MODULE, "SkepSendHttpRequest", "the WebHDFS client"));
-  HttpResponse response;
-  kSend(request, response);
-  return response;
+// Whether the name node stands by or only observes, so that another must be asked.
+bool IsNotActive(const Reply& reply) {
+  return reply.code == "StandbyException" || reply.code == "ObserverRetryOnActiveException";
 }
 
-// As URLs with no path.
-std::vector<std::string> NameNodesOf(const Settings& settings, const std::string& path) {
-  const std::string authority(BaseName(RootOf(path)));
-  const std::string setting = "dfs.namenode.http-address";
-  std::optional<std::string> addresses =
-      settings.Find(setting + "." + authority.substr(0, authority.rfind(':')));
-  if (!path.starts_with("hdfs:")) {
-    const bool secure = path.starts_with("swebhdfs:");
-    if (authority.find(':') != std::string::npos || !addresses) {
-      const char* usual_port = secure ? ":9871" : ":9870";
-      return {fmt::format("{}://{}{}", secure ? "https" : "http", authority,
-                          authority.find(':') == std::string::npos ? usual_port : "")};
-    }
-  }
-  addresses = addresses ? addresses : settings.Find(setting);
-  if (addresses.value_or("").empty()) {
-    throw Error(
-        ErrorCode::kIo,
-        fmt::format("cannot reach {}: its name node's web address is not known", path),
-        fmt::format("Skep speaks WebHDFS. Set {} to host:port, as in hdfs-site.xml.", setting));
-  }
-  std::vector<std::string> urls;
-  for (const std::string& address : Split(*addresses, ',')) {
-    const bool has_scheme = address.find("://") != std::string::npos;
-    const char* scheme = path.starts_with("swebhdfs:") ? "https://" : "http://";
-    urls.push_back(fmt::format("{}{}", has_scheme ? "" : scheme, Trim(address)));
-  }
-  return urls;
-}
-
-std::string HadoopUser() {
-  const char* name = std::getenv("HADOOP_USER_NAME");
-  return name != nullptr && *name != '\0' ? name : UserName();
+// Whether HttpFS could not reach the cluster behind it.
+bool IsNetworkException(std::string_view name) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"BlockMissingException", "ConnectException", "ConnectTimeoutException", "EOFException",
+       "InterruptedIOException", "NoRouteToHostException", "SocketException",
+       "SocketTimeoutException", "UnknownHostException"});
+  return std::ranges::count(kNames, name) > 0;
 }
 
 void ReadException(HttpResponse& response) {
@@ -71,9 +42,30 @@ void ReadException(HttpResponse& response) {
   reply.code = member("exception");
   reply.message = member("message");
   reply.message.erase(std::min(reply.message.find('\n'), reply.message.size()));  // A stack trace.
-  if (reply.code == "StandbyException" || reply.code == "RetriableException") {
+  if (IsNotActive(reply) || reply.code == "RetriableException") {
     reply.status = 503;
   }
+  // HttpFS answers 500 for each exception for which a name node answers 403.
+  reply.is_lasting = reply.status == 500 && !reply.code.empty() && !IsNetworkException(reply.code);
+}
+
+HttpResponse SendOnce(const HttpRequest& request) {
+  static const auto kSend = reinterpret_cast<decltype(&SkepSendHttpRequest)>(
+      LoadModuleEntry(SKEP_HTTP_MODULE, "SkepSendHttpRequest", "the WebHDFS client"));
+  HttpResponse response;
+  kSend(request, response);
+  if (response.reply.status >= 400) {
+    ReadException(response);
+  }
+  return response;
+}
+
+// A name node leaves a '+' in the path as it is, and some data nodes take that for a space.
+HttpResponse AskDataNode(std::string url, const Call& call) {
+  for (std::size_t plus = url.find('+'); plus < url.find('?'); plus = url.find('+')) {
+    url.replace(plus, 1, "%2B");
+  }
+  return SendOnce({call.method, std::move(url), call.body_file, call.body_size});
 }
 
 template <class Read>
@@ -95,27 +87,75 @@ FileInfo InfoOf(const std::string& listed, const Json& status) {
 
 }  // namespace
 
-HttpResponse Client::Attempt(const std::string& path, const Call& call) {
+HttpResponse Client::AskNameNode(const std::string& path, const Call& call) {
   const std::vector<std::string> name_nodes = NameNodesOf(settings_, path);
   std::size_t current = name_node_;
-  HttpResponse response =
-      SendOnce({call.method, fmt::format("{}/webhdfs/v1{}?op={}&user.name={}",
-                                         name_nodes[current % name_nodes.size()], EncodePath(path),
-                                         call.operation, EncodeText(HadoopUser()))});
-  const bool redirected = !response.location.empty();
-  if (redirected) {
-    response = SendOnce({call.method, response.location, call.body_file, call.body_size});
-  } else if (response.reply.ok() && call.body_file >= 0) {
-    response.reply = {400, "", "the name node named no data node"};
-    return response;
-  }
-  if (response.reply.status >= 400) {
-    ReadException(response);
-  }
-  if (!redirected && (response.reply.status == 0 || response.reply.code == "StandbyException")) {
+  HttpResponse response = SendOnce(
+      {call.method, fmt::format("{}/webhdfs/v1{}?op={}{}", name_nodes[current % name_nodes.size()],
+                                EncodePath(path), call.operation, UserParameters())});
+  if (IsTransient(response.reply) && response.reply.code != "RetriableException") {
     name_node_.compare_exchange_strong(current, current + 1);
   }
   return response;
+}
+
+// Some releases decode a path twice for some operations (HDFS-14423). They would report a
+// partition as missing, or put a file under another name.
+HttpResponse Client::AskAbout(const std::string& path, const Call& call) {
+  if (path.find_first_of("%+") == std::string::npos) {
+    return AskNameNode(path, call);
+  }
+  const std::vector<std::string> cluster = NameNodesOf(settings_, path);
+  std::unique_lock lock(mutex_);
+  if (!decodes_twice_.contains(cluster)) {
+    // The refusal names the path as the server understood it. "%41" decodes to "A".
+    HttpResponse probe = AskNameNode(JoinPath(RootOf(path), ".skep-%41"), {"GET", "GETFILESTATUS"});
+    if (IsTransient(probe.reply)) {
+      return probe;
+    }
+    decodes_twice_[cluster] = probe.reply.message.find(".skep-A") != std::string::npos;
+  }
+  if (decodes_twice_[cluster]) {
+    throw Error(ErrorCode::kIo,
+                fmt::format("cannot reach {}: this WebHDFS server misreads paths that hold '%' or "
+                            "'+' (HDFS-14423)",
+                            path),
+                "Upgrade Hadoop, or give the address of an HttpFS gateway instead.");
+  }
+  lock.unlock();
+  return AskNameNode(path, call);
+}
+
+HttpResponse Client::Attempt(const std::string& path, const Call& call) {
+  HttpResponse response = AskAbout(path, call);
+  if (!response.location.empty()) {
+    return AskDataNode(response.location, call);
+  }
+  if (response.reply.ok() && call.body_file >= 0) {
+    response.reply = {400, "", "the name node named no data node"};
+  }
+  return response;
+}
+
+HttpResponse Client::AttemptRead(const std::string& path, std::int64_t offset,
+                                 std::int64_t length) {
+  const auto call_at = [&](std::int64_t start) {
+    return Call{"GET", fmt::format("OPEN&offset={}&length={}", start, length)};
+  };
+  HttpResponse response = Attempt(path, call_at(offset));
+  if (response.reply.message.find("out of the range") == std::string::npos) {
+    return response;
+  }
+  // While a file is being written, the name node sends nobody to its last block. But any data node
+  // will read from there, so the way is asked to the start of the file.
+  constexpr std::string_view kStart = "&offset=0";
+  HttpResponse way = AskAbout(path, call_at(0));
+  const std::size_t start = way.location.rfind(kStart);
+  if (start == std::string::npos) {
+    return IsTransient(way.reply) ? way : response;
+  }
+  way.location.replace(start, kStart.size(), fmt::format("&offset={}", offset));
+  return AskDataNode(way.location, call_at(offset));
 }
 
 HttpResponse Client::Try(const std::string& path, const Call& call) {
@@ -170,6 +210,20 @@ bool ParseListing(const std::string& path, const std::string& body, Listing& ent
       entries.push_back(InfoOf(path, status));
     }
     return page.at("remainingEntries").get<std::int64_t>() > 0;
+  });
+}
+
+std::string ParseOwnership(const std::string& path, const std::string& body, bool& has_acl) {
+  return ReadAnswer(path, body, [&](const Json& json) {
+    const Json& status = json.at("FileStatus");
+    has_acl = status.value("aclBit", false);
+    Json ownership;
+    // An encryption zone, an erasure code and a storage policy are handed down as an ACL is.
+    for (const char* name :
+         {"owner", "group", "permission", "encBit", "ecPolicy", "storagePolicy"}) {
+      ownership[name] = status.value(name, Json());
+    }
+    return ownership.dump();
   });
 }
 

@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -25,14 +27,24 @@ class Client {
   explicit Client(const Settings& settings) : settings_(settings) {}
 
   // One attempt, which follows the name node to a data node. A failure's code is the name of
-  // Hadoop's exception.
+  // Hadoop's exception. Throws for a path that the server would take for another.
   HttpResponse Attempt(const std::string& path, const Call& call);
   // As many as it takes.
   HttpResponse Try(const std::string& path, const Call& call);
 
+  // One attempt to read up to `length` bytes, which may lie past the end that the name node knows.
+  HttpResponse AttemptRead(const std::string& path, std::int64_t offset, std::int64_t length);
+
  private:
+  // Sends a call to the name node whose turn it is, and does not follow a redirection.
+  HttpResponse AskNameNode(const std::string& path, const Call& call);
+  // The same, once it is known that the path will arrive as it is sent.
+  HttpResponse AskAbout(const std::string& path, const Call& call);
+
   const Settings& settings_;
   std::atomic<std::size_t> name_node_ = 0;  // Moves on when one is down or stands by.
+  std::mutex mutex_;
+  std::map<std::vector<std::string>, bool> decodes_twice_;  // By the cluster's name nodes.
 };
 
 // `action` completes "cannot ... <path>".
@@ -46,6 +58,8 @@ std::string EncodeText(std::string_view text);
 FileInfo ParseStatus(const std::string& path, const std::string& body);
 // Returns whether more entries follow.
 bool ParseListing(const std::string& path, const std::string& body, Listing& entries);
+// From a status: its owner, group and permissions. Sets `has_acl`.
+std::string ParseOwnership(const std::string& path, const std::string& body, bool& has_acl);
 bool ParseSuccess(const std::string& path, const std::string& body);
 
 }  // namespace skep::webhdfs

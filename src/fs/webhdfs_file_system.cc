@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -17,6 +18,7 @@
 #include "fs/requests.h"
 #include "fs/trees.h"
 #include "fs/webhdfs_client.h"
+#include "fs/webhdfs_settings.h"
 
 namespace skep {
 namespace webhdfs {
@@ -45,7 +47,8 @@ class SpooledFile final : public OutputFile {
 
   void Close() override {
     const Reply reply = SendWithRetries(settings_, [&](int earlier) {
-      const std::string operation = fmt::format("CREATE&overwrite={}", earlier > 0);
+      const std::string operation =
+          fmt::format("CREATE&overwrite={}{}", earlier > 0, NewFileParameters(settings_));
       return client_.Attempt(path_, {"PUT", operation, spool_->get(), size_}).reply;
     });
     Require("write", path_, reply);
@@ -95,17 +98,38 @@ class Cluster final : public FileSystem {
     return entries;
   }
 
+  std::optional<std::string> AccessRules(const std::string& directory) override {
+    const HttpResponse status = client_.Try(directory, {"GET", "GETFILESTATUS"});
+    if (IsAbsent(status.reply)) {
+      return std::nullopt;
+    }
+    Require("look at", directory, status.reply);
+    bool has_acl = false;
+    std::string rules = ParseOwnership(directory, status.body, has_acl);
+    if (has_acl) {
+      const HttpResponse acl = client_.Try(directory, {"GET", "GETACLSTATUS"});
+      Require("look at", directory, acl.reply);
+      rules += acl.body;
+    }
+    return rules;
+  }
+
   std::unique_ptr<InputFile> Open(const std::string& path) override {
     const HttpResponse status = client_.Try(path, {"GET", "GETFILESTATUS"});
     Require("open", path, status.reply);
+    // The name node's length leaves out what a writer has flushed to a file that it still has
+    // open. So the file ends where a data node first gives less than it was asked for.
+    constexpr std::int64_t kStepBytes = 8 << 20;
+    std::int64_t size = ParseStatus(path, status.body).size;
+    std::int64_t overlap = std::min(size, kTailBytes);
+    std::string tail;
+    do {
+      tail = Read(path, size - overlap, overlap, overlap + kStepBytes);
+      size += std::ssize(tail) - overlap;
+    } while (std::ssize(tail) == std::exchange(overlap, kTailBytes) + kStepBytes);
     const auto fetch = [this, path](std::int64_t offset, std::span<char> buffer) {
-      Read(path, offset, buffer);
+      Read(path, offset, std::ssize(buffer), std::ssize(buffer)).copy(buffer.data(), buffer.size());
     };
-    const std::int64_t size = ParseStatus(path, status.body).size;
-    std::string tail(static_cast<std::size_t>(std::min(size, kTailBytes)), '\0');
-    if (size > 0) {
-      Read(path, size - std::ssize(tail), tail);
-    }
     return MakeRangedFile(path, size, std::move(tail), fetch);
   }
 
@@ -120,7 +144,7 @@ class Cluster final : public FileSystem {
   void Link(const std::string& from, const std::string& to) override { Copy(from, to); }
 
   void MakeDirectory(const std::string& path) override {
-    Change("create the directory", path, {"PUT", "MKDIRS"});
+    Change("create the directory", path, {"PUT", "MKDIRS" + NewDirectoryParameters(settings_)});
   }
 
   void Rename(const std::string& from, const std::string& to) override {
@@ -163,15 +187,17 @@ class Cluster final : public FileSystem {
     }
   }
 
-  void Read(const std::string& path, std::int64_t offset, std::span<char> buffer) {
-    const Call call{"GET", fmt::format("OPEN&offset={}&length={}", offset, buffer.size())};
+  std::string Read(const std::string& path, std::int64_t offset, std::int64_t least,
+                   std::int64_t most) {
+    HttpResponse response;
     const Reply reply = SendWithRetries(settings_, [&](int /*earlier*/) {
-      const HttpResponse response = client_.Attempt(path, call);
-      response.body.copy(buffer.data(), buffer.size());
-      const bool cut_short = response.reply.ok() && response.body.size() != buffer.size();
-      return cut_short ? Reply{0, "", "the answer was incomplete"} : response.reply;
+      response = client_.AttemptRead(path, offset, most);
+      const bool fits = least <= std::ssize(response.body) && std::ssize(response.body) <= most;
+      return response.reply.ok() && !fits ? Reply{0, "", "the answer was incomplete"}
+                                          : response.reply;
     });
     Require("read", path, reply);
+    return std::move(response.body);
   }
 
   const Settings& settings_;

@@ -17,12 +17,43 @@ bool HasPathBelow(const std::set<std::string>& paths, const std::string& directo
   return next != paths.end() && IsWithin(*next, directory);
 }
 
+// A path that holds nothing, and that a policy's patterns match much as they match `path`: it has
+// the same directory, and its name starts and ends in the same way.
+std::string ProbeBeside(const std::string& path) {
+  const std::string_view name = BaseName(path);
+  const std::size_t extension = std::min(name.rfind('.'), name.size());
+  return fmt::format("{}/{}.skep-probe{}", ParentPath(path), name.substr(0, extension),
+                     name.substr(extension));
+}
+
 }  // namespace
+
+void ObjectPlan::KeepEncryptionOf(const Listing& originals) {
+  std::vector<std::string> paths;
+  for (const FileInfo& file : originals) {
+    if (IsObjectPath(file.path)) {
+      paths.push_back(file.path);
+    }
+  }
+  std::vector<Encryption> found(paths.size());
+  ForEachPath(paths,
+              [&](std::size_t i) { found[i] = context_.fs.objects().EncryptionOf(paths[i]); });
+  // Of several keys the last file's is kept, since names sort by age.
+  for (const Encryption& encryption : found) {
+    kept_encryption_ = Stronger(encryption, kept_encryption_);
+  }
+}
+
+Encryption ObjectPlan::EncryptionFor(const std::string& original) {
+  return IsObjectPath(original) ? context_.fs.objects().EncryptionOf(original) : kept_encryption_;
+}
 
 // In a directory that other statements write to, a name is never used twice. So no statement
 // replaces an object, and a request that arrives late cannot touch another statement's file. The
 // time comes first, so that files list in the order in which they were written.
-std::unique_ptr<OutputFile> ObjectPlan::Create(const FilePlace& place, StagedFile& file) {
+std::unique_ptr<OutputFile> ObjectPlan::Create(const FilePlace& place, StagedFile& file,
+                                               const std::string& original) {
+  const Encryption at_least = EncryptionFor(original);
   const std::scoped_lock lock(mutex_);
   if (name_suffix_.empty()) {
     name_suffix_ = fmt::format("_{:011x}{}", NowMillis(), RandomToken().substr(0, 9));
@@ -32,7 +63,7 @@ std::unique_ptr<OutputFile> ObjectPlan::Create(const FilePlace& place, StagedFil
   }
   file.name = TakeFreeName(file.name, names_by_directory_[place.directory]);
   file.path = JoinPath(place.directory, file.name);
-  return uploads_.Create(file.path);
+  return uploads_.Create(file.path, at_least);
 }
 
 void ObjectPlan::Gather(const std::string& directory, const std::vector<StagedFile>& files,
@@ -111,7 +142,8 @@ void ObjectPlan::UploadCopies() {
   }
   ParallelFor(files.size(), kFilesAtOnce, [&](std::size_t i) {
     context_.cancellation.ThrowIfRequested();
-    CopyContent(*context_.fs.Open(files[i].first), *uploads_.Create(files[i].second));
+    const auto& [from, to] = files[i];
+    CopyContent(*context_.fs.Open(from), *uploads_.Create(to, EncryptionFor(from)));
   });
 }
 
@@ -157,14 +189,26 @@ void ObjectPlan::AddMarkers() {
   });
 }
 
-// A commit that turned out not to be allowed to delete could be neither finished nor undone.
+// A commit that turned out not to be allowed to delete could be neither finished nor undone. S3
+// has no way to ask, but it applies its policies even to the deletion of a key that holds nothing.
 void ObjectPlan::CheckMayDeleteObjects() {
-  std::map<std::string_view, std::string> probes;  // One for each bucket.
+  std::map<std::string, std::string> probe_by_directory;
   for (const std::string& path : deletions_) {
-    probes[RootOf(path)] = JoinPath(ParentPath(path), ".skep-nothing");
+    // A marker sorts before its directory's files, so a file is preferred.
+    probe_by_directory[ParentPath(path)] = ProbeBeside(path);
   }
-  for (const auto& [root, path] : probes) {
-    context_.fs.objects().Delete({&path, 1});
+  std::vector<std::string> probes;
+  probes.reserve(probe_by_directory.size());
+  for (auto& [directory, probe] : probe_by_directory) {
+    probes.push_back(std::move(probe));
+  }
+  try {
+    context_.fs.objects().Delete(probes);
+  } catch (const Error& error) {
+    throw Error(
+        error.code(),
+        fmt::format("the statement must delete files, and a trial failed: {}", error.what()),
+        error.hint());
   }
 }
 

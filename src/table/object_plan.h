@@ -20,8 +20,12 @@ class ObjectPlan {
   ObjectPlan(TableContext& context, StagedUploads::Announce announce)
       : context_(context), uploads_(context.fs, std::move(announce)) {}
 
+  void KeepEncryptionOf(const Listing& originals);
+
   // These two are safe to call from several threads.
-  std::unique_ptr<OutputFile> Create(const FilePlace& place, StagedFile& file);
+  // `original` is the file of which the new one is a copy, if it is one.
+  std::unique_ptr<OutputFile> Create(const FilePlace& place, StagedFile& file,
+                                     const std::string& original = {});
   void Gather(const std::string& directory, const std::vector<StagedFile>& files, NoteFiles notes);
 
   void MakeDirectory(const std::string& path) { directories_.insert(path); }
@@ -44,6 +48,8 @@ class ObjectPlan {
     NoteFiles notes;
   };
 
+  // The least that a copy of `original` must have.
+  Encryption EncryptionFor(const std::string& original);
   void Publish(const std::string& staged, const std::string& path);
   void UploadCopies();
   void CheckNewDirectories();
@@ -53,6 +59,7 @@ class ObjectPlan {
 
   TableContext& context_;
   StagedUploads uploads_;
+  Encryption kept_encryption_;
   std::mutex mutex_;
   std::string name_suffix_;
   std::map<std::string, std::set<std::string>> names_by_directory_;

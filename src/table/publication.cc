@@ -1,5 +1,7 @@
 #include "table/publication.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -7,6 +9,7 @@
 
 #include "base/resources.h"
 #include "base/secrets.h"
+#include "fs/file_descriptor.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/file_names.h"
@@ -91,7 +94,19 @@ bool Publication::IsScratch(const std::string& path) const {
 
 std::string Publication::Stage(const std::string& home) {
   context_.RequireReach(home);
-  return StageIn(IsObjectPath(home) ? ResolveLocation(SpillDirectory()) : home);
+  if (!IsObjectPath(home)) {
+    return StageIn(home);
+  }
+  // Other users of this machine have no right to what is on its way to the store.
+  std::string path = StageIn(ResolveLocation(SpillDirectory()));
+  if (chmod(ParentPath(path).c_str(), S_IRWXU) != 0) {
+    ThrowIoError("restrict the directory", ParentPath(path));
+  }
+  return path;
+}
+
+std::string Publication::HomeFor(const FilePlace& place) {
+  return homes_.For(place.is_private ? ParentPath(place.directory) : place.directory, place.home);
 }
 
 std::string Publication::StageIn(const std::string& home) {
@@ -116,7 +131,7 @@ std::unique_ptr<OutputFile> Publication::Create(const FilePlace& place, StagedFi
   if (IsObjectPath(place.directory)) {
     return objects_.Create(place, file);
   }
-  file.path = Stage(place.home);
+  file.path = Stage(HomeFor(place));
   return context_.fs.Create(file.path);
 }
 
@@ -126,11 +141,11 @@ StagedFile Publication::CreateCopy(const FilePlace& place, std::string name,
   StagedFile file{.name = std::move(name)};
   if (IsObjectPath(place.directory)) {
     const std::unique_ptr<InputFile> input = fs.Open(source);
-    CopyContent(*input, *objects_.Create(place, file));
+    CopyContent(*input, *objects_.Create(place, file, source));
     file.bytes = input->size();
     return file;
   }
-  file.path = Stage(place.home);
+  file.path = Stage(HomeFor(place));
   if (may_share) {
     fs.Link(source, file.path);
   } else {
@@ -147,7 +162,7 @@ std::string Publication::Gather(const FilePlace& place, const std::vector<Staged
     return place.directory;
   }
   FileSystem& fs = context_.fs;
-  std::string directory = Stage(place.home);
+  std::string directory = Stage(HomeFor(place));
   fs.MakeDirectory(directory);
   std::set<std::string> names;
   for (const StagedFile& file : files) {

@@ -27,6 +27,7 @@
 
 #include "table/context.h"
 #include "table/object_plan.h"
+#include "table/staging_homes.h"
 
 namespace skep {
 
@@ -38,11 +39,17 @@ class Publication {
   Publication& operator=(const Publication&) = delete;
   ~Publication();
 
-  // These four are safe to call from several threads.
+  // For a statement that writes the rows of `originals` again: on an object store, the files that
+  // it goes on to create are encrypted no more weakly than they are. Copies need no such call.
+  void KeepEncryptionOf(const Listing& originals) { objects_.KeepEncryptionOf(originals); }
+
+  // These five are safe to call from several threads.
 
   // A free, hidden path on the same file system as the directory `home`, which need not exist yet.
   // For a home on an object store it is a local one, and Commit uploads what is moved from it.
   std::string Stage(const std::string& home);
+  // The home to use for a place, so that what is staged or retired there has its permissions.
+  std::string HomeFor(const FilePlace& place);
   // Starts a staged file. Sets its path, and may change its name.
   std::unique_ptr<OutputFile> Create(const FilePlace& place, StagedFile& file);
   // The same, with the content of `source`, which it may share if `source` is to be removed.
@@ -59,6 +66,8 @@ class Publication {
   void Retire(const FileInfo& entry, const std::string& home);
   // From one file system to another, it copies and retires.
   void Move(const std::string& from, const std::string& to);
+  // Copies a file from one object store's path to another.
+  void CopyObject(const std::string& from, const std::string& to) { objects_.Copy(from, to); }
   void RemoveIfEmpty(const std::string& directory);
   void Change(CatalogChange change);
 
@@ -82,6 +91,7 @@ class Publication {
   std::mutex mutex_;
   Intent intent_;
   ObjectPlan objects_;
+  StagingHomes homes_{context_.fs};
   std::map<std::string, std::string> scratch_by_home_;
   std::set<std::string> directories_;  // Those that are known or planned to exist.
   std::size_t staged_ = 0;

@@ -9,12 +9,14 @@
 
 namespace skep {
 
-std::unique_ptr<OutputFile> StagedUploads::Create(const std::string& path) {
+std::unique_ptr<OutputFile> StagedUploads::Create(const std::string& path,
+                                                  const Encryption& at_least) {
   return MakeUploadingFile(
-      fs_.objects(), path,
+      fs_.objects(), path, at_least,
       {.starting = [this, path] { announce_({&path, 1}); },
        .uploaded = [this, path](Upload upload) { Note(path, std::move(upload)); },
-       .closed_small = [this, path](std::string content) { Hold(path, std::move(content)); }});
+       .closed_small = [this, path, at_least](
+                           std::string content) { Hold(path, {std::move(content), at_least}); }});
 }
 
 bool StagedUploads::Contains(const std::string& path) {
@@ -38,13 +40,13 @@ std::map<std::string, Upload> StagedUploads::Finish() {
   return std::move(sent_);
 }
 
-void StagedUploads::Hold(const std::string& path, std::string content) {
+void StagedUploads::Hold(const std::string& path, SmallFile file) {
   // What is held at the end is uploaded under the statement's last locks, so it must be little.
   constexpr std::size_t kMostBytes = 32 << 20;
   constexpr std::size_t kMostFiles = 256;
   std::unique_lock lock(mutex_);
-  held_bytes_ += content.size();
-  held_[path] = std::move(content);
+  held_bytes_ += file.content.size();
+  held_[path] = std::move(file);
   if (held_bytes_ > kMostBytes || held_.size() >= kMostFiles) {
     const Contents files = std::exchange(held_, {});
     held_bytes_ = 0;
@@ -59,14 +61,15 @@ void StagedUploads::Send(const Contents& files) {
   }
   std::vector<std::string> paths;
   paths.reserve(files.size());
-  for (const auto& [path, content] : files) {
+  for (const auto& [path, file] : files) {
     paths.push_back(path);
   }
   announce_(paths);
   ParallelFor(paths.size(), IoThreads(paths[0]), [&](std::size_t i) {
     const std::string& path = paths[i];
-    Upload upload = fs_.objects().StartUpload(path);
-    upload.parts = {fs_.objects().UploadPart(path, upload.id, 1, files.at(path))};
+    const SmallFile& file = files.at(path);
+    Upload upload = fs_.objects().StartUpload(path, file.at_least);
+    upload.parts = {fs_.objects().UploadPart(path, upload.id, 1, file.content)};
     Note(path, std::move(upload));
   });
 }

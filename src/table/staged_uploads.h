@@ -22,8 +22,8 @@ class StagedUploads {
   // `announce` is given the paths of uploads before they are started.
   StagedUploads(FileSystem& fs, Announce announce) : fs_(fs), announce_(std::move(announce)) {}
 
-  // The file must not outlive this object.
-  std::unique_ptr<OutputFile> Create(const std::string& path);
+  // The file must not outlive this object. `at_least` is as for ObjectStore::StartUpload.
+  std::unique_ptr<OutputFile> Create(const std::string& path, const Encryption& at_least);
   // Whether a file has been written and closed there.
   bool Contains(const std::string& path);
   // Gives it another path. Returns false if it is too late for that.
@@ -36,9 +36,13 @@ class StagedUploads {
   std::map<std::string, Upload> Finish();
 
  private:
-  using Contents = std::map<std::string, std::string>;
+  struct SmallFile {
+    std::string content;
+    Encryption at_least;
+  };
+  using Contents = std::map<std::string, SmallFile>;
 
-  void Hold(const std::string& path, std::string content);
+  void Hold(const std::string& path, SmallFile file);
   void Send(const Contents& files);
 
   FileSystem& fs_;

@@ -5,11 +5,13 @@
 #include <aws/core/auth/AWSCredentialsProviderChain.h>
 #include <aws/core/client/DefaultRetryStrategy.h>
 #include <aws/core/utils/HashingUtils.h>
+#include <aws/core/utils/json/JsonSerializer.h>
 #include <aws/core/utils/stream/PreallocatedStreamBuf.h>
 #include <aws/s3/S3Client.h>
 #include <aws/s3/model/AbortMultipartUploadRequest.h>
 #include <aws/s3/model/CompleteMultipartUploadRequest.h>
 #include <aws/s3/model/CreateMultipartUploadRequest.h>
+#include <aws/s3/model/DeleteObjectRequest.h>
 #include <aws/s3/model/DeleteObjectsRequest.h>
 #include <aws/s3/model/GetObjectRequest.h>
 #include <aws/s3/model/HeadObjectRequest.h>
@@ -111,6 +113,30 @@ std::string DecodeKey(const std::string& key, model::EncodingType encoding) {
                                               : key;
 }
 
+Encryption EncryptionIn(const auto& result) {
+  switch (result.GetServerSideEncryption()) {
+    case model::ServerSideEncryption::AES256:
+      return {Encryption::Kind::kStoreKey};
+    case model::ServerSideEncryption::aws_kms:
+      return {Encryption::Kind::kKmsKey, result.GetSSEKMSKeyId()};
+    case model::ServerSideEncryption::aws_kms_dsse:
+      return {Encryption::Kind::kKmsKeyTwice, result.GetSSEKMSKeyId()};
+    default:
+      return {};
+  }
+}
+
+// As its header holds it: JSON, in Base64.
+std::string EncodeContext(const std::map<std::string, std::string>& context) {
+  Aws::Utils::Json::JsonValue json;
+  for (const auto& [name, value] : context) {
+    json.WithString(name, value);
+  }
+  const std::string text = json.View().WriteCompact();
+  return HashingUtils::Base64Encode(
+      {reinterpret_cast<const unsigned char*>(text.data()), text.size()});
+}
+
 class AwsClient final : public Client {
  public:
   explicit AwsClient(const ClientOptions& options)
@@ -153,6 +179,7 @@ class AwsClient final : public Client {
       const auto& metadata = outcome.GetResult().GetMetadata();
       object.size = outcome.GetResult().GetContentLength();
       object.token = metadata.contains(kTokenName) ? metadata.at(kTokenName) : "";
+      object.encryption = EncryptionIn(outcome.GetResult());
     }
     return ReplyOf(outcome);
   }
@@ -176,6 +203,10 @@ class AwsClient final : public Client {
     object.size = range.empty() ? std::ssize(bytes)
                                 : std::strtoll(range.c_str() + range.rfind('/') + 1, nullptr, 10);
     object.tag = result.GetETag();
+    // Amazon's encrypting clients keep the wrapped key under one of these names.
+    for (const char* name : {"x-amz-key", "x-amz-key-v2", "x-amz-3"}) {
+      object.is_ciphertext = object.is_ciphertext || result.GetMetadata().contains(name);
+    }
     return object.size >= std::ssize(bytes) ? kDone : kGarbled;
   }
 
@@ -184,11 +215,16 @@ class AwsClient final : public Client {
     auto put = Request<model::PutObjectRequest>();
     put.SetKey(key);
     put.SetContentType(key.ends_with('/') ? "application/x-directory" : "application/octet-stream");
+    DescribeNewObject(put, options_.encryption);
     body.AttachTo(put);
     return ReplyOf(Sdk()->PutObject(put));
   }
 
-  Reply Delete(std::span<const std::string> keys) override {
+  Reply Delete(const std::string& key) override {
+    return ReplyOf(Sdk()->DeleteObject(Request<model::DeleteObjectRequest>().WithKey(key)));
+  }
+
+  Reply DeleteBatch(std::span<const std::string> keys, std::string& refused_key) override {
     model::Delete batch;
     batch.SetQuiet(true);
     for (const std::string& key : keys) {
@@ -204,22 +240,26 @@ class AwsClient final : public Client {
       for (const model::Error& error : outcome.GetResult().GetErrors()) {
         if (error.GetCode() != "NoSuchKey") {
           const bool busy = error.GetCode() == "InternalError" || error.GetCode() == "SlowDown";
-          return {busy ? 503 : 403, error.GetCode(), error.GetKey() + ": " + error.GetMessage()};
+          refused_key = error.GetKey();
+          return {busy ? 503 : 403, error.GetCode(), error.GetMessage()};
         }
       }
     }
     return ReplyOf(outcome);
   }
 
-  Reply StartUpload(const std::string& key, Upload& upload) override {
+  Reply StartUpload(const std::string& key, const Encryption& wanted, Upload& upload,
+                    Encryption& granted) override {
     auto start = Request<model::CreateMultipartUploadRequest>();
     start.WithKey(key).WithContentType("application/octet-stream");
     start.AddMetadata(kTokenName, upload.token);
+    DescribeNewObject(start, wanted);
     const auto outcome = Sdk()->CreateMultipartUpload(start);
     if (!outcome.IsSuccess()) {
       return ReplyOf(outcome);
     }
     upload.id = outcome.GetResult().GetUploadId();
+    granted = EncryptionIn(outcome.GetResult());
     Reply reply = upload.id.empty() ? kGarbled : kDone;
     reply.was_resent = CountingTransport::sendings() > 1;
     return reply;
@@ -279,7 +319,33 @@ class AwsClient final : public Client {
   Kind Request() const {
     Kind request;
     request.SetBucket(options_.bucket);
+    if (options_.requester_pays) {
+      request.SetRequestPayer(model::RequestPayer::requester);
+    }
     return request;
+  }
+
+  void DescribeNewObject(auto& request, const Encryption& encryption) const {
+    if (!options_.acl.empty()) {
+      request.SetAdditionalCustomHeaderValue("x-amz-acl", options_.acl);
+    }
+    // As in Hadoop, a directory's marker stays in the standard class.
+    if (!options_.storage_class.empty() && !request.GetKey().ends_with('/')) {
+      request.SetAdditionalCustomHeaderValue("x-amz-storage-class", options_.storage_class);
+    }
+    if (encryption.kind == Encryption::Kind::kStoreKey) {
+      request.SetServerSideEncryption(model::ServerSideEncryption::AES256);
+    } else if (encryption.kind != Encryption::Kind::kNone) {
+      request.SetServerSideEncryption(encryption.kind == Encryption::Kind::kKmsKey
+                                          ? model::ServerSideEncryption::aws_kms
+                                          : model::ServerSideEncryption::aws_kms_dsse);
+      if (!encryption.key.empty()) {
+        request.SetSSEKMSKeyId(encryption.key);
+      }
+      if (!options_.encryption_context.empty()) {
+        request.SetSSEKMSEncryptionContext(EncodeContext(options_.encryption_context));
+      }
+    }
   }
 
   void Connect() {
