@@ -173,6 +173,20 @@ std::optional<std::string> Complaint(const Definition& definition, const std::st
                 "one of " + Join(choices, ", "));
 }
 
+// Hadoop's settings that decide where files go on any file system, and that Skep cannot obey.
+void RefuseUnobeyed(const std::string& key, const std::string& value) {
+  const std::string_view text = Trim(value);
+  const char* hint = nullptr;
+  if ((key == "fs.defaultFS" || key == "fs.default.name") && !text.starts_with("file:")) {
+    hint = "A path without a scheme is always a local one. Write each location as a whole URL.";
+  } else if (key == "fs.trash.interval" && ParseDouble(text).value_or(1) != 0) {
+    hint = "Skep has no trash: what it deletes is gone. Leave the setting out if that will do.";
+  }
+  if (hint != nullptr && !text.empty()) {
+    throw Error(ErrorCode::kUnsupported, "Skep cannot obey " + key, hint);
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> FindProperty(const Properties& properties, std::string_view key) {
@@ -185,6 +199,7 @@ bool IsTrue(const Properties& properties, std::string_view key) {
 }
 
 void Settings::Set(const std::string& key, const std::string& value) {
+  RefuseUnobeyed(key, value);
   if (const Definition* definition = FindDefinition(key)) {
     if (const auto wanted = Complaint(*definition, value)) {
       throw Error(ErrorCode::kInvalid, fmt::format("{} must be {}, not '{}'", key, *wanted, value));

@@ -52,7 +52,11 @@ class FileChanges {
   // Makes a file of some others, with `suffix` after each.
   void Write(const std::string& path, const Listing& sources, std::string_view suffix = {}) {
     constexpr std::int64_t kChunk = 1 << 20;
-    const std::string staged = publication_.Stage(home_.empty() ? ParentPath(path) : home_);
+    const FilePlace place{ParentPath(path), home_.empty() ? ParentPath(path) : home_};
+    if (IsObjectPath(path)) {
+      publication_.KeepEncryptionOf(sources);
+    }
+    const std::string staged = publication_.Stage(publication_.HomeFor(place));
     const std::unique_ptr<OutputFile> output = fs_.Create(staged);
     std::string buffer;
     for (const FileInfo& source : sources) {
@@ -79,6 +83,9 @@ class FileChanges {
   void CopyEntry(const FileInfo& source, const std::string& target) {
     if (!source.is_directory) {
       Claim(target, request_.Has("-f"));
+      if (IsObjectPath(source.path) && IsObjectPath(target)) {
+        return publication_.CopyObject(source.path, target);
+      }
       return Write(target, {source});
     }
     if (const auto old = fs_.Stat(target); old && !old->is_directory) {

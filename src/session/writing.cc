@@ -191,6 +191,7 @@ void Writing::Run(const PlannedWrite& write) {
 }
 
 void Writing::Rewrite(WriteSpec spec, const Listing& files, const Storage& storage) {
+  publication_.KeepEncryptionOf(files);
   Table source = spec.table;
   source.kind = TableKind::kExternal;
   source.storage.columns.insert(source.storage.columns.end(),

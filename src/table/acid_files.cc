@@ -36,11 +36,21 @@ bool IsCompacted(FileSystem& fs, const FileInfo& base) {
          ReadSmallFile(fs, *marker, 4096).find("\"compacted\"") != std::string::npos;
 }
 
-// The side file holds 8-byte lengths, of which the last whole one counts.
-std::int64_t FlushedLength(FileSystem& fs, const FileInfo& side_file) {
+// The side file holds 8-byte lengths, of which the last whole one counts. A listing's sizes are of
+// no use here, since on HDFS they lag behind a writer.
+std::int64_t FlushedLength(FileSystem& fs, const std::string& data_path) {
+  const std::string side_path = data_path + std::string(acid::kFlushLengthSuffix);
   std::array<char, 8> bytes = {};
-  if (side_file.size >= 8) {
-    fs.Open(side_file.path)->ReadAt(side_file.size / 8 * 8 - 8, bytes);
+  try {
+    const std::unique_ptr<InputFile> side_file = fs.Open(side_path);
+    if (side_file->size() >= 8) {
+      side_file->ReadAt(side_file->size() / 8 * 8 - 8, bytes);
+    }
+  } catch (const Error&) {
+    if (fs.Stat(side_path)) {
+      throw;
+    }
+    return fs.Open(data_path)->size();  // The writer has just finished it.
   }
   std::int64_t length = 0;
   for (const char byte : bytes) {
@@ -107,8 +117,9 @@ Listing AcidPartition::FilesOf(const acid::Directory& directory) const {
     if (!file.path.ends_with(acid::kFlushLengthSuffix)) {
       return false;
     }
-    flushed[file.path.substr(0, file.path.size() - acid::kFlushLengthSuffix.size())] =
-        FlushedLength(fs_, file);
+    const std::string data_path =
+        file.path.substr(0, file.path.size() - acid::kFlushLengthSuffix.size());
+    flushed[data_path] = FlushedLength(fs_, data_path);
     return true;
   });
   for (FileInfo& file : *files) {

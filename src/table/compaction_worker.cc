@@ -80,6 +80,9 @@ class Worker {
     const acid::WriteId last = deltas.empty() ? acid::kBaseOfOriginals : deltas.back().name.last;
     std::vector<AcidFile> files = state.Files(table_, /*row_ids=*/true);
     Listing deletes = state.DeleteFiles();
+    Listing originals = deletes;
+    std::ranges::transform(files, std::back_inserter(originals), &AcidFile::file);
+    publication_.KeepEncryptionOf(originals);
     const auto merge_rows = [&](const FilePlace& place) {
       return MergeRows(context_, publication_, table_, partition_, place, files);
     };

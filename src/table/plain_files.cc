@@ -93,10 +93,11 @@ std::vector<Partition> PlanPlainWrite(TableContext& context, Publication& public
     }
     const std::set<std::string> inner = InnerDirectories(partition, one);
     std::map<std::string, std::set<std::string>> names;  // By directory.
+    const std::string home = publication.HomeFor(PlaceIn(table, partition));
     Statistics statistics{.rows = 0};
     if (one.overwrite) {
       CheckMayDelete(context, partition.location);
-      RetireContents(context.fs, publication, entries, StagingHome(table, partition), inner);
+      RetireContents(context.fs, publication, entries, home, inner);
     } else {
       statistics = Survey(context.fs, partition, std::move(entries), one.replaced,
                           names[partition.location]);
@@ -105,7 +106,7 @@ std::vector<Partition> PlanPlainWrite(TableContext& context, Publication& public
                names[directory]);
       }
       for (const std::string& path : one.replaced) {
-        publication.Retire(FileInfo{path}, StagingHome(table, partition));
+        publication.Retire(FileInfo{path}, home);
       }
       if (statistics.bytes > 0 && one.replaced.empty() && IsTrue(table.properties, "immutable")) {
         throw Error(ErrorCode::kInvalid,
