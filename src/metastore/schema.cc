@@ -10,11 +10,10 @@
 namespace skep {
 namespace {
 
-// Entry N takes version N to N + 1. A released entry never changes: add another.
 // Columns named `record` hold the JSON of records.cc. PostgreSQL gets the same statements, with
 // its own words for the types.
-const std::vector<std::vector<const char*>>& Migrations() {
-  static const std::vector<std::vector<const char*>> kMigrations = {{
+std::vector<const char*> VersionOne() {
+  return {
       "CREATE TABLE schema_version (version INTEGER NOT NULL)",
       "INSERT INTO schema_version VALUES (0)",
       // One row. The location is empty if the metastore lies inside the warehouse.
@@ -124,7 +123,37 @@ const std::vector<std::vector<const char*>>& Migrations() {
            SELECT c.id, table_id, database, name, partition_name, c.kind, state, properties, worker,
                   started, ended, c.high_water, message, c.clock
            FROM compactions c JOIN tables t ON t.id = table_id)",
-  }};
+  };
+}
+
+std::vector<const char*> VersionTwo() {
+  return {
+      // Views have no row. The location is NULL until sql_locations.cc has looked at the table.
+      R"(CREATE TABLE table_locations (
+           table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
+           location TEXT,
+           partitioned INTEGER NOT NULL,
+           PRIMARY KEY (table_id)))",
+      "INSERT INTO table_locations SELECT id, NULL, 0 FROM tables WHERE kind <> 2",
+      "CREATE INDEX tables_by_location ON table_locations (location)",
+      "CREATE INDEX storages_by_location ON storages (home)",
+      "CREATE INDEX partitions_by_location ON partitions (location) WHERE location IS NOT NULL",
+      // The symbolic links, and the roots of remote stores, that locations have passed through.
+      "CREATE TABLE links (path TEXT PRIMARY KEY)",
+      // The latest publishing and exclusive locks that were granted. See unheld_reads.h.
+      R"(CREATE TABLE lock_history (
+           number INTEGER NOT NULL,
+           database TEXT NOT NULL,
+           table_name TEXT NOT NULL,
+           partition_name TEXT NOT NULL,
+           mode INTEGER NOT NULL,
+           PRIMARY KEY (number)))",
+  };
+}
+
+// Entry N takes version N to N + 1. A released entry never changes: add another.
+const std::vector<std::vector<const char*>>& Migrations() {
+  static const std::vector<std::vector<const char*>> kMigrations = {VersionOne(), VersionTwo()};
   return kMigrations;
 }
 
