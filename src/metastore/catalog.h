@@ -31,6 +31,11 @@ class Catalog {
   virtual std::int64_t CountPartitions(const Table& table) = 0;
   // Those whose location does not end in their name.
   virtual std::vector<Partition> ListDisplacedPartitions(const Table& table);
+  // Where the metastore's own rules put a table of this name and kind that is given no location.
+  // Nullopt if it has no such rules.
+  virtual std::optional<std::string> ProposeLocation(const Table& /*table*/) {
+    return std::nullopt;
+  }
 
   // These throw if it is not there, suggesting a name that is.
   Database GetDatabase(const std::string& name);
@@ -76,6 +81,8 @@ struct PutPartitions {
 struct DropPartition {
   TableName table;
   std::string name;
+  // Set if this is the first half of a rename, and the next change puts the partition of that name.
+  std::string renamed_to;
 };
 
 // Makes a write to a transactional table visible.

@@ -132,6 +132,7 @@ void Members(PutPartitions& change, auto&& member) {
 void Members(DropPartition& change, auto&& member) {
   member("table", change.table);
   member("name", change.name);
+  member("renamed_to", change.renamed_to);
 }
 
 void Members(CommitWrite& change, auto&& member) {

@@ -7,6 +7,7 @@
 
 #include "base/process.h"
 #include "base/strings.h"
+#include "base/translated_table.h"
 #include "fs/paths.h"
 #include "hiveql/parser.h"
 #include "layout/partition_name.h"
@@ -103,8 +104,9 @@ void AddViewPartitions(Statement& statement, const ast::AlterTable& alter,
 
 }  // namespace
 
-bool IsWarehousesOwn(const Statement& statement, const Table& table) {
-  return HasWriteIds(table) && IsWithin(table.location, statement.session.warehouse);
+bool IsWarehousesOwn(Statement& statement, const Table& table) {
+  return HasWriteIds(table) && (IsWithin(table.location, statement.session.warehouse) ||
+                                statement.catalog().ProposeLocation(table) == table.location);
 }
 
 void RequireKind(const ast::AlterTable& alter, const Table& table) {
@@ -116,9 +118,10 @@ void RequireKind(const ast::AlterTable& alter, const Table& table) {
 }
 
 bool PlanMeetingFiles(Statement& statement, Publication& publication, Table table,
-                      const std::vector<acid::DirectoryName>& found, bool is_ours) {
+                      const std::vector<acid::Directory>& found, bool is_ours) {
   if (!found.empty()) {
-    const std::optional<AdoptWrites> adoption = MeetFiles(statement.tables, table, found, is_ours);
+    const std::optional<AdoptWrites> adoption =
+        MeetFiles(statement.tables, publication, table, found, is_ours);
     CheckDefinition(statement, table);
     publication.Change(PutTable{table});
     if (adoption) {
@@ -135,14 +138,15 @@ void PlanRenamePartition(Statement& statement, Publication& publication, const T
   }
   Partition renamed = old;
   renamed.name = new_name;
-  // An external partition keeps its directory.
-  if (table.kind == TableKind::kManaged && OwnsFiles(table) &&
-      IsWithin(old.location, table.location) && old.location != table.location) {
-    renamed.location = JoinPath(table.location, new_name);
+  const std::string location = JoinPath(table.location, new_name);
+  if ((table.kind == TableKind::kManaged || IsTranslatedToExternal(table)) && !table.foreign &&
+      IsWithin(old.location, table.location) && old.location != table.location &&
+      old.location != location) {
+    renamed.location = location;
     PlanMoveDirectory(statement, publication, old.location, renamed.location);
     PlanTidyParents(publication, table, {&old, 1});
   }
-  publication.Change(DropPartition{table.name, old.name});
+  publication.Change(DropPartition{table.name, old.name, new_name});
   publication.Change(MakePutPartition(table, std::move(renamed)));
 }
 
@@ -167,7 +171,7 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
   }
   std::vector<std::string> names;
   std::vector<std::string> locations;
-  std::vector<acid::DirectoryName> directories;
+  std::vector<acid::Directory> directories;
   const Table table = statement.LockTable(alter.name, [&](const Table& found) {
     RequireKind(alter, found);
     for (const ast::alter::NewPartition& one : add.partitions) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hiveql/ast_table.h"
-#include "layout/acid_names.h"
+#include "layout/acid_directories.h"
 #include "session/statement.h"
 #include "table/publication.h"
 
@@ -18,7 +18,7 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
            const ast::alter::ExchangePartition& exchange);
 
 // Whether transactional files that turn up in the table's directory can be taken for its own.
-bool IsWarehousesOwn(const Statement& statement, const Table& table);
+bool IsWarehousesOwn(Statement& statement, const Table& table);
 
 // Throws if ALTER TABLE names a view, or ALTER VIEW a table.
 void RequireKind(const ast::AlterTable& alter, const Table& table);
@@ -26,9 +26,10 @@ void RequireKind(const ast::AlterTable& alter, const Table& table);
 // For transactional files that a new partition, or a partition's new location, turns out to hold.
 // Returns whether the table is read-only from now on. The whole table must be locked.
 bool PlanMeetingFiles(Statement& statement, Publication& publication, Table table,
-                      const std::vector<acid::DirectoryName>& found, bool is_ours);
+                      const std::vector<acid::Directory>& found, bool is_ours);
 
-// A managed partition takes its directory along. Throws if the name is taken.
+// A partition takes its directory along if its table is managed, or is one that Hive 4 has
+// translated to an external table. Throws if the name is taken.
 void PlanRenamePartition(Statement& statement, Publication& publication, const Table& table,
                          const Partition& old, const std::string& new_name);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/translated_table.h"
 #include "fs/paths.h"
 #include "layout/storage_formats.h"
 #include "session/alter_columns.h"
@@ -11,6 +12,19 @@
 #include "table/adoption.h"
 
 namespace skep {
+namespace {
+
+// Where the table lies once it has its new name.
+std::string LocationAfterRename(Catalog& catalog, const Table& table, const Table& renamed) {
+  std::string location = DefaultLocation(catalog, renamed);
+  const bool moves =
+      IsTranslatedToExternal(table)
+          ? RootOf(location) == RootOf(table.location) && !IsWithin(location, table.location)
+          : table.kind == TableKind::kManaged && table.location == DefaultLocation(catalog, table);
+  return moves && !table.foreign ? location : table.location;
+}
+
+}  // namespace
 
 void CheckSameTransactionKind(const Table& table, const Table& edited) {
   if (HasWriteIds(table) && (!IsTransactional(edited) || IsFullAcid(edited) != IsFullAcid(table))) {
@@ -37,8 +51,8 @@ void PlanEditedTable(Statement& statement, Publication& publication, const Table
   CheckSameTransactionKind(table, edited);
   std::optional<AdoptWrites> adoption;
   if (looks_at_files) {
-    adoption =
-        MeetFiles(statement.tables, edited, FindAcidDirectories(statement.tables, edited), false);
+    adoption = MeetFiles(statement.tables, publication, edited,
+                         FindAcidDirectories(statement.tables, edited), false);
   }
   DeclaredSnapshot(edited);  // Throws if it is malformed.
   CheckDefinition(statement, edited);
@@ -56,15 +70,13 @@ void PlanEditedTable(Statement& statement, Publication& publication, const Table
 void PlanRename(Statement& statement, Publication& publication, const Table& table,
                 const TableName& name, bool may_move) {
   Catalog& catalog = statement.catalog();
-  const std::string location = DefaultLocation(catalog.GetDatabase(name.database), name.table);
-  const bool moves =
-      may_move && table.kind == TableKind::kManaged && OwnsFiles(table) &&
-      table.location == DefaultLocation(catalog.GetDatabase(table.name.database), table.name.table);
   Table renamed = table;
   renamed.name = name;
   for (Constraint& constraint : renamed.constraints) {
     constraint.parent = constraint.parent == table.name ? name : constraint.parent;
   }
+  const std::string location = LocationAfterRename(catalog, table, renamed);
+  const bool moves = may_move && location != table.location;
   renamed.location = moves ? location : table.location;
   publication.Change(PutTable{renamed});
   if (moves) {

@@ -18,7 +18,8 @@ void CheckNewFormat(const Statement& statement, const Table& before, const Table
 void PlanEditedTable(Statement& statement, Publication& publication, const Table& table,
                      Table edited, bool looks_at_files);
 
-// With `may_move`, a managed table at its default location takes its directory along.
+// With `may_move`, a managed table at its default location takes its directory along. So does one
+// that Hive 4 has translated to an external table, wherever it lies, as in Hive 4.
 void PlanRename(Statement& statement, Publication& publication, const Table& table,
                 const TableName& name, bool may_move = true);
 

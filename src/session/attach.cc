@@ -120,14 +120,14 @@ std::string Attach(Statement& statement, const std::string& location, const std:
   }
   table.partition_columns = layout.partition_columns;
   DescribeStorage(statement, layout, table);
-  MeetFiles(statement.tables, table, layout.acid_directories, /*is_ours=*/false);
+  Publication publication(statement.tables);
+  MeetFiles(statement.tables, publication, table, layout.acid_directories, /*is_ours=*/false);
   CheckDefinition(statement, table);
 
   std::string ddl = Join(CreateTableLines(table), "\n") + ";\n";
   std::string summary =
       fmt::format("Attached {}: {} in {}", table.name.ToString(),
                   Counted(std::ssize(layout.files), "file"), FormatName(table.storage));
-  Publication publication(statement.tables);
   publication.Change(PutTable{table});
   if (table.IsPartitioned()) {
     PartitionSurvey survey = SurveyPartitions(statement.tables, table, std::move(tree));

@@ -167,10 +167,10 @@ Rows Run(Statement& statement, const ast::CreateTable& create) {
   Table table = DefineTable(statement, create);
   // What lies at a managed table's default location is the warehouse's own.
   const bool is_ours = !create.location && !create.external && IsTransactional(table);
-  const std::optional<AdoptWrites> adoption =
-      MeetFiles(statement.tables, table, FindAcidDirectories(statement.tables, table), is_ours);
-  CheckDefinition(statement, table);
   Publication publication(statement.tables);
+  const std::optional<AdoptWrites> adoption = MeetFiles(
+      statement.tables, publication, table, FindAcidDirectories(statement.tables, table), is_ours);
+  CheckDefinition(statement, table);
   if (!table.IsPartitioned() && !statement.fs.Stat(table.location)) {
     table.statistics = {.rows = 0};
   }

@@ -84,7 +84,7 @@ SurveyedTable LockAndSurvey(Statement& statement, RecoveryRequest request, bool 
   return {std::move(table), std::move(survey)};
 }
 
-// Drops the missing partitions and adds the unregistered ones, in one step. No file changes.
+// Drops the missing partitions and adds the unregistered ones, in one step.
 void CommitSurvey(Statement& statement, const Table& table, PartitionSurvey survey) {
   Publication publication(statement.tables);
   for (std::string& name : survey.missing) {

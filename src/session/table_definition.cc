@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "base/shown_properties.h"
 #include "base/strings.h"
+#include "base/translated_table.h"
 #include "fs/paths.h"
 #include "layout/acid_names.h"
 #include "layout/file_names.h"
@@ -49,7 +50,7 @@ void CopyDefinition(Statement& statement, const ast::TableName& name, Table& tab
 }
 
 std::string LocationOfNewTable(Statement& statement, const ast::CreateTable& create,
-                               const TableName& name) {
+                               const Table& table) {
   if (create.location) {
     return ResolveLocation(*create.location);
   }
@@ -60,15 +61,16 @@ std::string LocationOfNewTable(Statement& statement, const ast::CreateTable& cre
     }
     return location;
   }
-  Database database = statement.catalog().GetDatabase(name.database);
   const std::string root = statement.session.settings.Text("hive.metastore.warehouse.external.dir");
-  if (create.external && !root.empty()) {
-    database.location = ResolveLocation(root);
-    if (database.name != "default") {
-      database.location = JoinPath(database.location, database.name + ".db");
-    }
+  if (!create.external || root.empty()) {
+    return DefaultLocation(statement.catalog(), table);
   }
-  return DefaultLocation(database, name.table);
+  Database database = statement.catalog().GetDatabase(table.name.database);
+  database.location = ResolveLocation(root);
+  if (database.name != "default") {
+    database.location = JoinPath(database.location, database.name + ".db");
+  }
+  return DefaultLocation(database, table.name.table);
 }
 
 bool HoldsKind(const Type& type, TypeKind kind) {
@@ -191,7 +193,6 @@ Table DefineTable(Statement& statement, const ast::CreateTable& create) {
               .owner = statement.session.user,
               .created = NowSeconds(),
               .temporary = create.temporary};
-  table.location = LocationOfNewTable(statement, create, table.name);
   table.storage = MakeStorage(
       create.transactional ? "orc" : DefaultFormat(statement.session.settings, create.external), {},
       {});
@@ -222,6 +223,7 @@ Table DefineTable(Statement& statement, const ast::CreateTable& create) {
   }
   ApplyProperties(table, create.properties);
   ApplyTransactionalDefaults(statement.session.settings, table);
+  table.location = LocationOfNewTable(statement, create, table);
   if (table.storage.columns.empty() && !create.query) {
     TakeAvroColumns(statement.fs, table);
   }
@@ -257,7 +259,8 @@ void CheckDefinition(const Statement& statement, const Table& table) {
   CheckBucketColumns(table.storage);
   CheckSkew(table);
   CheckTransactional(table);
-  if (table.kind == TableKind::kExternal || IsTrue(table.properties, "external")) {
+  if ((table.kind == TableKind::kExternal && !IsTranslatedToExternal(table)) ||
+      IsTrue(table.properties, "external")) {
     CheckMayBeExternal(table);
   }
   if (OwnsFiles(table)) {
@@ -367,6 +370,12 @@ Table PartitionAsTable(const Table& table, const Partition& partition) {
 std::string DefaultLocation(const Database& database, const std::string& table) {
   CheckObjectName("table", table);
   return JoinPath(database.location, table);
+}
+
+std::string DefaultLocation(Catalog& catalog, const Table& table) {
+  std::string in_database =
+      DefaultLocation(catalog.GetDatabase(table.name.database), table.name.table);
+  return catalog.ProposeLocation(table).value_or(std::move(in_database));
 }
 
 bool OwnsFiles(const Table& table) {

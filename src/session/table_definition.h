@@ -42,6 +42,8 @@ Table PartitionAsTable(const Table& table, const Partition& partition);
 
 // Where a table lies unless it is given a LOCATION.
 std::string DefaultLocation(const Database& database, const std::string& table);
+// The same, unless the metastore has rules of its own for a table of this kind.
+std::string DefaultLocation(Catalog& catalog, const Table& table);
 
 // Whether dropping the table or a partition deletes its files.
 bool OwnsFiles(const Table& table);

@@ -32,6 +32,9 @@ class TemporaryCatalog final : public Catalog {
   std::optional<Table> FindTable(const TableName& name) override;
   std::vector<Partition> ListPartitions(const Table& table, const KeyRange& keys = {}) override;
   std::int64_t CountPartitions(const Table& table) override;
+  std::optional<std::string> ProposeLocation(const Table& table) override {
+    return permanent_.ProposeLocation(table);
+  }
 
   bool Has(const TableName& name) const;
   std::vector<Table> AllTemporary() const;

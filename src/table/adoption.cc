@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -16,7 +17,7 @@
 namespace skep {
 namespace {
 
-using DirectoryNames = std::vector<acid::DirectoryName>;
+using AcidDirectories = std::vector<acid::Directory>;
 
 // Lists `depth` levels of partitions, and as much below them as tells whether they are
 // transactional.
@@ -31,10 +32,12 @@ std::optional<TreeNode> ListPartitionLevels(FileSystem& fs, const std::string& d
   return ListTree(fs, directory, enters, cancellation);
 }
 
-void CollectAcidDirectories(const TreeNode& directory, std::size_t depth, DirectoryNames& found) {
-  std::ranges::copy(AcidDirectoriesIn(directory), std::back_inserter(found));
+void CollectAcidDirectories(const TreeNode& directory, const std::string& path, std::size_t depth,
+                            AcidDirectories& found) {
+  std::ranges::move(AcidDirectoriesIn(directory, path), std::back_inserter(found));
   for (std::size_t i = 0; depth > 0 && i < directory.children.size(); ++i) {
-    CollectAcidDirectories(directory.children[i], depth - 1, found);
+    const TreeNode& child = directory.children[i];
+    CollectAcidDirectories(child, JoinPath(path, child.name), depth - 1, found);
   }
 }
 
@@ -73,32 +76,84 @@ bool HasAnyWrites(TableContext& context, const Table& table) {
   return found;
 }
 
+// Whether it is what a compaction by this table's own metastore left when it failed.
+bool IsOwnFailedCompaction(const acid::DirectoryName& name, const acid::Snapshot& own) {
+  return name.visibility && own.transactions && name.last <= own.high_water &&
+         *name.visibility <= own.transactions->high_water &&
+         !own.transactions->Sees(*name.visibility);
+}
+
+// Without its suffix, a base whose last write aborted would be taken for an aborted overwrite.
+void PlanCompactedMark(FileSystem& fs, Publication& publication, const std::string& base) {
+  const std::string staged = publication.Stage(ParentPath(base));
+  const std::unique_ptr<OutputFile> file = fs.Create(staged);
+  file->Append(acid::kCompactedMetadata);
+  file->Close();
+  publication.Move(staged, JoinPath(base, acid::kMetadataFile));
+}
+
+// Hive 4 names what a compaction writes after its transaction, as in "base_0000002_v0009999", and
+// readers pass over it until that transaction has committed. In another metastore the number means
+// another transaction, or none, so adopted directories lose it. `own` is the table's own snapshot.
+void PlanSuffixRemoval(FileSystem& fs, Publication& publication,
+                       std::span<const acid::Directory> found, const acid::Snapshot& own,
+                       const std::set<acid::WriteId>& aborted) {
+  if (std::ranges::none_of(found,
+                           [](const auto& one) { return one.name.visibility.has_value(); })) {
+    return;
+  }
+  // A compaction may have been run more than once. Its runs are kept in order of transaction.
+  std::map<std::string, std::map<std::int64_t, const acid::Directory*>> runs_by_path;
+  for (const acid::Directory& directory : found) {
+    if (const acid::DirectoryName& name = directory.name; !IsOwnFailedCompaction(name, own)) {
+      const std::size_t end = name.visibility ? directory.path.rfind("_v") : std::string::npos;
+      runs_by_path[directory.path.substr(0, end)][name.visibility.value_or(-1)] = &directory;
+    }
+  }
+  for (const auto& [path, runs] : runs_by_path) {
+    const acid::Directory& latest = *runs.rbegin()->second;
+    if (!latest.name.visibility) {
+      continue;
+    }
+    for (const auto& [transaction, run] : runs) {
+      if (run != &latest) {
+        publication.Retire(run->path, ParentPath(path));  // No reader takes it.
+      }
+    }
+    publication.Move(latest.path, path);
+    if (latest.name.kind == acid::DirectoryKind::kBase && aborted.contains(latest.name.last) &&
+        !fs.Stat(JoinPath(latest.path, acid::kMetadataFile))) {
+      PlanCompactedMark(fs, publication, path);
+    }
+  }
+}
+
 }  // namespace
 
-DirectoryNames AcidDirectoriesIn(const TreeNode& directory) {
+AcidDirectories AcidDirectoriesIn(const TreeNode& directory, const std::string& path) {
   const auto is_telltale = [](const TreeNode& file) { return acid::IsTelltaleFileName(file.name); };
   const bool transactional = std::ranges::any_of(directory.children, [&](const TreeNode& child) {
     return child.is_directory && acid::LooksLikeDirectoryName(child.name) &&
            (acid::IsPaddedDirectoryName(child.name) ||
             std::ranges::any_of(child.children, is_telltale));
   });
-  DirectoryNames found;
+  AcidDirectories found;
   for (std::size_t i = 0; transactional && i < directory.children.size(); ++i) {
     const TreeNode& child = directory.children[i];
     if (const auto name =
             child.is_directory ? acid::ParseDirectoryName(child.name) : std::nullopt) {
-      found.push_back(*name);
+      found.push_back({JoinPath(path, child.name), *name});
     }
   }
   return found;
 }
 
-DirectoryNames FindAcidDirectories(TableContext& context, const Table& table) {
-  DirectoryNames found;
+AcidDirectories FindAcidDirectories(TableContext& context, const Table& table) {
+  AcidDirectories found;
   const std::size_t depth = table.partition_columns.size();
   if (const auto tree =
           ListPartitionLevels(context.fs, table.location, depth, context.cancellation)) {
-    CollectAcidDirectories(*tree, depth, found);
+    CollectAcidDirectories(*tree, table.location, depth, found);
   }
   for (const Partition& partition : context.catalog.ListPartitions(table)) {
     if (partition.location != JoinPath(table.location, partition.name)) {
@@ -109,13 +164,13 @@ DirectoryNames FindAcidDirectories(TableContext& context, const Table& table) {
   return found;
 }
 
-DirectoryNames FindAcidDirectories(FileSystem& fs, const std::string& directory) {
+AcidDirectories FindAcidDirectories(FileSystem& fs, const std::string& directory) {
   const std::optional<TreeNode> tree = ListPartitionLevels(fs, directory, 0, Cancellation());
-  return tree ? AcidDirectoriesIn(*tree) : DirectoryNames();
+  return tree ? AcidDirectoriesIn(*tree, directory) : AcidDirectories();
 }
 
-std::optional<AdoptWrites> MeetFiles(TableContext& context, Table& table,
-                                     std::span<const acid::DirectoryName> found, bool is_ours) {
+std::optional<AdoptWrites> MeetFiles(TableContext& context, Publication& publication, Table& table,
+                                     std::span<const acid::Directory> found, bool is_ours) {
   const acid::Snapshot declared = DeclaredSnapshot(table);
   const bool adopts = is_ours || IsTrue(table.properties, "skep.adopt");
   if (found.empty()) {
@@ -125,8 +180,10 @@ std::optional<AdoptWrites> MeetFiles(TableContext& context, Table& table,
   if (!table.properties.contains(kValidWriteIdsProperty)) {
     context.warnings.Add(AbortedWritesWarning(table));
   }
-  const bool has_writes = table.id != TableId{} && HasWriteIds(table) &&
-                          context.transactions.CurrentWrites(table.id).high_water > 0;
+  const acid::Snapshot own = table.id != TableId{} && HasWriteIds(table)
+                                 ? context.transactions.CurrentWrites(table.id)
+                                 : acid::Snapshot();
+  const bool has_writes = own.high_water > 0;
   if (has_writes && table.properties.contains(kValidWriteIdsProperty)) {
     throw Error(ErrorCode::kInvalid,
                 fmt::format("{} has write ids of its own, to which '{}' must not apply",
@@ -156,7 +213,7 @@ std::optional<AdoptWrites> MeetFiles(TableContext& context, Table& table,
   AdoptWrites adoption{table.name};
   std::set<acid::WriteId> aborted = declared.aborted;
   aborted.insert(declared.open.begin(), declared.open.end());
-  for (const acid::DirectoryName& name : found) {
+  for (const auto& [path, name] : found) {
     adoption.high_water = std::max(adoption.high_water, name.last);
     for (acid::WriteId id = std::max(name.first, declared.high_water + 1); id <= name.last; ++id) {
       if (aborted.insert(id); aborted.size() > kMostAborted) {
@@ -166,6 +223,7 @@ std::optional<AdoptWrites> MeetFiles(TableContext& context, Table& table,
     }
   }
   adoption.aborted.assign(aborted.begin(), aborted.upper_bound(adoption.high_water));
+  PlanSuffixRemoval(context.fs, publication, found, own, aborted);
   return adoption;
 }
 

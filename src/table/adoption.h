@@ -6,24 +6,25 @@
 #include <vector>
 
 #include "fs/tree_listing.h"
-#include "layout/acid_names.h"
+#include "layout/acid_directories.h"
 #include "table/publication.h"
 
 namespace skep {
 
 // The bases and deltas in a table's directory, at any depth of partitions, and in those of its
 // partitions that lie elsewhere.
-std::vector<acid::DirectoryName> FindAcidDirectories(TableContext& context, const Table& table);
+std::vector<acid::Directory> FindAcidDirectories(TableContext& context, const Table& table);
 // Those directly in one directory.
-std::vector<acid::DirectoryName> FindAcidDirectories(FileSystem& fs, const std::string& directory);
-std::vector<acid::DirectoryName> AcidDirectoriesIn(const TreeNode& directory);
+std::vector<acid::Directory> FindAcidDirectories(FileSystem& fs, const std::string& directory);
+std::vector<acid::Directory> AcidDirectoriesIn(const TreeNode& directory, const std::string& path);
 
 // Looks at the files of a table that is being created, has a new location or partition, or has just
 // been told to adopt them. Transactional files from elsewhere make it read-only, unless it has
 // 'skep.adopt'='true' or `is_ours`; then it is made transactional, and the returned change has it
-// continue above their write ids. Changes to `table` are the caller's to record.
-std::optional<AdoptWrites> MeetFiles(TableContext& context, Table& table,
-                                     std::span<const acid::DirectoryName> found, bool is_ours);
+// continue above their write ids, and directories that are named after another metastore's
+// transactions are planned to be renamed. Changes to `table` are the caller's to record.
+std::optional<AdoptWrites> MeetFiles(TableContext& context, Publication& publication, Table& table,
+                                     std::span<const acid::Directory> found, bool is_ours);
 
 // Plans what a plain table's files need for it to become transactional, as `table` now is.
 void PlanConversion(TableContext& context, Publication& publication, const Table& table);

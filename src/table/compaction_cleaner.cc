@@ -79,8 +79,8 @@ void ForgetAbortedWrites(TableContext& context, const Table& table) {
   }
   // Partitions that are yet to be added count too, so this walks the directories.
   std::set<acid::WriteId> unseen = on_disk;
-  for (const acid::DirectoryName& name :
-       on_disk.empty() ? std::vector<acid::DirectoryName>() : FindAcidDirectories(context, table)) {
+  for (const auto& [path, name] :
+       on_disk.empty() ? std::vector<acid::Directory>() : FindAcidDirectories(context, table)) {
     unseen.erase(unseen.lower_bound(name.first), unseen.upper_bound(name.last));
   }
   gone.insert(gone.end(), unseen.begin(), unseen.end());

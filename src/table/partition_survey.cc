@@ -322,7 +322,7 @@ class Surveyor {
     }
     Partition partition{
         .name = place.name, .location = place.path, .storage = storage_, .created = now_};
-    const std::vector<acid::DirectoryName> writes = AcidDirectoriesIn(directory);
+    const std::vector<acid::Directory> writes = AcidDirectoriesIn(directory, place.path);
     if (writes.empty()) {
       AddUpFiles(directory, partition.statistics.emplace());
     }

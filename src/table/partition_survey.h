@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "fs/tree_listing.h"
-#include "layout/acid_names.h"
+#include "layout/acid_directories.h"
 #include "table/context.h"
 
 namespace skep {
@@ -38,7 +38,7 @@ struct PartitionSurvey {
   // Both in order of name.
   std::vector<PutPartition> unregistered;
   std::vector<std::string> missing;
-  std::vector<acid::DirectoryName> acid_directories;  // Those in the unregistered partitions.
+  std::vector<acid::Directory> acid_directories;  // Those in the unregistered partitions.
   std::vector<InvalidPath> invalid;
   std::vector<std::string> remarks;  // Sentences about directories that are valid, but odd.
 };

@@ -77,7 +77,7 @@ class LayoutReader {
 
   void Visit(const TreeNode& directory, const std::string& path, std::size_t level) {
     if (level == columns_.size()) {
-      const std::vector<acid::DirectoryName> writes = AcidDirectoriesIn(directory);
+      const std::vector<acid::Directory> writes = AcidDirectoriesIn(directory, path);
       std::ranges::copy(writes, std::back_inserter(layout_.acid_directories));
       return AddFiles(directory, path, !writes.empty());
     }

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "fs/tree_listing.h"
-#include "layout/acid_names.h"
+#include "layout/acid_directories.h"
 #include "skep/type.h"
 
 namespace skep {
 
 struct TreeLayout {
   std::vector<Field> partition_columns;
-  std::vector<acid::DirectoryName> acid_directories;
+  std::vector<acid::Directory> acid_directories;
   bool has_events = false;  // Otherwise a transactional table is insert-only.
   Listing files;            // Those that hold rows.
 };

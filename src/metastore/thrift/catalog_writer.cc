@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 
 #include "base/shown_properties.h"
+#include "base/translated_table.h"
+#include "fs/paths.h"
 #include "layout/acid_names.h"
 #include "layout/partition_name.h"
 #include "metastore/thrift/constraints.h"
@@ -21,6 +23,9 @@ TEnvironment WithOwnStatistics() {
   environment.properties["DO_NOT_UPDATE_STATS"] = "true";
   return environment;
 }
+
+// A description that is put back may hold this claim, which Hive 4 takes only with a write id.
+constexpr const char* kAccuracyClaim = "COLUMN_STATS_ACCURATE";
 
 // The name that Hive gives the partition, whatever the case and escapes of its directory's.
 std::string HiveName(const Table& table, const std::string& name) {
@@ -130,8 +135,18 @@ void CatalogWriter::Apply(const PutTable& change) {
   TTable wire = *before;
   Describe(table, wire);
   wire.parameters.erase(kDdlTimeProperty);  // Hive then sets it to now.
+  const bool renames_translated = name != table.name && IsTranslatedToExternal(table);
+  if (renames_translated) {
+    RemoveTranslationMark(name);
+    OnTakeBack(name, [this, name, old = *before] { AlterTable(name, old); });
+  }
   AlterTable(name, wire);
-  OnTakeBack(table.name, [this, now = table.name, old = *before] { AlterTable(now, old); });
+  OnTakeBack(table.name, [this, renames_translated, now = table.name, old = *before] {
+    if (renames_translated) {
+      RemoveTranslationMark(now);
+    }
+    AlterTable(now, old);
+  });
   if (table.kind != TableKind::kView && !written_.contains(name)) {
     SetConstraints(table.name, table.constraints);
   }
@@ -142,13 +157,23 @@ void CatalogWriter::AlterTable(const TableName& name, const TTable& table) {
   request.dbName = name.database;
   request.tableName = name.table;
   request.table = table;
+  request.table.parameters.erase(kAccuracyClaim);
   request.environmentContext = WithOwnStatistics();
   request.processorCapabilities = ProcessorCapabilities();
   request.processorIdentifier = kProcessorName;
   if (!connection_.IfKnown("alter_table_req",
                            [&](const std::string& method) { connection_.Call(method, request); })) {
-    connection_.Call("alter_table_with_environment_context", name.database, name.table, table,
-                     request.environmentContext);
+    connection_.Call("alter_table_with_environment_context", name.database, name.table,
+                     request.table, request.environmentContext);
+  }
+}
+
+// Hive 4 moves the directory of a table that has the mark both before and after a rename, and fails
+// on finding that the publication has moved it already. The rename itself restores the mark.
+void CatalogWriter::RemoveTranslationMark(const TableName& name) {
+  if (std::optional<TTable> table = catalog_.FetchTable(name)) {
+    table->parameters.erase(kTranslatedProperty);
+    AlterTable(name, *table);
   }
 }
 
@@ -200,6 +225,12 @@ void CatalogWriter::Apply(const PutPartitions& change) {
 }
 
 void CatalogWriter::Apply(const DropPartition& change) {
+  if (!change.renamed_to.empty()) {
+    Flush();
+    if (const Table table = catalog_.GetTable(change.table); IsTransactional(table)) {
+      return RenamePartition(table, change.name, change.renamed_to);
+    }
+  }
   if (change.table != gathered_table_ || !gathered_puts_.empty() ||
       gathered_drops_.size() >= HiveCatalog::kPartitionBatch) {
     Flush();
@@ -272,11 +303,14 @@ void CatalogWriter::AlterPartitions(const TableName& table,
   request.dbName = table.database;
   request.tableName = table.table;
   request.partitions = partitions;
+  for (TPartition& partition : request.partitions) {
+    partition.parameters.erase(kAccuracyClaim);
+  }
   request.environmentContext = WithOwnStatistics();
   if (!connection_.IfKnown("alter_partitions_req",
                            [&](const std::string& method) { connection_.Call(method, request); })) {
     connection_.Call("alter_partitions_with_environment_context", table.database, table.table,
-                     partitions, request.environmentContext);
+                     request.partitions, request.environmentContext);
   }
 }
 
@@ -290,6 +324,40 @@ void CatalogWriter::DropPartitions(const TableName& table, const Strings& names)
   request.parts.names = names;
   request.needResult = false;
   connection_.Call("drop_partitions_req", request);
+}
+
+// Hive remembers an aborted write under the names of the partitions that hold its files. Were the
+// partition dropped and added, Hive would forget the abort, and the rows would appear.
+void CatalogWriter::RenamePartition(const Table& table, const std::string& from,
+                                    const std::string& to) {
+  const std::vector<TPartition> before = catalog_.FetchPartitions(table.name, {&from, 1});
+  if (before.empty()) {
+    return;  // The writer whose intent this is had got further.
+  }
+  TPartition detached = DetachFromFiles(table, before[0]);
+  OnTakeBack(table.name, [this, name = table.name, before] { AlterPartitions(name, before); });
+  SendRename(table, std::move(detached), to);
+  OnTakeBack(table.name, [this, table, from, now = HiveName(table, to)] {
+    for (TPartition& renamed : catalog_.FetchPartitions(table.name, {&now, 1})) {
+      SendRename(table, DetachFromFiles(table, std::move(renamed)), from);
+    }
+  });
+}
+
+// Hive's rename moves whatever it finds at the old location, and files are the publication's to
+// move.
+TPartition CatalogWriter::DetachFromFiles(const Table& table, TPartition partition) {
+  Partition detached = ReadPartitions(table, {&partition, 1}).at(0);
+  detached.location = JoinPath(table.location, ".skep-renaming");
+  Describe(table, detached, partition);
+  AlterPartitions(table.name, {partition});
+  return partition;
+}
+
+void CatalogWriter::SendRename(const Table& table, TPartition detached, const std::string& to) {
+  const Strings old_values = std::exchange(detached.values, PartitionTexts(to));
+  detached.sd.__set_location(LocationUri(JoinPath(table.location, to)));
+  connection_.Call("rename_partition", table.name.database, table.name.table, old_values, detached);
 }
 
 void CatalogWriter::Apply(const CommitWrite& change) {

@@ -42,6 +42,7 @@ class CatalogWriter {
 
   void Create(const Table& table);
   void AlterTable(const TableName& name, const TTable& table);
+  void RemoveTranslationMark(const TableName& name);
   void SetConstraints(const TableName& table, const std::vector<Constraint>& wanted);
   // Sends the changes to partitions that have been gathered, all of one kind and table.
   void Flush();
@@ -49,6 +50,10 @@ class CatalogWriter {
   void AddPartitions(const TableName& table, const std::vector<TPartition>& partitions);
   void AlterPartitions(const TableName& table, const std::vector<TPartition>& partitions);
   void DropPartitions(const TableName& table, const Strings& names);
+  void RenamePartition(const Table& table, const std::string& from, const std::string& to);
+  // Points the partition at a directory that does not exist. Returns its description.
+  TPartition DetachFromFiles(const Table& table, TPartition partition);
+  void SendRename(const Table& table, TPartition detached, const std::string& to);
   void RaiseWriteIds(const TableName& table, acid::WriteId high_water);
   void OnTakeBack(const TableName& table, std::function<void()> reverse);
 

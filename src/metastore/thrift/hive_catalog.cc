@@ -179,6 +179,20 @@ std::int64_t HiveCatalog::CountPartitions(const Table& table) {
   return std::ssize(*PartitionNames(table));
 }
 
+// Hive 4 keeps transactional tables apart from the others, under a root that no other call reveals.
+std::optional<std::string> HiveCatalog::ProposeLocation(const Table& table) {
+  TCreateTableRequest request;
+  Describe(Table{.name = table.name, .kind = table.kind, .properties = table.properties},
+           request.table);
+  request.processorCapabilities = ProcessorCapabilities();
+  request.processorIdentifier = kProcessorName;
+  std::string location;
+  connection_.IfKnown("translate_table_dryrun", [&](const std::string& method) {
+    location = ReadTable(connection_.Call<TTable>(method, request)).location;
+  });
+  return location.empty() ? std::nullopt : std::optional(location);
+}
+
 TableId HiveCatalog::IdOf(const TTable& table) {
   const std::size_t hash = std::hash<std::string>()(
       fmt::format("{}.{} {} {}", table.dbName, table.tableName, table.createTime, table.id));

@@ -22,6 +22,7 @@ class HiveCatalog final : public Catalog {
   std::optional<Table> FindTable(const TableName& name) override;
   std::vector<Partition> ListPartitions(const Table& table, const KeyRange& keys = {}) override;
   std::int64_t CountPartitions(const Table& table) override;
+  std::optional<std::string> ProposeLocation(const Table& table) override;
 
   // As Hive has them. Partitions that do not exist are left out.
   std::optional<TDatabase> FetchDatabase(const std::string& name);

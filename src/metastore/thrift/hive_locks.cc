@@ -162,6 +162,15 @@ std::vector<TableName> HiveLocks::Changeable() const {
   return tables;
 }
 
+bool HiveLocks::HoldsAny() const {
+  return std::ranges::any_of(held_, [](const auto& one) { return one.second != Strength::kNone; });
+}
+
+bool HiveLocks::HoldsAlone(const TableName& table) const {
+  const auto found = held_.find(table);
+  return found != held_.end() && found->second == Strength::kExclusive;
+}
+
 void HiveLocks::Forget() {
   held_.clear();
   requested_.clear();

@@ -22,6 +22,8 @@ class HiveLocks {
   std::optional<LockInfo> Try(std::int64_t transaction, std::span<const Lock> locks);
   // The tables and databases that it holds for more than reading.
   std::vector<TableName> Changeable() const;
+  bool HoldsAny() const;
+  bool HoldsAlone(const TableName& table) const;
   // For when the transaction has ended.
   void Forget();
 

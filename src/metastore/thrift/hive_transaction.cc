@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "metastore/thrift/catalog_writer.h"
+#include "metastore/thrift/descriptions.h"
 #include "metastore/thrift/transaction_calls.h"
 
 namespace skep::hms {
@@ -133,10 +134,46 @@ std::optional<LockInfo> HiveTransaction::TryLock(std::span<const Lock> locks) {
   if (locks.empty()) {
     return std::nullopt;
   }
+  const bool is_fresh = !locks_.HoldsAny() && snapshots_.empty() && writes_.empty() && !intent_;
   std::optional<LockInfo> blocker;
   Act([&] { blocker = locks_.Try(Open(), locks); });
+  if (is_fresh && ShouldBeginAgain(locks, blocker.has_value())) {
+    End();
+    return TryLock(locks);
+  }
   parts_.catalog.Refresh();
   return blocker ? blocker : FindUnfinishedIntent(locks);
+}
+
+HiveTransaction::WriteProgress HiveTransaction::ProgressOfWrites(std::span<const Lock> locks) {
+  std::set<TableName> targets;
+  for (const Lock& lock : locks) {
+    if (lock.mode == LockMode::kAppend || lock.mode == LockMode::kOverwrite) {
+      targets.insert(lock.table);
+    }
+  }
+  WriteProgress progress;
+  for (const TableName& name : targets) {
+    if (const auto table = parts_.catalog.FetchTable(name);
+        table && HasWriteIds(ReadTable(*table))) {
+      acid::Snapshot writes = FetchSnapshots(parts_.connection, {&name, 1}).at(0);
+      progress.emplace_back(writes.high_water, std::move(writes.open));
+    }
+  }
+  return progress;
+}
+
+bool HiveTransaction::ShouldBeginAgain(std::span<const Lock> locks, bool is_waiting) {
+  // Each costs it its place in the queue, so a steady stream of writers could keep it out for ever.
+  constexpr int kMostBeginnings = 10;
+  if (is_waiting) {
+    if (!progress_before_waiting_) {
+      progress_before_waiting_ = ProgressOfWrites(locks);
+    }
+    return false;
+  }
+  const std::optional<WriteProgress> before = std::exchange(progress_before_waiting_, std::nullopt);
+  return before && *before != ProgressOfWrites(locks) && ++beginnings_ <= kMostBeginnings;
 }
 
 std::optional<LockInfo> HiveTransaction::FindUnfinishedIntent(std::span<const Lock> locks) {
@@ -276,7 +313,10 @@ void HiveTransaction::DeclareWrites(std::span<const CatalogChange> changes) {
     }
     std::erase_if(inserted[table],
                   [&](const std::string& name) { return updated[table].contains(name); });
-    declare(table, inserted[table], TOperation::INSERT);
+    // A writer holds a table alone only to overwrite. Hive 4's updates that wait for it look at the
+    // table again only if it declares an update, as Hive's own overwrites do.
+    declare(table, inserted[table],
+            locks_.HoldsAlone(table) ? TOperation::UPDATE : TOperation::INSERT);
     ExcludeUpdaters(table, updated[table]);
     declare(table, updated[table], TOperation::UPDATE);
   }

@@ -9,8 +9,9 @@
 // 3. With write ids, commit_txn is the commit. Whoever adopts such an intent only undoes it, or
 //    cleans up after it. Without any, the commit is the replacing of the intent.
 // 4. A dead writer's locks may time out before its intent is finished. So whoever gains a lock
-// looks
-//    for an unfinished intent on that table, and waits for it as for a lock.
+//    looks for an unfinished intent on that table, and waits for it as for a lock.
+// 5. Hive fails an update or overwrite that overlaps in time with another, even if it only waited
+//    for that one's lock. So a writer that has waited begins again, as a new transaction.
 #pragma once
 
 #include <atomic>
@@ -58,12 +59,17 @@ class HiveTransaction final : public Transaction {
 
  private:
   using Clock = std::chrono::steady_clock;
+  // Each table's highest write id and its open ones, which change whenever a write ends.
+  using WriteProgress = std::vector<std::pair<acid::WriteId, std::set<acid::WriteId>>>;
 
   std::int64_t Open();
   // Runs a call that names the transaction. Throws kAborted if Hive says that it is not open.
   void Act(const std::function<void()>& call);
   void RequireOpen();
   void TakeOver(SavedIntent saved);
+  WriteProgress ProgressOfWrites(std::span<const Lock> locks);
+  // After each try for its first locks. True if it has them, and other writes ended as it waited.
+  bool ShouldBeginAgain(std::span<const Lock> locks, bool is_waiting);
   std::optional<LockInfo> FindUnfinishedIntent(std::span<const Lock> locks);
   std::map<TableName, TableId> LockedTables() const;
   void Save(std::optional<Intent> intent);
@@ -83,6 +89,8 @@ class HiveTransaction final : public Transaction {
   std::optional<Intent> intent_;
   std::optional<std::map<TableName, TableId>> adopted_tables_;
   bool is_in_doubt_ = false;
+  std::optional<WriteProgress> progress_before_waiting_;
+  int beginnings_ = 1;
 
   std::recursive_mutex mutex_;  // Guards what follows against the heartbeat.
   bool is_open_ = false;

@@ -24,7 +24,7 @@ Strings UpdatedPartitions(Call& call, const Table& table, const std::set<std::st
   std::mutex mutex;
   Strings updated;
   ParallelFor(partitions.size(), IoThreads(table.location), [&](std::size_t i) {
-    for (const acid::DirectoryName& name : FindAcidDirectories(fs, partitions[i].location)) {
+    for (const auto& [path, name] : FindAcidDirectories(fs, partitions[i].location)) {
       if (name.kind == acid::DirectoryKind::kDeleteDelta && name.first == write) {
         const std::scoped_lock lock(mutex);
         return updated.push_back(partitions[i].name);

@@ -44,7 +44,7 @@ class StrangeFiles {
     if (OwnsFiles(table_)) {
       CheckMayDelete(statement.tables, location);
     }
-    const std::vector<acid::DirectoryName> found = FindAcidDirectories(statement.fs, location);
+    const std::vector<acid::Directory> found = FindAcidDirectories(statement.fs, location);
     if (found.empty()) {
       return;
     }
@@ -52,7 +52,7 @@ class StrangeFiles {
     const acid::WriteId given =
         is_inside ? statement.tables.transactions.CurrentWrites(table_.id).high_water : 0;
     if (!is_inside ||
-        std::ranges::any_of(found, [&](const auto& one) { return one.last > given; })) {
+        std::ranges::any_of(found, [&](const auto& one) { return one.name.last > given; })) {
       found_.insert(found_.end(), found.begin(), found.end());
     }
   }
@@ -67,7 +67,7 @@ class StrangeFiles {
  private:
   Call& call_;
   const Table& table_;
-  std::vector<acid::DirectoryName> found_;
+  std::vector<acid::Directory> found_;
 };
 
 // Returns those that it added.
@@ -160,8 +160,17 @@ void RenamePartition(Call& call, Text database, Text name, const Strings& values
   const std::string new_name = PartitionNameOf(table, wire.values);
   CheckPartitionNameLength(new_name);
   Publication publication(call.statement().tables);
-  PlanRenamePartition(call.statement(), publication, table,
-                      GetNamedPartition(call, table, PartitionNameOf(table, values)), new_name);
+  Partition old = GetNamedPartition(call, table, PartitionNameOf(table, values));
+  // As in Hive, a client may have moved the directory itself. Skep does so as a client.
+  const std::string moved = JoinPath(table.location, new_name);
+  if (ReadPartitions(table, {&wire, 1}).at(0).location == moved &&
+      !call.statement().fs.Stat(old.location)) {
+    StrangeFiles strange(call, table);
+    strange.LookIn(moved);
+    strange.Plan(publication);
+    old.location = moved;
+  }
+  PlanRenamePartition(call.statement(), publication, table, old, new_name);
   publication.Commit();
 }
 

@@ -57,8 +57,8 @@ void CreateTable(Call& call, const TTable& wire, const TConstraints& constraints
     // CREATE TABLE ... AS SELECT writes its files first.
     const bool is_ours = table.kind == TableKind::kManaged && IsTransactional(table) &&
                          table.location == usual && !table.foreign;
-    adoption =
-        MeetFiles(statement.tables, table, FindAcidDirectories(statement.tables, table), is_ours);
+    adoption = MeetFiles(statement.tables, publication, table,
+                         FindAcidDirectories(statement.tables, table), is_ours);
     if (!table.IsPartitioned()) {
       table.statistics = CheckedStatistics(call, table, table.location, table.statistics, {});
     }
