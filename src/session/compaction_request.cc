@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "layout/other_tables.h"
 #include "session/commands.h"
 #include "table/adoption.h"
 
 namespace skep {
 
 void CheckMayCompact(const Table& table, bool names_partition) {
+  RequireHiveTable(table);
   RequireOwnFiles(table);
   if (!IsTransactional(table)) {
     throw Error(

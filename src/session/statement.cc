@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/process.h"
+#include "layout/other_tables.h"
 #include "layout/partition_key.h"
 #include "plan/rewrites.h"
 #include "plan/shared_source.h"
@@ -74,11 +75,13 @@ std::vector<Table> Statement::LockTables(std::span<const ast::TableName> names,
   std::vector<Table> found;
   std::vector<Lock> locks;
   for (const ast::TableName& name : names) {
-    std::ranges::move(locks_for(found.emplace_back(GetTable(name))), std::back_inserter(locks));
+    RequireHiveTable(found.emplace_back(GetTable(name)));
+    std::ranges::move(locks_for(found.back()), std::back_inserter(locks));
   }
   AcquireLocks(tables, locks);
   for (std::size_t i = 0; i < names.size(); ++i) {
     Table now = GetTable(names[i]);
+    RequireHiveTable(now);
     if (now.partition_columns != found[i].partition_columns ||
         IsTransactional(now) != IsTransactional(found[i]) || now.foreign != found[i].foreign ||
         now.location != found[i].location) {
@@ -101,6 +104,7 @@ Table Statement::LockTable(const ast::TableName& name, LockMode mode) {
 
 Table Statement::OpenForReading(const TableName& name) {
   Table table = catalog().GetTable(name);
+  RequireHiveTable(table);
   if (!read_locked_.insert(name).second) {
     return table;
   }

@@ -37,7 +37,8 @@ class Statement {
 
   using LocksFor = std::function<std::vector<Lock>(const Table&)>;
   // Takes the locks that `locks_for` names for the tables, all at once, and returns the tables as
-  // they are under those locks.
+  // they are under those locks. Every statement that changes a table starts here, so this is what
+  // refuses those that Skep does not understand, such as Iceberg's.
   std::vector<Table> LockTables(std::span<const ast::TableName> names, const LocksFor& locks_for);
   Table LockTable(const ast::TableName& name, const LocksFor& locks_for);
   Table LockTable(const ast::TableName& name, LockMode mode);

@@ -9,6 +9,7 @@
 #include "fs/trees.h"
 #include "layout/bucket_filter.h"
 #include "layout/file_names.h"
+#include "layout/other_tables.h"
 #include "table/acid_files.h"
 #include "table/formats.h"
 #include "table/splits.h"
@@ -71,6 +72,11 @@ std::set<std::string> InnerDirectories(const Partition& partition,
 std::vector<Partition> PlanPlainWrite(TableContext& context, Publication& publication,
                                       const Table& table,
                                       const std::vector<WrittenPartition>& written) {
+  for (const std::string_view log : kTableLogs) {
+    if (table.kind == TableKind::kExternal && context.fs.Stat(JoinPath(table.location, log))) {
+      RefuseTableLog(table, log);
+    }
+  }
   Table current = StartTableChanges(context, publication, table);
   std::vector<Partition> results;
   std::vector<Partition> partitions(written.size());
