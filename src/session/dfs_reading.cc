@@ -6,6 +6,7 @@
 
 #include "base/strings.h"
 #include "fs/paths.h"
+#include "fs/streams.h"
 #include "fs/trees.h"
 #include "session/dfs.h"
 
@@ -83,19 +84,35 @@ Lines Print(const Request& request) {
   constexpr std::int64_t kEndSize = 1024;
   constexpr std::int64_t kMostBytes = 256 << 20;
   std::string text;
+  const auto check_room = [&](std::int64_t size) {
+    if (std::ssize(text) + size > kMostBytes) {
+      throw Error(ErrorCode::kLimitExceeded, "dfs -cat prints at most " + FormatBytes(kMostBytes),
+                  "Use dfs -getmerge.");
+    }
+  };
   for (const FileInfo& entry : request.Matches(request.operands)) {
     if (entry.is_directory) {
       throw Error(ErrorCode::kInvalidPath,
                   fmt::format("dfs {}: {} is a directory", request.name, entry.path),
                   "Add /* for its files.");
     }
+    if (IsStream(entry)) {
+      const std::size_t begin = text.size();
+      ReadStream(entry, request.statement.tables.confinement,
+                 request.statement.control->cancellation, [&](std::string_view bytes) {
+                   check_room(std::ssize(bytes));
+                   text += bytes;
+                 });
+      if (request.name != "-cat" && std::cmp_greater(text.size() - begin, kEndSize)) {
+        text.erase(request.name == "-tail" ? begin : begin + kEndSize,
+                   text.size() - begin - kEndSize);
+      }
+      continue;
+    }
     const std::unique_ptr<InputFile> file = request.statement.fs.Open(entry.path);
     const std::int64_t size =
         request.name == "-cat" ? file->size() : std::min(file->size(), kEndSize);
-    if (std::ssize(text) + size > kMostBytes) {
-      throw Error(ErrorCode::kLimitExceeded, "dfs -cat prints at most " + FormatBytes(kMostBytes),
-                  "Use dfs -getmerge.");
-    }
+    check_room(size);
     text.resize(text.size() + size);
     file->ReadAt(request.name == "-tail" ? file->size() - size : 0, std::span(text).last(size));
   }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "fs/paths.h"
+#include "fs/streams.h"
 #include "fs/trees.h"
 #include "session/dfs.h"
 #include "table/publication.h"
@@ -51,22 +52,14 @@ class FileChanges {
 
   // Makes a file of some others, with `suffix` after each.
   void Write(const std::string& path, const Listing& sources, std::string_view suffix = {}) {
-    constexpr std::int64_t kChunk = 1 << 20;
     const FilePlace place{ParentPath(path), home_.empty() ? ParentPath(path) : home_};
     if (IsObjectPath(path)) {
       publication_.KeepEncryptionOf(sources);
     }
     const std::string staged = publication_.Stage(publication_.HomeFor(place));
     const std::unique_ptr<OutputFile> output = fs_.Create(staged);
-    std::string buffer;
     for (const FileInfo& source : sources) {
-      const std::unique_ptr<InputFile> input = fs_.Open(source.path);
-      for (std::int64_t offset = 0; offset < input->size(); offset += kChunk) {
-        request_.statement.control->cancellation.ThrowIfRequested();
-        buffer.resize(std::min(kChunk, input->size() - offset));
-        input->ReadAt(offset, buffer);
-        output->Append(buffer);
-      }
+      AppendFile(source, *output);
       output->Append(suffix);
     }
     output->Close();
@@ -80,6 +73,23 @@ class FileChanges {
   }
 
  private:
+  void AppendFile(const FileInfo& source, OutputFile& output) {
+    constexpr std::int64_t kChunk = 1 << 20;
+    const Cancellation& cancellation = request_.statement.control->cancellation;
+    if (IsStream(source)) {
+      return ReadStream(source, request_.statement.tables.confinement, cancellation,
+                        [&](std::string_view bytes) { output.Append(bytes); });
+    }
+    const std::unique_ptr<InputFile> input = fs_.Open(source.path);
+    std::string buffer;
+    for (std::int64_t offset = 0; offset < input->size(); offset += kChunk) {
+      cancellation.ThrowIfRequested();
+      buffer.resize(std::min(kChunk, input->size() - offset));
+      input->ReadAt(offset, buffer);
+      output.Append(buffer);
+    }
+  }
+
   void CopyEntry(const FileInfo& source, const std::string& target) {
     if (!source.is_directory) {
       Claim(target, request_.Has("-f"));
@@ -240,7 +250,8 @@ Lines Merge(const Request& request) {
                       std::back_inserter(files));
   }
   std::erase_if(files, [&](const FileInfo& file) {
-    return file.is_directory || (file.size == 0 && request.Has("-skip-empty-file"));
+    return file.is_directory ||
+           (file.size == 0 && request.Has("-skip-empty-file") && !IsStream(file));
   });
   const std::string target = ResolveLocation(request.operands.back());
   FileChanges changes(request);
