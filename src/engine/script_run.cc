@@ -13,6 +13,7 @@
 #include "base/resources.h"
 #include "base/strings.h"
 #include "engine/child_process.h"
+#include "format/losses.h"
 #include "fs/file_descriptor.h"
 #include "fs/paths.h"
 #include "table/formats.h"
@@ -169,6 +170,9 @@ ScriptFormat FormatOfScript(const Storage& storage, const Settings& settings) {
   const Table table{.name = {"transform", "script"}};
   FileSchema schema = SchemaFor(table, storage, settings);
   schema.settings.Unset("hive.exec.compress.output");
+  // These lines are the script's to make sense of, and no table stores them.
+  schema.settings.Set(std::string(kLossyWrites), "true");
+  schema.settings.Unset(kLosslessReads);
   return {FormatFor(table, storage), std::move(schema)};
 }
 

@@ -7,11 +7,11 @@
 #include "base/column_statistics.h"
 #include "base/strings.h"
 #include "fs/trees.h"
-#include "functions/cast.h"
 #include "layout/partition_name.h"
 #include "layout/storage_formats.h"
 #include "plan/partition_spec.h"
 #include "session/avro_schema.h"
+#include "session/column_renaming.h"
 #include "session/commands.h"
 #include "session/constraint_definition.h"
 #include "session/stale_buckets.h"
@@ -22,23 +22,6 @@ namespace skep {
 namespace {
 
 constexpr std::string_view kGuardTypes = "hive.metastore.disallow.incompatible.col.type.changes";
-
-// The metastore's rule, which looks at kinds alone.
-bool IsCompatibleChange(const Type& from, const Type& to) {
-  const auto rank = [](const Type& type) {
-    return type.IsInteger() ? 0 : type.IsFloating() ? 2 : 1;
-  };
-  if (from.kind() == to.kind()) {
-    return true;
-  }
-  if (from.IsNumeric() && to.IsNumeric()) {
-    return std::pair(rank(from), from.kind()) < std::pair(rank(to), to.kind());
-  }
-  if (to.IsText()) {
-    return from.IsText() || from.IsNumeric() || IsPointInTime(from);
-  }
-  return from.IsText() && to == TypeKind::kDouble;
-}
 
 void CheckCompatibleTypes(const std::vector<Field>& before, const std::vector<Field>& after) {
   for (std::size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
@@ -106,6 +89,12 @@ class ColumnChange {
     for (std::string& warning : warnings_) {
       statement_.warnings.Add(std::move(warning));
     }
+    if (!renames_.empty()) {
+      statement_.Note(fmt::format(
+          "The files of {} keep the name '{}', and Skep reads it as '{}'. Other engines will not, "
+          "until the rows are rewritten.",
+          table_.name.ToString(), renames_[0].from, renames_[0].to));
+    }
   }
 
   // Buckets, skew and constraints follow the column to its new name.
@@ -134,6 +123,7 @@ class ColumnChange {
     AddConstraints(statement_, edited, constraints);
     CheckDefinition(statement_, edited);
     CheckAgainstFiles(edited.storage);
+    renames_ = FollowRenames(statement_, table_, edited, {.from = old_name_, .to = new_name_});
     ForgetStatisticsOfChanged(table_.storage, edited.storage, edited.properties);
     if (!table_.IsPartitioned()) {
       NoteStaleBuckets(statement_, publication_, table_, edited);
@@ -183,15 +173,12 @@ class ColumnChange {
                   "columns of a partitioned Parquet table can be dropped only with CASCADE");
     }
     std::string moved;
-    std::string renamed;
     std::vector<Field> matching = before;
     for (std::size_t i = 0; i < after.columns.size(); ++i) {
       const std::string& name = after.columns[i].name;
       const std::optional<std::size_t> old = FindField(before, name);
       if (old && old != i) {
         moved = name;
-      } else if (!old && i < before.size()) {
-        renamed = name;
       }
       if (old && i < before.size() && format == FileFormat::kParquet) {
         matching[i] = before[*old];
@@ -200,35 +187,37 @@ class ColumnChange {
     if (statement_.session.settings.Flag(kGuardTypes)) {
       CheckCompatibleTypes(matching, after.columns);
     }
-    WarnOfOldFiles(format, moved, renamed);
+    if (!moved.empty()) {
+      CheckMove(format, moved);
+    }
   }
 
-  // Hive does all this in silence, and the rows then look wrong.
-  void WarnOfOldFiles(FileFormat format, const std::string& moved, const std::string& renamed) {
+  // Hive does this in silence, and the rows then look wrong. An external table's files are another
+  // program's, so there it is how the columns are made to match them.
+  void CheckMove(FileFormat format, const std::string& moved) {
     const std::string key = format == FileFormat::kOrc       ? "orc.force.positional.evolution"
                             : format == FileFormat::kParquet ? "parquet.column.index.access"
                                                              : "";
     const bool by_name = (!key.empty() && !IsTrue(table_.properties, key) &&
                           !IsTrue(statement_.session.settings.All(), key)) ||
                          table_.storage.serde.ends_with("JsonSerDe");
-    if ((by_name ? renamed : moved).empty() || !HasFiles()) {
+    if (by_name || !HasFiles()) {
       return;
     }
-    if (!by_name) {
-      warnings_.push_back(fmt::format(
-          "The files of {} are not rewritten, and are read by position: in the rows that it "
-          "already has, '{}' now shows the values of another column.",
-          table_.name.ToString(), moved));
-      return;
+    const std::string name = table_.name.ToString();
+    if (OwnsFiles(table_) && statement_.session.settings.Flag("hive.exec.schema.evolution")) {
+      throw Error(
+          ErrorCode::kInvalid,
+          fmt::format("the files of {} are read by position, so in the rows that it already "
+                      "has, '{}' would show the values of another column",
+                      name, moved),
+          "Copy the rows to a new table with CREATE TABLE ... AS SELECT, or SET "
+          "hive.exec.schema.evolution=false if the new order is that of the files.");
     }
     warnings_.push_back(fmt::format(
-        "The files of {} are not rewritten, and are read by name: in the rows that it already "
-        "has, '{}' is NULL unless they have a column of that name.{}",
-        table_.name.ToString(), renamed,
-        key.empty() ? ""
-                    : fmt::format(" To read them by position, set '{}'='true' in the table's "
-                                  "properties before it is rewritten or compacted.",
-                                  key)));
+        "The files of {} are not rewritten, and are read by position: in the rows that it "
+        "already has, '{}' now shows the values of another column.",
+        name, moved));
   }
 
   bool HasFiles() const {
@@ -245,6 +234,7 @@ class ColumnChange {
   Publication publication_;
   std::string old_name_;
   std::string new_name_;
+  ColumnRenames renames_;              // Those that old files will be read through.
   std::vector<std::string> warnings_;  // They hold only if the commit succeeds.
 };
 

@@ -1,5 +1,5 @@
-// The files to merge are read and written again like any insert, in their partition's own format
-// and buckets. They are retired in the commit that adds the new ones.
+// The files to merge are read and written again in their partition's own format and buckets, and
+// retired in the commit that adds the new ones. Text is copied line by line where it can be.
 
 #include "session/concatenate.h"
 
@@ -13,10 +13,14 @@
 #include "layout/bucket_filter.h"
 #include "layout/file_names.h"
 #include "layout/partition_name.h"
+#include "layout/skew_directories.h"
+#include "layout/storage_formats.h"
 #include "plan/partition_spec.h"
 #include "session/commands.h"
 #include "session/table_definition.h"
 #include "session/writing.h"
+#include "table/merging.h"
+#include "table/partitions.h"
 
 namespace skep {
 namespace {
@@ -40,16 +44,22 @@ void CheckMayConcatenate(const Table& table, const ast::PartitionSpec& spec) {
   }
 }
 
+bool AreInTheirBuckets(const Table& table, const Partition& partition, const Listing& files) {
+  const int count = partition.storage->bucketing.count;
+  return count == 0 || (!HasStaleBuckets(table, partition) &&
+                        std::ranges::all_of(files, [&](const FileInfo& file) {
+                          return BucketOfFile(BaseName(file.path)).value_or(count) < count;
+                        }));
+}
+
 // The files of each bucket that has several; or all, if they are not known to be in their buckets.
 Listing BucketFilesToMerge(const Table& table, const Partition& partition, Listing files) {
+  if (!AreInTheirBuckets(table, partition, files)) {
+    return files;
+  }
   std::map<int, int> files_in_bucket;
   for (const FileInfo& file : files) {
-    const std::optional<int> bucket = BucketOfFile(BaseName(file.path));
-    if (!bucket || *bucket >= partition.storage->bucketing.count ||
-        HasStaleBuckets(table, partition)) {
-      return files;
-    }
-    ++files_in_bucket[*bucket];
+    ++files_in_bucket[BucketOfFile(BaseName(file.path)).value()];
   }
   std::erase_if(files, [&](const FileInfo& file) {
     return files_in_bucket[BucketOfFile(BaseName(file.path)).value()] == 1;
@@ -65,6 +75,30 @@ Listing FilesToMerge(Statement& statement, const Table& table, const Partition& 
   const std::int64_t target = statement.session.settings.Number("skep.write.target.file.size");
   std::erase_if(files, [&](const FileInfo& file) { return file.size > target / 2; });
   return files.size() > 1 ? files : Listing();
+}
+
+// Whether no value has to be looked at to place or order the rows.
+bool CanJoinLines(const Table& table, const Partition& partition, const Listing& files) {
+  return FormatOf(*partition.storage) == FileFormat::kText &&
+         partition.storage->bucketing.sorted_by.empty() && !HasSkewDirectories(table) &&
+         AreInTheirBuckets(table, partition, files);
+}
+
+void JoinLines(Statement& statement, Writing& writing, const Table& table,
+               const Partition& partition, const Listing& files) {
+  const bool has_buckets = partition.storage->bucketing.count > 0;
+  std::map<int, Listing> by_bucket;
+  for (const FileInfo& file : files) {
+    by_bucket[has_buckets ? BucketOfFile(BaseName(file.path)).value() : 0].push_back(file);
+  }
+  writing.publication().KeepEncryptionOf(files);
+  WrittenPartition written{partition};
+  for (const auto& [bucket, own] : by_bucket) {
+    std::ranges::move(MergePlainFiles(statement.tables, writing.publication(), table, partition,
+                                      PlaceIn(table, partition), bucket, own),
+                      std::back_inserter(written.files));
+  }
+  writing.Add(table, std::move(written));
 }
 
 }  // namespace
@@ -85,8 +119,12 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
     const Listing files = FilesToMerge(statement, table, partition);
     if (!files.empty()) {
       any = true;
-      writing.Rewrite({.table = table, .static_values = PartitionTexts(partition.name)}, files,
-                      *partition.storage);
+      if (CanJoinLines(table, partition, files)) {
+        JoinLines(statement, writing, table, partition, files);
+      } else {
+        writing.Rewrite({.table = table, .static_values = PartitionTexts(partition.name)}, files,
+                        *partition.storage);
+      }
       writing.Replace(table, partition, files);
     }
   }

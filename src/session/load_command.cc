@@ -7,10 +7,12 @@
 
 #include "base/strings.h"
 #include "fs/paths.h"
+#include "fs/streams.h"
 #include "fs/trees.h"
 #include "layout/file_names.h"
 #include "layout/partition_name.h"
 #include "plan/insert.h"
+#include "session/column_renaming.h"
 #include "session/commands.h"
 #include "session/constraint_definition.h"
 #include "session/table_definition.h"
@@ -39,6 +41,29 @@ Listing FindSourceFiles(FileSystem& fs, const std::string& path) {
     throw Error(ErrorCode::kInvalidPath, "there are no data files in " + ResolveLocation(path));
   }
   return files;
+}
+
+// A pipe can be read only once, and its size is not known before then. So it is saved in staging,
+// under its own name, and loaded from there.
+void SaveStreams(Statement& statement, Publication& publication, const Table& table, bool is_local,
+                 Listing& files) {
+  for (FileInfo& file : files) {
+    if (!IsStream(file)) {
+      continue;
+    }
+    if (!is_local) {
+      throw Error(ErrorCode::kInvalidPath,
+                  file.path + " is not an ordinary file, and cannot be moved",
+                  "Write LOAD DATA LOCAL, which copies it.");
+    }
+    const std::string directory = publication.Stage(table.location);
+    statement.fs.MakeDirectory(directory);
+    const auto copy = statement.fs.Create(JoinPath(directory, BaseName(file.path)));
+    ReadStream(file, statement.tables.confinement, statement.control->cancellation,
+               [&](std::string_view bytes) { copy->Append(bytes); });
+    file = {copy->path(), copy->size()};
+    copy->Close();
+  }
 }
 
 // Readers pass over hidden names, and the rows must not be lost with them.
@@ -126,15 +151,18 @@ Rows Run(Statement& statement, const ast::Load& load) {
       dynamic ? WholeTable(spec.table)
               : PartitionToWrite(statement.tables, spec.table, spec.Scope(), load.overwrite);
   // Rows that belong in several partitions or in buckets, or must change their form, are read and
-  // written again.
-  const bool rewrites = dynamic || !load.input_format.empty() ||
+  // written again. So are files that could be taken for those from before a column was renamed.
+  const bool reuses_names = ReusesColumnNames(spec.table);
+  const bool rewrites = dynamic || !load.input_format.empty() || reuses_names ||
                         partition.storage->bucketing.count > 0 || IsFullAcid(spec.table);
   const Storage source = rewrites ? StorageOfSource(spec, load) : *partition.storage;
 
   const auto is_inside = [&](const FileInfo& file) {
     return IsWithin(WithMainScheme(file.path), WithMainScheme(partition.location));
   };
-  const Listing files = FindSourceFiles(statement.fs, load.path);
+  Writing writing(statement);
+  Listing files = FindSourceFiles(statement.fs, load.path);
+  SaveStreams(statement, writing.publication(), spec.table, load.local, files);
   for (const FileInfo& file : files) {
     const auto input = statement.fs.Open(file.path);
     if (file.size > 0 && statement.session.settings.Flag("hive.fileformat.check")) {
@@ -150,9 +178,8 @@ Rows Run(Statement& statement, const ast::Load& load) {
     }
   }
 
-  Writing writing(statement);
   if (rewrites) {
-    writing.Rewrite(spec, files, source);
+    writing.Rewrite(spec, files, source, /*has_present_names=*/reuses_names);
   } else {
     Adopt(statement, writing, spec, {.partition = partition, .overwrite = load.overwrite}, files,
           load.local);

@@ -16,6 +16,14 @@ namespace {
 
 using Row = std::vector<std::string>;
 
+using ColumnNames = std::set<std::string>;
+
+ColumnNames NamesAssigned(const std::vector<ast::Assignment>& assignments) {
+  ColumnNames names;
+  std::ranges::transform(assignments, std::inserter(names, names.end()), &ast::Assignment::column);
+  return names;
+}
+
 template <class Change>
 std::vector<PlannedWrite> PlanChanges(Statement& statement, const Change& change,
                                       std::string_view action) {
@@ -78,7 +86,9 @@ std::string LockTypeName(LockMode mode) {
 }  // namespace
 
 std::vector<PlannedWrite> PlanWrites(Statement& statement, const ast::Update& update) {
-  return PlanChanges(statement, update, "update");
+  std::vector<PlannedWrite> writes = PlanChanges(statement, update, "update");
+  writes[0].assigned = NamesAssigned(update.assignments);
+  return writes;
 }
 
 std::vector<PlannedWrite> PlanWrites(Statement& statement, const ast::Delete& erase) {
@@ -86,7 +96,17 @@ std::vector<PlannedWrite> PlanWrites(Statement& statement, const ast::Delete& er
 }
 
 std::vector<PlannedWrite> PlanWrites(Statement& statement, const ast::Merge& merge) {
-  return PlanChanges(statement, merge, "merge into");
+  std::vector<PlannedWrite> writes = PlanChanges(statement, merge, "merge into");
+  std::optional<ColumnNames>& assigned = writes[0].assigned;
+  for (const ast::MergeClause& clause : merge.clauses) {
+    if (clause.kind == ast::MergeClause::Kind::kUpdate) {
+      ColumnNames own = NamesAssigned(clause.assignments);
+      std::erase_if(own,
+                    [&](const std::string& name) { return assigned && !assigned->contains(name); });
+      assigned = std::move(own);
+    }
+  }
+  return writes;
 }
 
 void Alter(Statement& statement, const ast::AlterTable& alter, const ast::alter::Compact& compact) {

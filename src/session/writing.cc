@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "format/losses.h"
 #include "fs/paths.h"
+#include "layout/column_renames.h"
 #include "layout/file_names.h"
 #include "layout/partition_name.h"
 #include "layout/storage_formats.h"
@@ -12,6 +14,7 @@
 #include "plan/rewrites.h"
 #include "table/acid_commit.h"
 #include "table/adoption.h"
+#include "table/hidden_values.h"
 #include "table/locking.h"
 #include "table/partitions.h"
 #include "table/plain_files.h"
@@ -169,6 +172,15 @@ void Writing::Run(const PlannedWrite& write) {
   std::vector<WrittenPartition> partitions =
       write.changes_rows ? run(RowChangeSink(statement_.tables, publication_, spec))
                          : run(TableWriter(statement_.tables, publication_, spec));
+  if (write.assigned) {
+    std::vector<Partition> updated;
+    for (const WrittenPartition& written : partitions) {
+      if (written.deletes) {
+        updated.push_back(written.partition);
+      }
+    }
+    RefuseHiddenValues(statement_.tables, spec.table, updated, *write.assigned);
+  }
   const Settings& settings = statement_.session.settings;
   if (partitions.empty() && !write.changes_rows && settings.Flag("hive.error.on.empty.partition")) {
     throw Error(ErrorCode::kInvalid,
@@ -190,7 +202,8 @@ void Writing::Run(const PlannedWrite& write) {
   }
 }
 
-void Writing::Rewrite(WriteSpec spec, const Listing& files, const Storage& storage) {
+void Writing::Rewrite(WriteSpec spec, const Listing& files, const Storage& storage,
+                      bool has_present_names) {
   publication_.KeepEncryptionOf(files);
   Table source = spec.table;
   source.kind = TableKind::kExternal;
@@ -200,6 +213,12 @@ void Writing::Rewrite(WriteSpec spec, const Listing& files, const Storage& stora
   source.partition_columns.clear();
   source.statistics.reset();
   source.properties.erase("transactional");
+  if (has_present_names) {
+    WriteRenames({}, source.properties);
+  }
+  if (!statement_.session.settings.Flag(kLossyRewrites)) {
+    source.properties[std::string(kLosslessReads)] = "true";
+  }
   source.location = ParentPath(files.at(0).path);
   plan::Analyzer analyzer(statement_.planning);
   plan::Query query = ScanFiles(analyzer, spec.table, std::move(source), files, storage);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "hiveql/ast_statement.h"
@@ -15,6 +17,8 @@ struct PlannedWrite {
   WriteSpec spec;
   plan::Query query;          // Its columns are as a TableWriter takes them,
   bool changes_rows = false;  // or with this, as a RowChangeSink does.
+  // If it updates rows: the columns that it assigns in all of them. It copies the others.
+  std::optional<std::set<std::string>> assigned;
   // The branches of a multi-table insert have the same one, for their Shared nodes.
   std::shared_ptr<const plan::Query> source;
   std::vector<TableName> touched;  // For a directory: the tables whose files lie there.
@@ -61,8 +65,11 @@ class Writing {
   plan::Query ScanFiles(plan::Analyzer& analyzer, const Table& target, Table source,
                         const Listing& files, const Storage& storage);
   // Writes the rows of some files, which are stored as `storage` says. After the table's data
-  // columns it has those of the partition columns to which the spec gives no value.
-  void Rewrite(WriteSpec spec, const Listing& files, const Storage& storage);
+  // columns it has those of the partition columns to which the spec gives no value. Throws if
+  // the files hold values that the table would not. With `has_present_names`, no column is
+  // looked for under a name that it used to have.
+  void Rewrite(WriteSpec spec, const Listing& files, const Storage& storage,
+               bool has_present_names = false);
   // Has the commit delete these files from a partition that has been added to.
   void Replace(const Table& table, const Partition& partition, const Listing& files);
   // For files that are staged in another way.

@@ -177,7 +177,12 @@ bool RunCompaction(TableContext& context, const Compaction& request) {
     if (error.code() == ErrorCode::kCancelled || error.code() == ErrorCode::kCommitUnknown) {
       throw;
     }
-    context.transactions.compactions().RecordFailure(request.id, error.what());
+    std::string message = error.what();
+    if (!error.hint().empty()) {
+      message += ". " + error.hint();
+      std::ranges::replace(message, '\n', ' ');  // SHOW COMPACTIONS has one line for it.
+    }
+    context.transactions.compactions().RecordFailure(request.id, message);
   }
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "format/losses.h"
 #include "fs/paths.h"
 #include "layout/storage_formats.h"
 #include "skep/error.h"
@@ -29,6 +30,9 @@ const Format& FormatFor(const Table& table, const Storage& storage) {
 FileSchema SchemaFor(const Table& table, const Storage& storage, const Settings& settings) {
   FileSchema schema{table.name.ToString(), storage.columns, table.properties, settings};
   schema.properties.insert(storage.serde_properties.begin(), storage.serde_properties.end());
+  if (table.kind == TableKind::kDirectory) {
+    schema.properties.emplace(kExportProperty, "true");
+  }
   schema.serde = FindTextSerde(storage.serde).value_or(TextSerde::kDelimited);
   return schema;
 }

@@ -9,7 +9,9 @@
 #include <duckdb/main/database.hpp>
 
 #include "base/resources.h"
+#include "format/losses.h"
 #include "format/orc/orc_files.h"
+#include "format/text/whole_lines.h"
 #include "format/vectors.h"
 #include "fs/paths.h"
 #include "layout/file_names.h"
@@ -17,6 +19,7 @@
 #include "table/acid_scan.h"
 #include "table/acid_writers.h"
 #include "table/formats.h"
+#include "table/hidden_values.h"
 
 namespace skep {
 namespace {
@@ -102,43 +105,6 @@ class BareDuckDb {
   std::optional<duckdb::Connection> connection_;
 };
 
-std::vector<StagedFile> MergePlainFiles(TableContext& context, Publication& publication,
-                                        const Table& table, const Partition& partition,
-                                        const FilePlace& place, int bucket,
-                                        const std::vector<const AcidFile*>& files) {
-  const Storage& storage = *partition.storage;
-  std::vector<StagedFile> staged;
-  if (!storage.bucketing.sorted_by.empty()) {
-    // Each file is sorted only within itself, so they move into the new directory as they are.
-    for (const AcidFile* file : files) {
-      const std::string& path = file->file.path;
-      staged.push_back(
-          publication.CreateCopy(place, std::string(BaseName(path)), path, /*may_share=*/true));
-    }
-    return staged;
-  }
-  const Format& format = FormatFor(table, storage);
-  const FileSchema schema = SchemaForReading(table, storage, context.settings);
-  ReadOptions options = ReadEverything(schema);
-  std::optional<BareDuckDb> duckdb;
-  if (FormatOf(storage) == FileFormat::kParquet) {
-    options.duckdb = duckdb.emplace().client();
-  }
-  const auto scan = format.StartScan(std::move(options));
-  const auto create = [&, number = bucket]() mutable {
-    StagedFile file{.name = DataFileName(number++) + format.Extension(schema)};
-    auto writer = format.Create(publication.Create(place, file), schema);
-    return FileSeries::NewFile{std::move(file), std::move(writer)};
-  };
-  FileSeries series(create, TargetFileSize(storage, context.settings), context.warnings);
-  for (const AcidFile* file : files) {
-    ForEachBatch(context, *scan->Open(context.fs.Open(file->file.path), {0, file->file.size}),
-                 FieldTypes(schema.columns), [&](const Batch& batch) { series.Write(batch); });
-  }
-  scan->Report(context.warnings);
-  return series.Finish();
-}
-
 // A delete file, read far enough ahead that the usual small one is closed at once.
 class DeleteSource {
  public:
@@ -174,6 +140,64 @@ class DeleteSource {
 
 }  // namespace
 
+std::vector<StagedFile> MergePlainFiles(TableContext& context, Publication& publication,
+                                        const Table& table, const Partition& partition,
+                                        const FilePlace& place, int bucket, const Listing& files) {
+  const Storage& storage = *partition.storage;
+  std::vector<StagedFile> staged;
+  const auto carry_over = [&](const FileInfo& file) {
+    staged.push_back(publication.CreateCopy(place, std::string(BaseName(file.path)), file.path,
+                                            /*may_share=*/true));
+  };
+  if (!storage.bucketing.sorted_by.empty()) {
+    std::ranges::for_each(files, carry_over);  // Each is sorted only within itself.
+    return staged;
+  }
+  const Format& format = FormatFor(table, storage);
+  const bool is_text = FormatOf(storage) == FileFormat::kText;
+  const bool lossless = !context.settings.Flag(kLossyRewrites);
+  FileSchema schema = SchemaForReading(table, storage, context.settings);
+  if (lossless) {
+    schema.properties[std::string(kLosslessReads)] = "true";
+  }
+  if (is_text) {
+    schema = WholeLinesSchema(schema);
+  }
+  ReadOptions options = ReadEverything(schema);
+  std::optional<BareDuckDb> duckdb;
+  if (FormatOf(storage) == FileFormat::kParquet) {
+    options.duckdb = duckdb.emplace().client();
+  }
+  HiddenValues hidden(context, FormatOf(storage), schema, options.duckdb);
+  const auto scan = format.StartScan(std::move(options));
+  const auto create = [&, number = bucket]() mutable {
+    StagedFile file{.name = DataFileName(number++) + format.Extension(schema)};
+    auto writer = format.Create(publication.Create(place, file), schema);
+    return FileSeries::NewFile{std::move(file), std::move(writer)};
+  };
+  FileSeries series(create, TargetFileSize(storage, context.settings), context.warnings);
+  for (const FileInfo& file : files) {
+    if (file.size == 0) {
+      continue;
+    }
+    if (lossless && !is_text && hidden.Find({nullptr, file.path, file.size, {0, file.size}})) {
+      carry_over(file);
+      continue;
+    }
+    std::unique_ptr<InputFile> input = context.fs.Open(file.path);
+    if (lossless && is_text && context.settings.Flag("hive.fileformat.check")) {
+      format.CheckFile(*input);  // A file of another format would not survive being cut into lines.
+    }
+    ForEachBatch(context, *scan->Open(std::move(input), {0, file.size}), FieldTypes(schema.columns),
+                 [&](const Batch& batch) { series.Write(batch); });
+  }
+  if (!is_text) {
+    scan->Report(context.warnings);
+  }
+  std::ranges::move(series.Finish(), std::back_inserter(staged));
+  return staged;
+}
+
 std::vector<StagedFile> MergeRows(TableContext& context, Publication& publication,
                                   const Table& table, const Partition& partition,
                                   const FilePlace& place, const std::vector<AcidFile>& files) {
@@ -186,6 +210,15 @@ std::vector<StagedFile> MergeRows(TableContext& context, Publication& publicatio
                                                                           by_bucket.end());
   const std::size_t threads = ThreadCount(context.settings);
   const FileSchema schema = SchemaFor(table, table.storage, context.settings);
+  if (IsFullAcid(table) && !context.settings.Flag(kLossyRewrites)) {
+    HiddenValues hidden(context, FileFormat::kOrc, schema, nullptr);
+    ParallelFor(files.size(), threads, [&](std::size_t i) {
+      const FileInfo& file = files[i].file;
+      if (file.size > 0) {
+        hidden.Refuse({nullptr, file.path, file.size, {0, file.size}, files[i].source});
+      }
+    });
+  }
   AcidScan scan(context, ReadEverything(schema), /*with_ids=*/true);
   std::vector<std::vector<StagedFile>> merged(buckets.size());
   // Buckets differ in size, so unless they are many, each gets all the threads in turn.
@@ -197,7 +230,9 @@ std::vector<StagedFile> MergeRows(TableContext& context, Publication& publicatio
       file.bytes = MergeEvents(context, scan, schema, publication.Create(place, file), own,
                                many ? 1 : threads);
     } else {
-      merged[i] = MergePlainFiles(context, publication, table, partition, place, bucket, own);
+      Listing plain;
+      std::ranges::transform(own, std::back_inserter(plain), &AcidFile::file);
+      merged[i] = MergePlainFiles(context, publication, table, partition, place, bucket, plain);
     }
   });
   std::vector<StagedFile> all;

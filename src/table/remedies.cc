@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "format/losses.h"
 #include "layout/partition_name.h"
 #include "layout/storage_formats.h"
 
@@ -41,6 +42,13 @@ std::string EveryPartition(const Table& table) {
 std::string RewriteAll(const Table& table) {
   return fmt::format("INSERT OVERWRITE TABLE {0}{1} SELECT * FROM {0}", QuotedName(table),
                      EveryPartition(table));
+}
+
+// An overwrite from the table itself would make final whatever its columns hide.
+std::vector<std::string> KeepingEveryValue(std::vector<std::string> statements) {
+  statements.insert(statements.begin(), fmt::format("SET {}=true", kLosslessReads));
+  statements.push_back(fmt::format("RESET {}", kLosslessReads));
+  return statements;
 }
 
 // A statement cannot name the default partition by its value.
@@ -123,14 +131,14 @@ std::vector<std::string> ForgetStatements(const Table& table, const PartitionSur
 std::vector<std::string> RewriteStatements(const Table& table,
                                            const std::vector<std::string>& names) {
   if (!CanSingleOut(table, names)) {
-    return {RewriteAll(table)};
+    return KeepingEveryValue({RewriteAll(table)});
   }
   std::vector<std::string> statements;
   statements.reserve(names.size());
   for (const std::string& name : names) {
     statements.push_back(RewriteAll(table) + " WHERE " + Join(Equalities(table, name), " AND "));
   }
-  return statements;
+  return KeepingEveryValue(std::move(statements));
 }
 
 std::vector<std::string> MergeStatements(const Table& table,
@@ -159,8 +167,9 @@ std::vector<std::string> RebucketStatements(const Table& table, const Bucketing&
   if (IsTransactional(table)) {
     return {CopyStatement(table, FieldNames(table.partition_columns), bucketing)};
   }
-  return {fmt::format("ALTER TABLE {} {}", QuotedName(table), BucketClause(bucketing)),
-          RewriteAll(table)};
+  return KeepingEveryValue(
+      {fmt::format("ALTER TABLE {} {}", QuotedName(table), BucketClause(bucketing)),
+       RewriteAll(table)});
 }
 
 std::string CopyStatement(const Table& table, const std::vector<std::string>& partition_columns,

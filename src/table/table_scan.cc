@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "base/resources.h"
 #include "base/scan_columns.h"
+#include "format/losses.h"
 #include "format/vectors.h"
 #include "fs/paths.h"
 #include "functions/cast.h"
@@ -11,6 +14,7 @@
 #include "layout/storage_formats.h"
 #include "table/acid_scan.h"
 #include "table/formats.h"
+#include "table/hidden_values.h"
 
 namespace skep {
 namespace {
@@ -87,6 +91,21 @@ Type CastableTo(const Type& stored, const Type& wanted) {
   return wanted.kind() == TypeKind::kStruct ? Type::Struct(std::move(fields)) : wanted;
 }
 
+// Text is parsed as its partition's types and then cast to the table's, which its reader cannot
+// see.
+void RefuseLossyCasts(const FileSchema& partition, const std::vector<Field>& wanted) {
+  for (std::size_t i = 0; i < partition.columns.size(); ++i) {
+    const Field& column = partition.columns[i];
+    if (i >= wanted.size() || !HoldsEveryValue(wanted[i].type, column.type)) {
+      throw HiddenValuesError(
+          partition,
+          fmt::format("a partition has the column {} {}, which the table has narrowed or dropped",
+                      column.name, column.type.ToString()),
+          "Give the partitions the table's columns, with ALTER TABLE ... CASCADE.");
+    }
+  }
+}
+
 }  // namespace
 
 // How the files of the partitions that share one Storage yield the scan's columns.
@@ -98,6 +117,7 @@ struct TableScan::Layout {
 
   std::unique_ptr<FormatScan> format;
   std::unique_ptr<AcidScan> acid;
+  std::unique_ptr<HiddenValues> hidden;        // For a lossless read of ORC or Parquet.
   std::vector<Type> types;                     // Of the vectors that they fill.
   std::optional<std::size_t> row_id;           // Which of the scan's columns is ROW__ID.
   std::vector<std::optional<Source>> sources;  // Nullopt for a column that is not in the files.
@@ -190,6 +210,14 @@ const TableScan::Layout& TableScan::LayoutOf(const Partition& partition) {
   const std::size_t shared_columns = std::min(stored.size(), wanted.size());
 
   auto layout = std::make_unique<Layout>();
+  if (ReadsLosslessly(options.schema)) {
+    if (FormatOf(storage) == FileFormat::kText) {
+      RefuseLossyCasts(options.schema, wanted);
+    } else {
+      layout->hidden =
+          std::make_unique<HiddenValues>(context_, FormatOf(storage), options.schema, &duckdb_);
+    }
+  }
   for (const std::size_t column : columns_) {
     std::optional<Layout::Source>& source = layout->sources.emplace_back();
     if (column < shared_columns) {
@@ -257,6 +285,9 @@ std::unique_ptr<FileReader> TableScan::Open(const FileSplit& split) {
                                Value::String(split.partition->name)});
 
   const Layout& layout = LayoutOf(*split.partition);
+  if (layout.hidden) {
+    layout.hidden->Refuse(split);
+  }
   std::vector<duckdb::Value> constants(columns_.size());
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (!layout.sources[i]) {

@@ -6,19 +6,14 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "format/orc/orc_files.h"
 #include "format/orc/types.h"
 #include "functions/cast.h"
+#include "layout/column_renames.h"
 #include "skep/error.h"
 
 namespace skep::orc_format {
 namespace {
-
-// Hive before 2.0 named a file's columns _col0, _col1 and so on.
-bool HasPlaceholderName(const Field& field) {
-  constexpr std::string_view kPrefix = "_col";
-  return field.name.size() > kPrefix.size() && field.name.starts_with(kPrefix) &&
-         field.name.find_first_not_of("0123456789", kPrefix.size()) == std::string::npos;
-}
 
 std::size_t FindByName(const std::vector<Field>& fields, const std::string& name) {
   auto found = std::ranges::find(fields, name, &Field::name);
@@ -95,12 +90,14 @@ FilePlan::FilePlan(const orc::Type& root, const std::vector<Field>& stored,
       positional_levels_(choices.positional_levels),
       data_columns_(options.schema.columns.size()) {
   std::vector<Field> declared = options.schema.columns;
+  const ColumnRenames renames = ReadRenames(options.schema.properties);
   if (!options.acid_events) {
     RefuseEventFile(stored, declared, path);
-    columns_ = MatchFields(declared, root, stored, 0);
+    columns_ = MatchFields(declared, root, WithCurrentNames(renames, stored), 0);
   } else if (AreEventColumns(stored)) {
     row_ = root.getSubtype(kEventNames.size());
-    columns_ = MatchFields(declared, *row_, stored.back().type.children(), 0);
+    columns_ =
+        MatchFields(declared, *row_, WithCurrentNames(renames, stored.back().type.children()), 0);
     const std::vector<Field> events = EventFields();
     std::ranges::move(MatchFields(events, root, stored, 0), std::back_inserter(columns_));
     declared.insert(declared.end(), events.begin(), events.end());
@@ -125,8 +122,11 @@ FilePlan::FilePlan(const orc::Type& root, const std::vector<Field>& stored,
 std::vector<ColumnPlan> FilePlan::MatchFields(const std::vector<Field>& declared,
                                               const orc::Type& source,
                                               const std::vector<Field>& stored, int level) const {
-  const bool by_position =
-      level < positional_levels_ || std::ranges::all_of(stored, HasPlaceholderName);
+  bool has_names = false;  // Going by the file's own, since `stored` follows renames.
+  for (std::size_t i = 0; i < source.getSubtypeCount(); ++i) {
+    has_names = has_names || !IsOrcPlaceholderName(source.getFieldName(i));
+  }
+  const bool by_position = level < positional_levels_ || !has_names;
   std::vector<ColumnPlan> plans;
   for (const Field& field : declared) {
     const std::size_t index = by_position ? plans.size() : FindByName(stored, field.name);

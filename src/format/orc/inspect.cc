@@ -1,5 +1,6 @@
 #include "base/strings.h"
 #include "format/orc/input.h"
+#include "format/orc/options.h"
 #include "format/orc/orc_files.h"
 #include "format/orc/types.h"
 
@@ -51,6 +52,10 @@ OrcFileFacts Inspect(InputFile& file) {
 
 }  // namespace
 }  // namespace orc_format
+
+int OrcPositionalLevels(const FileSchema& schema) {
+  return orc_format::ChooseForReading(schema).positional_levels;
+}
 
 OrcFileFacts InspectOrcFile(InputFile& file) {
   if (file.size() == 0) {

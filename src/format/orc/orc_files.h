@@ -43,6 +43,16 @@ struct OrcFileFacts {
 // Reads no rows. A file of no bytes has no rows and no columns. Damage is kCorruptFile.
 OrcFileFacts InspectOrcFile(InputFile& file);
 
+// Hive before 2.0 named a file's columns _col0, _col1 and so on. Such a file is read by position.
+inline bool IsOrcPlaceholderName(std::string_view name) {
+  constexpr std::string_view kPrefix = "_col";
+  return name.size() > kPrefix.size() && name.starts_with(kPrefix) &&
+         name.find_first_not_of("0123456789", kPrefix.size()) == std::string_view::npos;
+}
+
+// How many levels of structs, the row first, the schema's options have matched by position.
+int OrcPositionalLevels(const FileSchema& schema);
+
 class OrcEventWriter : public FileWriter {
  public:
   using Sink = std::function<void(const Batch&)>;

@@ -6,21 +6,28 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "format/losses.h"
+#include "format/parquet/file_columns.h"
 #include "functions/cast.h"
+#include "layout/column_renames.h"
 #include "skep/error.h"
 
 namespace skep::parquet {
 namespace {
 
-const Shape* FindMember(const Shape& parent, const std::vector<Field>& fields, std::size_t index,
-                        bool by_position) {
-  if (by_position) {
-    return index < parent.children.size() ? &parent.children[index] : nullptr;
+// A type with the shape's names and nesting, and no types at its leaves.
+Type OutlineOf(const Shape& shape) {
+  std::vector<Field> members;
+  members.reserve(shape.children.size());
+  for (const Shape& child : shape.children) {
+    members.push_back({child.name, OutlineOf(child)});
   }
-  const auto found = std::ranges::find_if(parent.children, [&](const Shape& child) {
-    return EqualsIgnoreCase(child.name, fields[index].name);
-  });
-  return found == parent.children.end() ? nullptr : &*found;
+  if (shape.kind != Shape::Kind::kList) {
+    return shape.kind == Shape::Kind::kStruct ? Type::Struct(std::move(members)) : Type();
+  }
+  const std::vector<Field>& entry = members[0].type.children();
+  return shape.is_map && entry.size() == 2 ? Type::Map(entry[0].type, entry[1].type)
+                                           : Type::Array(members[0].type);
 }
 
 Type StoredStruct(const std::vector<ColumnPlan>& members) {
@@ -49,11 +56,37 @@ ColumnPlan PlanLevelsOnly(const Shape& shape) {
 
 Planner::Planner(const FileSchema& schema, const thrift::FileMetaData& footer, const Shape& root,
                  const std::string& path)
-    : schema_(schema), root_(root), path_(path), time_rules_(footer, path, schema.settings) {
-  constexpr std::string_view kKey = "parquet.column.index.access";
-  by_position_ = EqualsIgnoreCase(
-      FindProperty(schema.properties, kKey).value_or(schema.settings.Find(kKey).value_or("")),
-      "true");
+    : schema_(schema),
+      root_(root),
+      path_(path),
+      time_rules_(footer, path, schema.settings),
+      by_position_(ReadsParquetByPosition(schema)) {
+  if (const ColumnRenames renames = ReadRenames(schema.properties); !renames.empty()) {
+    NoteNewNames(root, Type::Struct(WithCurrentNames(renames, OutlineOf(root).children())));
+  }
+}
+
+void Planner::NoteNewNames(const Shape& shape, const Type& renamed) {
+  for (std::size_t i = 0; i < shape.children.size(); ++i) {
+    const Field& field = renamed.children()[i];
+    if (field.name != shape.children[i].name) {
+      new_names_.emplace(&shape.children[i], field.name);
+    }
+    NoteNewNames(shape.children[i], field.type);
+  }
+}
+
+const Shape* Planner::FindMember(const Shape& parent, const std::vector<Field>& fields,
+                                 std::size_t index, bool by_position) const {
+  if (by_position) {
+    return index < parent.children.size() ? &parent.children[index] : nullptr;
+  }
+  const auto found = std::ranges::find_if(parent.children, [&](const Shape& child) {
+    const auto renamed = new_names_.find(&child);
+    return EqualsIgnoreCase(renamed == new_names_.end() ? child.name : renamed->second,
+                            fields[index].name);
+  });
+  return found == parent.children.end() ? nullptr : &*found;
 }
 
 ColumnPlan Planner::Plan(std::size_t column) const {
@@ -124,7 +157,7 @@ void Planner::PlanLeaf(ColumnPlan& plan, const std::string& column) const {
   // No 8-bit or 16-bit value has the top bit of its INT32 set.
   if (plan.leaf.kind == Leaf::Kind::kUnsigned &&
       (plan.leaf.natural == plan.leaf.stored ||
-       !IsTrue(schema_.properties, "skep.parquet.unsigned"))) {
+       !(IsTrue(schema_.properties, "skep.parquet.unsigned") || ReadsLosslessly(schema_)))) {
     plan.leaf.dropped = std::make_shared<std::int64_t>();
   }
   plan.stored = plan.leaf.stored;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,9 @@ class Planner {
   ColumnPlan Plan(std::size_t column) const;
 
  private:
+  void NoteNewNames(const Shape& shape, const Type& renamed);
+  const Shape* FindMember(const Shape& parent, const std::vector<Field>& fields, std::size_t index,
+                          bool by_position) const;
   ColumnPlan PlanValue(const Shape* shape, const Type& declared, const std::string& column,
                        bool is_map_entry) const;
   void PlanStruct(ColumnPlan& plan, const std::string& column, bool is_map_entry) const;
@@ -52,6 +56,7 @@ class Planner {
   const std::string& path_;
   TimeRules time_rules_;
   bool by_position_;
+  std::map<const Shape*, std::string> new_names_;  // Of the fields that have been renamed since.
 };
 
 }  // namespace skep::parquet

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/strings.h"
 #include "format/parquet/leaf.h"
 #include "format/parquet/shape.h"
 #include "skep/error.h"
@@ -53,6 +54,13 @@ std::vector<Field> ParquetColumns(InputFile& file, const Settings& settings) {
   const parquet::TimeRules rules(footer, file.path(), settings);
   return parquet::NaturalTypeOf(parquet::ReadShape(footer, file.path()), rules, file.path())
       .children();
+}
+
+bool ReadsParquetByPosition(const FileSchema& schema) {
+  constexpr std::string_view kKey = "parquet.column.index.access";
+  return EqualsIgnoreCase(
+      FindProperty(schema.properties, kKey).value_or(schema.settings.Find(kKey).value_or("")),
+      "true");
 }
 
 }  // namespace skep

@@ -127,23 +127,32 @@ void Charset::TabulateBytes() {
   table_ = std::move(table);
 }
 
-std::size_t Charset::Encode(std::string& text) const {
+bool Charset::Encode(std::string& text) const {
   if (IsUtf8()) {
-    return 0;
+    return true;
   }
   const std::shared_ptr<void> converter =
       OpenConverter("UTF-8", NeedsByteOrderMark() ? name_ + "BE" : name_);
   std::string encoded;
   encoded.reserve(text.size() * unit_size_);
-  std::size_t lost = 0;
-  for (std::string_view rest = text; ConvertValid(converter.get(), rest, encoded) != 0; ++lost) {
+  bool is_exact = true;
+  for (std::string_view rest = text; ConvertValid(converter.get(), rest, encoded) != 0;) {
+    is_exact = false;
     rest.remove_prefix(std::max<std::size_t>(FirstCharacters(rest, 1).size(), 1));
     std::string_view question_mark = "?";
     ConvertValid(converter.get(), question_mark, encoded);
   }
   FinishConversion(converter.get(), encoded);
+  // A charset of several bytes may give two characters one code, as Shift JIS does to the yen sign
+  // and the backslash, and iconv does not count that as a failure.
+  if (is_exact && !table_ && !IsWide() && !IsAscii(text)) {
+    std::string decoded;
+    std::string_view bytes = encoded;
+    CharsetDecoder(*this, kReplacementCharacter).Append(bytes, /*last=*/true, decoded);
+    is_exact = decoded == text;
+  }
   text = std::move(encoded);
-  return lost;
+  return is_exact;
 }
 
 std::string Charset::Preamble() const {

@@ -28,8 +28,9 @@ class Charset {
   // UTF-16 and UTF-32, whose lines cannot be found before they are decoded.
   bool IsWide() const { return unit_size_ > 1; }
 
-  // From UTF-8. Characters that the charset lacks become '?', as in Java. Returns how many.
-  std::size_t Encode(std::string& text) const;
+  // From UTF-8. Characters that the charset lacks become '?', as in Java, or one like them.
+  // Returns whether the result decodes to the same text.
+  bool Encode(std::string& text) const;
   // What a new file starts with.
   std::string Preamble() const;
 

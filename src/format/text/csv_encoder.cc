@@ -20,8 +20,10 @@ class CsvEncoder final : public LineEncoder {
         special_("\r\n" + marks_.quote + marks_.read_escape + marks_.write_escape +
                  (marks_.quote.empty() ? marks_.separator : "")) {}
 
-  std::string Encode(const Batch& batch, std::string& out) const override {
-    std::string warning;
+  std::optional<Misfit> Encode(const Batch& batch, std::string& out) const override {
+    // Other programs read quoted line breaks and backslashes, and expect NULL as an empty field.
+    const bool is_usual_csv = dialect_.is_export && !marks_.quote.empty();
+    std::optional<Misfit> misfit;
     std::string value;
     for (std::size_t row = 0; row < batch.rows; ++row) {
       for (std::size_t i = 0; i < batch.columns.size(); ++i) {
@@ -32,13 +34,16 @@ class CsvEncoder final : public LineEncoder {
         value.clear();
         AppendDisplayText(value, batch.columns[i], row, dialect_.zone);
         const std::size_t begin = out.size();
-        if (AppendQuoted(value, out) && warning.empty()) {
-          warning = CheckReadsBack(value, std::string_view(out).substr(begin), i);
+        // Without quotes, a lone empty string makes a blank line, which is NULL.
+        const bool suspect =
+            AppendQuoted(value, out) || (out.size() == begin && batch.columns.size() == 1);
+        if (suspect && !misfit && !is_usual_csv) {
+          misfit = CheckReadsBack(value, std::string_view(out).substr(begin), i);
         }
       }
       out += '\n';
     }
-    return warning.empty() ? CheckForNulls(batch) : warning;
+    return misfit || dialect_.is_export ? misfit : CheckForNulls(batch);
   }
 
  private:
@@ -58,36 +63,46 @@ class CsvEncoder final : public LineEncoder {
     return special;
   }
 
-  std::string CheckReadsBack(std::string_view value, std::string_view written,
-                             std::size_t column) const {
+  std::optional<Misfit> CheckReadsBack(std::string_view value, std::string_view written,
+                                       std::size_t column) const {
     const bool line_break = value.find_first_of("\r\n") != std::string_view::npos;
     CsvFields fields(marks_);
     fields.Start(written);
     if (!line_break && fields.Next() && fields.field() == value) {
-      return {};
+      return std::nullopt;
     }
-    return fmt::format(
-        "values of column {} of {} hold {}, so OpenCSVSerde will not read them back as they were "
-        "written. {}",
-        schema_.columns[column].name, schema_.table,
-        line_break ? "a line break" : "a quote or escape character",
-        line_break ? "Store the table as ORC, Parquet or JSON."
-                   : "Set the SerDe property 'escapeChar'='\\\\' and write again.");
+    const auto misfit = [&](std::string_view what, const char* remedy) {
+      return Misfit{fmt::format("values of column {} of {} hold {}, so OpenCSVSerde will not read "
+                                "them back as they were written",
+                                schema_.columns[column].name, schema_.table, what),
+                    remedy};
+    };
+    if (line_break) {
+      return misfit("a line break", "Store the table as ORC, Parquet or JSON.");
+    }
+    if (marks_.quote.empty()) {
+      return misfit("the separator, the escape character or nothing",
+                    "Give the SerDe a quoteChar.");
+    }
+    return misfit("a quote or escape character",
+                  "Set the SerDe property 'escapeChar'='\\\\' and write again.");
   }
 
-  std::string CheckForNulls(const Batch& batch) const {
+  std::optional<Misfit> CheckForNulls(const Batch& batch) const {
     // Alone on its line, a NULL does read back.
     for (std::size_t i = 0; i < batch.columns.size() && batch.columns.size() > 1; ++i) {
       for (std::size_t row = 0; row < batch.rows; ++row) {
         if (batch.columns[i].IsNull(row)) {
-          return fmt::format(
-              "NULLs written to {} will read back as empty strings, since OpenCSVSerde has no way "
-              "to spell them.",
-              schema_.table);
+          return Misfit{
+              fmt::format("NULLs written to column {} of {} will read back as empty strings, since "
+                          "OpenCSVSerde has no way to spell them",
+                          schema_.columns[i].name, schema_.table),
+              "Write coalesce(value, '') if that is meant, or store the table as ORC, Parquet or "
+              "delimited text."};
         }
       }
     }
-    return {};
+    return std::nullopt;
   }
 
   const FileSchema& schema_;

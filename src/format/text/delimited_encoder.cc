@@ -22,12 +22,25 @@ bool CanHold(const Type& type, char byte) {
 
 // The first value that was written as Hive writes it, and will not read back the same.
 struct Damage {
-  std::size_t column = 0;
-  std::string mark;  // The separator or line break in it. Empty if there is no such value.
+  enum class Kind {
+    kNone,
+    kMark,             // It holds `mark`: a separator, a line break or the escape character.
+    kSharedSeparator,  // `mark` parts its members, and also ends the value itself.
+    kNullText,         // It is spelled as NULL is.
+    kBrokenNull,       // It is NULL, whose text holds a separator.
+    kLoneEmptyElement,
+    kNullKey,
+    kBase64,  // Bytes that will be taken for Base64.
+    kTimestamp,
+  };
 
-  void Note(std::size_t its_column, std::string_view its_mark) {
-    if (mark.empty()) {
-      *this = {its_column, std::string(its_mark)};
+  Kind kind = Kind::kNone;
+  std::size_t column = 0;
+  std::string mark;
+
+  [[gnu::cold]] void Note(Kind its_kind, std::size_t its_column, std::string_view its_mark = {}) {
+    if (kind == Kind::kNone) {
+      *this = {its_kind, its_column, std::string(its_mark)};
     }
   }
 };
@@ -36,7 +49,7 @@ class DelimitedEncoder final : public LineEncoder {
  public:
   DelimitedEncoder(const FileSchema& schema, const Dialect& dialect);
 
-  std::string Encode(const Batch& batch, std::string& out) const override;
+  std::optional<Misfit> Encode(const Batch& batch, std::string& out) const override;
 
  private:
   enum class Treatment : char { kCopy, kEscape, kDamages };
@@ -44,8 +57,11 @@ class DelimitedEncoder final : public LineEncoder {
   // How to write the values at one place in a column's type.
   struct Plan {
     std::size_t column = 0;
-    char separator = 0;   // Between its members.
-    bool inspect = true;  // False if none of its values can hold a byte that needs care.
+    char separator = 0;  // Between its members.
+    bool separator_is_shared = false;
+    bool null_is_broken = false;
+    bool inspect = true;  // False if none of its values can be spelled in a way that needs care.
+    bool may_be_misread = false;  // Its text may be parsed as another value of its type.
     std::array<Treatment, 256> treatments{};
     std::vector<Plan> members;
   };
@@ -59,15 +75,25 @@ class DelimitedEncoder final : public LineEncoder {
                      Damage& damage) const;
   void Protect(const Plan& plan, std::size_t begin, std::string& out, Damage& damage) const;
   void AppendMultiDelimited(const Batch& batch, std::string& out, Damage& damage) const;
-  std::string Describe(const Damage& damage) const;
+  void CheckReading(const Plan& plan, const ColumnView& column, std::size_t row,
+                    std::string_view text, Damage& damage) const;
+  std::optional<Misfit> Describe(const Damage& damage) const;
+  Misfit DescribeMark(const Damage& damage, const std::string& subject) const;
+  std::string HowToEscape() const;
 
   const FileSchema& schema_;
   const Dialect& dialect_;
+  // The size of the text that no value may have, or npos. In an export, NULL DEFINED AS '' is a
+  // request to write NULL and the empty string alike.
+  const std::size_t null_size_;
   std::vector<Plan> plans_;
 };
 
 DelimitedEncoder::DelimitedEncoder(const FileSchema& schema, const Dialect& dialect)
-    : schema_(schema), dialect_(dialect) {
+    : schema_(schema),
+      dialect_(dialect),
+      null_size_(dialect.is_export && dialect.null_text.empty() ? std::string::npos
+                                                                : dialect.null_text.size()) {
   const std::vector<Field>& columns = schema.columns;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const bool takes_rest = dialect.last_takes_rest && i + 1 == columns.size();
@@ -83,8 +109,12 @@ DelimitedEncoder::Plan DelimitedEncoder::MakePlan(const Type& type, std::size_t 
                                                   bool last_takes_rest) const {
   Plan plan{.column = column};
   const TypeKind kind = type.kind();
+  const std::string ends = enclosing + "\r\n";
+  plan.null_is_broken = dialect_.null_text.find_first_of(ends) != std::string::npos ||
+                        (dialect_.escape && dialect_.null_text.ends_with(*dialect_.escape));
   if (type.IsNested()) {
     plan.separator = dialect_.separators[level];
+    plan.separator_is_shared = ends.find(plan.separator) != std::string::npos;
     last_takes_rest |= kind == TypeKind::kStruct && dialect_.last_takes_rest;
     for (const Field& member : type.children()) {
       const bool open_ended =
@@ -101,19 +131,31 @@ DelimitedEncoder::Plan DelimitedEncoder::MakePlan(const Type& type, std::size_t 
       plan.treatments[static_cast<unsigned char>(byte)] = treatment;
     }
   };
-  treat(enclosing, Treatment::kDamages);
+  const std::string marks = dialect_.escape ? enclosing + *dialect_.escape : enclosing;
+  treat(marks, Treatment::kDamages);
   const bool escaped = dialect_.escape && type.IsText();  // Hive escapes nothing else.
   if (escaped) {
-    treat(dialect_.separators + *dialect_.escape, Treatment::kEscape);
+    for (const char byte : dialect_.separators + *dialect_.escape) {
+      // After the escape character, these two letters stand for line breaks.
+      treat({&byte, 1}, byte == 'n' || byte == 'r' ? Treatment::kDamages : Treatment::kEscape);
+    }
   }
   treat("\r\n", escaped && dialect_.escape_line_breaks ? Treatment::kEscape : Treatment::kDamages);
-  plan.inspect = type.physical() == Physical::kString ||
-                 std::ranges::any_of(enclosing, [&](char c) { return CanHold(type, c); });
+  const auto can_hold = [&](char byte) { return CanHold(type, byte); };
+  plan.may_be_misread = (kind == TypeKind::kTimestamp && !dialect_.timestamp_formats.empty()) ||
+                        (kind == TypeKind::kBinary && dialect_.serde == TextSerde::kMultiDelimit);
+  plan.inspect = type.physical() == Physical::kString || plan.may_be_misread ||
+                 std::ranges::any_of(marks, can_hold) ||
+                 (!dialect_.null_text.empty() && std::ranges::all_of(dialect_.null_text, can_hold));
   return plan;
 }
 
-std::string DelimitedEncoder::Encode(const Batch& batch, std::string& out) const {
+std::optional<Misfit> DelimitedEncoder::Encode(const Batch& batch, std::string& out) const {
   Damage damage;
+  if (plans_.size() > 1 && dialect_.field_separator.find_first_of("\r\n") != std::string::npos &&
+      !dialect_.is_export) {
+    damage.Note(Damage::Kind::kSharedSeparator, 0, dialect_.field_separator);
+  }
   if (dialect_.serde == TextSerde::kMultiDelimit) {
     AppendMultiDelimited(batch, out, damage);
     return Describe(damage);
@@ -140,35 +182,95 @@ void DelimitedEncoder::AppendMultiDelimited(const Batch& batch, std::string& out
       out += last ? std::string_view("\n") : separator;
       // The end of a value and the start of the separator can make one too.
       if (out.find(separator, begin) < end && !(last && dialect_.last_takes_rest)) {
-        damage.Note(i, separator);
+        damage.Note(Damage::Kind::kMark, i, separator);
       }
     }
   }
 }
 
-std::string DelimitedEncoder::Describe(const Damage& damage) const {
-  if (damage.mark.empty()) {
-    return {};
+std::optional<Misfit> DelimitedEncoder::Describe(const Damage& damage) const {
+  if (damage.kind == Damage::Kind::kNone) {
+    return std::nullopt;
   }
+  const std::string subject =
+      fmt::format("values of column {} of {}", schema_.columns[damage.column].name, schema_.table);
+  const std::string null_text = QuoteString(dialect_.null_text);
+  const auto misfit = [&](std::string_view what, std::string_view remedy) {
+    return Misfit{fmt::format("{} {}", subject, what),
+                  fmt::format("Use STORED AS ORC or PARQUET, or {}", remedy)};
+  };
+  switch (damage.kind) {
+    case Damage::Kind::kSharedSeparator:
+      return misfit(fmt::format("are parted by {}, which also ends a line or an outer value, so "
+                                "their rows will not read back as they were written",
+                                QuoteString(damage.mark)),
+                    "give each level of nesting a separator of its own.");
+    case Damage::Kind::kNullText:
+      if (schema_.columns[damage.column].type.IsNested()) {
+        return misfit(fmt::format("hold a string, or a collection such as array(NULL), that is "
+                                  "spelled {} and so will read back as NULL",
+                                  null_text),
+                      "JSONFILE.");
+      }
+      return misfit(
+          fmt::format("are spelled {}, as NULL is, and so will read back as NULL", null_text),
+          !dialect_.escape && dialect_.null_text.starts_with('\\')
+              ? HowToEscape()
+              : "choose another text with NULL DEFINED AS, or write nullif(value, " + null_text +
+                    ") if NULL is meant.");
+    case Damage::Kind::kBrokenNull:
+      return misfit(fmt::format("are NULL, whose text {} holds a separator, so their rows will not "
+                                "read back as they were written",
+                                null_text),
+                    "choose another text with NULL DEFINED AS.");
+    case Damage::Kind::kLoneEmptyElement:
+      return misfit("hold an array of one empty element, which will read back as an empty array",
+                    "JSONFILE.");
+    case Damage::Kind::kNullKey:
+      return misfit("hold a map with a NULL key, whose entry will not read back",
+                    "leave such entries out.");
+    case Damage::Kind::kBase64:
+      return misfit("hold bytes that MultiDelimitSerDe will take for Base64 and decode",
+                    "write base64(value).");
+    case Damage::Kind::kTimestamp:
+      return misfit("will read back as other times, because of timestamp.formats",
+                    "take that pattern out of timestamp.formats.");
+    default:
+      return DescribeMark(damage, subject);
+  }
+}
+
+Misfit DelimitedEncoder::DescribeMark(const Damage& damage, const std::string& subject) const {
   const bool line_break = damage.mark == "\n" || damage.mark == "\r";
-  const std::string start = fmt::format(
-      "values of column {} of {} hold {}, so their rows will not read back as they were written. "
-      "Store the table as ORC or Parquet",
-      schema_.columns[damage.column].name, schema_.table,
-      line_break ? "a line break" : "the separator " + QuoteString(damage.mark));
-  if (dialect_.serde == TextSerde::kMultiDelimit && !line_break) {
-    return start + ", or choose other separators.";
-  }
-  return fmt::format(
-      "{}, choose other separators, or escape strings and write again: ALTER TABLE {} SET "
-      "SERDEPROPERTIES ('escape.delim'={}, 'serialization.escape.crlf'='true');",
-      start, schema_.table, QuoteString(std::string(1, dialect_.escape.value_or('\\'))));
+  const bool is_escape = dialect_.escape && damage.mark == std::string(1, *dialect_.escape);
+  // If there are escapes already, then the value is of a type that is never escaped.
+  const bool escapes_help =
+      line_break || (dialect_.serde == TextSerde::kDelimited && !dialect_.escape);
+  return {fmt::format("{} hold {}, so their rows will not read back as they were written", subject,
+                      line_break ? "a line break"
+                                 : (is_escape ? "the escape character " : "the separator ") +
+                                       QuoteString(damage.mark)),
+          fmt::format("Use STORED AS ORC or PARQUET{}{}", line_break ? "" : ", or other separators",
+                      escapes_help ? ", or " + HowToEscape() : ".")};
+}
+
+std::string DelimitedEncoder::HowToEscape() const {
+  const std::string properties =
+      fmt::format("SERDEPROPERTIES ('escape.delim'={}, 'serialization.escape.crlf'='true')",
+                  QuoteString(std::string(1, dialect_.escape.value_or('\\'))));
+  return dialect_.is_export ? fmt::format("escape strings: ROW FORMAT SERDE '{}' WITH {}",
+                                          JavaClassOf(dialect_.serde), properties)
+                            : fmt::format("escape strings and write again: ALTER TABLE {} SET {};",
+                                          schema_.table, properties);
 }
 
 void DelimitedEncoder::AppendValue(const Plan& plan, const ColumnView& column, std::size_t row,
                                    std::string& out, Damage& damage) const {
   if (column.IsNull(row) || column.type.kind() == TypeKind::kVoid) {
     out += dialect_.null_text;
+    if (plan.null_is_broken) [[unlikely]] {
+      damage.Note(Damage::Kind::kBrokenNull, plan.column);
+    }
     return;
   }
   const std::size_t begin = out.size();
@@ -194,12 +296,36 @@ void DelimitedEncoder::AppendValue(const Plan& plan, const ColumnView& column, s
     case TypeKind::kMap:
     case TypeKind::kStruct:
     case TypeKind::kUnion:
-      return AppendMembers(plan, column, row, out, damage);
+      AppendMembers(plan, column, row, out, damage);
+      return CheckReading(plan, column, row, std::string_view(out).substr(begin), damage);
     default:
       AppendDisplayText(out, column, row, dialect_.zone);
   }
   if (plan.inspect) {
     Protect(plan, begin, out, damage);
+    // Two comparisons are all that the usual value pays.
+    if (out.size() - begin == null_size_ || plan.may_be_misread) [[unlikely]] {
+      CheckReading(plan, column, row, std::string_view(out).substr(begin), damage);
+    }
+  }
+}
+
+// Notes if `text`, which stays in one piece, will be read as something other than its value.
+void DelimitedEncoder::CheckReading(const Plan& plan, const ColumnView& column, std::size_t row,
+                                    std::string_view text, Damage& damage) const {
+  const TypeKind kind = column.type.kind();
+  if (text.size() == null_size_ && text == dialect_.null_text) {
+    damage.Note(Damage::Kind::kNullText, plan.column);
+  } else if (text.empty()) {
+    if (kind == TypeKind::kArray && column.Get<ListEntry>(row).length > 0) {
+      damage.Note(Damage::Kind::kLoneEmptyElement, plan.column);
+    }
+  } else if (plan.may_be_misread && kind == TypeKind::kBinary) {
+    if (!DecodeBase64(text).value_or("").empty()) {
+      damage.Note(Damage::Kind::kBase64, plan.column);
+    }
+  } else if (plan.may_be_misread && IsMisreadTimestamp(dialect_, text, column.Get<Int128>(row))) {
+    damage.Note(Damage::Kind::kTimestamp, plan.column);
   }
 }
 
@@ -208,6 +334,9 @@ void DelimitedEncoder::AppendMembers(const Plan& plan, const ColumnView& column,
   const auto append = [&](bool first, std::size_t member, std::size_t member_row) {
     if (!first) {
       out += plan.separator;
+      if (plan.separator_is_shared) [[unlikely]] {
+        damage.Note(Damage::Kind::kSharedSeparator, plan.column, {&plan.separator, 1});
+      }
     }
     AppendValue(plan.members[member], column.children[member], member_row, out, damage);
   };
@@ -222,6 +351,10 @@ void DelimitedEncoder::AppendMembers(const Plan& plan, const ColumnView& column,
     const auto list = column.Get<ListEntry>(row);
     for (std::size_t i = 0; i < list.length; ++i) {
       append(i == 0, 0, list.offset + i);
+      if (column.type.kind() == TypeKind::kMap &&
+          column.children[0].children[0].IsNull(list.offset + i)) {
+        damage.Note(Damage::Kind::kNullKey, plan.column);
+      }
     }
   }
 }
@@ -238,7 +371,7 @@ void DelimitedEncoder::Protect(const Plan& plan, std::size_t begin, std::string&
   }
   if (const auto* bad = std::ranges::find(value, Treatment::kDamages, treatment);
       bad != value.end()) {
-    damage.Note(plan.column, {bad, 1});
+    damage.Note(Damage::Kind::kMark, plan.column, {bad, 1});
   }
   std::size_t from = out.size();
   out.resize(from + std::ranges::count(value, Treatment::kEscape, treatment));

@@ -7,6 +7,7 @@
 
 #include "base/strings.h"
 #include "base/utf8.h"
+#include "format/losses.h"
 #include "functions/regex.h"
 #include "skep/error.h"
 
@@ -193,6 +194,8 @@ Dialect::Dialect(const FileSchema& schema)
                                  std::numeric_limits<std::int32_t>::max())),
       footer_lines(ReadLineCount(schema, "skip.footer.line.count", kMaxFooterLines)),
       strict(EqualsIgnoreCase(schema.settings.Find("skep.text.strict").value_or(""), "true")),
+      lossless(ReadsLosslessly(schema)),
+      is_export(IsTrue(schema.properties, kExportProperty)),
       zone(schema.settings.Zone()) {
   RefuseOtherLineEnds(schema);
   CheckColumnTypes(schema);

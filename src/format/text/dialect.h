@@ -32,6 +32,9 @@ struct Dialect {
   bool IsJson() const { return serde == TextSerde::kJson || serde == TextSerde::kOpenXJson; }
   bool IsRegex() const { return serde == TextSerde::kRegex || serde == TextSerde::kContribRegex; }
 
+  // Whether lines are read as the bytes that they are. Otherwise they are decoded into UTF-8.
+  bool KeepsBytes() const { return serde == TextSerde::kDelimited && charset.IsUtf8(); }
+
   TextSerde serde;
   // One for each level of nesting, the row's first. A map takes two levels.
   std::string separators;
@@ -50,6 +53,8 @@ struct Dialect {
   std::int64_t header_lines = 0;
   std::int64_t footer_lines = 0;
   bool strict = false;
+  bool lossless = false;   // Reading fails if a line holds more than its row shows.
+  bool is_export = false;  // The files are for other programs, and no table will read them.
   TimeZone zone;
 };
 

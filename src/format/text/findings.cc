@@ -85,6 +85,9 @@ class Describer {
       case Cause::kTrailingText:
         return Lines("line", "went on after the JSON object") +
                " That text is ignored. Put each object on a line of its own, or use skep import.";
+      case Cause::kSurplus:
+        return Lines("line", "held more than the columns take") +
+               " Add a column or field for it, or widen the type that cuts it short.";
       default:
         return DescribeValues();
     }

@@ -26,6 +26,7 @@ enum class Cause {
   kMalformedJson,
   kUnknownKeys,
   kTrailingText,
+  kSurplus,  // Looked for only by a lossless read. The sample is the field, key or value.
   // The rest are counted for each column.
   kOpenQuote,
   kQuotes,

@@ -50,6 +50,9 @@ Inspector::Inspector(const ReadOptions& options, const Dialect& dialect, std::st
     is_read_text_[column] = HoldsText(schema_.columns[column].type);
     reads_text_ = reads_text_ || is_read_text_[column];
   }
+  if (dialect.lossless) {
+    surplus_.emplace(schema_, dialect);
+  }
 }
 
 void Inspector::StartBlock(const Block& block) {
@@ -62,9 +65,9 @@ void Inspector::StartBlock(const Block& block) {
                       kUsualSeparators.find(dialect_.separators[0], 1) != std::string_view::npos &&
                       block.text.find('"') != std::string_view::npos;
   // Other text has been decoded already. A separator such as the byte 0xFE is never UTF-8.
-  const bool raw = delimited && dialect_.charset.IsUtf8();
-  block_is_misencoded_ =
-      raw ? IsAscii(dialect_.field_separator) && !IsUtf8Block(block.text) : block.has_replacements;
+  block_is_misencoded_ = dialect_.KeepsBytes()
+                             ? IsAscii(dialect_.field_separator) && !IsUtf8Block(block.text)
+                             : block.has_replacements;
 }
 
 void Inspector::StartLines(const LineSplitter& lines) {
@@ -84,6 +87,30 @@ void Inspector::StartLines(const LineSplitter& lines) {
   }
   if (dialect_.serde == TextSerde::kDelimited && (block_has_quotes_ || block_is_misencoded_)) {
     InspectDelimitedFields();
+  }
+  for (std::size_t row = 0; surplus_ && row < rows_; ++row) {
+    if (const std::optional<std::string_view> surplus = surplus_->Find(lines.line(row))) {
+      Note({Cause::kSurplus}, row, *surplus);
+    }
+  }
+}
+
+bool Inspector::IsLoss(Cause cause, std::string_view sample) const {
+  switch (cause) {
+    case Cause::kTitle:  // These three are losses only through their values.
+    case Cause::kHeader:
+    case Cause::kInnerHeader:
+    case Cause::kBlankLine:
+    case Cause::kEmptyRow:
+    case Cause::kQuotes:
+    case Cause::kUnknownKeys:  // They are surplus, unless they are null.
+      return false;
+    case Cause::kEncoding:
+      return !dialect_.KeepsBytes();
+    case Cause::kBadValue:
+      return !IsNullWord(sample) && !Trim(sample).empty();
+    default:
+      return true;
   }
 }
 
@@ -196,6 +223,7 @@ void Inspector::AddBadValues(std::size_t column, std::span<const BadValue> value
 }
 
 void Inspector::Note(Oddity oddity, std::size_t row, std::string_view sample, const Type& type) {
+  found_loss_ |= dialect_.lossless && IsLoss(oddity.cause, sample);
   const auto judged = is_header_.find(row);
   if (file_is_explained_ || row < top_rows_ || (judged != is_header_.end() && judged->second)) {
     return;
@@ -208,6 +236,7 @@ void Inspector::Note(Oddity oddity, std::size_t row, std::string_view sample, co
 
 void Inspector::Count(Oddity oddity, std::size_t row, std::string_view sample) {
   constexpr std::size_t kMaxSampleSize = 256;
+  found_loss_ |= dialect_.lossless && IsLoss(oddity.cause, sample);
   Finding& finding = findings_[oddity];
   if (finding.count++ == 0) {
     finding.path = path_;

@@ -12,6 +12,7 @@
 #include "format/text/findings.h"
 #include "format/text/line_blocks.h"
 #include "format/text/line_splitter.h"
+#include "format/text/surplus.h"
 #include "format/text/value_parser.h"
 
 namespace skep::text {
@@ -38,11 +39,14 @@ class Inspector {
   void Note(Oddity oddity, std::size_t row, std::string_view sample, const Type& type = {});
 
   const Findings& findings() const { return findings_; }
+  // Whether a lossless read has met text that its rows do not show.
+  bool found_loss() const { return found_loss_; }
   // In the range, before the current run.
   std::int64_t lines_before() const { return lines_before_; }
   std::int64_t lines_seen() const { return lines_before_ + static_cast<std::int64_t>(rows_); }
 
  private:
+  bool IsLoss(Cause cause, std::string_view sample) const;
   void InspectTop();
   bool InspectSeparator(std::size_t row);
   void CountBlankLines();
@@ -70,6 +74,8 @@ class Inspector {
   std::size_t top_rows_ = 0;               // Titles and the header, at the start of the run.
   std::map<std::size_t, bool> is_header_;  // For the other rows of the run that have been judged.
   Findings findings_;
+  std::optional<SurplusFinder> surplus_;  // For a lossless read.
+  bool found_loss_ = false;
 };
 
 }  // namespace skep::text

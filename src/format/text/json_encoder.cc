@@ -6,6 +6,7 @@
 #include "base/value_text.h"
 #include "format/text/json_keys.h"
 #include "format/text/line_encoder.h"
+#include "functions/characters.h"
 
 namespace skep::text {
 namespace {
@@ -17,24 +18,24 @@ class JsonEncoder final : public LineEncoder {
         dialect_(dialect),
         omits_nulls_(schema.serde == TextSerde::kOpenXJson &&
                      !IsTrue(schema.properties, "explicit.null")),
+        lowers_keys_(LowersJsonKeys(schema) && !dialect.is_export),
         columns_(MakeMembers(schema.columns)) {}
 
-  std::string Encode(const Batch& batch, std::string& out) const override {
-    const std::size_t begin = out.size();
+  std::optional<Misfit> Encode(const Batch& batch, std::string& out) const override {
+    Output output{out};
     for (std::size_t row = 0; row < batch.rows; ++row) {
-      AppendObject(columns_, batch.columns, row, out);
+      AppendObject(columns_, batch.columns, row, output);
       out += '\n';
     }
-    if (IsUtf8Block(std::string_view(out).substr(begin))) {
-      return {};
-    }
-    return fmt::format(
-        "values written to {} hold bytes that are not UTF-8, which JSON cannot keep. For BINARY, "
-        "set the SerDe property 'json.binary.format'='base64' and write again.",
-        schema_.table);
+    return output.misfit;
   }
 
  private:
+  struct Output {
+    std::string& text;
+    std::optional<Misfit> misfit;
+  };
+
   struct Member {
     std::string label;  // The key in quotes, and a colon.
     std::vector<Member> members;
@@ -51,39 +52,41 @@ class JsonEncoder final : public LineEncoder {
   }
 
   void AppendObject(const std::vector<Member>& members, const std::vector<ColumnView>& columns,
-                    std::size_t row, std::string& out) const {
+                    std::size_t row, Output& output) const {
+    std::string& out = output.text;
     out += '{';
     const std::size_t begin = out.size();
     for (std::size_t i = 0; i < members.size(); ++i) {
       if (!omits_nulls_ || !columns[i].IsNull(row)) {
         out += out.size() > begin ? "," : "";
         out += members[i].label;
-        AppendValue(members[i], columns[i], row, out);
+        AppendValue(members[i], columns[i], row, output);
       }
     }
     out += '}';
   }
 
   void AppendValue(const Member& member, const ColumnView& column, std::size_t row,
-                   std::string& out) const {
+                   Output& output) const {
     const TypeKind kind = column.type.kind();
     if (column.IsNull(row) || kind == TypeKind::kVoid) {
-      out += "null";
+      output.text += "null";
     } else if (kind == TypeKind::kStruct) {
-      AppendObject(member.members, column.children, row, out);
+      AppendObject(member.members, column.children, row, output);
     } else if (column.type.IsNested()) {
-      AppendList(member.members[0], column, row, out);
+      AppendList(member.members[0], column, row, output);
     } else if (kind == TypeKind::kString) {
-      AppendJsonString(out, column.Get<std::string_view>(row));
+      AppendJsonString(output.text, column.Get<std::string_view>(row));
     } else if (column.type.IsNumeric() || kind == TypeKind::kBoolean) {
-      AppendPlain(column, row, out);
+      AppendPlain(column, row, output.text);
     } else {
-      AppendAsString(column, row, out);
+      AppendAsString(column, row, output);
     }
   }
 
   void AppendList(const Member& element, const ColumnView& column, std::size_t row,
-                  std::string& out) const {
+                  Output& output) const {
+    std::string& out = output.text;
     const bool map = column.type.kind() == TypeKind::kMap;
     const ColumnView& elements = column.children[0];
     const auto list = column.Get<ListEntry>(row);
@@ -91,20 +94,46 @@ class JsonEncoder final : public LineEncoder {
     for (std::size_t at = list.offset; at < list.offset + list.length; ++at) {
       out += at > list.offset ? "," : "";
       if (map) {
-        AppendAsString(elements.children[0], at, out);
+        AppendMapKey(elements.children[0], at, output);
         out += ':';
-        AppendValue(element.members[1], elements.children[1], at, out);
+        AppendValue(element.members[1], elements.children[1], at, output);
       } else {
-        AppendValue(element, elements, at, out);
+        AppendValue(element, elements, at, output);
       }
     }
     out += map ? '}' : ']';
   }
 
-  void AppendAsString(const ColumnView& column, std::size_t row, std::string& out) const {
+  void AppendMapKey(const ColumnView& keys, std::size_t row, Output& output) const {
+    AppendAsString(keys, row, output);
+    if (keys.IsNull(row)) {
+      Note(output, "a map with a NULL key, which JSON cannot spell", "Leave such entries out.");
+    } else if (lowers_keys_ && keys.type.IsText()) {
+      const auto key = keys.Get<std::string_view>(row);
+      std::string lower;
+      AppendLowerCase(lower, key);
+      if (lower != key) {
+        Note(output, "map keys with capital letters, which its SerDe reads in lower case",
+             "Set the SerDe property 'case.insensitive'='false' and write again.");
+      }
+    }
+  }
+
+  void AppendAsString(const ColumnView& column, std::size_t row, Output& output) const {
     std::string text;
     AppendPlain(column, row, text);
-    AppendJsonString(out, text);
+    AppendJsonString(output.text, text);
+    if (column.type.kind() == TypeKind::kTimestamp && !column.IsNull(row) &&
+        IsMisreadTimestamp(dialect_, text, column.Get<Int128>(row))) {
+      Note(output, "timestamps that its timestamp.formats reads as other times",
+           "Take that pattern out of timestamp.formats, or write strings in its form.");
+    }
+  }
+
+  void Note(Output& output, std::string_view what, const char* remedy) const {
+    if (!output.misfit) {
+      output.misfit = {fmt::format("values written to {} hold {}", schema_.table, what), remedy};
+    }
   }
 
   void AppendPlain(const ColumnView& column, std::size_t row, std::string& out) const {
@@ -123,6 +152,7 @@ class JsonEncoder final : public LineEncoder {
   const FileSchema& schema_;
   const Dialect& dialect_;
   const bool omits_nulls_;
+  const bool lowers_keys_;
   const std::vector<Member> columns_;
 };
 

@@ -36,15 +36,24 @@ bool LowersJsonKeys(const FileSchema& schema) {
                           "true");
 }
 
-JsonKeys::JsonKeys(const std::vector<Field>& fields, const FileSchema& schema)
+JsonKeys::JsonKeys(const std::vector<Field>& fields, const FieldPath& parent,
+                   const FileSchema& schema)
     : ignores_case_(schema.serde == TextSerde::kJson || LowersJsonKeys(schema)),
       dots_are_underscores_(schema.serde == TextSerde::kOpenXJson &&
                             IsTrue(schema.properties, "dots.in.keys")),
       takes_positions_(schema.serde == TextSerde::kJson),
-      values_(fields.size()) {
+      values_(fields.size()),
+      ages_(fields.size()) {
+  const ColumnRenames renames = ReadRenames(schema.properties);
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    const std::string key = JsonKeyOf(fields[i], schema);
-    fields_.emplace(ignores_case_ ? LowerKey(key) : key, i);
+    FieldPath path = parent;
+    path.push_back(fields[i].name);
+    std::vector<std::string> names = FormerNames(renames, std::move(path));
+    names.insert(names.begin(), fields[i].name);
+    for (std::size_t age = 0; age < names.size(); ++age) {
+      const std::string key = JsonKeyOf({names[age]}, schema);
+      fields_.emplace(ignores_case_ ? LowerKey(key) : key, NamedField{i, age});
+    }
   }
 }
 
@@ -62,8 +71,11 @@ bool JsonKeys::Match(const JsonDocument& document, Node object) {
       document.AppendText(name, key);
       seen = {std::string(document.Source(key)), FieldsNamed(std::move(name))};
     }
-    for (const std::size_t field : seen.fields) {
-      values_[field] = key + 1;
+    for (const auto [field, age] : seen.fields) {
+      if (!values_[field] || age >= ages_[field]) {
+        values_[field] = key + 1;
+        ages_[field] = age;
+      }
       any = true;
     }
   }
@@ -78,14 +90,14 @@ void JsonKeys::MatchElements(const JsonDocument& document, Node array) {
   }
 }
 
-std::vector<std::size_t> JsonKeys::FieldsNamed(std::string key) const {
+std::vector<JsonKeys::NamedField> JsonKeys::FieldsNamed(std::string key) const {
   if (ignores_case_) {
     key = LowerKey(key);
   }
   if (dots_are_underscores_ && !fields_.contains(key)) {
     std::ranges::replace(key, '.', '_');
   }
-  std::vector<std::size_t> found;
+  std::vector<NamedField> found;
   for (auto [next, end] = fields_.equal_range(key); next != end; ++next) {
     found.push_back(next->second);
   }
@@ -93,7 +105,7 @@ std::vector<std::size_t> JsonKeys::FieldsNamed(std::string key) const {
   if (found.empty() && takes_positions_ && key.starts_with("_col")) {
     const std::int64_t position = ParseInt64(std::string_view(key).substr(4)).value_or(-1);
     if (position >= 0 && position < std::ssize(values_)) {
-      found.push_back(position);
+      found.push_back({static_cast<std::size_t>(position)});
     }
   }
   return found;

@@ -9,6 +9,7 @@
 
 #include "format/text/dialect.h"
 #include "functions/json.h"
+#include "layout/column_renames.h"
 
 namespace skep::text {
 
@@ -23,9 +24,11 @@ class JsonKeys {
  public:
   using Node = JsonDocument::Node;
 
-  JsonKeys(const std::vector<Field>& fields, const FileSchema& schema);
+  // `parent` leads to the struct that has the fields, and is empty if they are the columns.
+  JsonKeys(const std::vector<Field>& fields, const FieldPath& parent, const FileSchema& schema);
 
-  // Of equal keys the last counts. Returns whether any key names a field.
+  // Of equal keys the last counts. A key that is a field's former name outranks its later names,
+  // which in such a line belonged to another field. Returns whether any key names a field.
   bool Match(const JsonDocument& document, Node object);
   // The same for an array, whose elements are the fields in order.
   void MatchElements(const JsonDocument& document, Node array);
@@ -34,20 +37,26 @@ class JsonKeys {
   std::optional<Node> value(std::size_t field) const { return values_[field]; }
 
  private:
-  struct SeenKey {
-    std::string token;
-    std::vector<std::size_t> fields;
+  struct NamedField {
+    std::size_t index;
+    std::size_t age = 0;  // How many renames ago it had the name.
   };
 
-  std::vector<std::size_t> FieldsNamed(std::string key) const;
+  struct SeenKey {
+    std::string token;
+    std::vector<NamedField> fields;
+  };
+
+  std::vector<NamedField> FieldsNamed(std::string key) const;
 
   const bool ignores_case_;
   const bool dots_are_underscores_;
   const bool takes_positions_;
-  std::multimap<std::string, std::size_t> fields_;
+  std::multimap<std::string, NamedField> fields_;
   // The keys of the last object. Most objects of a file have the same ones in the same order.
   std::vector<SeenKey> seen_;
   std::vector<std::optional<Node>> values_;
+  std::vector<std::size_t> ages_;  // Of the keys that gave those values.
 };
 
 }  // namespace skep::text

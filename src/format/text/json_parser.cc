@@ -16,10 +16,11 @@ class JsonParser final : public RowParser {
         openx_(context.dialect.serde == TextSerde::kOpenXJson),
         takes_blank_lines_(openx_ || IsTrue(schema_.properties, "text.null.empty.line")),
         takes_malformed_lines_(openx_ && IsTrue(schema_.properties, "ignore.malformed.json")),
-        keys_(schema_.columns, schema_) {
+        keys_(schema_.columns, {}, schema_) {
     columns_.reserve(context.options.projection.size());
     for (const std::size_t column : context.options.projection) {
-      columns_.emplace_back(context, document_, column, schema_.columns[column].type);
+      const Field& field = schema_.columns[column];
+      columns_.emplace_back(context, document_, column, field.type, FieldPath{field.name});
     }
   }
 

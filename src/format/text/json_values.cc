@@ -36,7 +36,7 @@ std::optional<Int128> ParseOpenXTimestamp(std::string_view text) {
 }  // namespace
 
 JsonValues::JsonValues(ParserContext context, const JsonDocument& document, std::size_t column,
-                       const Type& type)
+                       const Type& type, const FieldPath& path)
     : context_(context),
       document_(document),
       column_(column),
@@ -47,10 +47,14 @@ JsonValues::JsonValues(ParserContext context, const JsonDocument& document, std:
       (type.kind() == TypeKind::kMap ? type.element() : type).children();
   members_.reserve(members.size());
   for (const Field& member : members) {
-    members_.emplace_back(context, document, column, member.type);
+    FieldPath inner = path;
+    if (type.kind() == TypeKind::kStruct) {
+      inner.push_back(member.name);
+    }
+    members_.emplace_back(context, document, column, member.type, inner);
   }
   if (type.kind() == TypeKind::kStruct) {
-    keys_.emplace(members, context.options.schema);
+    keys_.emplace(members, path, context.options.schema);
   }
 }
 

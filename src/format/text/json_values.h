@@ -17,9 +17,10 @@ class JsonValues {
  public:
   using Node = JsonDocument::Node;
 
-  // `type` is that of `column`, or one inside it. `document` must outlive this.
+  // `type` is that of `column`, or of the field inside it that `path` leads to. `document` must
+  // outlive this.
   JsonValues(ParserContext context, const JsonDocument& document, std::size_t column,
-             const Type& type);
+             const Type& type, const FieldPath& path);
 
   // `line` is the row among the lines of the run. Throws BadLine where the SerDe would throw.
   void Set(std::optional<Node> node, std::size_t line, ColumnWriter& out, std::size_t row);

@@ -188,8 +188,7 @@ void LineBlocks::SkipLeadingLines(std::string_view& lines) {
 Block LineBlocks::Decode(std::string_view lines, std::int64_t offset) {
   const Charset& charset = dialect_.charset;
   // LazySimpleSerDe alone takes bytes as they are; the others make Java strings of them.
-  const bool raw = charset.IsUtf8() && dialect_.serde == TextSerde::kDelimited;
-  if (raw || ((charset.IsUtf8() || charset.IsWide()) && IsUtf8Block(lines))) {
+  if (dialect_.KeepsBytes() || ((charset.IsUtf8() || charset.IsWide()) && IsUtf8Block(lines))) {
     return {buffer_, lines, false, charset.IsWide() ? std::nullopt : std::optional(offset)};
   }
   decoded_.clear();

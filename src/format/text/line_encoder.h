@@ -2,20 +2,32 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "format/text/dialect.h"
 
 namespace skep::text {
 
+// Why some values will not read back as they were written. It names no file or count, so that all
+// the writers of a statement say the same.
+struct Misfit {
+  std::string problem;  // Starts in lower case, and has no full stop.
+  std::string remedy;
+};
+
+// Whether a table's timestamp.formats would take a timestamp's usual text for another time.
+inline bool IsMisreadTimestamp(const Dialect& dialect, std::string_view text, Int128 value) {
+  return dialect.timestamp_formats.Parse(text).value_or(value) != value;
+}
+
 // Safe to share between threads.
 class LineEncoder {
  public:
   virtual ~LineEncoder() = default;
 
-  // Appends a line for each row, in UTF-8. Returns a warning if a value will not read back as it
-  // was. That names no file or count, so that all the writers of a statement give the same one.
-  virtual std::string Encode(const Batch& batch, std::string& out) const = 0;
+  // Appends a line for each row, in UTF-8, as Hive would. Returns the first misfit among them.
+  virtual std::optional<Misfit> Encode(const Batch& batch, std::string& out) const = 0;
 };
 
 // The arguments must outlive the result.

@@ -57,9 +57,12 @@ std::vector<FormatPart> ParseOutputFormat(std::string_view format, const FileSch
 class RegexEncoder final : public LineEncoder {
  public:
   RegexEncoder(const FileSchema& schema, const Dialect& dialect, std::string_view format)
-      : schema_(schema), parts_(ParseOutputFormat(format, schema)), regex_(dialect.line_pattern) {}
+      : schema_(schema),
+        is_export_(dialect.is_export),
+        parts_(ParseOutputFormat(format, schema)),
+        regex_(dialect.line_pattern) {}
 
-  std::string Encode(const Batch& batch, std::string& out) const override {
+  std::optional<Misfit> Encode(const Batch& batch, std::string& out) const override {
     Regex regex(regex_);
     bool reads_back = true;
     for (std::size_t row = 0; row < batch.rows; ++row) {
@@ -73,13 +76,15 @@ class RegexEncoder final : public LineEncoder {
       reads_back = reads_back && ReadsBack(regex, std::string_view(out).substr(begin), batch, row);
       out += '\n';
     }
-    if (reads_back) {
-      return {};
+    if (reads_back || is_export_) {
+      return std::nullopt;
     }
-    return fmt::format(
-        "rows of {} will not read back as they were written: its input.regex does not find their "
-        "values in what its output.format.string makes of them. NULL is written as 'null'.",
-        schema_.table);
+    return Misfit{
+        fmt::format("rows of {} will not read back as they were written: its input.regex does not "
+                    "find their values in what its output.format.string makes of them",
+                    schema_.table),
+        "NULL is written as 'null', and a line break ends the row. Change the two properties, or "
+        "store the table as ORC or Parquet."};
   }
 
  private:
@@ -110,6 +115,7 @@ class RegexEncoder final : public LineEncoder {
   }
 
   const FileSchema& schema_;
+  const bool is_export_;
   const std::vector<FormatPart> parts_;
   const Regex regex_;
 };

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "format/losses.h"
 #include "format/text/row_parser.h"
 #include "format/vectors.h"
 
@@ -177,7 +178,7 @@ class TextReader final : public FileReader {
         }
       }
     }
-    if (dialect_.strict && !inspector_.findings().empty()) {
+    if (inspector_.found_loss() || (dialect_.strict && !inspector_.findings().empty())) {
       FailOnFindings();
     }
     chunk.SetCardinality(rows);
@@ -236,11 +237,17 @@ class TextReader final : public FileReader {
     for (auto& [oddity, finding] : findings) {
       finding.line = scan_.LineNumber(before + finding.row);
     }
+    const FileSchema& schema = scan_.options().schema;
+    const std::string causes = Join(Describe(findings, schema, dialect_), "\n");
+    if (inspector_.found_loss()) {
+      throw HiddenValuesError(schema, "some text in " + file_->path() + " does not fit its columns",
+                              causes);
+    }
     throw Error(
         ErrorCode::kCorruptFile,
         fmt::format("some text in {} does not fit its columns, and skep.text.strict is true",
-                    scan_.options().schema.table),
-        Join(Describe(findings, scan_.options().schema, dialect_), "\n"));
+                    schema.table),
+        causes);
   }
 
   // Reads the file up to the range, so it is only for errors.

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "format/losses.h"
 #include "format/text/compressor.h"
 #include "format/text/line_encoder.h"
 #include "skep/error.h"
@@ -37,13 +38,12 @@ class TextWriter final : public FileWriter {
         dialect_(schema),
         encoder_(MakeEncoder(schema_, dialect_)),
         codec_(OutputCodec(schema.settings)),
+        may_lose_values_(schema.settings.Flag(kLossyWrites)),
         file_(std::move(file)),
         output_(codec_, *file_) {
     // Readers will skip this many lines, so they must not be rows.
     if (dialect_.header_lines > 0) {
-      pending_ = Join(FieldNames(schema.columns),
-                      dialect_.field_separator.empty() ? " " : dialect_.field_separator);
-      std::erase_if(pending_, [](char byte) { return byte == '\n' || byte == '\r'; });
+      pending_ = HeaderLine(schema, dialect_);
       pending_.append(dialect_.header_lines, '\n');
       dialect_.charset.Encode(pending_);
     }
@@ -54,14 +54,24 @@ class TextWriter final : public FileWriter {
     constexpr std::size_t kUsualFieldSize = 12;
     std::string lines;
     lines.reserve(batch.rows * batch.columns.size() * kUsualFieldSize);
-    std::string damage = encoder_->Encode(batch, lines);
-    const std::size_t lost_characters = dialect_.charset.Encode(lines);
+    std::optional<Misfit> misfit = encoder_->Encode(batch, lines);
+    if (std::optional<Misfit> of_charset = EncodeCharacters(lines); !misfit) {
+      misfit = std::move(of_charset);
+    }
+    if (misfit && !may_lose_values_) {
+      throw Error(ErrorCode::kInvalid, misfit->problem,
+                  fmt::format("{}\nTo write them all the same, as Hive does: SET {}=true;",
+                              misfit->remedy, kLossyWrites));
+    }
 
     std::unique_lock lock(mutex_);
-    if (damage_.empty()) {
-      damage_ = std::move(damage);
+    if (!misfit_) {
+      misfit_ = std::move(misfit);
     }
-    lost_characters_ += lost_characters;
+    // Readers skip one byte order mark, which must not be the first value's own.
+    if (plain_size_ == 0 && pending_.empty() && lines.starts_with(kByteOrderMark)) {
+      pending_ = kByteOrderMark;
+    }
     plain_size_ += static_cast<std::int64_t>(lines.size());
     if (pending_.empty()) {
       pending_ = std::move(lines);
@@ -96,21 +106,34 @@ class TextWriter final : public FileWriter {
     return size;
   }
 
-  // Names no file or count, so that all the writers of a statement give one warning.
   void Report(Warnings& warnings) const override {
     const std::scoped_lock lock(mutex_);
-    if (!damage_.empty()) {
-      warnings.Add(damage_);
-    }
-    if (lost_characters_ > 0) {
-      warnings.Add(
-          fmt::format("characters that {} lacks were written to {} as '?', because of its "
-                      "serialization.encoding.",
-                      dialect_.charset.name(), schema_.table));
+    if (misfit_) {
+      warnings.Add(fmt::format("{}. {}", misfit_->problem, misfit_->remedy));
     }
   }
 
  private:
+  // From UTF-8 to the table's charset.
+  std::optional<Misfit> EncodeCharacters(std::string& lines) const {
+    const Charset& charset = dialect_.charset;
+    if (!charset.Encode(lines)) {
+      return Misfit{fmt::format("values written to {} hold characters that {} lacks, and will not "
+                                "read back as they were written",
+                                schema_.table, charset.name()),
+                    "Choose another serialization.encoding, such as UTF-8."};
+    }
+    if (charset.IsUtf8() && !dialect_.KeepsBytes() && !IsUtf8Block(lines)) {
+      return Misfit{
+          fmt::format("values written to {} hold bytes that are not UTF-8, which {} cannot keep",
+                      schema_.table, dialect_.IsJson() ? "JSON" : "its SerDe"),
+          dialect_.IsJson()
+              ? "For BINARY, set the SerDe property 'json.binary.format'='base64' and write again."
+              : "Write base64(value), or store the table as ORC, Parquet or delimited text."};
+    }
+    return std::nullopt;
+  }
+
   void Flush(std::unique_lock<std::mutex>& lock) {
     const std::size_t number = pieces_cut_++;
     std::string text = std::exchange(pending_, {});
@@ -130,6 +153,7 @@ class TextWriter final : public FileWriter {
   const Dialect dialect_;
   const std::unique_ptr<const LineEncoder> encoder_;
   const Codec codec_;
+  const bool may_lose_values_;
 
   mutable std::mutex mutex_;
   std::unique_ptr<OutputFile> file_;
@@ -140,11 +164,17 @@ class TextWriter final : public FileWriter {
   std::size_t pieces_written_ = 0;
   std::int64_t plain_size_ = 0;
   std::int64_t plain_written_ = 0;
-  std::string damage_;
-  std::size_t lost_characters_ = 0;
+  std::optional<Misfit> misfit_;
 };
 
 }  // namespace
+
+std::string HeaderLine(const FileSchema& schema, const Dialect& dialect) {
+  std::string line = Join(FieldNames(schema.columns),
+                          dialect.field_separator.empty() ? " " : dialect.field_separator);
+  std::erase_if(line, [](char byte) { return byte == '\n' || byte == '\r'; });
+  return line;
+}
 
 void CheckTextWritable(const FileSchema& schema) {
   const Dialect dialect(schema);

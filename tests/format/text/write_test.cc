@@ -63,13 +63,19 @@ TEST_F(TextTest, EscapedStringsSurvive) {
   EXPECT_EQ(Warning(), "");
 }
 
-TEST_F(TextTest, ValuesThatBreakRowsAreWrittenAndReported) {
-  EXPECT_EQ(Content(Write(TextFormat(), Schema({kInt, kString}), {{Value(), Text("a,b")}})),
-            "\\N,a,b\n");
+FileSchema Lossy(FileSchema schema) {
+  schema.settings.Set("skep.write.lossy", "true");
+  return schema;
+}
+
+TEST_F(TextTest, ValuesThatBreakRowsAreWrittenOnlyOnRequest) {
+  const FileSchema schema = Schema({kInt, kString});
+  EXPECT_THROW(Write(TextFormat(), schema, {{Value(), Text("a,b")}}), Error);
+  EXPECT_EQ(Content(Write(TextFormat(), Lossy(schema), {{Value(), Text("a,b")}})), "\\N,a,b\n");
   EXPECT_TRUE(Mentions(Warning(), "column c1 of t hold the separator ','"));
-  Write(TextFormat(), Schema({kString}, {{"escape.delim", "\\"}}), {{Text("a\nb")}});
+  Write(TextFormat(), Lossy(Schema({kString}, {{"escape.delim", "\\"}})), {{Text("a\nb")}});
   EXPECT_TRUE(Mentions(Warning(), "a line break"));
-  Write(TextFormat(), Schema({kTimestamp}, {{"field.delim", " "}}), {{Value::Integer(0)}});
+  Write(TextFormat(), Lossy(Schema({kTimestamp}, {{"field.delim", " "}})), {{Value::Integer(0)}});
   EXPECT_TRUE(Mentions(Warning(), "the separator ' '"));
 }
 
@@ -82,7 +88,7 @@ TEST_F(TextTest, RowsAreNeverTakenForHeadersOrFooters) {
 }
 
 TEST_F(TextTest, Latin1) {
-  const FileSchema schema = Schema({kString}, {{"serialization.encoding", "ISO8859_1"}});
+  const FileSchema schema = Lossy(Schema({kString}, {{"serialization.encoding", "ISO8859_1"}}));
   const std::string path = Write(TextFormat(), schema, {{Text("Müller €")}});
   EXPECT_EQ(Content(path), "M\xFCller ?\n");
   EXPECT_TRUE(Mentions(Warning(), "ISO-8859-1"));

@@ -1,0 +1,19 @@
+#include "table/stored_columns.h"
+
+#include "format/orc/orc_files.h"
+#include "format/parquet/file_columns.h"
+#include "table/deletes.h"
+
+namespace skep {
+
+std::vector<Field> StoredColumns(const TableContext& context, FileFormat format,
+                                 const FileSplit& file) {
+  if (format == FileFormat::kParquet) {
+    return ParquetColumns(*context.fs.Open(file.path), context.settings);
+  }
+  const OrcFileFacts facts =
+      InspectOrcFile(*CutToFlushed(context.fs.Open(file.path), file.file_size));
+  return facts.is_event_file ? facts.columns.back().type.children() : facts.columns;
+}
+
+}  // namespace skep
