@@ -20,7 +20,8 @@ bool HasPathBelow(const std::set<std::string>& paths, const std::string& directo
 // A path that holds nothing, and that a policy's patterns match much as they match `path`: it has
 // the same directory, and its name starts and ends in the same way.
 std::string ProbeBeside(const std::string& path) {
-  const std::string_view name = BaseName(path);
+  constexpr std::size_t kLongestName = 240;  // Some stores allow a name no more than 255 bytes.
+  const std::string_view name = BaseName(path).size() > kLongestName ? "" : BaseName(path);
   const std::size_t extension = std::min(name.rfind('.'), name.size());
   return fmt::format("{}/{}.skep-probe{}", ParentPath(path), name.substr(0, extension),
                      name.substr(extension));

@@ -1,6 +1,7 @@
 """Stands between Skep and a server on loopback, to count its requests and to spoil some."""
 
 import http.client
+import json
 import socket
 import threading
 from dataclasses import dataclass
@@ -20,7 +21,28 @@ class Fate(Enum):
     CUT = auto()  # or halfway through it.
 
 
-ERRORS = {Fate.BUSY: (503, "SlowDown"), Fate.REFUSE: (403, "AccessDenied")}
+@dataclass(frozen=True)
+class Answer:
+    """A fate too: the request is answered in this way, and not passed on."""
+
+    status: int
+    body: str
+
+
+def s3_error(status, code):
+    return Answer(status, f"<Error><Code>{code}</Code></Error>")
+
+
+def hadoop_error(status, exception, message):
+    remote = {"exception": exception, "message": message}
+    return Answer(status, json.dumps({"RemoteException": remote}))
+
+
+ANSWERS = {
+    Fate.BUSY: s3_error(503, "SlowDown"),
+    Fate.REFUSE: s3_error(403, "AccessDenied"),
+    Fate.DROP: Answer(0, ""),
+}
 
 
 @dataclass
@@ -75,9 +97,8 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(answer[: len(answer) // 2] if fate == Fate.CUT else answer)
 
     def answer_to(self, request, body, fate):
-        if fate in ERRORS or fate == Fate.DROP:
-            status, code = ERRORS.get(fate, (0, ""))
-            return status, {}, f"<Error><Code>{code}</Code></Error>".encode()
+        if isinstance(own := ANSWERS.get(fate, fate), Answer):
+            return own.status, {}, own.body.encode()
         # The Host header stays as it is, since it is signed.
         self.upstream = self.upstream or http.client.HTTPConnection("127.0.0.1", self.server.target)
         self.upstream.request(self.command, self.path, body, request.headers)

@@ -1,12 +1,16 @@
 """MinIO and HDFS on loopback, with clients for them that owe nothing to Skep."""
 
+import base64
 import getpass
+import hashlib
+import hmac
 import http.client
 import itertools
 import json
 import os
 import socket
 import subprocess
+import time
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -15,6 +19,7 @@ from real_hive import JVM_FLAGS, TOOLS, class_path
 from transactional import wait_until
 
 ACCESS_KEY, SECRET_KEY = "dummy-access-key", "dummy/secret+key"
+KMS_KEY = "dummy-kms-key"
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
@@ -23,14 +28,32 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def ask(port, method, target, body=None):
+def ask(port, method, target, body=None, headers=None):
     connection = http.client.HTTPConnection("127.0.0.1", port)
     try:
-        connection.request(method, target, body)
+        connection.request(method, target, body, headers or {})
         response = connection.getresponse()
         return response, response.read()
     finally:
         connection.close()
+
+
+def signed(port, method, path, query, body, headers):
+    """The headers, with those of AWS's Signature Version 4. `query` is in canonical form."""
+    now = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+    digest = hashlib.sha256(body).hexdigest()
+    own = {"host": f"127.0.0.1:{port}", "x-amz-content-sha256": digest, "x-amz-date": now}
+    headers = dict(sorted({**headers, **own}.items()))
+    names = ";".join(headers)
+    lines = "".join(f"{name}:{value}\n" for name, value in headers.items())
+    request = "\n".join([method, path, query, lines, names, digest])
+    scope = f"{now[:8]}/us-east-1/s3/aws4_request"
+    text = f"AWS4-HMAC-SHA256\n{now}\n{scope}\n{hashlib.sha256(request.encode()).hexdigest()}"
+    signature = f"AWS4{SECRET_KEY}".encode()
+    for part in [*scope.split("/"), text]:
+        signature = hmac.digest(signature, part.encode(), "sha256")
+    fields = f"Credential={ACCESS_KEY}/{scope}, SignedHeaders={names}, Signature={signature.hex()}"
+    return {**headers, "authorization": f"AWS4-HMAC-SHA256 {fields}"}
 
 
 class Server:
@@ -56,6 +79,7 @@ class Minio(Server):
                 "HOME": str(home),
                 "MINIO_ROOT_USER": ACCESS_KEY,
                 "MINIO_ROOT_PASSWORD": SECRET_KEY,
+                "MINIO_KMS_SECRET_KEY": f"{KMS_KEY}:{base64.b64encode(bytes(32)).decode()}",
                 "MINIO_UPDATE": "off",
                 "MINIO_BROWSER": "off",
                 "MINIO_CALLHOME_ENABLE": "off",
@@ -111,14 +135,22 @@ class Minio(Server):
         is_file = self.leaves(url) is None
         (self.client.delete_file if is_file else self.client.delete_dir)(url.partition("://")[2])
 
+    def request(self, method, url, query="", body=b"", headers=None):
+        """For what pyarrow cannot ask. It must succeed. Returns the headers of the answer."""
+        path = quote("/" + url.partition("://")[2])
+        headers = signed(self.port, method, path, query, body, headers or {})
+        response, answer = ask(self.port, method, f"{path}?{query}", body, headers)
+        assert response.status < 300, answer
+        return response.headers
+
     def uploads(self):
         """Those that are neither completed nor aborted, in any bucket, as MinIO's disk has them."""
         return set(self.data.glob(".minio.sys/multipart/*/*/xl.meta"))
 
 
 class Hdfs(Server):
-    def __init__(self, home):
-        jars = class_path(Path(__file__).parent / "hdfs", "hadoop3", "SmallHdfs")
+    def __init__(self, home, release="hadoop3"):
+        jars = class_path(Path(__file__).parent / "hdfs", release, "SmallHdfs")
         with (home / "log").open("w") as log:
             self.process = subprocess.Popen(
                 [TOOLS / "bin/java", *JVM_FLAGS, "-cp", jars, "SmallHdfs", home / "data"],
@@ -165,6 +197,21 @@ class Hdfs(Server):
 
     def write(self, url, data):
         self._call("PUT", url, "CREATE&overwrite=true", data)
+
+    def write_and_leave_open(self, url, *pieces):
+        """The name node learns the length of the first piece only."""
+        words = [base64.b64encode(piece).decode() for piece in pieces]
+        print("/" + url.split("/", 3)[3], *words, file=self.process.stdin, flush=True)
+        assert "flushed\n" in self.process.stdout
+
+    def status(self, url):
+        return json.loads(self._call("GET", url, "GETFILESTATUS"))["FileStatus"]
+
+    def acl(self, url):
+        return json.loads(self._call("GET", url, "GETACLSTATUS"))["AclStatus"]["entries"]
+
+    def change(self, url, operation):
+        assert self._call("PUT", url, operation) is not None
 
     def remove(self, url):
         self._call("DELETE", url, "DELETE&recursive=true")

@@ -3,8 +3,8 @@
 import random
 
 import pytest
-from proxy import Proxy, flaky
-from servers import free_port
+from proxy import Proxy, flaky, hadoop_error
+from servers import Hdfs, free_port
 
 pytestmark = pytest.mark.thorough
 
@@ -60,3 +60,97 @@ def test_a_refusal_names_the_user_and_the_path(on_hdfs):
     message = on_hdfs.run("-e", "INSERT OVERWRITE TABLE t VALUES (2)").stderr
     assert "user=stranger" in message and f"{on_hdfs.warehouse}/t" in message
     assert on_hdfs.sql("SELECT n FROM t") == ["1"]
+
+
+@pytest.mark.parametrize("exception", ["StandbyException", "ObserverRetryOnActiveException"])
+def test_a_name_node_that_is_not_active_is_passed_over(on_hdfs, hdfs, exception):
+    hdfs.write(f"{on_hdfs.root}/theirs/rows", b"7\n")
+    with Proxy(None) as other:
+        other.reset(lambda _: hadoop_error(403, exception, "ask the active one"))
+        script = f"""
+            SET dfs.namenode.http-address.cluster={other.address},127.0.0.1:{hdfs.port};
+            CREATE EXTERNAL TABLE t (n INT)
+              LOCATION 'hdfs://cluster/{on_hdfs.root.split("/", 3)[3]}/theirs';
+            SELECT n FROM t;
+        """
+        assert on_hdfs.sql(script) == ["7"]
+        assert len(other.requests) == 1
+
+
+def test_rows_that_a_streaming_writer_has_flushed_are_read(on_hdfs, hdfs):
+    on_hdfs.sql("CREATE TRANSACTIONAL TABLE t (n INT); INSERT INTO t VALUES (1), (2), (3)")
+    file = f"{on_hdfs.warehouse}/t/delta_0000001_0000001_0000/bucket_00000"
+    flushed = hdfs.read(file)
+    hdfs.write_and_leave_open(file, flushed[:3], flushed[3:], b"half of the next stripe")
+    hdfs.write_and_leave_open(f"{file}_flush_length", bytes(8), len(flushed).to_bytes(8, "big"))
+    assert hdfs.status(file)["length"] < len(flushed)
+    assert on_hdfs.sql("SELECT n FROM t ORDER BY n") == ["1", "2", "3"]
+
+
+def test_an_open_file_is_copied_as_far_as_it_is_flushed(on_hdfs, hdfs):
+    data = random.randbytes(10 << 20)
+    hdfs.write_and_leave_open(f"{on_hdfs.root}/open", data[:100], data[100:])
+    assert hdfs.status(f"{on_hdfs.root}/open")["length"] == 100
+    on_hdfs.sql(f"dfs -get {on_hdfs.root}/open copy")
+    copy = (on_hdfs.directory / "copy").read_bytes()
+    assert len(copy) == len(data) and copy == data
+
+
+def test_a_server_that_decodes_paths_twice_gives_an_error_and_not_fewer_rows(skep, tmp_path):
+    with Hdfs(tmp_path, "hadoop31") as old:
+        table = f"{old.new_root()}/t"
+        skep.sql(f"""
+            CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (k STRING) LOCATION '{table}';
+            INSERT INTO t VALUES (1, 'a b'), (2, 'moved');
+        """)
+        # A parameter is decoded once, so this is how such a directory can be made there.
+        escaped = "/" + table.split("/", 3)[3] + "/k%3D07%253A08"
+        old.change(f"{table}/k=moved", f"RENAME&destination={escaped}")
+        skep.sql("ALTER TABLE t DROP PARTITION (k='moved')")
+        for statements in (
+            "ALTER TABLE t RECOVER PARTITIONS; SELECT n FROM t",
+            "INSERT INTO t VALUES (3, 'c+d'), (4, 'e')",
+        ):
+            result = skep.run("-S", "-e", statements)
+            assert (result.returncode, result.stdout) == (1, "")
+            assert "HDFS-14423" in result.stderr
+        assert skep.sql("SELECT n FROM t WHERE k IN ('a b', 'c+d', 'e')") == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "directory", "file"),
+    [
+        ("hive.cli.print.header=false", "755", "644"),
+        ("fs.permissions.umask-mode=077", "700", "600"),
+        ("fs.permissions.umask-mode=u=rwx,g=rwx,o=", "770", "660"),
+        ("dfs.umaskmode=027", "750", "640"),
+    ],
+)
+def test_new_files_follow_hadoops_umask(on_hdfs, hdfs, setting, directory, file):
+    on_hdfs.sql(f"""
+        SET {setting};
+        SET dfs.replication=2;
+        CREATE TRANSACTIONAL TABLE t (n INT) PARTITIONED BY (k INT);
+        INSERT INTO t VALUES (1, 1);
+    """)
+    delta = "t/k=1/delta_0000001_0000001_0000"
+    paths = ["t", "t/k=1", delta, f"{delta}/bucket_00000"]
+    found = [hdfs.status(f"{on_hdfs.warehouse}/{path}") for path in paths]
+    assert [status["permission"] for status in found] == [directory] * 3 + [file]
+    assert found[-1]["replication"] == 2
+
+
+def test_new_files_get_the_group_and_default_acl_of_their_own_directory(on_hdfs, hdfs):
+    on_hdfs.sql("CREATE TABLE t (n INT) PARTITIONED BY (k INT); ALTER TABLE t ADD PARTITION (k=1)")
+    table = f"{on_hdfs.warehouse}/t"
+    hdfs.change(table, "MODIFYACLENTRIES&aclspec=default:user:ann:rwx")
+    hdfs.change(f"{table}/k=1", "MODIFYACLENTRIES&aclspec=default:user:bob:rwx,default:other::---")
+    hdfs.change(f"{table}/k=1", "SETOWNER&group=payroll")
+    on_hdfs.sql("INSERT INTO t VALUES (1, 1), (2, 2)")
+    first, second = f"{table}/k=1/000000_0", f"{table}/k=2/000000_0"
+    # The middle digit is the ACL's mask.
+    assert (hdfs.status(first)["permission"], hdfs.status(first)["group"]) == ("660", "payroll")
+    assert hdfs.acl(first) == ["user:bob:rwx", "group::r-x"]
+    assert hdfs.status(f"{table}/k=2")["permission"] == "775"
+    assert hdfs.status(second)["permission"] == "664"
+    assert hdfs.acl(second) == ["user:ann:rwx", "group::r-x"]

@@ -2,12 +2,13 @@
 each fault at every request that changes something, and not only at a sample of them."""
 
 import itertools
+import json
 import os
 import random
 
 import pytest
 from postgres_server import PostgresServer
-from proxy import Fate, flaky
+from proxy import Fate, flaky, s3_error
 from servers import free_port
 
 ACID = "STORED AS ORC TBLPROPERTIES ('transactional'='true')"
@@ -75,6 +76,72 @@ def test_a_missing_permission_leaves_nothing_locked(on_s3, proxy, statement, is_
     proxy.reset(lambda request: Fate.PASS if is_allowed(request) else Fate.REFUSE)
     assert "403 AccessDenied" in on_s3.run("-e", statement).stderr
     assert on_s3.sql("SELECT n FROM t; SHOW TABLES; SHOW LOCKS") == ["1", "t"]
+
+
+@pytest.mark.parametrize("denied", ["k=1/*", "k=2/*", "k=1/000000_0*"])
+def test_a_delete_that_is_denied_in_one_partition_fails_first(on_s3, minio, denied):
+    on_s3.sql(
+        "CREATE TABLE t (n INT) PARTITIONED BY (k INT); INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)"
+    )
+    before = minio.leaves(on_s3.root)
+    # MinIO applies a bucket's policy to anonymous requests.
+    bucket = "arn:aws:s3:::" + on_s3.root.removeprefix("s3a://")
+    rules = [
+        {"Effect": "Allow", "Action": "s3:*", "Resource": [bucket, f"{bucket}/*"]},
+        {
+            "Effect": "Deny",
+            "Action": "s3:DeleteObject",
+            "Resource": f"{bucket}/warehouse/t/{denied}",
+        },
+    ]
+    policy = {"Version": "2012-10-17", "Statement": [{**rule, "Principal": "*"} for rule in rules]}
+    minio.request("PUT", on_s3.root, "policy=", json.dumps(policy).encode())
+    provider = "org.apache.hadoop.fs.s3a.AnonymousAWSCredentialsProvider"
+    anonymous = ("--hiveconf", f"fs.s3a.aws.credentials.provider={provider}")
+    for statement in (
+        "INSERT OVERWRITE TABLE t VALUES (7, 1), (8, 2), (9, 3)",
+        "DROP TABLE t",
+        "ALTER TABLE t RENAME TO u",
+    ):
+        message = on_s3.run(*anonymous, "-e", statement).stderr
+        assert "403 AccessDenied" in message and f"t/{denied[:4]}" in message
+        assert minio.leaves(on_s3.root) == before
+        assert on_s3.sql("SELECT n FROM t ORDER BY n; SHOW LOCKS", *anonymous) == ["1", "2", "3"]
+    overwrite = "INSERT OVERWRITE TABLE t VALUES (9, 3); SELECT n FROM t ORDER BY n"
+    assert on_s3.sql(overwrite, *anonymous) == ["1", "2", "9"]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "setting", "batches"),
+    [
+        (s3_error(501, "NotImplemented"), "true", 1),
+        (s3_error(400, "InvalidArgument"), "true", 1),
+        (Fate.REFUSE, "false", 0),
+    ],
+)
+def test_a_store_that_cannot_delete_in_batches_gets_single_deletes(
+    on_s3, proxy, minio, refusal, setting, batches
+):
+    proxy.reset(lambda request: refusal if "delete" in request.query else Fate.PASS)
+    script = f"""
+        SET fs.s3a.multiobjectdelete.enable={setting};
+        CREATE TABLE t (n INT) PARTITIONED BY (k STRING);
+        INSERT INTO t VALUES (1, 'a+b'), (2, 'c:d');
+        INSERT OVERWRITE TABLE t VALUES (3, 'a+b'), (4, 'c:d');
+        SELECT n FROM t ORDER BY n;
+        DROP TABLE t;
+    """
+    assert on_s3.sql(script) == ["3", "4"]
+    assert minio.leaves(on_s3.root) == []
+    assert sum("delete" in request.query for request in proxy.requests) == batches
+
+
+def test_an_archived_object_is_named_as_the_cause(on_s3, proxy):
+    on_s3.sql("CREATE TABLE t AS SELECT 1 AS n")
+    archived = s3_error(403, "InvalidObjectState")
+    proxy.reset(lambda request: archived if "range" in request.headers else Fate.PASS)
+    message = on_s3.run("-e", "SELECT n FROM t").stderr
+    assert "t/000000_0" in message and "Glacier" in message and "credentials" not in message
 
 
 def kill_at(skep, proxy, statement, is_the_moment):

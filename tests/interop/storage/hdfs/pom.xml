@@ -14,6 +14,13 @@
         <hadoop.version>3.3.6</hadoop.version>
       </properties>
     </profile>
+    <!-- It decodes some paths twice. -->
+    <profile>
+      <id>hadoop31</id>
+      <properties>
+        <hadoop.version>3.1.1</hadoop.version>
+      </properties>
+    </profile>
   </profiles>
 
   <dependencies>

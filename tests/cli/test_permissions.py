@@ -1,0 +1,91 @@
+"""Skep stages its files and renames them. They must end as if they had been made in place."""
+
+import errno
+import os
+import struct
+
+import pytest
+
+DEFAULT_ACL = "system.posix_acl_default"
+# A statement that gives the partition k=1/j=1 new files, and the kind of table that it needs.
+WRITES = {
+    "insert": ("", "INSERT INTO t VALUES (1, 0, 0), (1, 1, 1), (1, 1, 2), (1, 2, 1)"),
+    "overwrite": ("", "INSERT OVERWRITE TABLE t VALUES (1, 1, 1)"),
+    "delta": ("TRANSACTIONAL", "INSERT INTO t VALUES (1, 1, 1), (1, 2, 1)"),
+    "compaction": (
+        "TRANSACTIONAL",
+        """INSERT INTO t VALUES (1, 1, 1);
+        ALTER TABLE t PARTITION (k=1, j=1) COMPACT 'major' AND WAIT""",
+    ),
+    "move": ("", "LOAD DATA INPATH 'tree/k=1/j=1/rows' INTO TABLE t PARTITION (k=1, j=1)"),
+    "tree": ("", "dfs -cp tree/k=1 skep-warehouse/t;"),
+}
+
+
+def admit_reader(directory, user):
+    """Gives it a default ACL, in the kernel's encoding, with which only `user` can read too."""
+    owner, named_user, group, mask, others, nobody = 1, 2, 4, 16, 32, 0xFFFFFFFF
+    entries = [(owner, 7, nobody), (named_user, 5, user), (group, 0, nobody)]
+    entries += [(mask, 7, nobody), (others, 0, nobody)]
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHI", *entry) for entry in entries)
+    try:
+        os.setxattr(directory, DEFAULT_ACL, acl)
+    except OSError as error:
+        if error.errno != errno.EOPNOTSUPP:
+            raise
+        pytest.skip("this file system has no ACLs")
+
+
+def hand_down_another_group(directory):
+    groups = {4321} if os.geteuid() == 0 else set(os.getgroups()) - {os.getegid()}
+    if not groups:
+        pytest.skip("this user is in only one group")
+    os.chown(directory, -1, min(groups))
+    directory.chmod(0o2770)
+
+
+def permissions(path):
+    acls = {name: os.getxattr(path, name) for name in os.listxattr(path) if "acl" in name}
+    return path.stat().st_mode, path.stat().st_gid, acls
+
+
+def permissions_if_made_in_place(path):
+    model = path.with_name("model")
+    (model.mkdir if path.is_dir() else model.touch)()
+    found = permissions(model)
+    (model.rmdir if path.is_dir() else model.unlink)()
+    return found
+
+
+@pytest.mark.parametrize("rule", ["acl", "group"])
+@pytest.mark.parametrize("write", WRITES)
+def test_new_files_have_the_permissions_of_their_own_directory(skep, write, rule):
+    kind, statements = WRITES[write]
+    skep.sql(f"""CREATE {kind} TABLE t (n INT) PARTITIONED BY (k INT, j INT);
+        ALTER TABLE t ADD PARTITION (k=1, j=1) PARTITION (k=2, j=1)""")
+    (skep.directory / "tree/k=1/j=1").mkdir(parents=True)
+    skep.write("tree/k=1/j=1/rows", "1\n")
+    table = skep.warehouse / "t"
+    if rule == "acl":
+        for user, directory in enumerate(["", "k=1", "k=1/j=1"], start=4000):
+            admit_reader(table / directory, user)
+    else:
+        hand_down_another_group(table / "k=1/j=1")
+    before = set(table.rglob("*"))
+    skep.sql(statements)
+    new = set(table.rglob("*")) - before
+    assert any(path.is_file() and path.is_relative_to(table / "k=1/j=1") for path in new)
+    for path in new:
+        assert permissions(path) == permissions_if_made_in_place(path), path
+
+
+def test_a_moved_file_is_copied_only_if_its_permissions_differ(skep):
+    for name in ("alike", "open"):
+        skep.write(name, "1\n")
+    (skep.directory / "open").chmod(0o777)
+    inode = (skep.directory / "alike").stat().st_ino
+    skep.sql("""CREATE TABLE t (n INT);
+        LOAD DATA INPATH 'alike' INTO TABLE t; LOAD DATA INPATH 'open' INTO TABLE t""")
+    table = skep.warehouse / "t"
+    assert (table / "alike").stat().st_ino == inode
+    assert permissions(table / "open") == permissions_if_made_in_place(table / "open")
