@@ -30,13 +30,13 @@ class Gate:
         skep.sql(f"CREATE TABLE {name} STORED AS TEXTFILE AS SELECT 0 AS n")
         (self.file,) = (skep.warehouse / name).iterdir()
 
-    def hold(self, statement, *arguments):
+    def hold(self, statement, *arguments, **options):
         """Starts a statement that reads this table, and returns its process once it is held."""
         self.lease = os.open(self.file, os.O_RDONLY)
         # The holder of a lease is signalled when someone waits for it. This one is ignored.
         fcntl.fcntl(self.lease, fcntl.F_SETSIG, signal.SIGURG)
         fcntl.fcntl(self.lease, fcntl.F_SETLEASE, fcntl.F_WRLCK)
-        self.process = self.skep.start("-S", *arguments, "-e", statement)
+        self.process = self.skep.start("-S", *arguments, "-e", statement, **options)
 
         def arrived():
             assert self.process.poll() is None, self.process.stderr.read()

@@ -26,6 +26,7 @@ std::size_t SizeInMemory(const ColumnView& column, std::size_t row) {
 }  // namespace
 
 void PendingRows::Read(const std::function<bool(const Batch&)>& take) {
+  process_.RequireOwn();
   const std::scoped_lock lock(mutex_);
   if (failure_) {
     throw Error(*failure_);
@@ -54,6 +55,7 @@ void PendingRows::Read(const std::function<bool(const Batch&)>& take) {
 }
 
 void PendingRows::ThrowIfFailed() {
+  process_.RequireOwn();
   const std::scoped_lock lock(mutex_);
   if (failure_) {
     throw Error(*failure_);
@@ -97,6 +99,9 @@ void PendingRows::Detach() {
 }
 
 void PendingRows::Drop(const Error& reason) {
+  if (process_.IsInherited()) {
+    return;
+  }
   const std::scoped_lock lock(mutex_);
   if (live_ || !kept_.empty()) {
     failure_ = reason;
@@ -106,6 +111,9 @@ void PendingRows::Drop(const Error& reason) {
 }
 
 void PendingRows::Fail(const Error& reason) {
+  if (process_.IsInherited()) {
+    return;
+  }
   Drop(reason);
   const std::scoped_lock lock(mutex_);
   failure_ = reason;
@@ -118,6 +126,7 @@ Connection::Connection(const std::string& warehouse, const std::string& metastor
 }
 
 void Connection::Use(const std::function<void(Session&)>& work) {
+  process_.RequireOwn();
   const std::scoped_lock lock(use_mutex_);
   if (!session_) {
     throw Error(ErrorCode::kInvalid, "the connection is closed");
@@ -136,6 +145,9 @@ std::shared_ptr<PendingRows> Connection::Open(
 }
 
 void Connection::Close() {
+  if (process_.IsInherited()) {
+    return;
+  }
   const std::scoped_lock lock(use_mutex_);
   if (const auto rows = std::exchange(last_rows_, nullptr)) {
     rows->Drop({ErrorCode::kInvalid, "the connection was closed before this result was read"});
@@ -146,6 +158,9 @@ void Connection::Close() {
 }
 
 void Connection::Cancel() {
+  if (process_.IsInherited()) {
+    return;
+  }
   const std::scoped_lock lock(mutex_);
   if (session_) {
     session_->Cancel();
@@ -158,6 +173,9 @@ void Connection::Tell(MessageKind kind, const std::string& text) {
 }
 
 std::vector<Connection::Message> Connection::TakeMessages() {
+  if (process_.IsInherited()) {
+    return {};
+  }
   const std::scoped_lock lock(mutex_);
   return std::exchange(messages_, {});
 }

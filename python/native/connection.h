@@ -1,4 +1,7 @@
 // A session whose results may be read late, in any order and from any thread. Knows no Python.
+//
+// In a forked child these objects refuse all work, and closing them does nothing. They look at that
+// before they touch a mutex, which a thread of the parent's may have held.
 #pragma once
 
 #include <deque>
@@ -8,6 +11,7 @@
 #include <optional>
 
 #include "base/column_writer.h"
+#include "base/forks.h"
 #include "skep/skep.h"
 
 namespace skep::python {
@@ -38,6 +42,7 @@ class PendingRows {
 
   std::size_t Keep(const Batch& batch);
 
+  const ProcessMark process_;
   const std::vector<Field> columns_;
   std::mutex mutex_;
   std::unique_ptr<Result> live_;
@@ -67,6 +72,7 @@ class Connection {
   std::vector<Message> TakeMessages();
 
  private:
+  const ProcessMark process_;
   std::mutex use_mutex_;
   std::mutex mutex_;  // For the messages, and for whether there is a session.
   std::vector<Message> messages_;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "arrow_import.h"
+#include "fs/temporary_directory.h"
 #include "result_stream.h"
 #include "row_objects.h"
 #include "waiting.h"
@@ -14,8 +15,9 @@ namespace {
 constexpr const char* kStreamCapsule = "arrow_array_stream";
 
 template <class T>
-constexpr const char* kCapsuleName =
-    std::is_same_v<T, Connection> ? "skep.connection" : "skep.result";
+constexpr const char* kCapsuleName = std::is_same_v<T, Connection>   ? "skep.connection"
+                                     : std::is_same_v<T, OpenResult> ? "skep.result"
+                                                                     : "skep.directory";
 
 void* PointerOf(PyObject* capsule, const char* name) {
   void* pointer = PyCapsule_GetPointer(capsule, name);
@@ -96,6 +98,12 @@ Object VersionText(const Call& /*call*/) {
 Object Connect(const Call& call) {
   return Wrap(std::make_shared<Connection>(
       call.Bytes(0), call.Bytes(1), SessionOptions{call.Bytes(2), call.Pairs(3), call.Pairs(4)}));
+}
+
+Object TemporaryPath(const Call& /*call*/) {
+  auto directory = std::make_shared<TemporaryDirectory>();
+  Object path = MakeBytes(directory->NewPath());
+  return MakeTuple(std::move(path), Wrap(std::move(directory)));
 }
 
 Object Close(const Call& call) {
@@ -256,6 +264,7 @@ constexpr PyMethodDef Method(const char* name) {
 auto methods = std::to_array<PyMethodDef>({
     Method<VersionText>("version"),
     Method<Connect>("connect"),
+    Method<TemporaryPath>("temporary_path"),
     Method<Close>("close"),
     Method<Cancel>("cancel"),
     Method<TakeMessages>("take_messages"),

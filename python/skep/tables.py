@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import shutil
-import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from . import _native
 from .connection import connect
 from .result import Result
 
@@ -44,8 +43,8 @@ def read_table(
     Its format, columns and partitions are worked out as by `skep attach`, and nothing there is
     changed. `where` is a HiveQL condition, with one of `parameters` for each ?.
     """
-    scratch = tempfile.mkdtemp(prefix="skep-")
-    connection = connect(scratch, "", settings=settings, timestamp_unit=timestamp_unit)
-    weakref.finalize(connection, shutil.rmtree, scratch, ignore_errors=True)
+    scratch, *keepers = _native.temporary_path()
+    connection = connect(os.fsdecode(scratch), "", settings=settings, timestamp_unit=timestamp_unit)
+    weakref.finalize(connection, keepers.clear)
     connection.attach(path, "t")
     return connection.sql(select_from("t", columns, where), parameters)

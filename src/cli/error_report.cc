@@ -56,18 +56,6 @@ std::string Excerpt(const ScriptStatement& statement, Position position) {
 
 }  // namespace
 
-Error CurrentError() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return {ErrorCode::kLimitExceeded, "out of memory"};
-  } catch (const std::exception& error) {
-    return {ErrorCode::kInternal, error.what(), "Please report this, with the statement."};
-  }
-}
-
 std::string DescribeFailure(const Error& error, const ScriptStatement& statement,
                             std::string_view file) {
   const Error placed = error.At(statement.start);

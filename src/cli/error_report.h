@@ -9,9 +9,6 @@
 
 namespace skep::cli {
 
-// The exception that is being handled, which must be a std::exception.
-Error CurrentError();
-
 // Names `file` unless it is empty, and shows the line with a caret if the error lies inside it.
 std::string DescribeFailure(const Error& error, const ScriptStatement& statement,
                             std::string_view file);

@@ -11,9 +11,9 @@
 
 #include <fmt/format.h>
 
+#include "base/failures.h"
 #include "base/strings.h"
 #include "cli/doctor.h"
-#include "cli/error_report.h"
 #include "cli/hive_name.h"
 #include "cli/options.h"
 #include "cli/output.h"

@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include "base/failures.h"
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "cli/error_report.h"

@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include <numeric>
+#include <optional>
 
 #include <core_functions_extension.hpp>
 #include <duckdb/execution/operator/helper/physical_result_collector.hpp>
@@ -18,7 +19,7 @@
 #include "engine/program.h"
 #include "engine/script_run.h"
 #include "format/vectors.h"
-#include "fs/paths.h"
+#include "fs/temporary_directory.h"
 
 namespace skep {
 namespace {
@@ -76,7 +77,27 @@ class SinkOperator final : public duckdb::PhysicalResultCollector {
   bool ordered_;
 };
 
-Error Translate(const duckdb::ErrorData& failure, Program& program) {
+// A query that fits in memory needs no TMPDIR, so trouble with it is kept until one does not.
+struct SpillPlace {
+  SpillPlace() {
+    try {
+      path = parent.NewPath();
+    } catch (const Error& error) {
+      obstacle = error;
+    }
+  }
+
+  TemporaryDirectory parent;
+  std::string path;  // DuckDB makes it when it first spills. Empty if there is an obstacle.
+  std::optional<Error> obstacle;
+};
+
+Error CannotSpill(const std::string& reason) {
+  return {ErrorCode::kIo, fmt::format("cannot spill to TMPDIR, {}: {}", SpillDirectory(), reason),
+          "Free some space there, point TMPDIR at a larger disk, or raise skep.memory.limit."};
+}
+
+Error Translate(const duckdb::ErrorData& failure, Program& program, const SpillPlace& spill) {
   const std::string& message = failure.RawMessage();
   const std::scoped_lock lock(program.mutex);
   for (const Error& error : program.errors) {
@@ -96,11 +117,17 @@ Error Translate(const duckdb::ErrorData& failure, Program& program) {
   }
   switch (failure.Type()) {
     case duckdb::ExceptionType::OUT_OF_MEMORY:
+      if (spill.obstacle) {
+        return CannotSpill(spill.obstacle->what());
+      }
+      // DuckDB sets that limit to most of the space that is free.
+      if (message.find("max_temp_directory_size") != std::string::npos) {
+        return CannotSpill("its disk is full");
+      }
       return {ErrorCode::kLimitExceeded, "the query ran out of memory: " + summary,
               "Raise skep.memory.limit, or lower skep.threads."};
     case duckdb::ExceptionType::IO:
-      return {ErrorCode::kIo, "cannot spill to disk: " + summary,
-              "Free some space, or point TMPDIR at a larger disk."};
+      return CannotSpill(summary);
     case duckdb::ExceptionType::BINDER:
     case duckdb::ExceptionType::NOT_IMPLEMENTED:
       return {ErrorCode::kUnsupported, "this form of query is not supported: " + summary};
@@ -127,7 +154,8 @@ struct Engine::Database {
     config.options.maximum_threads = threads;
     // The writer keeps the rest for itself.
     config.options.maximum_memory = static_cast<duckdb::idx_t>(memory - WriterBudget(memory));
-    config.options.temporary_directory = JoinPath(SpillDirectory(), "skep-" + RandomToken());
+    config.options.temporary_directory = spill.path;
+    config.options.use_temporary_directory = !spill.path.empty();
     config.SetOptionByName("autoinstall_known_extensions", false);
     config.SetOptionByName("autoload_known_extensions", false);
     config.SetOptionByName("enable_external_file_cache", false);
@@ -146,6 +174,7 @@ struct Engine::Database {
 
   const std::size_t threads;
   const std::int64_t memory;
+  const SpillPlace spill;
   std::unique_ptr<duckdb::DuckDB> instance;
   duckdb::Connection connection;
   std::weak_ptr<HeldRows> held;
@@ -155,6 +184,7 @@ class Engine::Execution final : public Cursor {
  public:
   Execution(Database& database, const plan::Query& query, TableContext& context, RunCounts& counts)
       : client_(*database.connection.context),
+        spill_(database.spill),
         query_(query),
         program_(duckdb::make_shared_ptr<Program>(context, counts)) {
     for (const plan::Column& column : query.columns) {
@@ -208,7 +238,7 @@ class Engine::Execution final : public Cursor {
         rows->Append(*chunk_);
       }
     } catch (const duckdb::Exception& failure) {
-      throw Translate(duckdb::ErrorData(failure), *program_);
+      throw Translate(duckdb::ErrorData(failure), *program_, spill_);
     }
     return rows;
   }
@@ -232,7 +262,7 @@ class Engine::Execution final : public Cursor {
     try {
       program_->printed[&plan] = ReadPrinted(plan, std::move(printed));
     } catch (const duckdb::Exception& failure) {
-      throw Translate(duckdb::ErrorData(failure), *program_);
+      throw Translate(duckdb::ErrorData(failure), *program_, spill_);
     }
   }
 
@@ -268,7 +298,7 @@ class Engine::Execution final : public Cursor {
       return false;
     }
     if (!result_->TryFetch(chunk_, failure) || result_->HasError()) {
-      throw Translate(result_->HasError() ? result_->GetErrorObject() : failure, *program_);
+      throw Translate(result_->HasError() ? result_->GetErrorObject() : failure, *program_, spill_);
     }
     if (!chunk_ || chunk_->size() == 0) {
       End();
@@ -279,7 +309,7 @@ class Engine::Execution final : public Cursor {
 
   void Require(duckdb::BaseQueryResult& result) {
     if (result.HasError()) {
-      throw Translate(result.GetErrorObject(), *program_);
+      throw Translate(result.GetErrorObject(), *program_, spill_);
     }
   }
 
@@ -307,6 +337,7 @@ class Engine::Execution final : public Cursor {
   }
 
   duckdb::ClientContext& client_;
+  const SpillPlace& spill_;
   const plan::Query& query_;
   std::vector<Type> types_;
   duckdb::shared_ptr<Program> program_;
@@ -325,9 +356,13 @@ Engine::Database& Engine::Start(const Settings& settings) {
   const std::scoped_lock lock(mutex_);
   // An internal error leaves a DuckDB that refuses all further work.
   if (!database_ || database_->threads != threads || database_->memory != memory ||
-      duckdb::ValidChecker::IsInvalidated(*database_->instance->instance)) {
+      duckdb::ValidChecker::IsInvalidated(*database_->instance->instance) ||
+      (database_->spill.obstacle && database_->held.expired())) {
     database_.reset();
     database_ = std::make_unique<Database>(threads, memory);
+  } else if (database_->held.expired()) {
+    // Has DuckDB look again at how much space is free.
+    duckdb::BufferManager::GetBufferManager(*database_->connection.context).SetSwapLimit();
   }
   return *database_;
 }

@@ -11,12 +11,24 @@
 
 #include "base/resources.h"
 #include "fs/paths.h"
+#include "fs/temporary_directory.h"
 #include "skep/error.h"
 
 namespace skep {
 namespace {
 
-const char* Remedy(int error) {
+bool IsTemporaryPath(const std::string& path) {
+  const std::string parent = ParentOfTemporaryDirectories();
+  return path == SpillDirectory() || IsWithin(path, parent) ||
+         path.starts_with(JoinPath(ParentPath(parent), ".skep-"));
+}
+
+const char* Remedy(int error, const std::string& path) {
+  if (IsTemporaryPath(path) && error != EMFILE) {
+    return error == ENOSPC || error == EDQUOT
+               ? "Free some space in TMPDIR, or point TMPDIR at a larger disk."
+               : "Check that TMPDIR names a directory in which this user can make files.";
+  }
   switch (error) {
     case ENOSPC:
     case EDQUOT:
@@ -38,7 +50,7 @@ void ThrowIoError(std::string_view action, const std::string& path) {
   const int error = errno;
   throw Error(ErrorCode::kIo,
               fmt::format("cannot {} {}: {}", action, path, std::generic_category().message(error)),
-              Remedy(error));
+              Remedy(error, path));
 }
 
 void ThrowTruncated(const std::string& path, std::int64_t offset) {
@@ -48,10 +60,15 @@ void ThrowTruncated(const std::string& path, std::int64_t offset) {
 }
 
 std::unique_ptr<FileDescriptor> OpenSpillFile() {
-  const std::string path = JoinPath(SpillDirectory(), "skep-spill-" + RandomToken());
-  auto file = std::make_unique<FileDescriptor>(path, O_RDWR | O_CREAT | O_EXCL, "create", 0600);
-  unlink(path.c_str());
-  return file;
+  try {
+    return std::make_unique<FileDescriptor>(SpillDirectory(), O_RDWR | O_TMPFILE | O_EXCL,
+                                            "create a file in", 0600);
+  } catch (const Error&) {
+    // Not every file system can make a file that never has a name.
+    TemporaryDirectory directory;
+    return std::make_unique<FileDescriptor>(directory.NewPath(), O_RDWR | O_CREAT | O_EXCL,
+                                            "create", 0600);
+  }
 }
 
 FileDescriptor::FileDescriptor(const std::string& path, int flags, std::string_view action,

@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include "base/forks.h"
+
 namespace skep {
 namespace {
 
@@ -16,23 +18,27 @@ namespace {
 class RequestSlot {
  public:
   explicit RequestSlot(std::int64_t limit) {
-    std::unique_lock lock(mutex_);
-    freed_.wait(lock, [&] { return taken_ < std::max<std::int64_t>(limit, 1); });
-    ++taken_;
+    std::unique_lock lock(slots_.mutex);
+    slots_.freed.wait(lock, [&] { return slots_.taken < std::max<std::int64_t>(limit, 1); });
+    ++slots_.taken;
   }
   RequestSlot(const RequestSlot&) = delete;
   RequestSlot& operator=(const RequestSlot&) = delete;
 
   ~RequestSlot() {
-    const std::scoped_lock lock(mutex_);
-    --taken_;
-    freed_.notify_all();  // Sessions may differ in their limits.
+    const std::scoped_lock lock(slots_.mutex);
+    --slots_.taken;
+    slots_.freed.notify_all();  // Sessions may differ in their limits.
   }
 
  private:
-  static inline std::mutex mutex_;
-  static inline std::condition_variable freed_;
-  static inline std::int64_t taken_ = 0;
+  struct Slots {
+    std::mutex mutex;
+    std::condition_variable freed;
+    std::int64_t taken = 0;
+  };
+
+  Slots& slots_ = OfThisProcess<Slots>();
 };
 
 // Anywhere up to a doubling ceiling, so that clients that failed together do not return together.

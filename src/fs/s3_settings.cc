@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "base/forks.h"
 #include "base/module.h"
 #include "base/strings.h"
 #include "fs/s3_setting_names.h"
@@ -149,10 +150,14 @@ ClientOptions OptionsFor(const Settings& session_settings, const std::string& bu
 Client& SharedClient(const ClientOptions& options) {
   static const auto kMake = reinterpret_cast<decltype(&SkepMakeS3Client)>(
       LoadModuleEntry(SKEP_S3_MODULE, "SkepMakeS3Client", "the S3 client"));
-  static std::mutex mutex;
-  static std::map<ClientOptions, Client*> clients;
-  const std::scoped_lock lock(mutex);
-  Client*& client = clients[options];
+  // A forked child must not speak on the connections that its parent's clients keep open.
+  struct Clients {
+    std::mutex mutex;
+    std::map<ClientOptions, Client*> by_options;
+  };
+  auto& clients = OfThisProcess<Clients>();
+  const std::scoped_lock lock(clients.mutex);
+  Client*& client = clients.by_options[options];
   if (client == nullptr) {
     client = kMake(options);
   }

@@ -8,8 +8,6 @@
 #include <cerrno>
 #include <filesystem>
 
-#include <fmt/format.h>
-
 #include "base/resources.h"
 #include "fs/paths.h"
 #include "skep/error.h"
@@ -20,9 +18,13 @@ namespace {
 constexpr int kOpenDirectory = O_RDONLY | O_DIRECTORY | O_NOFOLLOW;
 
 // TMPDIR is shared, so another user could have put something in its place.
+bool IsOwnDirectory(const struct stat& status) {
+  return S_ISDIR(status.st_mode) && status.st_uid == geteuid();
+}
+
 bool IsOwnDirectory(const std::string& path) {
   struct stat status{};
-  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
+  return lstat(path.c_str(), &status) == 0 && IsOwnDirectory(status);
 }
 
 void RemoveIfAbandoned(const std::string& path) {
@@ -39,9 +41,7 @@ void RemoveIfAbandoned(const std::string& path) {
 
 }  // namespace
 
-TemporaryDirectory::TemporaryDirectory()
-    : parent_(
-          JoinPath(ResolveLocation(SpillDirectory()), fmt::format("skep-tables-{}", geteuid()))) {
+TemporaryDirectory::TemporaryDirectory() : parent_(ParentOfTemporaryDirectories()) {
   if (!IsOwnDirectory(parent_)) {
     return;
   }
@@ -50,44 +50,63 @@ TemporaryDirectory::TemporaryDirectory()
        entry.increment(error)) {
     RemoveIfAbandoned(entry->path());
   }
+  rmdir(parent_.c_str());  // Only if it is empty.
 }
 
 TemporaryDirectory::~TemporaryDirectory() {
-  if (!path_.empty()) {
+  if (!path_.empty() && !process_.IsInherited()) {
     std::error_code left_for_the_next_session;
     std::filesystem::remove_all(path_, left_for_the_next_session);
+    rmdir(parent_.c_str());
   }
 }
 
+// False if another process got in between: it removes an empty parent, and takes a directory that
+// is not yet locked for abandoned.
+bool TemporaryDirectory::TryToMake() {
+  constexpr std::string_view kAction = "make a directory for temporary files at";
+  if (mkdir(parent_.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+    ThrowIoError(kAction, parent_);
+  }
+  if (struct stat status{}; lstat(parent_.c_str(), &status) == 0 && !IsOwnDirectory(status)) {
+    throw Error(ErrorCode::kIo, parent_ + " is not a directory of this user's",
+                "Set TMPDIR to another directory.");
+  }
+  const std::string path = JoinPath(parent_, RandomToken());
+  if (mkdir(path.c_str(), S_IRWXU) != 0) {
+    if (errno == ENOENT) {
+      return false;
+    }
+    ThrowIoError(kAction, path);
+  }
+  try {
+    const ForkBarrier barrier;
+    hidden_lock_.reset();
+    hidden_lock_.emplace(lock_.emplace(path, kOpenDirectory, kAction).get());
+  } catch (const Error&) {
+    if (IsOwnDirectory(path)) {
+      throw;
+    }
+    return false;
+  }
+  if (flock(lock_->get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK) {
+      return false;
+    }
+    ThrowIoError(kAction, path);
+  }
+  path_ = IsOwnDirectory(parent_) && IsOwnDirectory(path) ? path : "";
+  return !path_.empty();
+}
+
 std::string TemporaryDirectory::NewPath() {
-  constexpr std::string_view kAction = "make a directory for temporary tables at";
-  // Another session may take a new directory for abandoned before it is locked.
-  while (path_.empty()) {
-    if (mkdir(parent_.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-      ThrowIoError(kAction, parent_);
-    }
-    if (!IsOwnDirectory(parent_)) {
-      throw Error(ErrorCode::kIo, parent_ + " is not a directory of this user's",
-                  "Set TMPDIR to another directory.");
-    }
-    const std::string path = JoinPath(parent_, RandomToken());
-    if (mkdir(path.c_str(), S_IRWXU) != 0) {
-      ThrowIoError(kAction, path);
-    }
-    try {
-      lock_.emplace(path, kOpenDirectory, kAction);
-    } catch (const Error&) {
-      if (IsOwnDirectory(path)) {
-        throw;
-      }
-      continue;
-    }
-    if (flock(lock_->get(), LOCK_EX) != 0) {
-      ThrowIoError(kAction, path);
-    }
-    path_ = IsOwnDirectory(path) ? path : "";
+  while (path_.empty() && !TryToMake()) {
   }
   return JoinPath(path_, RandomToken());
+}
+
+std::string ParentOfTemporaryDirectories() {
+  return JoinPath(ResolveLocation(SpillDirectory()), "skep-tables-" + std::to_string(geteuid()));
 }
 
 bool TemporaryDirectory::Holds(std::string_view path) const {

@@ -1,6 +1,6 @@
-// Where one session's temporary tables lie: a private directory under TMPDIR.
+// A private directory under TMPDIR, for temporary tables, spilled rows and the like.
 //
-// It is locked for as long as its session lives. The kernel lets go when the process dies, so any
+// It is locked for as long as its owner lives. The kernel lets go when the process dies, so any
 // directory that another can lock is abandoned.
 #pragma once
 
@@ -8,16 +8,21 @@
 #include <string>
 #include <string_view>
 
+#include "base/forks.h"
 #include "fs/file_descriptor.h"
 
 namespace skep {
 
+// Where all of this user's lie. It is removed whenever it is empty.
+std::string ParentOfTemporaryDirectories();
+
 class TemporaryDirectory {
  public:
-  // Removes the directories that this user's dead sessions left.
+  // Removes the directories that this user's dead processes left.
   TemporaryDirectory();
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  // In a forked child it removes nothing.
   ~TemporaryDirectory();
 
   // A free path inside it. The directory is made on first use.
@@ -25,9 +30,13 @@ class TemporaryDirectory {
   bool Holds(std::string_view path) const;
 
  private:
+  bool TryToMake();
+
+  ProcessMark process_;
   std::string parent_;
   std::string path_;
   std::optional<FileDescriptor> lock_;
+  std::optional<HiddenFromChildren> hidden_lock_;
 };
 
 }  // namespace skep

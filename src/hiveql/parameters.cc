@@ -6,6 +6,7 @@
 
 #include "base/datetime.h"
 #include "base/decimal.h"
+#include "base/failures.h"
 #include "base/strings.h"
 #include "base/value_text.h"
 #include "hiveql/lexer.h"
@@ -82,9 +83,8 @@ std::string LiteralOf(const Parameter& parameter) {
   }
 }
 
-}  // namespace
-
-std::string BindParameters(std::string_view statement, std::span<const Parameter> parameters) {
+std::string ReplaceQuestionMarks(std::string_view statement,
+                                 std::span<const Parameter> parameters) {
   std::vector<hiveql::Token> marks = hiveql::Tokenize(statement, {1, 1});
   std::erase_if(marks, [](const hiveql::Token& token) { return token.text != "?"; });
   if (marks.size() != parameters.size()) {
@@ -100,6 +100,12 @@ std::string BindParameters(std::string_view statement, std::span<const Parameter
     copied = marks[i].text.data() + 1;
   }
   return bound.append(copied, statement.data() + statement.size());
+}
+
+}  // namespace
+
+std::string BindParameters(std::string_view statement, std::span<const Parameter> parameters) {
+  return ThrowingOnlyErrors([&] { return ReplaceQuestionMarks(statement, parameters); });
 }
 
 }  // namespace skep

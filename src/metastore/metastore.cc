@@ -28,6 +28,8 @@ class SqlMetastore final : public Metastore {
   Catalog& catalog() override { return catalog_; }
   Transactions& transactions() override { return transactions_; }
   ClientTransactions* clients() override { return &clients_; }
+  Patience* patience() override { return &database_->patience(); }
+  std::shared_ptr<SpaceLoan> BorrowSpace() override { return database_->BorrowSpace(); }
 
  private:
   std::unique_ptr<SqlDatabase> database_;

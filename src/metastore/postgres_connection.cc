@@ -121,10 +121,12 @@ PostgresConnection::PostgresConnection(const PostgresUrl& url)
     keys.push_back(key);
     values.push_back(value);
   }
+  const ForkBarrier barrier;
   connection_.reset(pq_.PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1));
   if (IsBroken()) {
     Fail();
   }
+  hidden_socket_.emplace(pq_.PQsocket(connection_.get()));
   pq_.PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
 }
 
@@ -221,6 +223,11 @@ PostgresConnection::Reply PostgresConnection::Accept(PGresult* result) {
 }
 
 void PostgresConnection::Fail(const PGresult* result) const {
+  constexpr std::string_view kLockNotAvailable = "55P03";
+  if (const char* state = pq_.PQresultErrorField(result, PG_DIAG_SQLSTATE);
+      state != nullptr && state == kLockNotAvailable) {
+    throw LockNotAvailable(shown_);
+  }
   const char* message = pq_.PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
   if (message == nullptr) {
     message = connection_ ? pq_.PQerrorMessage(connection_.get()) : "the connection was lost";

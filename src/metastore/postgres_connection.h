@@ -2,16 +2,24 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "base/forks.h"
 #include "metastore/libpq.h"
 #include "metastore/postgres_url.h"
 #include "metastore/sql_database.h"
 
 namespace skep {
+
+// The server's lock_timeout ended a statement.
+class LockNotAvailable : public MetastoreBusy {
+ public:
+  using MetastoreBusy::MetastoreBusy;
+};
 
 // For one thread at a time. Failures throw kMetastore, and never show the password. Values travel
 // in binary, as BIGINT or BYTEA.
@@ -43,6 +51,7 @@ class PostgresConnection {
   const Libpq& pq_ = Libpq::Get();
   const std::string shown_;
   std::unique_ptr<PGconn, void (*)(PGconn*)> connection_;
+  std::optional<HiddenFromChildren> hidden_socket_;
   std::unordered_map<const char*, std::string> statement_names_;
 };
 

@@ -27,10 +27,11 @@ constexpr std::chrono::milliseconds kLease{500};
 constexpr std::chrono::seconds kGrace{3};
 
 // The timeouts free the locks of a host that has vanished, or has stopped in the middle of a Write.
+// A wait for a lock is cut short, so that the caller can choose whether to go on with it.
 // Every query has an index, and a plan that was made for an empty table may outlive its emptiness.
 constexpr std::string_view kSessionSettings = R"(
     SET search_path = "{}";
-    SET lock_timeout = '2min';
+    SET lock_timeout = '250ms';
     SET idle_in_transaction_session_timeout = '1min';
     SET tcp_keepalives_idle = 30;
     SET tcp_keepalives_interval = 10;
@@ -39,6 +40,22 @@ constexpr std::string_view kSessionSettings = R"(
     SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') = 'off')";
+
+// Lets those who may use the metastore use the tables that this transaction has added to it.
+constexpr const char* kExtendGrants = R"(
+    DO $$ DECLARE item record; BEGIN
+      FOR item IN
+        SELECT added.oid::regclass AS name, privilege_type,
+               CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee
+        FROM pg_class model, aclexplode(coalesce(model.relacl, acldefault('r', model.relowner))),
+             pg_class added
+        WHERE model.oid = 'transactions'::regclass AND added.relnamespace = model.relnamespace
+          AND added.relkind IN ('r', 'v')
+          AND added.xmin::text::bigint = txid_current() % 4294967296
+      LOOP
+        EXECUTE format('GRANT %s ON %s TO %s', item.privilege_type, item.name, item.grantee);
+      END LOOP;
+    END $$)";
 
 // Text is BYTEA, since names need not be UTF-8 and must sort by their bytes.
 std::string InPostgresDialect(std::string statement) {
@@ -88,10 +105,21 @@ class PostgresDatabase final : public SqlDatabase {
     return Exists() && read_only_;
   }
 
+  std::int64_t SchemaVersion() override {
+    const std::scoped_lock lock(mutex_);
+    if (Exists() && version_ < LatestSchemaVersion()) {
+      version_ = Version();
+    }
+    return version_;
+  }
+
   std::vector<SqlRow> Query(const char* sql,
                             std::initializer_list<SqlParameter> parameters = {}) override {
     const std::scoped_lock lock(mutex_);
-    return Exists() ? connection_->Query(sql, parameters) : std::vector<SqlRow>();
+    if (!Exists()) {
+      return {};
+    }
+    return Persist([&] { return connection_->Query(sql, parameters); });
   }
 
   std::int64_t ExecuteEach(const char* sql, std::size_t count, const SqlBinder& bind) override {
@@ -110,8 +138,8 @@ class PostgresDatabase final : public SqlDatabase {
       SetUp();
     }
     if (read_only_) {
-      throw Error(ErrorCode::kMetastore, fmt::format("the metastore {} is read-only", url_.shown),
-                  "Connect to the primary server, as a user who may change its tables.");
+      throw CannotWrite(fmt::format("the metastore {} is read-only", url_.shown),
+                        "Connect to the primary server, as a user who may change its tables.");
     }
     Transact(durability, work);
   }
@@ -158,6 +186,21 @@ class PostgresDatabase final : public SqlDatabase {
     PostgresDatabase& database_;
     const std::int64_t id_;
   };
+
+  // Repeats a request for as long as another's lock is in its way. Inside a transaction the first
+  // failure is final.
+  template <class Request>
+  std::invoke_result_t<Request> Persist(const Request& request) {
+    for (Patience::Wait wait(patience(), url_.shown);; wait.GoOnOrThrow()) {
+      try {
+        return request();
+      } catch (const LockNotAvailable&) {
+        if (writing_) {
+          throw;
+        }
+      }
+    }
+  }
 
   bool CallOnClaim(const char* sql, std::int64_t id) {
     const SqlParameter key = (std::int64_t{lock_space_} << 32) + id;
@@ -230,7 +273,9 @@ class PostgresDatabase final : public SqlDatabase {
                   fmt::format("this user may not use the metastore {}", url_.shown),
                   fmt::format("Grant it USAGE on the schema {}.", url_.schema));
     }
-    return connection_->Query("SELECT version FROM schema_version").at(0).Integer(0);
+    const auto rows =
+        Persist([&] { return connection_->Query("SELECT version FROM schema_version"); });
+    return rows.at(0).Integer(0);
   }
 
   void MakeSchema() {
@@ -244,37 +289,68 @@ class PostgresDatabase final : public SqlDatabase {
     }
   }
 
-  // Makes or migrates the tables if need be.
+  bool MayOnlyRead() {
+    const auto rows = connection_->Query(
+        "SELECT current_setting('transaction_read_only') = 'on' "
+        "OR NOT has_table_privilege('transactions', 'INSERT')");
+    return rows.at(0).Integer(0) != 0;
+  }
+
+  // Makes or migrates the tables if need be. One who may only read goes on with older ones.
   void SetUp() {
     exists_ = true;
     try {
-      if (Version() != LatestSchemaVersion()) {
+      version_ = Version();
+      if (version_ > LatestSchemaVersion()) {
+        Migrate(*this, version_, warehouse_);  // It refuses, and writes nothing.
+      }
+      read_only_ = version_ > 0 && MayOnlyRead();
+      if (!read_only_ && version_ < LatestSchemaVersion()) {
         // The first durable write will carry the schema to disk with it.
         Transact(Durability::kOrdered, [&] {
           MakeSchema();
-          Migrate(*this, Version(), warehouse_);
+          const std::int64_t found = Version();
+          Migrate(*this, found, warehouse_);
+          if (found > 0) {
+            connection_->RunScript(kExtendGrants);
+          }
         });
+        version_ = LatestSchemaVersion();
       }
       CheckWarehouse(*this, warehouse_, url_.shown);
-      const auto rows = connection_->Query(
-          "SELECT current_setting('transaction_read_only') = 'on' "
-          "OR NOT has_table_privilege('transactions', 'INSERT')");
-      read_only_ = rows.at(0).Integer(0) != 0;
     } catch (const Error& error) {
       exists_ = false;
       // Whether the tables were made or not, no statement has taken effect.
-      throw error.code() == ErrorCode::kCommitUnknown ? ConnectionLost(ErrorCode::kMetastore)
-                                                      : error;
+      if (error.code() == ErrorCode::kCommitUnknown) {
+        throw ConnectionLost(ErrorCode::kMetastore);
+      }
+      throw;
     }
   }
 
+  void Begin(Durability durability) {
+    // Once it has its turn, only a lock of someone other than Skep can hold it up.
+    const auto limit = std::chrono::milliseconds(patience().limit());
+    const std::string script = fmt::format(
+        "BEGIN ISOLATION LEVEL READ COMMITTED; {} SELECT pg_advisory_xact_lock({}, 0); "
+        "SET LOCAL lock_timeout = {}",
+        durability == Durability::kOrdered ? "SET LOCAL synchronous_commit = off;" : "",
+        lock_space_, std::min<std::int64_t>(limit.count(), INT32_MAX));
+    Persist([&] {
+      try {
+        connection_->RunScript(script);
+      } catch (...) {
+        RollBack();
+        throw;
+      }
+    });
+    patience().NoteTurn();
+  }
+
   void Transact(Durability durability, const std::function<void()>& work) {
+    Begin(durability);
     writing_ = true;
     try {
-      connection_->RunScript(fmt::format(
-          "BEGIN ISOLATION LEVEL READ COMMITTED; {} SELECT pg_advisory_xact_lock({}, 0)",
-          durability == Durability::kOrdered ? "SET LOCAL synchronous_commit = off;" : "",
-          lock_space_));
       work();
     } catch (...) {
       writing_ = false;
@@ -307,6 +383,7 @@ class PostgresDatabase final : public SqlDatabase {
   bool exists_ = false;
   bool read_only_ = false;
   bool writing_ = false;
+  std::int64_t version_ = 0;
   std::set<std::int64_t> claims_;
   std::chrono::steady_clock::time_point confirmed_;  // The session was alive then, or later.
   std::int64_t clock_offset_ = 0;                    // Of the server's from ours, in milliseconds.

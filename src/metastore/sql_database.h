@@ -11,6 +11,8 @@
 #include <variant>
 #include <vector>
 
+#include "metastore/patience.h"
+
 namespace skep {
 
 struct SqlBytes {
@@ -56,7 +58,21 @@ class Claim {
   virtual ~Claim() = default;
 };
 
-// One connection. Threads take turns at it. Failures throw kMetastore.
+// A Write had no effect, for lack of permission or of space. Queries still work.
+class CannotWrite : public Error {
+ public:
+  CannotWrite(const std::string& message, std::string remedy)
+      : Error(ErrorCode::kMetastore, message, std::move(remedy)) {}
+};
+
+// Space that was set aside for a full disk, and is set aside again when this is destroyed.
+class SpaceLoan {
+ public:
+  virtual ~SpaceLoan() = default;
+};
+
+// One connection. Threads take turns at it. Failures throw kMetastore, and waits for other
+// connections end as patience() says.
 class SqlDatabase {
  public:
   virtual ~SqlDatabase() = default;
@@ -64,6 +80,8 @@ class SqlDatabase {
   // False until the first Write, by anyone.
   virtual bool Exists() = 0;
   virtual bool IsReadOnly() = 0;
+  // Older than the latest only while this connection cannot write, and so cannot migrate it.
+  virtual std::int64_t SchemaVersion() = 0;
 
   // `sql` is a literal that SQLite and PostgreSQL both take, with $1, $2... for the parameters.
   // Gives no rows unless Exists().
@@ -88,6 +106,14 @@ class SqlDatabase {
 
   // Milliseconds since 1970, by a clock that all who use the database share.
   virtual std::int64_t Now() = 0;
+
+  // Null unless the disk is full and some space had been set aside. Not inside Write.
+  virtual std::unique_ptr<SpaceLoan> BorrowSpace() { return nullptr; }
+
+  Patience& patience() { return patience_; }
+
+ private:
+  Patience patience_;
 };
 
 // Both refuse a metastore that was made for another warehouse. `warehouse` is empty if the file

@@ -35,8 +35,8 @@ SqlTransaction::SqlTransaction(SqlTransactions& owner, std::int64_t id,
 SqlTransaction::~SqlTransaction() {
   if (claim_ && !intent_) {
     try {
-      Write(Durability::kOrdered, [&] { End(); });
-    } catch (const Error&) {
+      Conclude(Durability::kOrdered, [&] { End(); });
+    } catch (const std::exception&) {
       claim_.reset();  // Unclaimed, the row is dead, and whoever meets it next removes it.
     }
   }
@@ -71,6 +71,18 @@ void SqlTransaction::Write(Durability durability, const std::function<void()>& w
   }
 }
 
+void SqlTransaction::Conclude(Durability durability, const std::function<void()>& work) {
+  try {
+    Write(durability, work);
+  } catch (const CannotWrite&) {
+    const std::unique_ptr<SpaceLoan> loan = claim_ ? sql_.BorrowSpace() : nullptr;
+    if (!loan) {
+      throw;
+    }
+    Write(durability, work);
+  }
+}
+
 void SqlTransaction::Act(const std::function<void()>& work) {
   try {
     Write(Durability::kOrdered, [&] {
@@ -83,6 +95,19 @@ void SqlTransaction::Act(const std::function<void()>& work) {
       throw Error(ErrorCode::kMetastore, error.what(), "Run the statement again.");
     }
     throw;
+  }
+}
+
+bool SqlTransaction::ActIfPossible(const std::function<void()>& work) {
+  if (sql_.IsReadOnly()) {
+    return false;
+  }
+  try {
+    Act(work);
+    return true;
+  } catch (const CannotWrite&) {
+    RequireNotAborted();
+    return false;
   }
 }
 
@@ -105,6 +130,8 @@ void SqlTransaction::Heartbeat() {
   if (id == 0) {
     return;
   }
+  // The next beat will do as well, and the statement must not be kept waiting behind this one.
+  const Patience::Hurry hurry;
   ConfirmAlive();
   RequireNotAborted();
   const std::int64_t now = sql_.Now();
@@ -118,17 +145,26 @@ void SqlTransaction::Heartbeat() {
 }
 
 std::optional<LockInfo> SqlTransaction::TryLock(std::span<const Lock> locks) {
-  if (std::ranges::all_of(locks, &Lock::IsForReading) && sql_.IsReadOnly()) {
-    return FindBlocker(locks);  // It can wait, but cannot hold.
-  }
   std::optional<LockInfo> blocker;
-  Act([&] {
+  const auto request = [&] {
     sql_.Query("DELETE FROM locks WHERE transaction_id = $1 AND acquired IS NULL", {id_.load()});
     blocker = FindBlocker(locks);
     for (const Lock& lock : locks) {
       InsertLock(lock, !blocker);
     }
-  });
+    if (!blocker) {
+      RecordInLockHistory(sql_, locks);
+    }
+  };
+  if (!std::ranges::all_of(locks, &Lock::IsForReading)) {
+    Act(request);
+  } else if (!ActIfPossible(request)) {
+    // It can wait, but cannot hold.
+    unheld_.CatchUp();
+    if (blocker = FindBlocker(locks); !blocker) {
+      unheld_.Add(locks);
+    }
+  }
   return blocker;
 }
 
@@ -161,10 +197,10 @@ std::optional<LockInfo> SqlTransaction::FindBlocker(std::span<const Lock> locks)
 
 void SqlTransaction::NarrowReadLock(const TableName& table,
                                     std::span<const std::string> partitions) {
-  if (!claim_) {
+  if (unheld_.Narrow(table, partitions) || !claim_) {
     return;
   }
-  Act([&] {
+  ActIfPossible([&] {
     sql_.Query(
         "DELETE FROM locks WHERE transaction_id = $1 AND database = $2 AND table_name = $3 "
         "AND mode = $4",
@@ -176,18 +212,10 @@ void SqlTransaction::NarrowReadLock(const TableName& table,
 }
 
 void SqlTransaction::EndReading() {
-  // One who cannot write to the metastore could not hold the cleaner back.
-  for (const auto& [table, view] : views_) {
-    if (!claim_ && !sql_.Query("SELECT 1 FROM tables WHERE id = $1 AND clock > $2",
-                               {Stored(table), view.clock})
-                        .empty()) {
-      throw Error(ErrorCode::kSnapshotTooOld,
-                  "a table was compacted while it was being read, so rows may be missing",
-                  "Run the query again. With write access to the metastore this cannot happen.");
-    }
-  }
+  unheld_.Confirm();
+  unheld_.Clear();
   if (claim_) {
-    Act([&] {
+    ActIfPossible([&] {
       sql_.Query("DELETE FROM locks WHERE transaction_id = $1 AND mode IN ($2, $3)",
                  {id_.load(), Stored(LockMode::kRead), Stored(LockMode::kSnapshot)});
       sql_.Query("DELETE FROM snapshots WHERE transaction_id = $1", {id_.load()});
@@ -195,23 +223,44 @@ void SqlTransaction::EndReading() {
   }
 }
 
-void SqlTransaction::TakeSnapshots(std::span<const TableId> tables) {
-  const auto take = [&] {
-    for (const TableId table : tables) {
-      const auto clock = sql_.Query("SELECT clock FROM tables WHERE id = $1", {Stored(table)});
-      views_[table] = {owner_.CurrentWrites(table), clock.at(0).Integer(0)};
-    }
-  };
-  if (sql_.IsReadOnly()) {
-    return take();
+bool SqlTransaction::View::operator==(const View& other) const {
+  return clock == other.clock && snapshot.high_water == other.snapshot.high_water &&
+         snapshot.open == other.snapshot.open && snapshot.aborted == other.snapshot.aborted;
+}
+
+std::map<TableId, SqlTransaction::View> SqlTransaction::ReadViews(
+    std::span<const TableId> tables) const {
+  std::map<TableId, View> views;
+  for (const TableId table : tables) {
+    const auto clock = sql_.Query("SELECT clock FROM tables WHERE id = $1", {Stored(table)});
+    views[table] = {owner_.CurrentWrites(table), clock.at(0).Integer(0)};
   }
-  Act([&] {
-    take();
-    for (const TableId table : tables) {
+  return views;
+}
+
+void SqlTransaction::TakeSnapshots(std::span<const TableId> tables) {
+  std::map<TableId, View> views;
+  const bool is_held = ActIfPossible([&] {
+    views = ReadViews(tables);
+    for (const auto& [table, view] : views) {
       sql_.Query("INSERT INTO snapshots VALUES ($1, $2, $3)",
-                 {id_.load(), Stored(table), views_[table].clock});
+                 {id_.load(), Stored(table), view.clock});
     }
   });
+  if (!is_held) {
+    // Writers may commit between these queries. But a table never returns to an earlier state, so
+    // two passes that agree show all the tables as they were at one instant.
+    views = ReadViews(tables);
+    for (auto earlier = decltype(views)(); views != earlier;) {
+      earlier = std::exchange(views, ReadViews(tables));
+    }
+  }
+  for (auto& [table, view] : views) {
+    if (!is_held) {
+      unheld_.AddSnapshot(table, view.clock);
+    }
+    views_[table] = std::move(view);
+  }
 }
 
 const acid::Snapshot& SqlTransaction::SnapshotOf(TableId table) const {
@@ -273,12 +322,18 @@ void SqlTransaction::StoreIntent(const std::optional<Intent>& intent) {
 }
 
 void SqlTransaction::RecordIntent(std::optional<Intent> intent, bool durable) {
-  Write(durable ? Durability::kDurable : Durability::kOrdered, [&] {
+  const Durability durability = durable ? Durability::kDurable : Durability::kOrdered;
+  const auto record = [&] {
     if (IsPublishing(intent)) {
       RequireNotAborted();
     }
     StoreIntent(intent);
-  });
+  };
+  if (IsPublishing(intent_)) {
+    Conclude(durability, record);
+  } else {
+    Write(durability, record);
+  }
   intent_ = std::move(intent);
 }
 
@@ -313,7 +368,7 @@ void SqlTransaction::RecallWrites() {
 
 void SqlTransaction::Commit(std::span<const CatalogChange> changes, std::optional<Intent> rest) {
   const bool matters = !changes.empty() || IsPublishing(intent_);
-  Write(matters ? Durability::kDurable : Durability::kOrdered, [&] {
+  Conclude(matters ? Durability::kDurable : Durability::kOrdered, [&] {
     if (!changes.empty()) {
       RequireNotAborted();
       owner_.catalog_.Apply(changes);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "metastore/sql_transactions.h"
+#include "metastore/unheld_reads.h"
 
 namespace skep {
 
@@ -21,6 +22,7 @@ class SqlTransaction final : public Transaction {
   void ConfirmAlive() override { sql_.ConfirmClaims(); }
   std::optional<LockInfo> TryLock(std::span<const Lock> locks) override;
   void NarrowReadLock(const TableName& table, std::span<const std::string> partitions) override;
+  void ConfirmReads() override { unheld_.Confirm(); }
   void EndReading() override;
   void TakeSnapshots(std::span<const TableId> tables) override;
   const acid::Snapshot& SnapshotOf(TableId table) const override;
@@ -41,12 +43,19 @@ class SqlTransaction final : public Transaction {
   struct View {
     acid::Snapshot snapshot;
     std::int64_t clock = 0;
+
+    bool operator==(const View& other) const;
   };
 
   // Opens the transaction first if need be.
   void Write(Durability durability, const std::function<void()>& work);
-  // The same, unless it has been aborted.
+  // The same, for work that brings it nearer to its end, which a full disk must not prevent.
+  void Conclude(Durability durability, const std::function<void()>& work);
+  // As Write, unless it has been aborted.
   void Act(const std::function<void()>& work);
+  // The same, for work that a reader can do without. False if the metastore cannot be written.
+  bool ActIfPossible(const std::function<void()>& work);
+  std::map<TableId, View> ReadViews(std::span<const TableId> tables) const;
   void RequireNotAborted();
   void End();
   void StoreIntent(const std::optional<Intent>& intent);
@@ -61,6 +70,7 @@ class SqlTransaction final : public Transaction {
   std::unique_ptr<Claim> claim_;      // and null.
   std::optional<Intent> intent_;
   std::map<TableId, View> views_;
+  UnheldReads unheld_{sql_};
   std::map<TableId, acid::WriteId> write_ids_;
 };
 

@@ -52,7 +52,11 @@ std::vector<std::unique_ptr<Transaction>> SqlTransactions::AdoptDead() {
     std::unique_ptr<Claim> claim = sql_.TryClaim(id);
     if (!claim) {
       if (listed.Integer(1) < sql_.Now() && listed.Integer(2) == 0) {
-        sql_.Write(Durability::kOrdered, [&] { TryAbort(id); });
+        try {
+          sql_.Write(Durability::kOrdered, [&] { TryAbort(id); });
+        } catch (const CannotWrite&) {
+          continue;  // A full disk must not fail a statement that the other may not be holding up.
+        }
       }
       continue;
     }
@@ -98,7 +102,10 @@ void SqlTransactions::Renew(TxnId id) {
 std::unique_ptr<Transaction> SqlTransactions::Resume(TxnId id) {
   // Another may hold the claim for a moment, to see whether the transaction is dead.
   std::unique_ptr<Claim> claim;
+  const std::string awaited = fmt::format("for transaction {}", Stored(id));
+  Patience::Wait wait(sql_.patience(), awaited);
   for (Renew(id); !(claim = sql_.TryClaim(Stored(id))); Renew(id)) {
+    wait.GoOnOrThrow();
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   Renew(id);

@@ -12,58 +12,55 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "base/forks.h"
 #include "base/overloaded.h"
 #include "base/process.h"
 #include "fs/file_descriptor.h"
+#include "fs/lock_file.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "metastore/intent.h"
 #include "metastore/schema.h"
+#include "metastore/space_reserve.h"
 #include "metastore/sql_database.h"
+#include "metastore/sqlite_vfs.h"
 #include "skep/error.h"
 
 namespace skep {
 namespace {
 
+// Short and even, since backing off would let a busy warehouse starve a process.
 constexpr std::chrono::microseconds kBusyPause{500};
-constexpr int kBusyAttempts = 240'000;  // At least two minutes.
 
-// SQLite's own handler backs off to 100 ms, which lets a busy warehouse starve a process.
-int WaitWhileBusy(void* /*unused*/, int attempts) {
-  std::this_thread::sleep_for(kBusyPause);
-  return attempts < kBusyAttempts ? 1 : 0;
-}
+constexpr const char* kCheckPermissions =
+    "Check the permissions of that directory and of the files in it.";
 
-// A lock on one byte of a file, held through a descriptor of its own, so that it also excludes the
-// other threads of this process.
+// A lock on one byte of a file.
 class ByteClaim final : public Claim {
  public:
-  explicit ByteClaim(const std::string& path) : file_(path, O_RDWR | O_CREAT, "open") {}
+  explicit ByteClaim(const std::string& path)
+      : file_(LockFile::Open(path, O_RDWR | O_CREAT, 0666)) {
+    if (!file_) {
+      ThrowIoError("open", path);
+    }
+  }
 
   bool Take(std::int64_t byte, const std::string& path) {
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
-    if (fcntl(file_.get(), F_OFD_SETLK, &lock) == 0) {
+    if (file_->Set(LockFile::Mode::kExclusive, {byte, 1})) {
       return true;
     }
-    if (errno != EAGAIN && errno != EACCES) {
+    if (errno != EAGAIN) {
       ThrowIoError("lock", path);
     }
     return false;
   }
 
  private:
-  FileDescriptor file_;
+  const std::unique_ptr<LockFile> file_;
 };
 
-std::string FileUri(const std::string& path) {
-  std::string uri = "file:";
-  for (const char c : path) {
-    const bool special = c == '%' || c == '?' || c == '#';
-    uri += special ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
-  }
-  return uri;
-}
-
+// Every call of SQLite is made under a ForkBarrier, since the library has mutexes of its own that a
+// child would find locked for ever. So waiting is done here, and not in a busy handler.
 class SqliteDatabase final : public SqlDatabase {
  public:
   SqliteDatabase(const std::string& path, std::string warehouse)
@@ -74,24 +71,42 @@ class SqliteDatabase final : public SqlDatabase {
   bool Exists() override {
     const std::scoped_lock lock(mutex_);
     if (connection_ == nullptr && MakeLocalFileSystem()->Stat(path_)) {
-      Connect();
+      try {
+        ConnectToWrite();
+      } catch (const CannotWrite&) {
+        Connect(/*writable=*/false);
+      }
     }
     return connection_ != nullptr;
   }
 
   bool IsReadOnly() override {
     const std::scoped_lock lock(mutex_);
-    return Exists() && read_only_;
+    return Exists() && !writable_ && !MayWrite();
+  }
+
+  std::int64_t SchemaVersion() override {
+    const std::scoped_lock lock(mutex_);
+    return Exists() && writable_ ? LatestSchemaVersion() : Version();
   }
 
   std::vector<SqlRow> Query(const char* sql,
                             std::initializer_list<SqlParameter> parameters = {}) override {
     const std::scoped_lock lock(mutex_);
-    if (!Exists()) {
-      return {};
+    for (Patience::Wait wait(patience(), path_); Exists(); wait.GoOnOrThrow()) {
+      try {
+        std::vector<SqlRow> rows = Run(Prepare(sql), parameters);
+        if (!IsOutdated()) {
+          return rows;
+        }
+      } catch (const Error&) {
+        if (!IsOutdated()) {
+          throw;
+        }
+      }
+      Disconnect();
     }
-    const Prepared& statement = Prepare(sql);
-    return Run(statement, parameters);
+    return {};
   }
 
   std::int64_t ExecuteEach(const char* sql, std::size_t count, const SqlBinder& bind) override {
@@ -114,14 +129,10 @@ class SqliteDatabase final : public SqlDatabase {
 
   void Write(Durability durability, const std::function<void()>& work) override {
     const std::scoped_lock lock(mutex_);
-    if (!Exists()) {
+    if (connection_ == nullptr || !writable_) {
+      Disconnect();
       MakeDirectories(*MakeLocalFileSystem(), directory_);
-      Connect();
-    }
-    if (read_only_) {
-      throw Error(ErrorCode::kMetastore,
-                  fmt::format("the metastore in {} is read-only", directory_),
-                  "Check the permissions of that directory and of the files in it.");
+      ConnectToWrite();
     }
     if (durability != durability_) {
       Execute(durability == Durability::kDurable ? "PRAGMA synchronous = FULL"
@@ -147,33 +158,70 @@ class SqliteDatabase final : public SqlDatabase {
 
   std::int64_t Now() override { return NowMillis(); }
 
+  std::unique_ptr<SpaceLoan> BorrowSpace() override {
+    return reserve_.ReleaseIfDiskIsFull() ? std::make_unique<Loan>(*this) : nullptr;
+  }
+
  private:
   struct Prepared {
     sqlite3_stmt* handle = nullptr;
     std::vector<int> indexes;  // Of $1, $2..., which SQLite numbers as it meets them.
   };
 
+  class Loan final : public SpaceLoan {
+   public:
+    explicit Loan(SqliteDatabase& database) : database_(database) {}
+
+    ~Loan() override {
+      database_.ShrinkLog();
+      database_.reserve_.Refill();
+    }
+
+   private:
+    SqliteDatabase& database_;
+  };
+
+  // Repeats a call of SQLite for as long as another connection is in its way.
+  template <class Call>
+  void Persist(const Call& call) {
+    for (Patience::Wait wait(patience(), path_);; wait.GoOnOrThrow()) {
+      {
+        const ForkBarrier barrier;
+        errno = 0;
+        if (const int status = call(); status != SQLITE_BUSY && status != SQLITE_PROTOCOL) {
+          return Require(status);
+        }
+      }
+      std::this_thread::sleep_for(kBusyPause);
+    }
+  }
+
   std::vector<SqlRow> Run(const Prepared& statement, std::span<const SqlParameter> parameters) {
-    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> running(statement.handle,
-                                                                        sqlite3_reset);
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-      Require(Bind(running.get(), statement.indexes.at(i), parameters[i]));
-    }
     std::vector<SqlRow> rows;
-    int status = SQLITE_OK;
-    while ((status = sqlite3_step(running.get())) == SQLITE_ROW) {
-      rows.push_back(ReadRow(running.get()));
-    }
-    Require(status == SQLITE_DONE ? SQLITE_OK : status);
+    Persist([&] {
+      const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> running(statement.handle,
+                                                                          sqlite3_reset);
+      for (std::size_t i = 0; i < parameters.size(); ++i) {
+        Require(Bind(running.get(), statement.indexes.at(i), parameters[i]));
+      }
+      rows.clear();
+      int status = SQLITE_OK;
+      while ((status = sqlite3_step(running.get())) == SQLITE_ROW) {
+        rows.push_back(ReadRow(running.get()));
+      }
+      return status == SQLITE_DONE ? SQLITE_OK : status;
+    });
     return rows;
   }
 
   void Transact(const std::function<void()>& work) {
     Query("BEGIN IMMEDIATE");
+    patience().NoteTurn();
     try {
       work();
       Query("COMMIT");
     } catch (...) {
+      const ForkBarrier barrier;
       sqlite3_exec(connection_, "ROLLBACK", nullptr, nullptr, nullptr);
       throw;
     }
@@ -193,13 +241,33 @@ class SqliteDatabase final : public SqlDatabase {
     }
   }
 
-  void Connect() {
+  bool MayWrite() const {
+    return access(directory_.c_str(), W_OK) == 0 &&
+           (access(path_.c_str(), W_OK) == 0 || errno == ENOENT);
+  }
+
+  void ConnectToWrite() {
+    if (!MayWrite()) {
+      throw CannotWrite(fmt::format("the metastore in {} is read-only", directory_),
+                        kCheckPermissions);
+    }
+    Connect(/*writable=*/true);
+    reserve_.TopUp();
+  }
+
+  // One that cannot write stays unconnected if the tables have yet to be made.
+  void Connect(bool writable) {
     try {
-      Open();
-      if (Version() != LatestSchemaVersion()) {
-        if (!read_only_) {
-          UseWriteAheadLog();
-        }
+      Open(writable);
+      const std::int64_t version = Version();
+      if (version > LatestSchemaVersion()) {
+        Migrate(*this, version, warehouse_);  // It refuses, and writes nothing.
+      }
+      if (!writable && version == 0) {
+        return Disconnect();
+      }
+      if (writable && version < LatestSchemaVersion()) {
+        Execute("PRAGMA journal_mode = WAL");
         // The first durable write will carry the schema to disk with it.
         Write(Durability::kOrdered, [&] { Migrate(*this, Version(), warehouse_); });
       }
@@ -212,33 +280,43 @@ class SqliteDatabase final : public SqlDatabase {
     }
   }
 
-  void Open() {
-    read_only_ = access(directory_.c_str(), W_OK) != 0 ||
-                 (access(path_.c_str(), W_OK) != 0 && errno != ENOENT);
-    std::string uri = FileUri(path_);
-    if (read_only_ && access((path_ + "-wal").c_str(), F_OK) != 0) {
-      uri += "?immutable=1";  // Otherwise SQLite would need to create the log's index.
-    }
-    const int mode = read_only_ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-    Require(sqlite3_open_v2(uri.c_str(), &connection_, mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-                            nullptr));
-    sqlite3_busy_handler(connection_, WaitWhileBusy, nullptr);
-    // The cache grows only as it is used. It lets a large write change each page once.
-    Execute("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536");
+  void Open(bool writable) {
+    writable_ = writable;
+    index_is_broken_ = false;
     durability_ = Durability::kOrdered;
+    {
+      const ForkBarrier barrier;
+      const int mode = writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+      Require(sqlite3_open_v2(path_.c_str(), &connection_,
+                              mode | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE,
+                              sqlite::VfsName()));
+    }
+    Execute("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
+    if (writable) {
+      // The cache grows only as it is used. It lets a large write change each page once.
+      Execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536");
+    }
   }
 
-  // This switch does not call the busy handler when two new connections race.
-  void UseWriteAheadLog() {
-    int status = SQLITE_OK;
-    int attempts = 0;
-    do {
-      status = sqlite3_exec(connection_, "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
-    } while (status == SQLITE_BUSY && WaitWhileBusy(nullptr, attempts++) != 0);
-    Require(status);
+  bool IsOutdated() const {
+    if (writable_) {
+      return false;
+    }
+    const ForkBarrier barrier;
+    return index_is_broken_ || sqlite::IsOutdated(connection_);
+  }
+
+  // Gives the log's space back, unless another connection is using it just now.
+  void ShrinkLog() {
+    const std::scoped_lock lock(mutex_);
+    const ForkBarrier barrier;
+    if (connection_ != nullptr && writable_) {
+      sqlite3_wal_checkpoint_v2(connection_, nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+    }
   }
 
   void Disconnect() {
+    const ForkBarrier barrier;
     for (const auto& [sql, statement] : statements_) {
       sqlite3_finalize(statement.handle);
     }
@@ -255,13 +333,13 @@ class SqliteDatabase final : public SqlDatabase {
   }
 
   void Execute(const char* sql) {
-    Require(sqlite3_exec(connection_, sql, nullptr, nullptr, nullptr));
+    Persist([&] { return sqlite3_exec(connection_, sql, nullptr, nullptr, nullptr); });
   }
 
   const Prepared& Prepare(const char* sql) {
     Prepared& statement = statements_[sql];
     if (statement.handle == nullptr) {
-      Require(sqlite3_prepare_v2(connection_, sql, -1, &statement.handle, nullptr));
+      Persist([&] { return sqlite3_prepare_v2(connection_, sql, -1, &statement.handle, nullptr); });
       for (int number = 1; number <= sqlite3_bind_parameter_count(statement.handle); ++number) {
         statement.indexes.push_back(
             sqlite3_bind_parameter_index(statement.handle, fmt::format("${}", number).c_str()));
@@ -309,23 +387,34 @@ class SqliteDatabase final : public SqlDatabase {
     }
     const int cause = sqlite3_extended_errcode(connection_);
     sync_failed_ = cause == SQLITE_IOERR_FSYNC || cause == SQLITE_IOERR_DIR_FSYNC;
+    // A writer died while it was changing the index, which a reader cannot mend.
+    index_is_broken_ = cause == SQLITE_READONLY_RECOVERY || cause == SQLITE_READONLY_CANTINIT;
     std::string reason = sqlite3_errmsg(connection_);
     const int error = sqlite3_system_errno(connection_);
     if (error != 0 && (status == SQLITE_IOERR || status == SQLITE_CANTOPEN)) {
       reason += fmt::format(" ({})", std::generic_category().message(error));
     }
-    throw Error(ErrorCode::kMetastore,
-                fmt::format("cannot use the metastore {}: {}", path_, reason),
-                status == SQLITE_FULL ? "Free some space, then run the statement again." : "");
+    const std::string message = fmt::format("cannot use the metastore {}: {}", path_, reason);
+    if (status == SQLITE_FULL ||
+        (status == SQLITE_IOERR && !sync_failed_ && (error == ENOSPC || error == EDQUOT))) {
+      throw CannotWrite(message, "Free some space, then run the statement again.");
+    }
+    if (writable_ && (status == SQLITE_CANTOPEN || status == SQLITE_READONLY)) {
+      throw CannotWrite(message, kCheckPermissions);
+    }
+    throw Error(ErrorCode::kMetastore, message);
   }
 
   const std::string directory_;
   const std::string path_;
   const std::string warehouse_;
+  const SpaceReserve reserve_{path_};
   std::recursive_mutex mutex_;
   sqlite3* connection_ = nullptr;
-  bool read_only_ = false;
-  bool sync_failed_ = false;  // In the latest failure.
+  bool writable_ = false;
+  // These two are about the latest failure.
+  bool sync_failed_ = false;
+  bool index_is_broken_ = false;
   Durability durability_ = Durability::kOrdered;
   std::unordered_map<const char*, Prepared> statements_;
 };

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/resources.h"
+#include "metastore/patience.h"
 #include "table/compactor.h"
 #include "table/heartbeat.h"
 #include "table/partitions.h"
@@ -35,7 +36,12 @@ Maintenance::Maintenance(WarehouseAddress warehouse, Settings settings,
       cancellation_(cancellation),
       warnings_(warnings),
       fs_(MakeFileSystem(settings_)),
-      metastore_(OpenMetastore(warehouse_, &settings_)) {}
+      metastore_(OpenMetastore(warehouse_, &settings_)) {
+  if (Patience* patience = metastore_->patience()) {
+    // The cancellation outlives this object, so the pointer need not own it.
+    patience->Renew(settings_, {std::shared_ptr<void>(), &cancellation_});
+  }
+}
 
 void Maintenance::InTransaction(const std::function<void(TableContext&)>& work) {
   Transactions& transactions = metastore_->transactions();
@@ -94,7 +100,9 @@ std::vector<CompactionId> Maintenance::Initiate(const TableName& name,
         if (const auto id = InitiateCompaction(context, *table, partition)) {
           requests.push_back(*id);
         }
-      } catch (const Error& error) {
+      } catch (const MetastoreBusy&) {
+        throw;
+      } catch (const std::exception& error) {
         warnings_.Add(fmt::format("The initiator passed over {}: {}.",
                                   Lock{{}, name, partition.name}.Describe(), error.what()));
       }
@@ -123,39 +131,53 @@ std::vector<Compaction> Maintenance::RunRound() {
   std::vector<Compaction> handled;
   for (const std::string& database : catalog.ListDatabases()) {
     for (const TableSummary& summary : catalog.ListTables(database)) {
-      const std::optional<Table> table = catalog.FindTable({database, summary.name});
-      if (!table || !HasWriteIds(*table)) {
-        continue;
-      }
-      InTransaction([](TableContext&) {});  // A dead worker's request must be back in the queue.
-      std::set<CompactionId> ids;
-      const auto add_unfinished = [&] {
-        for (const Compaction& compaction : compactions().ListUnfinished(table->id)) {
-          if (compaction.state != CompactionState::kWorking) {
-            ids.insert(compaction.id);
-          }
-        }
-      };
-      add_unfinished();
-      Clean(table->id);
-      std::ranges::copy(Initiate(table->name), std::inserter(ids, ids.end()));
-      const std::vector<CompactionId> requests(ids.begin(), ids.end());
-      std::vector<std::optional<Compaction>> results(requests.size());
-      ParallelFor(requests.size(), WorkerCount(settings_), [&](std::size_t i) {
-        results[i] = Maintenance(warehouse_, settings_, cancellation_, warnings_)
-                         .Complete(table->id, requests[i]);
-      });
-      // One worker's snapshot may have held back another's cleaning.
-      Clean(table->id);
-      InTransaction([&](TableContext& context) { ForgetAbortedWrites(context, *table); });
-      for (const std::optional<Compaction>& result : results) {
-        if (result) {
-          handled.push_back(compactions().Find(result->id).value_or(*result));
-        }
+      const TableName name{database, summary.name};
+      try {
+        RunRoundOn(name, handled);
+      } catch (const MetastoreBusy&) {
+        throw;  // Every other table would wait as long.
+      } catch (const std::exception& error) {
+        cancellation_.ThrowIfRequested();
+        has_passed_over_tables_ = true;
+        warnings_.Add(
+            fmt::format("The compactor passed over {}: {}.", name.ToString(), error.what()));
       }
     }
   }
   return handled;
+}
+
+void Maintenance::RunRoundOn(const TableName& name, std::vector<Compaction>& handled) {
+  const std::optional<Table> table = metastore_->catalog().FindTable(name);
+  if (!table || !HasWriteIds(*table)) {
+    return;
+  }
+  InTransaction([](TableContext&) {});  // A dead worker's request must be back in the queue.
+  std::set<CompactionId> ids;
+  const auto add_unfinished = [&] {
+    for (const Compaction& compaction : compactions().ListUnfinished(table->id)) {
+      if (compaction.state != CompactionState::kWorking) {
+        ids.insert(compaction.id);
+      }
+    }
+  };
+  add_unfinished();
+  Clean(table->id);
+  std::ranges::copy(Initiate(table->name), std::inserter(ids, ids.end()));
+  const std::vector<CompactionId> requests(ids.begin(), ids.end());
+  std::vector<std::optional<Compaction>> results(requests.size());
+  ParallelFor(requests.size(), WorkerCount(settings_), [&](std::size_t i) {
+    results[i] = Maintenance(warehouse_, settings_, cancellation_, warnings_)
+                     .Complete(table->id, requests[i]);
+  });
+  // One worker's snapshot may have held back another's cleaning.
+  Clean(table->id);
+  InTransaction([&](TableContext& context) { ForgetAbortedWrites(context, *table); });
+  for (const std::optional<Compaction>& result : results) {
+    if (result) {
+      handled.push_back(compactions().Find(result->id).value_or(*result));
+    }
+  }
 }
 
 void BackgroundCompactor::Run(const Settings& settings, TableId table, CompactionId id) {
@@ -210,6 +232,12 @@ void BackgroundCompactor::Perform(const Job& job) {
   try {
     Maintenance maintenance(warehouse_, job.settings, never_, warnings_);
     job.work(maintenance);
+  } catch (const MetastoreBusy& error) {
+    // Each of the others would wait as long. What they were asked to do stays in the queue.
+    warnings_.Add(fmt::format("Compactions in the background stopped: {}.", error.what()));
+    const std::scoped_lock lock(mutex_);
+    jobs_.clear();
+    tables_.clear();
   } catch (const std::exception& error) {
     warnings_.Add(fmt::format("A compaction in the background stopped: {}.", error.what()));
   }
@@ -224,8 +252,10 @@ void BackgroundCompactor::Finish() {
   workers_.clear();
   finishing_ = false;
   // The session's own queries may have held the cleaner back.
-  for (const auto& [table, settings] : std::exchange(tables_, {})) {
-    Perform({settings, table, [id = table](Maintenance& maintenance) { maintenance.Clean(id); }});
+  while (!tables_.empty()) {
+    const auto table = tables_.extract(tables_.begin());
+    Perform({table.mapped(), table.key(),
+             [&](Maintenance& maintenance) { maintenance.Clean(table.key()); }});
   }
 }
 

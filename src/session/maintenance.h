@@ -29,10 +29,12 @@ class Maintenance {
   void Clean(TableId table);
 
   // The initiator, the workers and the cleaner, once each over the whole warehouse. Returns the
-  // compactions that it had a hand in.
+  // compactions that it had a hand in. Trouble with one table is a warning, and the round goes on.
   std::vector<Compaction> RunRound();
+  bool HasPassedOverTables() const { return has_passed_over_tables_; }
 
  private:
+  void RunRoundOn(const TableName& name, std::vector<Compaction>& handled);
   void InTransaction(const std::function<void(TableContext&)>& work);
   Compactions& compactions() { return metastore_->transactions().compactions(); }
 
@@ -42,6 +44,7 @@ class Maintenance {
   Warnings& warnings_;
   const std::unique_ptr<FileSystem> fs_;
   const std::unique_ptr<Metastore> metastore_;
+  bool has_passed_over_tables_ = false;
 };
 
 // For example "major compaction 4 of default.t partition d=1: succeeded".

@@ -72,8 +72,10 @@ class StatementResult final : public Result {
       statement_.reset();
       cursor_ = std::make_unique<RowsCursor>(std::move(*rows));
     } else {
-      cursor_ =
-          statement_->session.engine.Open(query_, statement_->tables, statement_->control->counts);
+      ReadConfirmed(*statement_, [&] {
+        cursor_ = statement_->session.engine.Open(query_, statement_->tables,
+                                                  statement_->control->counts);
+      });
     }
   }
 
@@ -81,7 +83,13 @@ class StatementResult final : public Result {
 
   const Batch* Next() override {
     try {
-      if (const Batch* batch = cursor_ ? cursor_->Next() : nullptr) {
+      const Batch* batch = nullptr;
+      if (statement_) {
+        ReadConfirmed(*statement_, [&] { batch = cursor_->Next(); });
+      } else if (cursor_) {
+        batch = cursor_->Next();
+      }
+      if (batch != nullptr) {
         return batch;
       }
       if (statement_) {
@@ -114,6 +122,16 @@ class StatementResult final : public Result {
 };
 
 }  // namespace
+
+void ReadConfirmed(Statement& statement, const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const std::exception&) {
+    statement.tables.transaction.ConfirmReads();
+    throw;
+  }
+  statement.tables.transaction.ConfirmReads();
+}
 
 Rows TextRows(const std::vector<std::string>& columns,
               const std::vector<std::vector<std::string>>& rows) {

@@ -22,6 +22,10 @@ Rows TextRows(const std::vector<std::string>& columns,
               const std::vector<std::vector<std::string>>& rows);
 Rows TextColumn(const std::string& column, const std::vector<std::string>& lines);
 
+// Calls `read`. If the statement could hold no lock, and a writer has overtaken it, this throws
+// kSnapshotTooOld in place of whatever was read or went wrong.
+void ReadConfirmed(Statement& statement, const std::function<void()>& read);
+
 std::unique_ptr<Result> MakeResult(std::unique_ptr<Statement> statement, Outcome outcome);
 
 }  // namespace skep

@@ -1,14 +1,15 @@
 // The public API.
 
 #include <mutex>
-#include <new>
 
+#include "base/failures.h"
 #include "fs/paths.h"
 #include "functions/registry.h"
 #include "hiveql/parser.h"
 #include "session/attach.h"
 #include "session/commands.h"
 #include "session/diagnose.h"
+#include "session/guarded_session.h"
 #include "session/import.h"
 #include "session/local_jobs.h"
 #include "session/table_definition.h"
@@ -22,6 +23,14 @@ namespace {
 bool IsAboutText(const Error& error) {
   return error.code() < ErrorCode::kIo && error.code() != ErrorCode::kLockTimeout &&
          error.code() != ErrorCode::kAborted;
+}
+
+bool FreesSpace(const ast::Statement& syntax) {
+  const auto* alter = std::get_if<ast::AlterTable>(&syntax.node);
+  return std::holds_alternative<ast::DropTable>(syntax.node) ||
+         std::holds_alternative<ast::DropDatabase>(syntax.node) ||
+         std::holds_alternative<ast::Truncate>(syntax.node) ||
+         (alter != nullptr && std::holds_alternative<ast::alter::DropPartitions>(alter->action));
 }
 
 class LocalSession final : public Session {
@@ -48,27 +57,24 @@ class LocalSession final : public Session {
                   DescribeCompaction(compaction));
       all_well = all_well && !failed;
     }
-    return all_well;
+    return all_well && !maintenance.HasPassedOverTables();
   }
 
   std::unique_ptr<Result> Execute(std::string_view text, Position start) override {
     const auto control = NewControl();
     const ast::Statement syntax = ParseStatement(SubstituteVariables(text), start);
-    try {
-      auto statement = std::make_unique<Statement>(state_, control);
-      // A script's first SETs may say where the store is, and who is asking.
-      if (!std::holds_alternative<ast::Set>(syntax.node)) {
-        FinishDeadTransactions(statement->tables);
+    // A query that could hold no lock starts again if it is overtaken before it has given a row.
+    constexpr int kMostAttempts = 5;
+    for (int attempts = 1;; ++attempts) {
+      try {
+        return RunOnce(syntax, control);
+      } catch (const Error& error) {
+        if (error.code() != ErrorCode::kSnapshotTooOld || attempts == kMostAttempts ||
+            !std::holds_alternative<ast::QueryStatement>(syntax.node)) {
+          throw IsAboutText(error) ? error.At(syntax.position) : error;
+        }
       }
-      Outcome outcome = Run(*statement, syntax);
-      return MakeResult(std::move(statement), std::move(outcome));
-    } catch (const Error& error) {
-      throw IsAboutText(error) ? error.At(syntax.position) : error;
-    } catch (const std::bad_alloc&) {
-      throw Error(ErrorCode::kLimitExceeded, "the statement ran out of memory");
-    } catch (const std::exception& error) {
-      throw Error(ErrorCode::kInternal, std::string("the statement failed: ") + error.what(),
-                  "Please report this, with the statement.");
+      control->cancellation.ThrowIfRequested();
     }
   }
 
@@ -164,9 +170,29 @@ class LocalSession final : public Session {
   }
 
  private:
+  std::unique_ptr<Result> RunOnce(const ast::Statement& syntax,
+                                  const std::shared_ptr<StatementControl>& control) {
+    const auto loan = FreesSpace(syntax) ? state_.metastore->BorrowSpace() : nullptr;
+    auto statement = std::make_unique<Statement>(state_, control);
+    // A script's first SETs may say where the store is, and who is asking.
+    if (!std::holds_alternative<ast::Set>(syntax.node)) {
+      FinishDeadTransactions(statement->tables);
+    }
+    Outcome outcome;
+    const auto run = [&] { outcome = Run(*statement, syntax); };
+    if (std::holds_alternative<ast::QueryStatement>(syntax.node)) {
+      ReadConfirmed(*statement, run);
+    } else {
+      run();
+    }
+    return MakeResult(std::move(statement), std::move(outcome));
+  }
+
   std::shared_ptr<StatementControl> NewControl() {
+    const auto control = std::make_shared<StatementControl>();
+    state_.RenewPatience({control, &control->cancellation});
     const std::scoped_lock lock(mutex_);
-    return control_ = std::make_shared<StatementControl>();
+    return control_ = control;
   }
 
   std::shared_ptr<StatementControl> Control() const {
@@ -185,21 +211,16 @@ class LocalWarehouse final : public Warehouse {
   explicit LocalWarehouse(WarehouseAddress address) : address_(std::move(address)) {}
 
   std::unique_ptr<Session> Connect(SessionOptions options) override {
-    return std::make_unique<LocalSession>(address_, std::move(options));
+    return ThrowingOnlyErrors(
+        [&] { return Guard(std::make_unique<LocalSession>(address_, std::move(options))); });
   }
 
  private:
   WarehouseAddress address_;
 };
 
-}  // namespace
-
-std::string_view Version() {
-  return SKEP_VERSION;
-}
-
-void DumpOrcFile(const std::string& path, bool footer, const SessionOptions& options,
-                 const std::function<void(std::string_view)>& write) {
+void Dump(const std::string& path, bool footer, const SessionOptions& options,
+          const std::function<void(std::string_view)>& write) {
   Settings settings;
   for (const auto& [key, value] : options.settings) {
     settings.Set(key, value);
@@ -213,10 +234,39 @@ void DumpOrcFile(const std::string& path, bool footer, const SessionOptions& opt
   }
 }
 
+}  // namespace
+
+std::string_view Version() {
+  return SKEP_VERSION;
+}
+
+void DumpOrcFile(const std::string& path, bool footer, const SessionOptions& options,
+                 const std::function<void(std::string_view)>& write) {
+  std::exception_ptr from_caller;
+  try {
+    Dump(path, footer, options, [&](std::string_view text) {
+      try {
+        write(text);
+      } catch (...) {
+        from_caller = std::current_exception();
+        throw;
+      }
+    });
+  } catch (...) {
+    // What the caller's own function threw is the caller's to recognise.
+    if (from_caller) {
+      std::rethrow_exception(from_caller);
+    }
+    throw CurrentError();
+  }
+}
+
 std::unique_ptr<Warehouse> Warehouse::Open(const std::string& location,
                                            const std::string& metastore) {
-  return std::make_unique<LocalWarehouse>(
-      ResolveWarehouseAddress(ResolveLocation(location), metastore));
+  return ThrowingOnlyErrors([&] {
+    return std::make_unique<LocalWarehouse>(
+        ResolveWarehouseAddress(ResolveLocation(location), metastore));
+  });
 }
 
 }  // namespace skep

@@ -7,6 +7,7 @@
 #include "base/resources.h"
 #include "base/strings.h"
 #include "fs/paths.h"
+#include "metastore/patience.h"
 #include "session/client_rules.h"
 
 namespace skep {
@@ -50,6 +51,7 @@ SessionState::SessionState(WarehouseAddress warehouse_address, SessionOptions se
   for (const auto& [key, value] : options.settings) {
     settings.Set(key, value);
   }
+  RenewPatience(nullptr);
   if (database != "default") {
     metastore->catalog().GetDatabase(database);
   }
@@ -94,8 +96,18 @@ void SessionState::ResetSetting(const std::string& key) {
 }
 
 void SessionState::Tell(MessageKind kind, const std::string& text) const {
-  if (options.on_message) {
-    options.on_message(kind, text);
+  try {
+    if (options.on_message) {
+      options.on_message(kind, text);
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a lost message must not change the outcome.
+  }
+}
+
+void SessionState::RenewPatience(std::shared_ptr<const Cancellation> cancellation) {
+  if (Patience* patience = metastore->patience()) {
+    patience->Renew(settings, std::move(cancellation),
+                    [this](const std::string& text) { Tell(MessageKind::kInfo, text); });
   }
 }
 

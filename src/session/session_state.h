@@ -24,7 +24,10 @@ struct SessionState {
   void ChangeSetting(const std::string& key, const std::string& value);
   // Back to what the session started with.
   void ResetSetting(const std::string& key);
+  // Never throws, so destructors may call it.
   void Tell(MessageKind kind, const std::string& text) const;
+  // Makes waits for the metastore obey the settings as they now are, and `cancellation` if any.
+  void RenewPatience(std::shared_ptr<const Cancellation> cancellation);
 
   const WarehouseAddress address;
   const std::string& warehouse = address.location;

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "base/failures.h"
 #include "base/resources.h"
 #include "base/secrets.h"
 #include "fs/file_descriptor.h"
@@ -74,8 +75,8 @@ Publication::~Publication() {
     if (may_clean_) {
       IntentRunner(context_.fs, context_.transaction).CleanUp();
     }
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::kIo) {
+  } catch (const std::exception&) {
+    if (const Error error = CurrentError(); error.code() == ErrorCode::kIo) {
       context_.warnings.Add(
           fmt::format("Hidden files are left for a later run to remove: {}.", error.what()));
     }

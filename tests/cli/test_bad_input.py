@@ -1,20 +1,11 @@
 """Each mishap gives one clear error and status 1, and leaves the table as it was."""
 
-import ctypes
 import os
 import resource
 import signal
 
 import pytest
-
-PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH = 24, 1, 2
-
-
-def obey_permissions():
-    """Root ignores them, until it has given up these capabilities."""
-    if os.geteuid() == 0:
-        for capability in (CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH):
-            assert ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0
+from permissions import obey_permissions
 
 
 def limit_file_size():

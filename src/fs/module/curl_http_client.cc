@@ -6,6 +6,7 @@
 
 #include <curl/curl.h>
 
+#include "base/forks.h"
 #include "fs/http_client.h"
 #include "fs/module/certificates.h"
 
@@ -16,12 +17,12 @@ namespace {
 class PooledHandle {
  public:
   PooledHandle() {
-    const std::scoped_lock lock(mutex_);
-    if (idle_.empty()) {
+    const std::scoped_lock lock(pool_.mutex);
+    if (pool_.idle.empty()) {
       handle_ = curl_easy_init();
     } else {
-      handle_ = idle_.back();
-      idle_.pop_back();
+      handle_ = pool_.idle.back();
+      pool_.idle.pop_back();
     }
   }
   PooledHandle(const PooledHandle&) = delete;
@@ -29,15 +30,20 @@ class PooledHandle {
 
   ~PooledHandle() {
     curl_easy_reset(handle_);
-    const std::scoped_lock lock(mutex_);
-    idle_.push_back(handle_);
+    const std::scoped_lock lock(pool_.mutex);
+    pool_.idle.push_back(handle_);
   }
 
   CURL* get() const { return handle_; }
 
  private:
-  static inline std::mutex mutex_;
-  static inline std::vector<CURL*> idle_;
+  struct Pool {
+    std::mutex mutex;
+    std::vector<CURL*> idle;
+  };
+
+  // A forked child must not speak on its parent's connections.
+  Pool& pool_ = OfThisProcess<Pool>();
   CURL* handle_;
 };
 

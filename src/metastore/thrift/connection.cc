@@ -63,6 +63,7 @@ void Connection::Connect() {
       socket->setRecvTimeout(kReplyMillis);
       socket->setSendTimeout(kReplyMillis);
       socket->open();
+      hidden_socket_.emplace(socket->getSocketFD());
       protocol_ = std::make_shared<thrift::protocol::TBinaryProtocol>(
           std::make_shared<thrift::transport::TBufferedTransport>(socket, 1 << 16));
       // Between calls, the only thing to read is the end of the stream.

@@ -4,8 +4,10 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 
+#include "base/forks.h"
 #include "metastore/thrift/faults.h"
 #include "metastore/thrift/wire.h"
 
@@ -56,6 +58,7 @@ class Connection {
   std::vector<Server> servers_;
   std::recursive_mutex mutex_;
   std::shared_ptr<Protocol> protocol_;  // Null while there is no connection.
+  std::optional<HiddenFromChildren> hidden_socket_;
   std::function<bool()> was_closed_;
   std::int32_t sequence_ = 0;
   std::set<std::string> unknown_methods_;

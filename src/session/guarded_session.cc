@@ -1,0 +1,154 @@
+#include "session/guarded_session.h"
+
+#include <functional>
+#include <tuple>
+
+#include "base/failures.h"
+#include "base/forks.h"
+
+namespace skep {
+namespace {
+
+// Owns an object for as long as the process is the one that made it.
+template <class T>
+class ProcessBound {
+ public:
+  explicit ProcessBound(std::unique_ptr<T> object) : object_(std::move(object)) {}
+  ProcessBound(const ProcessBound&) = delete;
+  ProcessBound& operator=(const ProcessBound&) = delete;
+
+  ~ProcessBound() {
+    if (process_.IsInherited()) {
+      std::ignore = object_.release();
+    }
+  }
+
+  template <class Function, class... Arguments>
+  decltype(auto) Call(const Function& function, Arguments&&... arguments) const {
+    process_.RequireOwn();
+    return ThrowingOnlyErrors([&]() -> decltype(auto) {
+      return std::invoke(function, *object_, std::forward<Arguments>(arguments)...);
+    });
+  }
+
+  // For calls that only look at memory.
+  const T& unchecked() const { return *object_; }
+
+ private:
+  const ProcessMark process_;
+  std::unique_ptr<T> object_;
+};
+
+class GuardedResult final : public Result {
+ public:
+  explicit GuardedResult(std::unique_ptr<Result> result) : result_(std::move(result)) {}
+
+  const std::vector<Field>& columns() const override { return result_.unchecked().columns(); }
+  const Batch* Next() override { return result_.Call(&Result::Next); }
+
+  void AppendText(std::string& out, const ColumnView& column, std::size_t row) const override {
+    ThrowingOnlyErrors([&] { result_.unchecked().AppendText(out, column, row); });
+  }
+
+ private:
+  const ProcessBound<Result> result_;
+};
+
+class GuardedJobs final : public Jobs {
+ public:
+  explicit GuardedJobs(const ProcessBound<Session>& session) : session_(session) {}
+
+  std::vector<std::string> PlanRead(std::string_view query, std::int64_t task_bytes,
+                                    std::chrono::seconds lease) override {
+    return session_.Call(
+        [&](Session& own) { return own.jobs().PlanRead(query, task_bytes, lease); });
+  }
+
+  std::unique_ptr<Result> Read(std::string_view task) override {
+    return session_.Call(
+        [&](Session& own) { return std::make_unique<GuardedResult>(own.jobs().Read(task)); });
+  }
+
+  std::string BeginWrite(const std::string& table, bool overwrite,
+                         std::chrono::seconds lease) override {
+    return session_.Call(
+        [&](Session& own) { return own.jobs().BeginWrite(table, overwrite, lease); });
+  }
+
+  std::string Write(std::string_view job, RowSource& rows) override {
+    return session_.Call([&](Session& own) { return own.jobs().Write(job, rows); });
+  }
+
+  void CommitWrite(std::string_view job, std::span<const std::string> outputs) override {
+    session_.Call([&](Session& own) { own.jobs().CommitWrite(job, outputs); });
+  }
+
+  void AbortWrite(std::string_view job) override {
+    session_.Call([&](Session& own) { own.jobs().AbortWrite(job); });
+  }
+
+ private:
+  const ProcessBound<Session>& session_;
+};
+
+class GuardedSession final : public Session {
+ public:
+  explicit GuardedSession(std::unique_ptr<Session> session) : session_(std::move(session)) {}
+
+  std::unique_ptr<Result> Execute(std::string_view statement, Position start) override {
+    return session_.Call([&](Session& own) {
+      return std::make_unique<GuardedResult>(own.Execute(statement, start));
+    });
+  }
+
+  bool RunCompactionRound() override { return session_.Call(&Session::RunCompactionRound); }
+
+  std::vector<TableReport> Diagnose(const DoctorOptions& options) override {
+    return session_.Call(&Session::Diagnose, options);
+  }
+
+  std::string Attach(const std::string& location, const std::string& table) override {
+    return session_.Call(&Session::Attach, location, table);
+  }
+
+  ImportReport Import(const ImportOptions& options) override {
+    return session_.Call(&Session::Import, options);
+  }
+
+  void Register(const std::string& table, RowSource& rows) override {
+    session_.Call(&Session::Register, table, rows);
+  }
+
+  void Unregister(const std::string& table) override { session_.Call(&Session::Unregister, table); }
+  Jobs& jobs() override { return jobs_; }
+  void Cancel() override { session_.Call(&Session::Cancel); }
+  std::optional<double> Progress() const override { return session_.Call(&Session::Progress); }
+
+  std::string SubstituteVariables(std::string_view text) const override {
+    return session_.Call(&Session::SubstituteVariables, text);
+  }
+
+  std::optional<std::string> Setting(std::string_view key) const override {
+    return session_.Call(&Session::Setting, key);
+  }
+
+  std::optional<std::string> Configure(const std::string& key,
+                                       const std::optional<std::string>& value) override {
+    return session_.Call(&Session::Configure, key, value);
+  }
+
+  std::string CurrentDatabase() const override { return session_.Call(&Session::CurrentDatabase); }
+  std::vector<std::string> KnownNames() override { return session_.Call(&Session::KnownNames); }
+
+ private:
+  const ProcessBound<Session> session_;
+  GuardedJobs jobs_{session_};
+};
+
+}  // namespace
+
+std::unique_ptr<Session> Guard(std::unique_ptr<Session> session) {
+  return std::make_unique<GuardedSession>(std::move(session));
+}
+
+}  // namespace skep

@@ -1,0 +1,7 @@
+"""SQL, for SQLite or PostgreSQL, that leaves a metastore in need of migration."""
+
+BACK_TO_VERSION_1 = """
+    DROP TABLE table_locations; DROP TABLE links; DROP TABLE lock_history;
+    DROP INDEX storages_by_location; DROP INDEX partitions_by_location;
+    UPDATE schema_version SET version = 1;
+"""
