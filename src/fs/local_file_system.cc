@@ -15,6 +15,8 @@
 #include "fs/file_descriptor.h"
 #include "fs/file_system.h"
 #include "fs/paths.h"
+#include "fs/routed_file_systems.h"
+#include "fs/umask.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -56,10 +58,26 @@ class LocalInputFile final : public InputFile {
   std::int64_t size_ = 0;
 };
 
+// Hadoop's umask replaces the process's, so this gives back what the latter took from a new entry.
+void GrantInFull(const std::string& path, unsigned mode) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0 ||
+      ((status.st_mode & mode) != mode &&
+       chmod(path.c_str(), (status.st_mode & 07777) | mode) != 0)) {
+    ThrowIoError("set the permissions of", path);
+  }
+}
+
 class LocalOutputFile final : public OutputFile {
  public:
-  explicit LocalOutputFile(const std::string& path)
-      : path_(path), file_(path, O_WRONLY | O_CREAT | O_EXCL, "create") {}
+  LocalOutputFile(const std::string& path, std::optional<unsigned> mask)
+      : path_(path),
+        file_(path, O_WRONLY | O_CREAT | O_EXCL, "create",
+              static_cast<int>(0666 & ~mask.value_or(0))) {
+    if (mask) {
+      GrantInFull(path, 0666 & ~*mask);
+    }
+  }
 
   const std::string& path() const override { return path_; }
   std::int64_t size() const override { return size_; }
@@ -135,6 +153,8 @@ std::string ExtendedAttribute(const std::string& path, const char* name) {
 
 class LocalFileSystem final : public FileSystem {
  public:
+  explicit LocalFileSystem(const Settings* settings) : settings_(settings) {}
+
   std::optional<FileInfo> Stat(const std::string& path) override {
     struct stat status = {};
     if (stat(path.c_str(), &status) == 0) {
@@ -206,19 +226,19 @@ class LocalFileSystem final : public FileSystem {
   }
 
   std::unique_ptr<OutputFile> Create(const std::string& path) override {
-    return std::make_unique<LocalOutputFile>(path);
+    return std::make_unique<LocalOutputFile>(path, Umask());
   }
 
   void Copy(const std::string& from, const std::string& to) override {
     LocalInputFile source(from);
-    LocalOutputFile target(to);
+    LocalOutputFile target(to, Umask());
     target.AppendFile(source);
     target.Close();
   }
 
   void Link(const std::string& from, const std::string& to) override {
     // A link keeps the source's permissions. An empty file shows those of one that is made there.
-    FileDescriptor(to, O_WRONLY | O_CREAT | O_EXCL, "create").Close();
+    Create(to).reset();
     const bool is_alike = AccessRules(from) == AccessRules(to);
     Remove(to);
     if (!is_alike || linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) != 0) {
@@ -231,12 +251,15 @@ class LocalFileSystem final : public FileSystem {
   }
 
   void MakeDirectory(const std::string& path) override {
-    if (mkdir(path.c_str(), 0777) != 0) {
+    const std::optional<unsigned> mask = Umask();
+    if (mkdir(path.c_str(), 0777 & ~mask.value_or(0)) != 0) {
       const int error = errno;
       if (error != EEXIST || !Stat(path).value_or(FileInfo{}).is_directory) {
         errno = error;
         ThrowIoError("create the directory", path);
       }
+    } else if (mask) {
+      GrantInFull(path, 0777 & ~*mask);
     }
   }
 
@@ -277,6 +300,10 @@ class LocalFileSystem final : public FileSystem {
   }
 
  private:
+  std::optional<unsigned> Umask() const {
+    return settings_ != nullptr ? ConfiguredUmask(*settings_) : std::nullopt;
+  }
+
   static const dirent* NextEntry(DIR* directory, const std::string& path) {
     errno = 0;
     const dirent* entry = readdir(directory);
@@ -285,12 +312,18 @@ class LocalFileSystem final : public FileSystem {
     }
     return entry;
   }
+
+  const Settings* const settings_;  // May be null.
 };
 
 }  // namespace
 
 std::unique_ptr<FileSystem> MakeLocalFileSystem() {
-  return std::make_unique<LocalFileSystem>();
+  return std::make_unique<LocalFileSystem>(nullptr);
+}
+
+std::unique_ptr<FileSystem> MakeLocalFileSystem(const Settings& settings) {
+  return std::make_unique<LocalFileSystem>(&settings);
 }
 
 }  // namespace skep

@@ -2,7 +2,7 @@
 
 #include "fs/file_system.h"
 #include "fs/paths.h"
-#include "fs/remote_file_systems.h"
+#include "fs/routed_file_systems.h"
 #include "fs/trees.h"
 #include "skep/error.h"
 
@@ -12,7 +12,7 @@ namespace {
 class RoutingFileSystem final : public FileSystem {
  public:
   explicit RoutingFileSystem(const Settings& settings)
-      : local_(MakeLocalFileSystem()),
+      : local_(MakeLocalFileSystem(settings)),
         s3_(MakeS3FileSystem(settings)),
         hdfs_(MakeWebHdfsFileSystem(settings)) {}
 

@@ -10,7 +10,7 @@
 #include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/ranged_file.h"
-#include "fs/remote_file_systems.h"
+#include "fs/routed_file_systems.h"
 #include "fs/s3_location.h"
 #include "fs/trees.h"
 #include "fs/uploading_file.h"

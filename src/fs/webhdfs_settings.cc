@@ -1,7 +1,6 @@
 #include "fs/webhdfs_settings.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <optional>
 
@@ -10,6 +9,7 @@
 #include "base/process.h"
 #include "base/strings.h"
 #include "fs/paths.h"
+#include "fs/umask.h"
 #include "fs/webhdfs_client.h"
 #include "skep/error.h"
 
@@ -88,55 +88,11 @@ std::vector<std::string> AddressesOf(const Settings& settings, const std::string
   return urls;
 }
 
-// The bits that a umask such as "u=rwx,g=rx,o=" allows. As in Hadoop, it starts from none.
-std::optional<unsigned> ParseSymbolicMode(std::string_view text) {
-  unsigned allowed = 0;
-  for (const std::string& spaced : Split(text, ',')) {
-    const std::string_view clause = Trim(spaced);
-    const std::size_t sign = clause.find_first_not_of("ugoa");
-    if (sign == std::string_view::npos || clause.find_first_of("=+-") != sign ||
-        clause.find_first_not_of("rwx", sign + 1) != std::string_view::npos) {
-      return std::nullopt;
-    }
-    unsigned whose = sign == 0 ? 0777 : 0;
-    for (const char who : clause.substr(0, sign)) {
-      whose |= who == 'u' ? 0700 : who == 'g' ? 0070 : who == 'o' ? 0007 : 0777;
-    }
-    unsigned bits = 0;
-    for (const char right : clause.substr(sign + 1)) {
-      bits |= whose & (right == 'r' ? 0444 : right == 'w' ? 0222 : 0111);
-    }
-    allowed &= ~(clause[sign] == '=' ? whose : bits);
-    allowed |= clause[sign] == '-' ? 0 : bits;
-  }
-  return allowed;
-}
-
-// Hadoop's client takes it from its settings, whatever the process's own umask is.
-unsigned Umask(const Settings& settings) {
-  for (const char* key : {"fs.permissions.umask-mode", "dfs.umaskmode"}) {
-    const std::string value = LowerValue(settings, key);
-    if (value.empty()) {
-      continue;
-    }
-    unsigned mask = 0;
-    const char* end = value.data() + value.size();
-    const std::from_chars_result parsed = std::from_chars(value.data(), end, mask, 8);
-    if (parsed.ec == std::errc() && parsed.ptr == end && mask <= 0777) {
-      return mask;
-    }
-    if (const std::optional<unsigned> allowed = ParseSymbolicMode(value)) {
-      return ~*allowed & 0777;
-    }
-    throw SettingRefusal(settings, key, "Write it in octal, as 027, or as u=rwx,g=rx,o=.");
-  }
-  RefuseDemands(settings, {{"dfs.umask", ""}}, "Set fs.permissions.umask-mode instead.");
-  return 022;
-}
-
 // The name node uses the second in place of the first where the parent has a default ACL.
 std::string PermissionParameters(const Settings& settings, unsigned mode) {
-  return fmt::format("&permission={:o}&unmaskedpermission={:o}", mode & ~Umask(settings), mode);
+  constexpr unsigned kHadoopsDefault = 022;  // Its client pays no heed to the process's umask.
+  return fmt::format("&permission={:o}&unmaskedpermission={:o}",
+                     mode & ~ConfiguredUmask(settings).value_or(kHadoopsDefault), mode);
 }
 
 std::string Variable(const char* name) {

@@ -89,3 +89,24 @@ def test_a_moved_file_is_copied_only_if_its_permissions_differ(skep):
     table = skep.warehouse / "t"
     assert (table / "alike").stat().st_ino == inode
     assert permissions(table / "open") == permissions_if_made_in_place(table / "open")
+
+
+@pytest.mark.parametrize(
+    ("mask", "directory", "file"),
+    [("077", 0o700, 0o600), ("002", 0o775, 0o664), ("a=rwx,g-w,o=", 0o750, 0o640)],
+)
+def test_hadoops_umask_replaces_that_of_the_process(skep, mask, directory, file):
+    skep.write("rows", "2\n")
+    script = f"""SET fs.permissions.umask-mode={mask};
+        CREATE TABLE t (n INT) PARTITIONED BY (k INT); INSERT INTO t VALUES (1, 1);
+        LOAD DATA INPATH 'rows' INTO TABLE t PARTITION (k=1)"""
+    result = skep.run("-e", script, umask=0o022)
+    assert result.returncode == 0, result.stderr
+    paths = [skep.warehouse / path for path in ("t", "t/k=1", "t/k=1/000000_0", "t/k=1/rows")]
+    assert [path.stat().st_mode & 0o777 for path in paths] == [directory, directory, file, file]
+
+
+def test_a_malformed_umask_writes_nothing(skep):
+    result = skep.run("-e", "SET fs.permissions.umask-mode=099; CREATE TABLE t AS SELECT 1 AS n")
+    assert "fs.permissions.umask-mode must be a umask" in result.stderr
+    assert not (skep.warehouse / "t").exists()

@@ -5,6 +5,7 @@
 
 namespace skep {
 
+std::unique_ptr<FileSystem> MakeLocalFileSystem(const Settings& settings);
 std::unique_ptr<FileSystem> MakeS3FileSystem(const Settings& settings);
 std::unique_ptr<FileSystem> MakeWebHdfsFileSystem(const Settings& settings);
 
