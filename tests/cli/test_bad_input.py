@@ -96,12 +96,14 @@ def test_no_room_for_a_loaded_file(skep):
     require_failure(skep, load, "File too large", prepare=limit_file_size)
 
 
-# With k=2 read-only, the overwrite fails after it has already replaced k=1.
-@pytest.mark.parametrize("directory", ["t", "t/k=2", ".skep"])
+# A read-only directory cannot be moved to another parent. So with one inside k=2, the overwrite
+# fails after it has already replaced k=1.
+@pytest.mark.parametrize("directory", ["t", "t/k=2", "t/k=2/inner", ".skep"])
 def test_a_read_only_directory(skep, directory):
     create(skep)
+    (skep.warehouse / directory).mkdir(exist_ok=True)
     (skep.warehouse / directory).chmod(0o555)
-    insert = "INSERT OVERWRITE TABLE t VALUES ('new', 1), ('new', 2)"
+    insert = "INSERT OVERWRITE TABLE t VALUES ('new', 1), ('new', 2), ('new', 3)"
     require_failure(skep, insert, str(skep.warehouse / directory), prepare=obey_permissions)
     (skep.warehouse / directory).chmod(0o755)
 
