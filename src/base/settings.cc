@@ -91,6 +91,7 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"skep.storage.connections", Kind::kNumber, "32"},
     {"skep.text.strict", Kind::kFlag, "false"},
     {"skep.threads", Kind::kNumber, "0"},
+    {"skep.trusted.authors", Kind::kText, ""},
     {"skep.write.lossy", Kind::kFlag, "false"},
     {"skep.write.target.file.size", Kind::kSize, "256MB"},
 });

@@ -208,6 +208,7 @@ Relation Analyzer::ExpandView(const Table& view, const std::string& alias, Posit
   database_ = view.view.database;
   open_views_.push_back(view.name);
   view_ = &view.view;
+  EnterStoredText(view);
   try {
     Query query = AnalyzeQuery(*ParseQuery(view.view.text));
     // A view that it reads may have been replaced by one with more columns.

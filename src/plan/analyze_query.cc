@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/authors.h"
 #include "base/strings.h"
 #include "functions/cast.h"
 #include "plan/analyze_select.h"
@@ -42,7 +43,8 @@ Analyzer::Restore::Restore(Analyzer& analyzer)
       database_(analyzer.database_),
       open_common_tables_(analyzer.open_common_tables_.size()),
       open_views_(analyzer.open_views_.size()),
-      view_(analyzer.view_) {}
+      view_(analyzer.view_),
+      untrusted_(analyzer.untrusted_) {}
 
 Analyzer::Restore::~Restore() {
   analyzer_.common_tables_ = std::move(common_tables_);
@@ -50,7 +52,22 @@ Analyzer::Restore::~Restore() {
   analyzer_.open_common_tables_.resize(open_common_tables_);
   analyzer_.open_views_.resize(open_views_);
   analyzer_.view_ = view_;
+  analyzer_.untrusted_ = untrusted_;
   analyzer_.user_functions_ = user_functions_;
+}
+
+void Analyzer::EnterStoredText(const Table& table) {
+  // A remote session has no rights to lend: its confinement holds for whatever it reads.
+  const FunctionContext& session = context_.functions;
+  if (!session.require_reach && !TrustsAuthor(table, session.user, context_.settings)) {
+    untrusted_ = &table;
+  }
+}
+
+void Analyzer::RequireTrust(const std::string& action) const {
+  if (untrusted_ != nullptr) {
+    ThrowUntrustedAuthor(*untrusted_, context_.functions.user, action);
+  }
 }
 
 const UserFunction* Analyzer::FindUserFunction(std::string_view name) const {

@@ -44,6 +44,17 @@ class Analyzer {
   }
   const UserFunction* FindUserFunction(std::string_view name) const;
 
+  // Runs `work` on HiveQL that the table holds. See base/authors.h.
+  template <class Work>
+  auto InStoredText(const Table& table, Work&& work) {
+    const Restore restore(*this);
+    EnterStoredText(table);
+    return work();
+  }
+  // Throws within stored text whose author is not trusted, and within all that such text uses.
+  // `action` completes "it may not ...".
+  void RequireTrust(const std::string& action) const;
+
   // Keeps the recursion within bounds, however views, subqueries and macros are stacked.
   class Level {
    public:
@@ -100,8 +111,10 @@ class Analyzer {
     std::size_t open_common_tables_;
     std::size_t open_views_;
     const View* view_;
+    const Table* untrusted_;
   };
 
+  void EnterStoredText(const Table& table);
   void CountMacroCall();
   void Declare(const std::vector<ast::CommonTable>& tables);
 
@@ -124,6 +137,8 @@ class Analyzer {
   std::vector<const ast::CommonTable*> open_common_tables_;
   std::vector<TableName> open_views_;
   const View* view_ = nullptr;  // The innermost of those.
+  const Table* untrusted_ =
+      nullptr;  // Holds the text that is being analyzed, or text that uses it.
   ColumnSet text_partition_columns_;
   const ast::TableRef* shared_from_ = nullptr;
   Relation shared_;

@@ -64,6 +64,9 @@ bool IsEqualityWithConstant(const Expr& term) {
 }  // namespace
 
 ExprPtr Binder::Call(std::string_view name, std::vector<ExprPtr> arguments) const {
+  if (name == "in_file") {
+    analyzer_.RequireTrust("read a local file");
+  }
   return CallFunction(name, std::move(arguments), analyzer_.context().functions);
 }
 

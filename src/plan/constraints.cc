@@ -63,11 +63,15 @@ std::pair<ExprPtr, ExprPtr> BreachOfCheck(Analyzer& analyzer, const Table& table
 
 }  // namespace
 
-ast::ExpressionPtr DefaultOf(const Table& table, const std::string& column) {
+ast::ExpressionPtr DefaultOf(Analyzer& analyzer, const Table& table, const std::string& column) {
   for (const Constraint& constraint : table.constraints) {
     if (constraint.kind == Constraint::Kind::kDefault && constraint.enabled &&
         constraint.columns[0] == column) {
-      return ParseExpression(constraint.expression);
+      ast::ExpressionPtr value = ParseExpression(constraint.expression);
+      const std::vector<Binding> none;
+      const Scope scope{none};
+      analyzer.InStoredText(table, [&] { Binder(analyzer, scope, "DEFAULT").Bind(*value); });
+      return value;
     }
   }
   return std::make_shared<const ast::Expression>(ast::Literal{});
@@ -77,7 +81,7 @@ ExprPtr DefaultValue(Analyzer& analyzer, const Table& table, const Field& column
   const std::vector<Binding> none;
   const Scope scope{none};
   const Binder binder(analyzer, scope, "DEFAULT");
-  return binder.Cast(binder.Bind(*DefaultOf(table, column.name)), column.type);
+  return binder.Cast(binder.Bind(*DefaultOf(analyzer, table, column.name)), column.type);
 }
 
 ExprPtr BindCheck(Analyzer& analyzer, const Table& table, const ast::Expression& check,
@@ -94,7 +98,8 @@ ExprPtr BindCheck(Analyzer& analyzer, const Table& table, const ast::Expression&
     return nullptr;
   };
   const Scope scope{bindings};
-  const ExprPtr condition = Binder(analyzer, scope, "CHECK", refuse_subqueries).Bind(check);
+  const ExprPtr condition = analyzer.InStoredText(
+      table, [&] { return Binder(analyzer, scope, "CHECK", refuse_subqueries).Bind(check); });
   if (condition->type != TypeKind::kBoolean && condition->type != TypeKind::kVoid) {
     throw Error(ErrorCode::kArgumentType, "a CHECK constraint must be true or false, and this is " +
                                               condition->type.ToString());

@@ -8,7 +8,8 @@
 namespace skep::plan {
 
 // What the keyword DEFAULT stands for in a column: NULL, unless it declares otherwise.
-ast::ExpressionPtr DefaultOf(const Table& table, const std::string& column);
+// Throws if it does what its author is not trusted to, so the caller may bind it as its own text.
+ast::ExpressionPtr DefaultOf(Analyzer& analyzer, const Table& table, const std::string& column);
 
 // That value, as the column stores it.
 ExprPtr DefaultValue(Analyzer& analyzer, const Table& table, const Field& column);

@@ -73,8 +73,8 @@ ExprPtr IfAgrees(const Context& context, ExprPtr value, const Column& selected, 
 
 // The query with each DEFAULT in its VALUES replaced, or nullopt if it has none. `names` are the
 // columns that it fills.
-std::optional<ast::Query> FillDefaults(const ast::Query& source, const Table& table,
-                                       const std::vector<std::string>& names) {
+std::optional<ast::Query> FillDefaults(Analyzer& analyzer, const ast::Query& source,
+                                       const Table& table, const std::vector<std::string>& names) {
   const auto* values = std::get_if<ast::Values>(&source.body);
   std::optional<ast::Query> filled;
   std::map<std::size_t, ast::ExpressionPtr> defaults;
@@ -87,7 +87,7 @@ std::optional<ast::Query> FillDefaults(const ast::Query& source, const Table& ta
         filled = source;
       }
       if (!defaults.contains(i)) {
-        defaults[i] = DefaultOf(table, i < names.size() ? names[i] : "");
+        defaults[i] = DefaultOf(analyzer, table, i < names.size() ? names[i] : "");
       }
       std::get<ast::Values>(filled->body).rows[row][i] = defaults[i];
     }
@@ -159,7 +159,7 @@ Query AnalyzeInsert(Analyzer& analyzer, const Table& table, const ast::TableTarg
     names.push_back(fields[index].name);
   }
 
-  const std::optional<ast::Query> filled = FillDefaults(source, table, names);
+  const std::optional<ast::Query> filled = FillDefaults(analyzer, source, table, names);
   Query query = analyzer.AnalyzeQuery(filled ? *filled : source, nullptr, targets);
   // The select list may repeat the static partition columns.
   std::vector<Column> repeated;

@@ -126,6 +126,7 @@ Query AddScript(Analyzer& analyzer, Query input, const ast::Transform& transform
     throw Error(ErrorCode::kInvalid, "a remote session cannot run TRANSFORM",
                 "Run the statement with skep on the server's machine.");
   }
+  analyzer.RequireTrust("run TRANSFORM");
   CheckRecordClass(transform.record_writer, "TextRecordWriter");
   CheckRecordClass(transform.record_reader, "TextRecordReader");
   const bool escapes = context.settings.Flag("hive.transform.escape.input");

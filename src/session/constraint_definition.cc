@@ -90,7 +90,8 @@ void CheckDefaultValue(plan::Analyzer& analyzer, const Field& column,
   if (given->type == column.type || given->constant() == nullptr || given->constant()->is_null()) {
     return;
   }
-  const Value* back = binder.Cast(stored, given->type)->constant();
+  const plan::ExprPtr cast_back = binder.Cast(stored, given->type);
+  const Value* back = cast_back->constant();
   if (back != nullptr && *back != *given->constant()) {
     throw Error(ErrorCode::kArgumentType,
                 fmt::format("the DEFAULT {} does not fit column '{}', which is {}",
@@ -116,7 +117,9 @@ void CheckAgainstColumns(Statement& statement, const Table& table, const Constra
   plan::Analyzer analyzer(statement.planning);
   const std::vector<Field>& columns = table.storage.columns;
   if (constraint.kind == ConstraintKind::kDefault) {
-    CheckDefaultValue(analyzer, columns[FindField(columns, name).value()], *expression);
+    analyzer.InStoredText(table, [&] {
+      CheckDefaultValue(analyzer, columns[FindField(columns, name).value()], *expression);
+    });
   } else if (constraint.kind == ConstraintKind::kCheck) {
     std::vector<plan::Column> row;
     row.reserve(columns.size());

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/authors.h"
 #include "base/process.h"
 #include "base/strings.h"
 #include "fs/trees.h"
@@ -205,7 +206,9 @@ Rows Run(Statement& statement, const ast::CreateView& create) {
                   "Drop the partitions first.");
     }
     view.id = existing->id;
-    view.properties.insert(existing->properties.begin(), existing->properties.end());
+    Properties kept = existing->properties;
+    kept.erase(kAuthorProperty);  // The new query is its new owner's.
+    view.properties.merge(kept);
   }
   Publication publication(statement.tables);
   publication.Change(PutTable{std::move(view)});

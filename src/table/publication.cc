@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "base/authors.h"
 #include "base/failures.h"
 #include "base/resources.h"
 #include "base/secrets.h"
@@ -43,6 +44,29 @@ void RequireStepsInReach(const Confinement& confinement, const Intent& intent) {
   }
   for (const ObjectStep& step : intent.object_steps) {
     confinement.Require(step.path);
+  }
+}
+
+// The location of the table's Avro schema, if it has one that Skep could read.
+std::optional<std::string> SchemaLocationOf(const Table& table) {
+  constexpr std::string_view kKey = "avro.schema.url";
+  const std::string url =
+      FindProperty(table.properties, kKey)
+          .value_or(FindProperty(table.storage.serde_properties, kKey).value_or("none"));
+  try {
+    return url == "none" ? std::nullopt : std::optional(ResolveLocation(url));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// Keeps what a client stores from later acting with the rights of a user who is not confined.
+void ConfineDefinition(const TableContext& context, Table& table) {
+  const std::optional<Table> before = context.catalog.FindTable(table.name);
+  RecordClientAsAuthor(table, before ? &*before : nullptr);
+  const std::optional<std::string> schema = SchemaLocationOf(table);
+  if (schema && !(before && SchemaLocationOf(*before) == schema)) {
+    context.RequireReach(*schema);
   }
 }
 
@@ -239,9 +263,12 @@ void Publication::RemoveIfEmpty(const std::string& directory) {
 }
 
 void Publication::Change(CatalogChange change) {
-  if (const auto* put = std::get_if<PutTable>(&change)) {
+  if (auto* put = std::get_if<PutTable>(&change)) {
     RefuseStoredCredentials(put->table.properties);
     RefuseStoredCredentials(put->table.storage.serde_properties);
+    if (context_.confinement != nullptr) {
+      ConfineDefinition(context_, put->table);
+    }
   } else if (const auto* database = std::get_if<PutDatabase>(&change)) {
     RefuseStoredCredentials(database->database.properties);
   } else if (const auto* partition = std::get_if<PutPartition>(&change)) {

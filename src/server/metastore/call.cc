@@ -65,7 +65,9 @@ TableContext Call::ContextFor(Transaction& transaction) {
           own.settings,
           shared_.context.stopping,
           own.warnings,
-          own.note};
+          own.note,
+          own.confinement,
+          own.unconfined_fs};
 }
 
 void Call::Acquire(const std::vector<Lock>& locks) {
