@@ -138,7 +138,7 @@ class Connection:
         is_exception = read(stream, 4)[3] == 3
         _method, _number, body = (decode(stream, kind) for kind in (STRING, I32, STRUCT))
         if is_exception:
-            raise Refused(f"exception {body[2]}")
+            raise Refused(f"exception {body[2]}: {body.get(1)}")
         status = body[0][1]
         if isinstance(status, dict) and status[1] != 0:
             raise ServerError(status)

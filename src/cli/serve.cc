@@ -5,6 +5,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <future>
 #include <iostream>
@@ -80,10 +81,20 @@ void PreparePaths(const Options& options, server::ServerContext& context) {
   }
 }
 
+// For a port whose clients show neither a password nor a certificate. Nullopt admits everyone.
+std::optional<server::LocalUsers> AdmittedUsers(const server::ServerOptions& options) {
+  if (options.insecure || std::ranges::count(options.allowed_users, "*") > 0) {
+    return std::nullopt;
+  }
+  return server::LocalUsers(options.allowed_users);
+}
+
 server::PortRules HiveServerRules(const server::ServerOptions& options) {
   server::PortRules rules{.limits = options.limits, .has_logins = true};
   if (!options.password_file.empty()) {
     rules.passwords = std::make_shared<server::PasswordFile>(options.password_file);
+  } else {
+    rules.local_users = AdmittedUsers(options);
   }
   if (!options.tls_certificate.empty()) {
     rules.tls = server::TlsContext::ForServer(options.tls_certificate, options.tls_key);
@@ -98,6 +109,8 @@ server::PortRules MetastoreRules(const server::ServerOptions& options) {
   if (!options.metastore_client_ca.empty()) {
     rules.tls = server::TlsContext::ForServer(options.tls_certificate, options.tls_key,
                                               options.metastore_client_ca);
+  } else {
+    rules.local_users = AdmittedUsers(options);
   }
   return rules;
 }

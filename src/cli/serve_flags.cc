@@ -30,6 +30,12 @@ constexpr auto kServeFlags = std::to_array<Flag>({
      [](Options& options, Given port) { options.serve.metastore_port = ParsePort(port); }},
     {"", "allow-path", "DIR", "Let clients reach this directory, besides the warehouse",
      [](Options& options, Given path) { options.serve.allowed_paths.push_back(NotEmpty(path)); }},
+    {"", "allow-user", "USERS", "Admit these users of this machine too, or '*' for all",
+     [](Options& options, Given users) {
+       for (const std::string& user : Split(NotEmpty(users), ',')) {
+         options.serve.allowed_users.emplace_back(Trim(user));
+       }
+     }},
     {"", "password-file", "FILE", "Admit only these users to HiveServer2",
      [](Options& options, Given path) { options.serve.password_file = NotEmpty(path); }},
     {"", "tls-cert", "FILE", "Speak TLS, with this PEM certificate",

@@ -1,5 +1,6 @@
 #include "server/address.h"
 
+#include <ifaddrs.h>
 #include <netdb.h>
 
 #include <cstring>
@@ -53,8 +54,41 @@ std::array<std::uint8_t, 16> Address::Bytes() const {
   return bytes;
 }
 
+int Address::Port() const {
+  return ntohs(storage_.ss_family == AF_INET
+                   ? reinterpret_cast<const sockaddr_in*>(get())->sin_port
+                   : reinterpret_cast<const sockaddr_in6*>(get())->sin6_port);
+}
+
+bool Address::IsIpv4() const {
+  return Network("0.0.0.0/0").Contains(*this);
+}
+
 bool Address::IsLoopback() const {
   return Network("127.0.0.0/8").Contains(*this) || Network("::1").Contains(*this);
+}
+
+bool Address::IsOfThisMachine() const {
+  if (IsLoopback()) {
+    return true;
+  }
+  ifaddrs* first = nullptr;
+  if (getifaddrs(&first) != 0) {
+    throw Error(ErrorCode::kIo, "cannot list this machine's addresses");
+  }
+  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, freeifaddrs);
+  for (const ifaddrs* entry = first; entry != nullptr; entry = entry->ifa_next) {
+    const int family = entry->ifa_addr != nullptr ? entry->ifa_addr->sa_family : AF_UNSPEC;
+    if (family == AF_INET || family == AF_INET6) {
+      sockaddr_storage storage{};
+      std::memcpy(&storage, entry->ifa_addr,
+                  family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6));
+      if (Address(storage).Bytes() == Bytes()) {
+        return true;
+      }
+    }
+  }
+  return false;
 }
 
 std::string Address::Host() const {
@@ -64,12 +98,8 @@ std::string Address::Host() const {
 }
 
 std::string Address::HostAndPort() const {
-  if (storage_.ss_family == AF_INET) {
-    return fmt::format("{}:{}", Host(),
-                       ntohs(reinterpret_cast<const sockaddr_in*>(get())->sin_port));
-  }
-  return fmt::format("[{}]:{}", Host(),
-                     ntohs(reinterpret_cast<const sockaddr_in6*>(get())->sin6_port));
+  return storage_.ss_family == AF_INET ? fmt::format("{}:{}", Host(), Port())
+                                       : fmt::format("[{}]:{}", Host(), Port());
 }
 
 Network::Network(const std::string& text) {

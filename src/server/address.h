@@ -22,7 +22,12 @@ class Address {
   // An IPv4 address is mapped into IPv6, as a socket for both kinds shows it.
   std::array<std::uint8_t, 16> Bytes() const;
 
+  int Port() const;
+
+  bool IsIpv4() const;  // Mapped or not.
   bool IsLoopback() const;
+  // Loopback, or an address of one of this machine's interfaces.
+  bool IsOfThisMachine() const;
   std::string Host() const;
   // As in a URL: "127.0.0.1:80" or "[::1]:80".
   std::string HostAndPort() const;

@@ -13,17 +13,30 @@ namespace {
 constexpr std::chrono::seconds kLoginTime{20};
 constexpr std::chrono::seconds kMessageTime{120};
 
+// All that a client who is refused may take up.
+constexpr std::chrono::seconds kRefusalTime{5};
+constexpr int kMostRefusedCalls = 4;
+constexpr std::size_t kLargestRefusedCall = 64 << 10;
+
+bool BeginsHttp(char first) {
+  return first >= 'A' && first <= 'Z';
+}
+
 class Conversation {
  public:
   Conversation(Socket& socket, const Address& address, const PortRules& rules,
                ThriftService& service, const Cancellation& stopping)
       : socket_(socket),
+        address_(address),
         rules_(rules),
         service_(service),
         stopping_(stopping),
         peer_{.address = address.Host(), .has_left = [this] { return socket_.PeerHasLeft(); }} {}
 
   void Run() {
+    if (const std::optional<std::string> reason = RefusalOfUser()) {
+      TurnAway(*reason);
+    }
     // The metastore's clients connect long before their first call.
     AllowTime(rules_.has_logins || rules_.tls ? kLoginTime : rules_.limits.idle);
     if (rules_.tls) {
@@ -39,7 +52,7 @@ class Conversation {
     if (*first == kSaslFirstByte) {
       peer_.user = AcceptSasl(socket_, [this](const Credentials& given) { return Admits(given); });
       ServeCalls(/*framed=*/true);
-    } else if (*first >= 'A' && *first <= 'Z') {
+    } else if (BeginsHttp(*first)) {
       ServeHttp();
     } else if (rules_.passwords) {
       throw Error(ErrorCode::kInvalid, "NOSASL carries no password, and this server needs one");
@@ -51,6 +64,45 @@ class Conversation {
  private:
   void AllowTime(std::chrono::seconds time) {
     socket_.SetTimeLimit(std::min(time, rules_.limits.idle));
+  }
+
+  std::optional<std::string> RefusalOfUser() const {
+    if (!rules_.local_users || (!rules_.networks.empty() && !address_.IsOfThisMachine())) {
+      return std::nullopt;
+    }
+    return rules_.local_users->Refusal(socket_.OwnAddress(), address_);
+  }
+
+  [[noreturn]] void TurnAway(const std::string& reason) {
+    AllowTime(kRefusalTime);
+    try {
+      ExplainRefusal(reason);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // However the explanation ends, the reason is what the log needs.
+    }
+    throw Error(ErrorCode::kInvalid, reason);
+  }
+
+  // In the client's own protocol, so that its user sees more than a closed connection.
+  void ExplainRefusal(const std::string& reason) {
+    if (rules_.tls) {
+      socket_.AcceptTls(*rules_.tls);
+    }
+    const char first = socket_.Peek().value_or(0);
+    if (rules_.has_logins && first == kSaslFirstByte) {
+      TurnAwaySasl(socket_, reason);
+    }
+    if (rules_.has_logins && BeginsHttp(first)) {
+      ReadHttpHead(socket_);
+      RefuseHttp("403 Forbidden", reason);
+    }
+    const ByteSource bare = [this](std::string& out, std::size_t count) {
+      socket_.Read(out, count);
+    };
+    // Hive's metastore client ignores the failure of its first call.
+    for (int call = 0; call < kMostRefusedCalls && socket_.Peek(); ++call) {
+      socket_.Write(FailCall(ReadThriftMessage(bare, kLargestRefusedCall), reason));
+    }
   }
 
   bool Admits(const Credentials& credentials) const {
@@ -148,6 +200,7 @@ class Conversation {
   }
 
   Socket& socket_;
+  const Address& address_;
   const PortRules& rules_;
   ThriftService& service_;
   const Cancellation& stopping_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "server/address.h"
+#include "server/local_users.h"
 #include "server/options.h"
 #include "server/passwords.h"
 #include "server/service.h"
@@ -19,6 +20,8 @@ struct PortRules {
   std::shared_ptr<PasswordFile> passwords;  // Null admits any user.
   std::optional<TlsContext> tls;
   std::vector<Network> networks;  // Empty admits any address.
+  // If set, only they get in, and those of other machines that `networks` lists.
+  std::optional<LocalUsers> local_users;
 };
 
 // Throws if the client is refused, or breaks the protocol or a limit.

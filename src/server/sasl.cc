@@ -67,6 +67,12 @@ std::string AcceptSasl(Socket& socket, const std::function<bool(const Credential
   return parts[1];
 }
 
+void TurnAwaySasl(Socket& socket, const std::string& reason) {
+  ReadStep(socket);
+  ReadStep(socket);
+  RefuseSasl(socket, reason);
+}
+
 void OfferSasl(Socket& socket, const Credentials& credentials) {
   const std::string answer = '\0' + credentials.user + '\0' + credentials.password;
   socket.Write(EncodeStep(SaslStatus::kStart, "PLAIN") + EncodeStep(SaslStatus::kComplete, answer));

@@ -14,6 +14,8 @@ inline constexpr char kSaslFirstByte = 1;
 
 // Returns the user. Tells the client why it is refused, and then throws.
 std::string AcceptSasl(Socket& socket, const std::function<bool(const Credentials&)>& admit);
+// Reads the client's opening, tells it why it is refused, and then throws.
+[[noreturn]] void TurnAwaySasl(Socket& socket, const std::string& reason);
 // Throws with the server's reason if it refuses.
 void OfferSasl(Socket& socket, const Credentials& credentials);
 

@@ -15,7 +15,6 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
-#include "server/address.h"
 #include "skep/error.h"
 
 namespace skep::server {
@@ -215,6 +214,13 @@ void Socket::Write(std::string_view bytes) {
     }
     bytes.remove_prefix(count);
   }
+}
+
+Address Socket::OwnAddress() const {
+  sockaddr_storage storage{};
+  socklen_t size = sizeof storage;
+  getsockname(descriptor_, reinterpret_cast<sockaddr*>(&storage), &size);
+  return Address(storage);
 }
 
 bool Socket::PeerHasLeft() const {

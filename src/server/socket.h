@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "server/address.h"
 #include "server/tls.h"
 
 struct ssl_st;
@@ -42,6 +43,7 @@ class Socket {
   std::string ReadLine(std::size_t most_bytes);
   void Write(std::string_view bytes);
 
+  Address OwnAddress() const;
   bool PeerHasLeft() const;
   // Discards input for a moment, since closing with some unread would destroy what was just sent.
   void Linger() noexcept;

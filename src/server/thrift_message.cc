@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <thrift/TApplicationException.h>
 #include <thrift/TProcessor.h>
 #include <thrift/protocol/TBinaryProtocol.h>
 #include <thrift/transport/TBufferTransports.h>
@@ -138,6 +139,29 @@ std::string CallProcessor(apache::thrift::TProcessor& processor, std::string req
     ThrowMalformed("it is not a call");
   }
   return output->getBufferAsString();
+}
+
+std::string FailCall(std::string request, const std::string& reason) {
+  class Failing final : public apache::thrift::TProcessor {
+   public:
+    explicit Failing(const std::string& reason) : failure_(reason) {}
+
+    bool process(std::shared_ptr<protocol::TProtocol> in, std::shared_ptr<protocol::TProtocol> out,
+                 void* /*connection*/) override {
+      std::string method;
+      protocol::TMessageType type{};
+      std::int32_t sequence = 0;
+      in->readMessageBegin(method, type, sequence);
+      out->writeMessageBegin(method, protocol::T_EXCEPTION, sequence);
+      failure_.write(out.get());
+      out->writeMessageEnd();
+      return true;
+    }
+
+   private:
+    apache::thrift::TApplicationException failure_;
+  } failing(reason);
+  return CallProcessor(failing, std::move(request));
 }
 
 void ThrowMalformed(std::string_view reason) {
