@@ -16,6 +16,28 @@ std::size_t EndOfValue(std::string_view text, std::size_t start) {
   return std::min(text.find_first_of(kEndsOfValue, start), text.size());
 }
 
+bool IsQuote(char c) {
+  return c == '\'' || c == '"';
+}
+
+// The position of the first `mark` from `start` on that no backslash escapes, or the text's end.
+std::size_t FindUnescaped(std::string_view text, char mark, std::size_t start) {
+  while (start < text.size() && text[start] != mark) {
+    start += text[start] == '\\' ? 2 : 1;
+  }
+  return std::min(start, text.size());
+}
+
+// Line breaks stay, so that positions in the text keep their meaning. So does a lone reference to a
+// variable, which holds no secret itself.
+void MaskValue(std::string& text, std::size_t start, std::size_t end) {
+  const std::string_view value = Trim(std::string_view(text).substr(start, end - start));
+  if (!value.starts_with("${") || value.find('}') < value.size() - 1) {
+    const auto first = text.begin() + (value.empty() ? 0 : value.data() - text.data());
+    std::replace_if(first, first + std::ssize(value), [](char c) { return c != '\n'; }, '*');
+  }
+}
+
 // How many bytes at the start of `rest`, which follows "://", are a user and a password.
 std::size_t CredentialsLength(std::string_view rest, bool has_ports) {
   const std::string_view authority = rest.substr(0, rest.find('/'));
@@ -47,17 +69,21 @@ void HideUrlCredentials(std::string& text) {
   }
 }
 
-// Tells settings, variables and URL parameters from columns, which may be called "password" too.
-bool AssignsSecret(std::string_view before) {
-  before = before.substr(0, before.find_last_not_of(kAroundEquals) + 1);
+// Tells settings, variables, properties and URL parameters from columns, which may be called
+// "password" too.
+bool AssignsSecret(std::string_view whole) {
+  const std::string_view before = whole.substr(0, whole.find_last_not_of(kAroundEquals) + 1);
   std::size_t start = before.size();
   while (start > 0 && (std::isalnum(static_cast<unsigned char>(before[start - 1])) != 0 ||
                        std::string_view("._-:").find(before[start - 1]) != std::string::npos)) {
     --start;
   }
   const std::string_view name = before.substr(start);
-  const bool in_url = start > 0 && (before[start - 1] == '?' || before[start - 1] == '&');
-  return (in_url || name.find(':') != std::string::npos || std::ranges::count(name, '.') > 1) &&
+  const char opening = start > 0 ? before[start - 1] : ' ';
+  const bool in_url = opening == '?' || opening == '&' || opening == ';';
+  const bool is_quoted = IsQuote(opening) && whole.substr(before.size()).starts_with(opening);
+  return (in_url || is_quoted || name.find(':') != std::string::npos ||
+          std::ranges::count(name, '.') > 1) &&
          IsSecretName(name);
 }
 
@@ -65,30 +91,81 @@ void HideAssignedSecrets(std::string& text) {
   for (std::size_t mark = text.find('='); mark != std::string::npos;
        mark = text.find('=', mark + 1)) {
     if (AssignsSecret(std::string_view(text).substr(0, mark))) {
-      const std::size_t start =
-          std::min(text.find_first_not_of(kAroundEquals, mark + 1), text.size());
-      const std::size_t length = EndOfValue(text, start) - start;
-      if (text.compare(start, 2, "${") != 0) {
-        text.replace(start, length, length, '*');
+      const std::size_t opening = std::min(text.find_first_not_of(" \t", mark + 1), text.size());
+      if (IsQuote(text[opening])) {
+        MaskValue(text, opening + 1, FindUnescaped(text, text[opening], opening + 1));
+      } else {
+        MaskValue(text, opening, EndOfValue(text, opening));
       }
     }
+  }
+}
+
+// Where the comment at `start` ends, or `start` if there is none.
+std::size_t SkipComment(std::string_view text, std::size_t start) {
+  const std::string_view rest = text.substr(start);
+  const std::string_view closing = rest.starts_with("--")   ? "\n"
+                                   : rest.starts_with("/*") ? "*/"
+                                                            : "";
+  return closing.empty()
+             ? start
+             : std::min(text.find(closing, start), text.size() - closing.size()) + closing.size();
+}
+
+// The position of the semicolon that ends a statement, or the text's end. In the text of a SET,
+// backticks mean nothing, and only " --" starts a comment.
+std::size_t EndOfStatement(std::string_view text, std::size_t at, bool is_sql) {
+  while (at < text.size() && text[at] != ';') {
+    if (IsQuote(text[at]) || (is_sql && text[at] == '`')) {
+      at = FindUnescaped(text, text[at], at + 1) + 1;
+    } else {
+      const bool may_be_comment = is_sql || (at > 0 && text.substr(at - 1).starts_with(" --"));
+      at = std::max(may_be_comment ? SkipComment(text, at) : at, at + (text[at] == '\\' ? 2 : 1));
+    }
+  }
+  return std::min(at, text.size());
+}
+
+// What a SET statement assigns is never a column, and its value runs to the statement's end.
+void HideSetStatements(std::string& text) {
+  std::size_t at = 0;
+  while ((at = text.find_first_not_of(" \t\r\n;", at)) != std::string::npos) {
+    if (const std::size_t after = SkipComment(text, at); after != at) {
+      at = after;
+      continue;
+    }
+    const bool is_set = EqualsIgnoreCase(Trim(std::string_view(text).substr(at, 4)), "set");
+    const std::size_t end = EndOfStatement(text, at, /*is_sql=*/!is_set);
+    const std::size_t equals = is_set ? text.find('=', at) : end;
+    if (equals < end &&
+        IsSecretName(Trim(std::string_view(text).substr(at + 3, equals - at - 3)))) {
+      MaskValue(text, equals + 1, end);
+    }
+    at = end;
   }
 }
 
 }  // namespace
 
 bool IsSecretName(std::string_view name) {
-  constexpr std::array<std::string_view, 5> kWords = {"secret", "password", "accesskey",
-                                                      "sessiontoken", "encryptionkey"};
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"secret", "password", "passwd", "passphrase", "accesskey", "accountkey", "apikey",
+       "privatekey", "sessiontoken", "encryptionkey"});
+  // Elsewhere in a name, these only say what it is about: token_count, credentials.provider.
+  constexpr auto kEndings =
+      std::to_array<std::string_view>({"token", "credential", "credentials", "pwd"});
   std::string joined = ToLower(name);
   std::erase_if(joined, [](char c) { return c == '.' || c == '_' || c == '-'; });
-  return joined == "delegation" || std::ranges::any_of(kWords, [&](std::string_view word) {
-           return joined.find(word) != std::string::npos;
-         });
+  const auto holds = [&](std::string_view word) { return joined.find(word) != std::string::npos; };
+  const auto ends_with = [&](std::string_view word) { return joined.ends_with(word); };
+  // The shell's working directory is no password.
+  return joined == "delegation" || std::ranges::any_of(kWords, holds) ||
+         (std::ranges::any_of(kEndings, ends_with) && !name.ends_with("env:PWD"));
 }
 
 std::string HideCredentials(std::string_view text) {
   std::string hidden(text);
+  HideSetStatements(hidden);
   HideUrlCredentials(hidden);
   HideAssignedSecrets(hidden);
   return hidden;

@@ -15,10 +15,26 @@ TEST(Secrets, CredentialsAreMaskedByteForByte) {
   EXPECT_EQ(HideCredentials("('fs.s3n.awsAccessKeyId'='ab')"), "('fs.s3n.awsAccessKeyId'='**')");
 }
 
+TEST(Secrets, TheWholeValueOfASetIsMasked) {
+  EXPECT_EQ(HideCredentials("SET password=two words;"), "SET password=*********;");
+  EXPECT_EQ(HideCredentials("set hivevar:api_token = a\\;b"), "set hivevar:api_token = ****");
+  EXPECT_EQ(HideCredentials("USE a; -- it's\nSET\ndb_pwd='a;b'; USE b"),
+            "USE a; -- it's\nSET\ndb_pwd=*****; USE b");
+  EXPECT_EQ(HideCredentials("SET apiKey=${a}b"), "SET apiKey=*****");
+}
+
+TEST(Secrets, PropertiesAndJdbcParametersAreMasked) {
+  EXPECT_EQ(HideCredentials("('password' = 'a b', 'c'='d')"), "('password' = '***', 'c'='d')");
+  EXPECT_EQ(HideCredentials("jdbc:hive2://h/d;password=pw;ssl=true"),
+            "jdbc:hive2://h/d;password=**;ssl=true");
+}
+
 TEST(Secrets, OtherTextIsLeftAlone) {
-  for (const char* text : {"webhdfs://host:9870/a@b", "s3a://bucket/t=10:00/a@b", "://", "=",
-                           "abfs://container@account/x", "WHERE u.password = 'x'",
-                           "SET fs.s3a.secret.key=${env:KEY}"}) {
+  for (const char* text :
+       {"webhdfs://host:9870/a@b", "s3a://bucket/t=10:00/a@b", "://", "=",
+        "abfs://container@account/x", "WHERE u.password = 'x'", "SET fs.s3a.secret.key=${env:KEY}",
+        "SET token_count=3", "SET password", "SET password=", "UPDATE t\nSET token = other",
+        "SET fs.s3a.aws.credentials.provider=a.B"}) {
     EXPECT_EQ(HideCredentials(text), text);
   }
 }

@@ -135,6 +135,15 @@ def test_history_keeps_whole_statements_between_runs(skep, open_shell):
     assert stat.S_IMODE((skep.directory / ".skep_history").stat().st_mode) == 0o600
 
 
+def test_the_history_file_keeps_no_secrets(skep, shell):
+    shell.enter("SET password=hunter two;")
+    shell.enter("SET hivevar:api_token=hunter3; SET hivevar:region=north;")
+    saved = (skep.directory / ".skep_history").read_text()
+    assert "north" in saved
+    assert "hunter" not in saved
+    assert "two" not in saved
+
+
 def test_history_can_be_searched(shell):
     shell.enter("SELECT 'needle' AS n;")
     shell.enter("SELECT 'hay' AS n;")
