@@ -10,7 +10,7 @@ namespace skep {
 
 struct DoctorOptions {
   std::string table;    // "name" or "database.name". Empty for every table of the current database.
-  bool verify = false;  // Reads the bucket columns, to check that each row is in its bucket.
+  bool verify = false;  // Checks every byte of every file, and that each row is in its bucket.
 };
 
 // How many sizes are at least `from` bytes, and less than `to`.
@@ -50,6 +50,8 @@ struct TableReport {
   std::vector<SizeRange> file_sizes;
   std::vector<Diagnosis> findings;
   std::optional<LayoutProposal> proposal;
+  // Only from `verify`: the files that could be decoded, but not checked byte for byte.
+  std::optional<std::vector<std::string>> files_without_checksums;
 };
 
 }  // namespace skep

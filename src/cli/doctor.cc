@@ -42,12 +42,27 @@ void AppendProposal(std::string& out, const LayoutProposal& proposal) {
                      Join(steps, ", and "), proposal.statement);
 }
 
+void AppendUnchecked(std::string& out, const std::vector<std::string>& paths) {
+  constexpr std::size_t kMostShown = 10;
+  out += fmt::format("\n  Without Skep's checksums, so that damage can go unnoticed: {}.\n",
+                     Counted(std::ssize(paths), "file"));
+  for (std::size_t i = 0; i < std::min(paths.size(), kMostShown); ++i) {
+    out += fmt::format("    {}\n", paths[i]);
+  }
+  if (paths.size() > kMostShown) {
+    out += fmt::format("    and {} more, which --json lists\n", paths.size() - kMostShown);
+  }
+}
+
 void AppendReport(std::string& out, const TableReport& report) {
   out += fmt::format("{}: {}{}, {}\n", report.table,
                      report.partitions > 0 ? Counted(report.partitions, "partition") + ", " : "",
                      Counted(report.files, "file"), FormatBytes(report.bytes));
   AppendHistogram(out, "Partition sizes", report.partition_sizes);
   AppendHistogram(out, "File sizes", report.file_sizes);
+  if (report.files_without_checksums && !report.files_without_checksums->empty()) {
+    AppendUnchecked(out, *report.files_without_checksums);
+  }
   for (const Diagnosis& finding : report.findings) {
     out += fmt::format("\n  {}\n", finding.message);
     for (const std::string& statement : finding.statements) {
@@ -97,7 +112,9 @@ Json ToJson(const TableReport& report) {
           {"partition_sizes", ToJson(report.partition_sizes)},
           {"file_sizes", ToJson(report.file_sizes)},
           {"findings", findings},
-          {"proposal", report.proposal ? ToJson(*report.proposal) : Json()}};
+          {"proposal", report.proposal ? ToJson(*report.proposal) : Json()},
+          {"files_without_checksums",
+           report.files_without_checksums ? Json(*report.files_without_checksums) : Json()}};
 }
 
 std::string DoctorText(const std::vector<TableReport>& reports) {

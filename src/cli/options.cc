@@ -85,7 +85,7 @@ constexpr auto kFlags = std::to_array<Flag>({
      [](Options& options, Given on) { options.meta = ParseSwitch(on); }},
     {"", "json", "", "With doctor: print the report as JSON",
      [](Options& options, Given on) { options.json = ParseSwitch(on); }},
-    {"", "verify", "", "With doctor: check that each row is in its bucket",
+    {"", "verify", "", "With doctor: check every byte, and each row's bucket",
      [](Options& options, Given on) { options.verify = ParseSwitch(on); }},
     {"", "table", "NAME", "With attach or import: the table to make",
      [](Options& options, Given name) { options.table = NotEmpty(name); }},

@@ -108,6 +108,9 @@ class Format {
 
   // For LOAD DATA: throws unless the file, which is not empty, looks like one of this format.
   virtual void CheckFile(InputFile& file) const = 0;
+  // Checks every byte of a file, which is not empty, against Skep's checksums. Returns false if it
+  // has none. Damage is kCorruptFile.
+  virtual bool Verify(InputFile& /*file*/) const { return false; }
 };
 
 const Format& TextFormat();

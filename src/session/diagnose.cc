@@ -56,8 +56,8 @@ std::vector<TableReport> Diagnose(SessionState& session,
     FinishDeadTransactions(statement.tables);
     Table table = statement.planning.open_table(name);
     RequireTable(table, "examine");
-    reports.push_back(Examine(TakeCensus(statement.tables, std::move(table)), options,
-                              session.settings,
+    reports.push_back(Examine(statement.tables, TakeCensus(statement.tables, std::move(table)),
+                              options,
                               [&](const std::string& query) { return Ask(statement, query); }));
   }
   return reports;

@@ -13,6 +13,7 @@
 #include "layout/file_names.h"
 #include "skep/error.h"
 #include "table/remedies.h"
+#include "table/verification.h"
 
 namespace skep {
 namespace {
@@ -58,10 +59,11 @@ std::optional<int> ValidBucket(const Partition& partition, const std::string& pa
 
 class Examination {
  public:
-  Examination(const Census& census, const Settings& settings, const AskTable& ask)
-      : census_(census),
+  Examination(TableContext& context, const Census& census, const AskTable& ask)
+      : context_(context),
+        census_(census),
         table_(census.table),
-        target_(settings.Number("skep.write.target.file.size")),
+        target_(context.settings.Number("skep.write.target.file.size")),
         ask_(ask) {
     Sizes file_sizes;
     for (const PartitionCensus& one : census.partitions) {
@@ -87,6 +89,9 @@ class Examination {
     CheckBucketNames();
     CheckBucketCount();
     try {
+      if (options.verify && !VerifyBytes()) {
+        return std::move(report_);  // The rest would stop at the first damaged file.
+      }
       CheckBucketSizes();
       if (options.verify) {
         VerifyBuckets();
@@ -277,6 +282,28 @@ class Examination {
     return bucketing;
   }
 
+  // False if a file is damaged.
+  bool VerifyBytes() {
+    Verification verification = VerifyFiles(context_, census_);
+    for (const std::string& damage : verification.damage) {
+      Find("unreadable", fmt::format("Its rows cannot be read: {}.", damage), {});
+    }
+    report_.files_without_checksums = std::move(verification.without_checksums);
+    if (verification.damage.empty() && !report_.files_without_checksums->empty()) {
+      DecodeEveryValue();
+    }
+    return verification.damage.empty();
+  }
+
+  // That also checks the page CRCs of other writers' Parquet.
+  void DecodeEveryValue() const {
+    std::string list = "count(*)";
+    for (const Field& column : table_.storage.columns) {
+      list += fmt::format(", count({})", QuoteName(column.name));
+    }
+    ask_(fmt::format("SELECT {} FROM {}", list, QuotedName(table_)));
+  }
+
   // The number of rows that are not in the bucket of their file, by the file's URI.
   std::map<std::string, std::int64_t> MisplacedRows(const Bucketing& bucketing) const {
     Names columns;
@@ -353,6 +380,7 @@ class Examination {
     }
   }
 
+  TableContext& context_;
   const Census& census_;
   const Table& table_;
   const std::int64_t target_;
@@ -364,9 +392,9 @@ class Examination {
 
 }  // namespace
 
-TableReport Examine(const Census& census, const DoctorOptions& options, const Settings& settings,
+TableReport Examine(TableContext& context, const Census& census, const DoctorOptions& options,
                     const AskTable& ask) {
-  return Examination(census, settings, ask).Run(options);
+  return Examination(context, census, ask).Run(options);
 }
 
 }  // namespace skep

@@ -14,7 +14,7 @@ namespace skep {
 // Runs a query of HiveQL.
 using AskTable = std::function<std::vector<std::vector<Value>>(const std::string& query)>;
 
-TableReport Examine(const Census& census, const DoctorOptions& options, const Settings& settings,
+TableReport Examine(TableContext& context, const Census& census, const DoctorOptions& options,
                     const AskTable& ask);
 
 }  // namespace skep

@@ -9,6 +9,10 @@ namespace skep::orc_format {
 inline constexpr std::string_view kMagic = "ORC";
 // Ends the software version of the files that Skep writes.
 inline constexpr std::string_view kSoftwareSuffix = "-skep";
+// Skep's own field in the postscript, the footer and a stripe's footer. See checksums.h.
+inline constexpr int kChecksumsField = 7537;
+// How many bytes of a stream one checksum covers.
+inline constexpr std::int64_t kChecksumBlock = 16 << 10;
 
 namespace file_tail {
 inline constexpr int kPostScript = 1;

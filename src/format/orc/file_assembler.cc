@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "format/orc/block_compressor.h"
+#include "format/orc/checksums.h"
 #include "format/orc/fields.h"
 #include "format/orc/statistics.h"
 
@@ -54,12 +55,14 @@ void FileAssembler::Append(const EncodedStripe& stripe) {
                                              *layout_.root->getTypeByColumnId(id));
     }
   }
+  const std::string_view stripe_footer =
+      std::string_view(stripe.bytes).substr(stripe.index_length + stripe.data_length);
+  AppendChecksums(checksums_, stripe_footer);
   Message& information = stripes_.emplace_back();
   information.SetUnsigned(stripe_information::kOffset, file_->size());
   information.SetUnsigned(stripe_information::kIndexLength, stripe.index_length);
   information.SetUnsigned(stripe_information::kDataLength, stripe.data_length);
-  information.SetUnsigned(stripe_information::kFooterLength,
-                          stripe.bytes.size() - stripe.index_length - stripe.data_length);
+  information.SetUnsigned(stripe_information::kFooterLength, stripe_footer.size());
   information.SetUnsigned(stripe_information::kRows, stripe.rows);
   stripe_statistics_.emplace_back().SetChildren(metadata::kColumnStatistics, stripe.statistics);
   rows_ += stripe.rows;
@@ -89,6 +92,7 @@ Message FileAssembler::Footer(const Properties& user_metadata) const {
   described.SetUnsigned(footer::kCalendar,
                         choices.proleptic ? footer::kProlepticCalendar : footer::kHybridCalendar);
   described.SetBytes(footer::kSoftwareVersion, std::string(ORC_VERSION).append(kSoftwareSuffix));
+  described.SetBytes(kChecksumsField, checksums_);
   return described;
 }
 
@@ -102,6 +106,7 @@ std::int64_t FileAssembler::Close(const Properties& user_metadata) {
   BlockCompressor compressor(layout_.choices);
   std::string tail;
   compressor.Append(tail, all_stripes.Serialize());
+  AppendChecksums(checksums_, tail);
   const std::size_t metadata_length = tail.size();
   compressor.Append(tail, Footer(user_metadata).Serialize());
 
@@ -113,6 +118,7 @@ std::int64_t FileAssembler::Close(const Properties& user_metadata) {
   last.SetUnsigned(post_script::kMetadataLength, metadata_length);
   last.SetUnsigned(post_script::kWriterVersion, kWriterVersion);
   last.SetBytes(post_script::kMagicText, std::string(kMagic));
+  SealPostScript(last, std::string_view(tail).substr(metadata_length));
   const std::string bytes = last.Serialize();
   file_->Append(tail + bytes + static_cast<char>(bytes.size()));
   const std::int64_t size = file_->size();

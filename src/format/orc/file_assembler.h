@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "format/orc/stripe_encoder.h"
@@ -28,6 +29,7 @@ class FileAssembler {
   std::vector<Message> stripes_;
   std::vector<Message> stripe_statistics_;
   std::vector<Message> file_statistics_;
+  std::string checksums_;  // For the footer.
   std::uint64_t rows_ = 0;
 };
 

@@ -117,8 +117,12 @@ class Input::Stream final : public orc::InputStream {
   std::string kept_;
 };
 
-Input::Input(InputFile& file, const Tail* tail) {
-  auto stream = std::make_unique<Stream>(file);
+Input::Input(InputFile& file, const Tail* tail)
+    : checked_(tail != nullptr && tail->checksums
+                   ? std::make_unique<CheckedBody>(file, *tail->checksums)
+                   : nullptr),
+      file_(checked_ ? *checked_ : file) {
+  auto stream = std::make_unique<Stream>(file_);
   stream_ = stream.get();
   orc::ReaderOptions options;
   options.setReaderMetrics(metrics_.get());
@@ -182,12 +186,14 @@ std::unique_ptr<orc::StripeInformation> Input::OpenStripe(const Stripe& stripe) 
 }
 
 Tail ReadTail(InputFile& file) {
-  const Input input(file);
+  CheckedTail checked(file);
+  const Input input(checked);
   const orc::Reader& reader = input.reader();
   const orc::Type& root = reader.getType();
   Message file_tail(reader.getSerializedFileTail());
   Message file_footer = file_tail.Child(file_tail::kFooter);
   std::vector<Message> types = file_footer.Children(footer::kTypes);
+  std::optional<FileChecksums> checksums = checked.Checksums(file_footer);
   if (root.getKind() != orc::STRUCT) {
     throw orc::ParseError("it holds values of type " + root.toString() + ", not rows");
   }
@@ -203,6 +209,7 @@ Tail ReadTail(InputFile& file) {
       .writer_version = reader.getWriterVersion(),
       .written_by_skep =
           file_footer.Bytes(footer::kSoftwareVersion).value_or("").ends_with(kSoftwareSuffix),
+      .checksums = std::move(checksums),
   };
   if (const std::uint64_t calendar = file_footer.Unsigned(footer::kCalendar).value_or(0)) {
     tail.proleptic = calendar == footer::kProlepticCalendar;

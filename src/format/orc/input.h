@@ -10,6 +10,7 @@
 
 #include <orc/OrcFile.hh>
 
+#include "format/orc/checksums.h"
 #include "fs/file_system.h"
 #include "skep/error.h"
 #include "skep/type.h"
@@ -49,6 +50,7 @@ struct Tail {
   orc::WriterVersion writer_version = orc::WriterVersion_ORIGINAL;
   bool written_by_skep = false;
   std::optional<bool> proleptic;  // If the file records its calendar.
+  std::optional<FileChecksums> checksums;
 
   // For the library. It calls every TIMESTAMP column an instant, so that the library, which gets
   // old times wrong and lacks Java's zone names, leaves zones to StripeClock.
@@ -60,10 +62,12 @@ Tail ReadTail(InputFile& file);
 // The library's view of a file, which must outlive it. Used by one thread at a time.
 class Input {
  public:
-  // With a tail, it reads nothing yet.
+  // With a tail, which must outlive it too, it reads nothing yet.
   explicit Input(InputFile& file, const Tail* tail = nullptr);
 
   orc::Reader& reader() const { return *reader_; }
+  // What to read stripes from, so that their checksums are verified.
+  InputFile& file() const { return file_; }
 
   // False if `options` skip all their rows on the strength of file and stripe statistics alone.
   // Reads nothing of any stripe.
@@ -81,6 +85,8 @@ class Input {
   // Starts to read, and returns whether the library reached for the bytes from `first` to `end`.
   bool Reaches(const orc::RowReaderOptions& options, std::uint64_t first, std::uint64_t end);
 
+  const std::unique_ptr<CheckedBody> checked_;  // Null if the file has no checksums.
+  InputFile& file_;
   const std::unique_ptr<orc::ReaderMetrics> metrics_ = std::make_unique<orc::ReaderMetrics>();
   Stream* stream_ = nullptr;  // Owned by the reader.
   std::unique_ptr<orc::Reader> reader_;

@@ -30,6 +30,16 @@ class Orc final : public Format {
     const Tail tail = BlameFile(file.path(), [&] { return ReadTail(file); });
     RefuseEventFile(tail.columns, {}, file.path());
   }
+
+  bool Verify(InputFile& file) const override {
+    return BlameFile(file.path(), [&] {
+      const Tail tail = ReadTail(file);
+      if (tail.checksums) {
+        CheckedBody(file, *tail.checksums).ReadAll();
+      }
+      return tail.checksums.has_value();
+    });
+  }
 };
 
 }  // namespace

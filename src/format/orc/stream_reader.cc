@@ -12,6 +12,8 @@
 #include <lz4.h>
 #include <orc/Exceptions.hh>
 
+#include "format/orc/fields.h"
+
 namespace skep::orc_format {
 namespace {
 
@@ -84,9 +86,11 @@ Stored StreamReader::TakeStored(std::size_t size) {
     if (size - kept > static_cast<std::size_t>(unread_)) {
       ThrowEnded();
     }
-    // With the next block's header, so that each block takes one read.
-    const std::size_t more =
-        std::min<std::size_t>(unread_, std::max(size - kept + kBlockHeaderSize, kLeastRead));
+    // With the next block's header, so that each block takes one read, and up to the end of what a
+    // checksum covers, so that the bytes are checked where they land.
+    const std::size_t wanted = std::max(size - kept + kBlockHeaderSize, kLeastRead);
+    const std::size_t more = std::min<std::size_t>(
+        unread_, (wanted + kChecksumBlock - 1) / kChecksumBlock * kChecksumBlock);
     Memory old;
     if (kept + more > input_size_) {
       input_size_ = kept + more + more / 8;
@@ -157,6 +161,15 @@ void StreamReader::Read(std::span<char> out) {
     next_ += size;
     out = out.subspan(size);
   }
+}
+
+std::string StreamReader::ReadToEnd() {
+  std::string bytes;
+  for (Peek(); next_ != end_; Refill()) {
+    bytes.append(reinterpret_cast<const char*>(next_), end_ - next_);
+    next_ = end_;
+  }
+  return bytes;
 }
 
 }  // namespace skep::orc_format

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 
 #include <orc/Common.hh>
 
@@ -44,6 +45,7 @@ class StreamReader {
   }
 
   void Read(std::span<char> out);
+  std::string ReadToEnd();
 
  private:
   using Memory = std::unique_ptr<std::uint8_t[]>;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "format/orc/block_compressor.h"
+#include "format/orc/checksums.h"
 #include "format/orc/fields.h"
 #include "format/orc/statistics.h"
 #include "format/orc/types.h"
@@ -20,6 +21,7 @@ class StripeSection {
   std::vector<std::size_t> Add(std::size_t column, orc::StreamKind kind, std::string_view plain) {
     const std::size_t start = bytes.size();
     std::vector<std::size_t> blocks = compressor_.Append(bytes, plain);
+    AppendChecksums(checksums, std::string_view(bytes).substr(start));
     Message& described = streams.emplace_back();
     described.SetUnsigned(stream::kKind, kind);
     described.SetUnsigned(stream::kColumn, column);
@@ -29,6 +31,7 @@ class StripeSection {
 
   std::string bytes;
   std::vector<Message> streams;
+  std::string checksums;
 
  private:
   BlockCompressor& compressor_;
@@ -154,6 +157,7 @@ EncodedStripe StripeEncoder::Finish() {
   description.SetChildren(stripe_footer::kStreams, index.streams);
   description.SetChildren(stripe_footer::kEncodings, encodings);
   description.SetBytes(stripe_footer::kWriterZone, "GMT");
+  description.SetBytes(kChecksumsField, index.checksums + data.checksums);
   stripe.index_length = index.bytes.size();
   stripe.data_length = data.bytes.size();
   stripe.bytes = std::move(data.bytes);

@@ -20,8 +20,7 @@ bool HasTimestamps(const ColumnPlan& plan) {
 
 StripeReader::StripeReader(InputFile& file, const Tail& tail, std::span<const Stripe> stripes,
                            const ReadOptions& options, const ReadChoices& choices)
-    : file_(file),
-      tail_(tail),
+    : tail_(tail),
       options_(options),
       choices_(choices),
       stripes_(stripes),
@@ -87,7 +86,7 @@ bool StripeReader::Start(const Stripe& stripe) {
   clock_ = StripeClock(zone, hybrid_, tail_.writer == orc::ORC_JAVA_WRITER);
 
   rows_ = reader.createRowReader(unfiltered_.range(stripe.offset, 1));
-  decoder_ = StripeDecoder::Make(file_, reader, *information, rows_->getSelectedColumns());
+  decoder_ = StripeDecoder::Make(input_.file(), reader, *information, rows_->getSelectedColumns());
   if (filtered_ && HasRowIndexes(stripe, rows_->getSelectedColumns())) {
     orc::RowReaderOptions& options = zone.IsUtc() ? *filtered_in_utc_ : *filtered_;
     // Only the library can skip row groups, which pays if there are enough to skip.

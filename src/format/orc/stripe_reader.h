@@ -38,7 +38,6 @@ class StripeReader {
   TimeZone ZoneOf(const orc::StripeInformation& stripe) const;
   bool HasRowIndexes(const Stripe& stripe, const std::vector<bool>& selected) const;
 
-  InputFile& file_;
   const Tail& tail_;
   const ReadOptions& options_;
   const ReadChoices& choices_;

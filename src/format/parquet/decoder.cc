@@ -191,6 +191,8 @@ class Factory final : public DecoderFactory {
  public:
   explicit Factory(duckdb::ClientContext& context)
       : client_(duckdb::make_shared_ptr<duckdb::ClientContext>(context.db)) {
+    // The cache would join and split the reads by which CheckedPages follows the pages.
+    duckdb::ExternalFileCache::Get(*context.db).SetEnabled(false);
     duckdb::ClientData::Get(*client_).client_file_system =
         duckdb::make_uniq<OneFileSystem>(nullptr);
     auto footer = duckdb::make_uniq<thrift::FileMetaData>();

@@ -1,65 +1,59 @@
 #include "format/parquet/footer.h"
 
 #include <algorithm>
-#include <cstring>
-#include <memory>
+#include <utility>
 
 #include <fmt/format.h>
-#include <thrift/protocol/TCompactProtocol.h>
-#include <thrift/transport/TTransport.h>
 
+#include "format/checksum.h"
+#include "format/parquet/thrift_reader.h"
 #include "skep/error.h"
 
 namespace skep::parquet {
 namespace {
 
-constexpr std::int64_t kMagicSize = 4;
-constexpr std::int64_t kTrailerSize = 8;        // The footer's size, then the magic.
+constexpr std::int64_t kMagicSize = kMagic.size();
 constexpr std::int64_t kFirstReadSize = 16384;  // Enough for most footers.
-
-// libduckdb does not export Thrift's own TMemoryBuffer.
-class ByteSource final : public duckdb_apache::thrift::transport::TTransport {
- public:
-  explicit ByteSource(std::string_view bytes) : bytes_(bytes) {}
-
-  std::uint32_t read_virt(std::uint8_t* out, std::uint32_t wanted) override {
-    const std::size_t size = bytes_.copy(reinterpret_cast<char*>(out), wanted);
-    bytes_.remove_prefix(size);
-    return static_cast<std::uint32_t>(size);
-  }
-
- private:
-  std::string_view bytes_;
-};
 
 [[noreturn]] void RefuseEncryption(const InputFile& file) {
   throw Error(ErrorCode::kUnsupported,
               fmt::format("{} uses Parquet encryption, which is not supported", file.path()));
 }
 
-std::string ReadTail(InputFile& file, std::int64_t size) {
-  std::string tail(size, '\0');
-  file.ReadAt(file.size() - size, tail);
-  return tail;
-}
+// The end of a file, of which no byte is read twice.
+class FileEnd {
+ public:
+  explicit FileEnd(InputFile& file) : file_(file) {}
 
-std::string ReadFooterBytes(InputFile& file) {
-  std::string tail = ReadTail(file, std::min(file.size(), kFirstReadSize));
-  if (tail.ends_with("PARE")) {
+  std::string_view Last(std::int64_t count) {
+    if (count > std::ssize(bytes_)) {
+      // A little more than is asked for, since what lies before it is often wanted next.
+      const std::int64_t total = std::min(file_.size(), count + kFirstReadSize);
+      const std::size_t more = total - bytes_.size();
+      bytes_.insert(0, more, '\0');
+      file_.ReadAt(file_.size() - total, {bytes_.data(), more});
+    }
+    return std::string_view(bytes_).substr(bytes_.size() - count);
+  }
+
+ private:
+  InputFile& file_;
+  std::string bytes_;
+};
+
+std::int64_t FooterSize(const InputFile& file, FileEnd& end) {
+  const std::string_view trailer = end.Last(std::min(file.size(), kTrailerSize));
+  if (trailer.ends_with("PARE")) {
     RefuseEncryption(file);
   }
-  if (file.size() < kMagicSize + kTrailerSize || !tail.ends_with("PAR1")) {
+  if (file.size() < kMagicSize + kTrailerSize || !trailer.ends_with(kMagic)) {
     ThrowCorrupt(file.path(), "it is truncated, or is not a Parquet file");
   }
-  std::int32_t size = 0;
-  std::memcpy(&size, &tail[tail.size() - kTrailerSize], sizeof size);
+  const auto size = static_cast<std::int32_t>(WordAt(trailer, 0));
   if (size <= 0 || size > file.size() - kMagicSize - kTrailerSize) {
     ThrowCorrupt(file.path(), "the size of its footer is wrong");
   }
-  if (size + kTrailerSize > std::ssize(tail)) {
-    tail = ReadTail(file, size + kTrailerSize);
-  }
-  return tail.substr(tail.size() - kTrailerSize - size, size);
+  return size;
 }
 
 void CheckRowGroups(const thrift::FileMetaData& footer, const InputFile& file) {
@@ -81,17 +75,16 @@ void CheckRowGroups(const thrift::FileMetaData& footer, const InputFile& file) {
 
 }  // namespace
 
-thrift::FileMetaData ReadFooter(InputFile& file) {
-  using duckdb_apache::thrift::protocol::TCompactProtocolT;
-  const std::string bytes = ReadFooterBytes(file);
-  const auto size = static_cast<std::int32_t>(bytes.size());
-  // The limits keep a damaged length from asking for all memory.
-  TCompactProtocolT<ByteSource> protocol(std::make_shared<ByteSource>(bytes), /*string_limit=*/size,
-                                         /*container_limit=*/size);
+thrift::FileMetaData ReadFooter(InputFile& file, std::optional<Seal>* seal) {
+  FileEnd end(file);
+  const std::int64_t size = FooterSize(file, end);
+  std::optional<Seal> found =
+      ReadSeal(file, size, [&](std::int64_t count) { return end.Last(count); });
+  if (seal != nullptr) {
+    *seal = std::move(found);
+  }
   thrift::FileMetaData footer;
-  try {
-    footer.read(&protocol);
-  } catch (const std::exception&) {
+  if (!ParseThrift(end.Last(size + kTrailerSize).substr(0, size), footer)) {
     ThrowCorrupt(file.path(), "its footer is damaged");
   }
   if (footer.__isset.encryption_algorithm) {

@@ -8,14 +8,19 @@
 
 #include <parquet_types.h>
 
+#include "format/parquet/checksums.h"
 #include "fs/file_system.h"
 
 namespace skep::parquet {
 
 namespace thrift = duckdb_parquet;
 
-// Checks that every column chunk lies inside the file.
-thrift::FileMetaData ReadFooter(InputFile& file);
+inline constexpr std::string_view kMagic = "PAR1";
+inline constexpr std::int64_t kTrailerSize = 8;  // The footer's size, then the magic.
+
+// Checks it against the file's seal, and that every column chunk lies inside the file. A caller
+// that goes on to read pages takes the seal too.
+thrift::FileMetaData ReadFooter(InputFile& file, std::optional<Seal>* seal = nullptr);
 
 std::optional<std::string> FindMetadata(const thrift::FileMetaData& footer, std::string_view key);
 

@@ -26,6 +26,15 @@ class Parquet final : public Format {
   }
 
   void CheckFile(InputFile& file) const override { ReadShape(ReadFooter(file), file.path()); }
+
+  bool Verify(InputFile& file) const override {
+    std::optional<Seal> seal;
+    ReadFooter(file, &seal);
+    if (seal) {
+      CheckedPages(file, seal).ReadAll();
+    }
+    return seal.has_value();
+  }
 };
 
 }  // namespace

@@ -100,7 +100,8 @@ class ParquetFileReader final : public FileReader {
       : options_(options),
         warnings_(warnings),
         file_(std::move(file)),
-        footer_(ReadFooter(*file_)),
+        footer_(ReadFooter(*file_, &seal_)),
+        pages_(*file_, seal_),
         root_(ReadShape(footer_, file_->path())) {
     const Planner planner(options.schema, footer_, root_, file_->path());
     for (const std::size_t column : options.projection) {
@@ -113,7 +114,7 @@ class ParquetFileReader final : public FileReader {
         groups_.push_back(&group);
       }
     }
-    decoder_ = decoders.Open(*file_, plans_);
+    decoder_ = decoders.Open(pages_, plans_);
   }
 
   bool Next(duckdb::DataChunk& chunk) override {
@@ -173,7 +174,9 @@ class ParquetFileReader final : public FileReader {
   const ReadOptions& options_;
   Warnings& warnings_;
   std::unique_ptr<InputFile> file_;
+  std::optional<Seal> seal_;
   const thrift::FileMetaData footer_;
+  CheckedPages pages_;
   const Shape root_;
   std::vector<ColumnPlan> plans_;
   std::unique_ptr<Decoder> decoder_;

@@ -5,10 +5,12 @@
 #include <exception>
 #include <mutex>
 #include <new>
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "format/parquet/checksums.h"
 #include "format/parquet/hive_layout.h"
 #include "format/parquet/int96.h"
 #include "format/parquet/shredder.h"
@@ -70,9 +72,12 @@ class ParquetWriter final : public FileWriter {
   std::int64_t Close() override {
     const std::scoped_lock lock(entry_);
     FinishRowGroup();
+    ending_.emplace();
     Guarded([&] { encoder_->Close(Metadata()); });
+    seal_.Seal(*ending_);
+    file_->Append(*ending_);
     file_->Close();
-    return written_;
+    return written_ += std::ssize(*ending_);
   }
 
   void Report(Warnings& warnings) const override {
@@ -131,8 +136,13 @@ class ParquetWriter final : public FileWriter {
       return true;
     }
     try {
-      file_->Append(bytes);
-      written_ += std::ssize(bytes);
+      if (ending_) {
+        ending_->append(bytes);
+      } else {
+        seal_.AddPages(bytes);
+        file_->Append(bytes);
+        written_ += std::ssize(bytes);
+      }
       return true;
     } catch (...) {
       RecordFailure(std::current_exception());
@@ -172,6 +182,8 @@ class ParquetWriter final : public FileWriter {
   const std::vector<Field> columns_;
   std::int64_t row_group_size_;
   std::unique_ptr<OutputFile> file_;
+  SealWriter seal_;
+  std::optional<std::string> ending_;  // What follows the pages, once they are all written.
   std::atomic<std::int64_t> written_ = 0;
   std::atomic<std::int64_t> group_size_ = 0;
 

@@ -155,13 +155,15 @@ class OrcTest : public FormatFixture {
     return path;
   }
 
-  // A copy of an uncompressed file with a changed tail.
+  // A copy of an uncompressed file with a changed tail, and so without checksums.
   std::string EditTail(const std::string& path,
                        const std::function<void(Message& footer, Message& post_script)>& edit) {
     const auto reader = Open(path);
     const Message tail(reader->getSerializedFileTail());
     Message footer = tail.Child(orc_format::file_tail::kFooter);
     Message post_script = tail.Child(orc_format::file_tail::kPostScript);
+    footer.Remove(orc_format::kChecksumsField);
+    post_script.Remove(orc_format::kChecksumsField);
     edit(footer, post_script);
     std::string bytes = Load(path);
     bytes.resize(bytes.size() - 1 - reader->getFilePostscriptLength() -

@@ -108,6 +108,7 @@ class LibparquetEncoder final : public Encoder {
     // The encodings and pages that every Hive reads. The system's allocator gives memory back.
     properties.version(lib::ParquetVersion::PARQUET_1_0)
         ->data_page_version(lib::ParquetDataPageVersion::V1)
+        ->enable_page_checksum()
         ->memory_pool(arrow::system_memory_pool())
         ->compression(kCompressions[static_cast<int>(options.compression)]);
     if (options.compression == Compression::kGzip) {
