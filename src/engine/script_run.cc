@@ -16,14 +16,11 @@
 #include "format/losses.h"
 #include "fs/file_descriptor.h"
 #include "fs/paths.h"
+#include "fs/temporary_directory.h"
 #include "table/formats.h"
 
 namespace skep {
 namespace {
-
-std::string NewScratchPath() {
-  return JoinPath(SpillDirectory(), "skep-script-" + RandomToken());
-}
 
 void WriteWhole(const FileDescriptor& file, std::string_view bytes) {
   while (!bytes.empty()) {
@@ -37,28 +34,23 @@ void WriteWhole(const FileDescriptor& file, std::string_view bytes) {
 
 class PrintedText final : public InputFile {
  public:
-  explicit PrintedText(const std::string& scratch_path)
-      : file_(scratch_path, O_RDWR | O_CREAT | O_EXCL, "create", 0600) {
-    unlink(scratch_path.c_str());
-  }
-
   const std::string& path() const override { return name_; }
   std::int64_t size() const override { return size_; }
 
   void ReadAt(std::int64_t offset, std::span<char> buffer) override {
-    if (pread(file_.get(), buffer.data(), buffer.size(), offset) != std::ssize(buffer)) {
+    if (pread(file_->get(), buffer.data(), buffer.size(), offset) != std::ssize(buffer)) {
       ThrowIoError("read", name_);
     }
   }
 
   void Append(std::string_view bytes) {
-    WriteWhole(file_, bytes);
+    WriteWhole(*file_, bytes);
     size_ += std::ssize(bytes);
   }
 
  private:
   const std::string name_ = "the script's output";
-  const FileDescriptor file_;
+  const std::unique_ptr<FileDescriptor> file_ = OpenSpillFile();
   std::int64_t size_ = 0;
 };
 
@@ -87,21 +79,12 @@ class ScriptInput final : public OutputFile {
 // Where a script runs, among the files of ADD FILE. Each is executable, as on a cluster.
 class ScriptDirectory {
  public:
-  ScriptDirectory() = default;
-  ScriptDirectory(const ScriptDirectory&) = delete;
-  ScriptDirectory& operator=(const ScriptDirectory&) = delete;
-
-  ~ScriptDirectory() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
   // Empty until a file is added.
   const std::string& path() const { return path_; }
 
   void Add(const std::string& location, TableContext& context) {
     if (path_.empty()) {
-      path_ = NewScratchPath();
+      path_ = parent_.emplace().NewPath();
       if (mkdir(path_.c_str(), 0700) != 0) {
         ThrowIoError("create", std::exchange(path_, {}));
       }
@@ -123,6 +106,7 @@ class ScriptDirectory {
   }
 
  private:
+  std::optional<TemporaryDirectory> parent_;
   std::string path_;
 };
 
@@ -178,7 +162,7 @@ ScriptFormat FormatOfScript(const Storage& storage, const Settings& settings) {
 
 std::unique_ptr<InputFile> RunScript(const plan::Script& script, Cursor& rows,
                                      TableContext& context) {
-  auto printed = std::make_unique<PrintedText>(NewScratchPath());
+  auto printed = std::make_unique<PrintedText>();
   const Batch* batch = rows.Next();
   if (batch == nullptr) {
     return printed;
