@@ -134,6 +134,21 @@ def test_a_table_sent_back_is_unchanged(skep, hms):
     assert [(row[4], row[5]) for row in constraints[5]] == [("b", "1.5")]
 
 
+def test_a_view_is_served_with_the_database_of_each_table(skep, hms):
+    query = """with t as (select a from {0}t), c as (select * from t)
+               select c.a, (select max(a) from {0}`u`) as b from c -- from u
+               join default.u on c.a = u.a
+               where exists (select 1 from (select a from {0}t2) s where s.a = c.a)
+               union all select a, 0 from {0}u"""
+    tables = "".join(f"create table {name} (a int);" for name in ("t", "t2", "u", "default.u"))
+    skep.sql(f"create database d; use d; {tables} create view v as {query.format('')};")
+    definition = skep.sql("show create table d.v")
+    served = hms.get_table("d", "v")
+    assert served[11].replace("`d`.", "d.") == query.format("d.")
+    hms.alter_table_req({2: "d", 3: "v", 4: served})
+    assert skep.sql("show create table d.v") == definition
+
+
 def test_an_alter_can_depend_on_a_property(skep, hms):
     skep.sql("create table t (a int) tblproperties ('version'='1')")
     edited = hms.get_table("default", "t")

@@ -8,6 +8,7 @@
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "hiveql/parser.h"
+#include "hiveql/qualify_tables.h"
 #include "layout/partition_name.h"
 #include "skep/error.h"
 
@@ -132,10 +133,20 @@ Properties ParametersOf(const Table& table, const std::optional<Statistics>& sta
   return parameters;
 }
 
+// Hive and Trino expect this text to name the database of each table. They would otherwise read the
+// table of that name in whichever database their user is in.
+std::string ExpandedText(const std::string& text, const std::string& database) {
+  try {
+    return QualifyTables(text, database);
+  } catch (const Error&) {
+    return text;  // Another engine wrote it, in a dialect of its own.
+  }
+}
+
 void DescribeView(const View& view, Properties& parameters, TTable& wire) {
   std::optional<std::string> original = TakeProperty(parameters, kOriginalTextKey);
   wire.__set_viewOriginalText(original.value_or(view.text));
-  wire.__set_viewExpandedText(view.text);
+  wire.__set_viewExpandedText(ExpandedText(view.text, view.database));
   parameters[fmt::format("{}numParts", kViewNamespace)] = "2";
   parameters.emplace(fmt::format("{}part.0", kViewNamespace), "spark_catalog");
   parameters[fmt::format("{}part.1", kViewNamespace)] = view.database;
@@ -154,8 +165,13 @@ View ReadView(const TTable& wire, Table& table) {
   View view{wire.viewExpandedText.empty() ? wire.viewOriginalText : wire.viewExpandedText,
             FindProperty(properties, fmt::format("{}part.1", kViewNamespace))
                 .value_or(table.name.database)};
-  if (!wire.viewOriginalText.empty() && wire.viewOriginalText != view.text) {
-    properties[kOriginalTextKey] = wire.viewOriginalText;
+  if (const std::string& original = wire.viewOriginalText;
+      !original.empty() && original != view.text) {
+    if (ExpandedText(original, view.database) == view.text) {
+      view.text = original;
+    } else {
+      properties[kOriginalTextKey] = original;
+    }
   }
   for (const Field& column : table.AllColumns()) {
     const std::string key = fmt::format("{}col.{}", kViewOutput, view.columns.size());
