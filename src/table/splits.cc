@@ -31,16 +31,18 @@ std::optional<std::string> Shortfall(const Table& table, const Partition& partit
                      Counted(recorded->bytes, "byte"), Counted(recorded->files, "file"));
 }
 
-// No directory that Skep made has a write id above the highest that it has given out by now.
+// No directory of the table's own is named after a write id or a transaction that its metastore has
+// not yet given out.
 void CheckWriteIds(TableContext& context, const Table& table,
                    const std::vector<std::optional<Listing>>& listings) {
-  const acid::WriteId highest = context.transactions.CurrentWrites(table.id).high_water;
+  const acid::Snapshot now = context.transactions.CurrentWrites(table.id);
+  const std::int64_t last_transaction = now.transactions ? now.transactions->high_water : INT64_MAX;
   for (const std::optional<Listing>& entries : listings) {
     for (std::size_t i = 0; entries && i < entries->size(); ++i) {
       const FileInfo& entry = (*entries)[i];
       const auto name =
           entry.is_directory ? acid::ParseDirectoryName(BaseName(entry.path)) : std::nullopt;
-      if (name && name->last > highest) {
+      if (name && (name->last > now.high_water || name->visibility > last_transaction)) {
         throw StrangeWrites(table, entry.path);
       }
     }

@@ -335,6 +335,31 @@ def test_two_runs_of_one_compaction_count_once(skep, kind):
     assert values(skep) == [1, 2, 3, 5]
 
 
+@pytest.mark.parametrize("kind", ["minor", "major"])
+def test_adoption_drops_the_transactions_of_another_metastore_from_names(skep, kind):
+    skep.sql(f"""CREATE TABLE made (n int) {ACID}; INSERT INTO made VALUES (1), (2);
+        DELETE FROM made WHERE n = 2; ALTER TABLE made COMPACT '{kind}'""")
+    compacted = names(skep.warehouse / "made")
+    partition = skep.warehouse / "t" / "p=1"
+    for name in compacted:
+        shutil.copytree(skep.warehouse / "made" / name, partition / f"{name}_v0009999")
+        (partition / f"{name}_v0000007").mkdir()  # An earlier run, which failed.
+    skep.sql(f"CREATE TABLE t (n int) PARTITIONED BY (p int) {ACID}; MSCK REPAIR TABLE t")
+    assert names(partition) == compacted
+    assert values(skep) == [1]
+
+
+def test_an_adopted_base_counts_though_its_last_write_aborted(skep):
+    skep.sql(f"CREATE TABLE made (n int) {ACID}; INSERT OVERWRITE TABLE made VALUES (1)")
+    shutil.copytree(
+        skep.warehouse / "made/base_0000001", skep.warehouse / "t/base_0000002_v0009999"
+    )
+    skep.sql(f"""CREATE TABLE t (n int) STORED AS ORC TBLPROPERTIES (
+        'transactional'='true', 'skep.valid.write.ids'='db.t:2:{NONE_OPEN}::2')""")
+    assert (skep.warehouse / "t/base_0000002/_metadata_acid").read_bytes() == COMPACTED
+    assert values(skep) == [1]
+
+
 def test_plain_files_in_a_delta_survive_both_compactions(skep):
     skep.sql(f"CREATE TABLE plain STORED AS ORC AS {skep.numbers(3)}")
     shutil.copytree(skep.warehouse / "plain", skep.warehouse / "t" / delta(1))

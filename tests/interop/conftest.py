@@ -30,3 +30,18 @@ def hive(hive_process, hive_folder):
     """Hive, in an empty database. Settings made with SET end with the test."""
     yield hive_process
     hive_process.sql("reset")
+
+
+@pytest.fixture
+def url(hive):
+    """Hive's metastore. Hive trusts what that says, as it does by default, and keeps results."""
+    hive.sql("set hive.compute.query.using.stats=true")
+    hive.sql("set hive.query.results.cache.enabled=true")
+    hive.sql(f"set hive.query.results.cache.directory={hive.warehouse.parent}/tmp/results")
+    return hive.serve_metastore()
+
+
+@pytest.fixture
+def flags(url, hive_folder):
+    """Put Skep on Hive's metastore, in the test's database."""
+    return ["--metastore", url, "--database", hive_folder.stem]

@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -108,6 +108,10 @@ class Hive:
         """Runs one round of the cleaner."""
         self._ask(action="clean")
 
+    def forget_aborts(self) -> None:
+        """Runs the housekeeping that forgets aborted transactions of which no files are known."""
+        self._ask(action="forget")
+
     def advance_write_ids(self, table: str, highest: int, aborted: Iterable[int] = ()) -> None:
         """Makes a new transactional table see the files that writes 1 to `highest` left there."""
         self._ask(
@@ -118,9 +122,10 @@ class Hive:
             aborted=list(aborted),
         )
 
-    def serve_metastore(self) -> str:
+    def serve_metastore(self, settings: Mapping[str, str] | None = None) -> str:
         """Opens this session's metastore to Thrift clients on loopback, and returns its URL."""
-        return f"thrift://127.0.0.1:{self._ask(action='serve')[0]}"
+        (port,) = self._ask(action="serve", settings=dict(settings or {}))
+        return f"thrift://127.0.0.1:{port}"
 
     def _compactions(self, state: str) -> int:
         return sum(state in row.split("\t") for row in self.sql("SHOW COMPACTIONS"))

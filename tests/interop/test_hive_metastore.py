@@ -9,16 +9,6 @@ from transactional import Gate
 ACID = "stored as orc tblproperties ('transactional'='true')"
 
 
-@pytest.fixture
-def url(hive):
-    return hive.serve_metastore()
-
-
-@pytest.fixture
-def flags(url, hive_folder):
-    return ["--metastore", url, "--database", hive_folder.stem]
-
-
 def test_an_aborted_write_stays_invisible(skep, hive, hive_folder, url, flags):
     # Hive's own files, under a write id that its metastore knows to have aborted.
     hive.sql(f"create table source (a int) {ACID}")
@@ -112,7 +102,6 @@ def test_definitions_go_both_ways(skep, hive, flags):
         *flags,
     )
     assert skep.run(*flags, "-e", "insert into plain values (null, '')").returncode == 1
-    hive.sql("set hive.compute.query.using.stats=true")
     assert hive.sql("select count(*) from plain") == ["2"]
     assert hive.sql("select * from renamed") == ["2\tNULL\tskep"]
     assert sorted(hive.sql("select * from copied")) == ["1", "2"]

@@ -43,11 +43,11 @@ def test_rows_change_and_survive_both_compactions(hive, hive_folder):
         assert sorted(hive.sql("select * from t")) == ["1\tupdated", "3\tmerged", "4\tnew"]
 
 
-def test_takes_over_transactional_files_from_elsewhere(hive, hive_folder, tmp_path):
+def test_takes_over_transactional_files_from_elsewhere(hive, hive_folder):
     hive.sql(f"create table original (id int) {TRANSACTIONAL}")
     for number in (1, 2, 3):
         hive.sql(f"insert into original values ({number})")
-    copy = shutil.copytree(hive_folder / "original", tmp_path / "copy")
+    copy = shutil.copytree(hive_folder / "original", hive_folder / "copy")
 
     hive.sql(
         f"create table adopted (id int) stored as orc location '{copy}' "

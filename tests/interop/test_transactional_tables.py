@@ -100,8 +100,16 @@ class Ledger:
 
 
 @pytest.fixture
-def ledger(hive, skep, tmp_path):
-    return Ledger(hive, skep, tmp_path / "t")
+def skep(skep, hive_folder):
+    """Hive 4 takes a transactional table only if it lies within Hive's own warehouse."""
+    skep.warehouse = hive_folder / "skep"
+    skep.environment["SKEP_WAREHOUSE"] = str(skep.warehouse)
+    return skep
+
+
+@pytest.fixture
+def ledger(hive, skep, hive_folder):
+    return Ledger(hive, skep, hive_folder / "t")
 
 
 def test_hive_reads_and_goes_on_with_what_skep_wrote(ledger, hive, skep):

@@ -35,6 +35,10 @@ std::string HiveName(const Table& table, const std::string& name) {
 }  // namespace
 
 void CatalogWriter::Apply(std::span<const CatalogChange> changes) {
+  const auto drops_table = [](const auto& one) { return std::holds_alternative<DropTable>(one); };
+  if (std::ranges::none_of(changes, drops_table)) {
+    OutdateCachedResults();
+  }
   for (const CatalogChange& change : changes) {
     if (!std::holds_alternative<PutPartition>(change) &&
         !std::holds_alternative<DropPartition>(change)) {
@@ -378,6 +382,27 @@ void CatalogWriter::Apply(const AdoptWrites& change) {
   }
 }
 
+// Hive answers a repeated query from its cache for as long as the write ids of its tables are the
+// same. So a statement that changes a table without writing rows, such as TRUNCATE, spends one.
+void CatalogWriter::OutdateCachedResults() {
+  for (const auto& [name, id] : tables_) {
+    const std::optional<TTable> table =
+        id == TableId{} || written_.contains(name) ? std::nullopt : catalog_.FetchTable(name);
+    // One that has never been written must stay free to adopt files from write id 1.
+    if (table && HasWriteIds(ReadTable(*table)) &&
+        FetchSnapshots(connection_, {&name, 1}).at(0).high_water > 0) {
+      SpendWriteId(name);
+    }
+  }
+}
+
+acid::WriteId CatalogWriter::SpendWriteId(const TableName& table) {
+  const std::int64_t transaction = OpenTransaction(connection_);
+  const acid::WriteId id = AllocateWriteId(connection_, transaction, table);
+  connection_.Call("commit_txn", Wrap(transaction));
+  return id;
+}
+
 // Hive 3 gives out write ids in no other way than one to a transaction.
 void CatalogWriter::RaiseWriteIds(const TableName& table, acid::WriteId high_water) {
   constexpr acid::WriteId kMostToSpend = 10'000;
@@ -390,9 +415,7 @@ void CatalogWriter::RaiseWriteIds(const TableName& table, acid::WriteId high_wat
                 "Copy the rows into a new table with INSERT instead.");
   }
   for (acid::WriteId id = given; id < high_water;) {
-    const std::int64_t transaction = OpenTransaction(connection_);
-    id = AllocateWriteId(connection_, transaction, table);
-    connection_.Call("commit_txn", Wrap(transaction));
+    id = SpendWriteId(table);
   }
 }
 

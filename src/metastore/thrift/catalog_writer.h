@@ -54,6 +54,8 @@ class CatalogWriter {
   // Points the partition at a directory that does not exist. Returns its description.
   TPartition DetachFromFiles(const Table& table, TPartition partition);
   void SendRename(const Table& table, TPartition detached, const std::string& to);
+  void OutdateCachedResults();
+  acid::WriteId SpendWriteId(const TableName& table);
   void RaiseWriteIds(const TableName& table, acid::WriteId high_water);
   void OnTakeBack(const TableName& table, std::function<void()> reverse);
 

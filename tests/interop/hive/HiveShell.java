@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.ql.IDriver;
@@ -27,6 +28,7 @@ public final class HiveShell {
     String table;
     long writeId;
     List<Long> aborted;
+    Map<String, String> settings;
   }
 
   static final class Reply {
@@ -75,8 +77,12 @@ public final class HiveShell {
         case "clean":
           Release.runCleaner(new HiveConf(conf));
           break;
+        case "forget":
+          Release.forgetAborts(new HiveConf(conf));
+          break;
         case "serve":
-          reply.rows.add(String.valueOf(MetastoreServer.port(new HiveConf(conf))));
+          reply.rows.add(
+              String.valueOf(MetastoreServer.port(new HiveConf(conf), request.settings)));
           break;
         case "advance":
           advanceWriteIds(request);

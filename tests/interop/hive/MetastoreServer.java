@@ -1,5 +1,7 @@
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.server.TThreadPoolServer;
@@ -7,12 +9,15 @@ import org.apache.thrift.transport.TServerSocket;
 
 /** Hive's own handler on a loopback port. Its own server would listen on every interface. */
 final class MetastoreServer {
-  private static ServerSocket socket;
+  private static final Map<Map<String, String>, ServerSocket> sockets = new HashMap<>();
 
-  /** Starts it the first time. */
-  static int port(HiveConf conf) throws Exception {
+  /** Starts one the first time that it is given these settings. All share one database. */
+  static int port(HiveConf conf, Map<String, String> settings) throws Exception {
+    ServerSocket socket = sockets.get(settings);
     if (socket == null) {
       socket = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+      sockets.put(settings, socket);
+      settings.forEach(conf::set);
       TThreadPoolServer.Args arguments =
           new TThreadPoolServer.Args(new TServerSocket(socket))
               .processor(new ThriftHiveMetastore.Processor<>(Release.newHandler(conf)));

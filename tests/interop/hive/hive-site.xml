@@ -19,7 +19,8 @@
   <property><name>hive.txn.manager</name><value>org.apache.hadoop.hive.ql.lockmgr.DbTxnManager</value></property>
   <property><name>hive.exec.dynamic.partition.mode</name><value>nonstrict</value></property>
 
-  <!-- Every answer comes from the files, which Skep may have changed. -->
+  <!-- Most tests put files into tables behind Hive's back, so answers must come from the files.
+       Tests that go through a metastore restore the defaults, with the `url` fixture. -->
   <property><name>hive.compute.query.using.stats</name><value>false</value></property>
   <property><name>hive.query.results.cache.enabled</name><value>false</value></property>
 

@@ -10,6 +10,7 @@ import org.apache.hadoop.hive.metastore.ObjectStore;
 import org.apache.hadoop.hive.metastore.model.MPartitionColumnStatistics;
 import org.apache.hadoop.hive.metastore.model.MTableColumnStatistics;
 import org.apache.hadoop.hive.metastore.txn.TxnDbUtil;
+import org.apache.hadoop.hive.metastore.txn.TxnUtils;
 import org.apache.hadoop.hive.ql.processors.CommandProcessor;
 import org.apache.hadoop.hive.ql.processors.CommandProcessorResponse;
 import org.apache.hadoop.hive.ql.session.SessionState;
@@ -54,6 +55,10 @@ final class Release {
 
   static void runCleaner(HiveConf conf) throws Exception {
     runOnce(new Cleaner(), conf);
+  }
+
+  static void forgetAborts(HiveConf conf) throws Exception {
+    TxnUtils.getTxnStore(conf).cleanEmptyAbortedTxns();
   }
 
   private static <T extends Thread & MetaStoreThread> void runOnce(T thread, HiveConf conf)

@@ -20,6 +20,7 @@ import org.apache.hadoop.hive.metastore.HMSHandlerProxyFactory;
 import org.apache.hadoop.hive.metastore.IHMSHandler;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf.ConfVars;
+import org.apache.hadoop.hive.metastore.txn.TxnUtils;
 import org.apache.hadoop.hive.ql.processors.CommandProcessor;
 import org.apache.hadoop.hive.ql.processors.CommandProcessorException;
 import org.apache.hadoop.hive.ql.session.SessionState;
@@ -29,10 +30,14 @@ import org.apache.hadoop.hive.ql.txn.compactor.Worker;
 
 /** The calls that are particular to Hive 4. */
 final class Release {
+  private static final String CAPABILITIES =
+      "EXTREAD,EXTWRITE,HIVEBUCKET2,HIVESQL,HIVEFULLACIDREAD,HIVEFULLACIDWRITE,"
+          + "HIVEMANAGEDINSERTREAD,HIVEMANAGEDINSERTWRITE,HIVEMANAGESTATS,HIVECACHEINVALIDATE";
+
   static void createMetastore(HiveConf conf) throws Exception {
     conf.setBoolean("datanucleus.schema.autoCreateAll", false);
-    // Or the metastore would move tables, and refuse transactional ones to an unknown client.
-    conf.set("metastore.metadata.transformer.class", " ");
+    // The metastore refuses transactional tables to a client that does not say what it can do.
+    conf.set("hive.metastore.client.capabilities", CAPABILITIES);
     try (Connection derby = DriverManager.getConnection(conf.get("javax.jdo.option.ConnectionURL"));
         Statement statement = derby.createStatement()) {
       for (String sql : schemaScript().replaceAll("(?m)--.*$", "").split(";")) {
@@ -88,9 +93,18 @@ final class Release {
 
   static void runCleaner(HiveConf conf) throws Exception {
     conf.set("hive.compactor.cleaner.retention.time.seconds", "0s");
-    // For this long, the metastore supposes that an unseen transaction may still be opening.
-    Thread.sleep(MetastoreConf.getTimeVar(conf, ConfVars.TXN_OPENTXN_TIMEOUT, MILLISECONDS));
+    letTransactionsSettle(conf);
     runOnce(new Cleaner(), conf);
+  }
+
+  static void forgetAborts(HiveConf conf) throws Exception {
+    letTransactionsSettle(conf);
+    TxnUtils.getTxnStore(conf).cleanEmptyAbortedAndCommittedTxns();
+  }
+
+  /** For this long, the metastore supposes that an unseen transaction may still be opening. */
+  private static void letTransactionsSettle(HiveConf conf) throws InterruptedException {
+    Thread.sleep(MetastoreConf.getTimeVar(conf, ConfVars.TXN_OPENTXN_TIMEOUT, MILLISECONDS));
   }
 
   /** On a thread of its own, since it closes its thread's connection to the metastore. */
