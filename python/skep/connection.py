@@ -16,6 +16,19 @@ from .result import Result
 _T = TypeVar("_T")
 _log = logging.getLogger("skep")
 
+# Settings that stand in for the first two arguments of `connect`. The session refuses any that then
+# names another place. src/session/address_settings.cc has the same lists.
+_WAREHOUSE_KEYS = (
+    "hive.metastore.warehouse.dir",
+    "metastore.warehouse.dir",
+    "spark.sql.warehouse.dir",
+)
+_METASTORE_KEYS = (
+    "hive.metastore.uris",
+    "metastore.thrift.uris",
+    "spark.hadoop.hive.metastore.uris",
+)
+
 
 def connect(
     warehouse: str | os.PathLike[str] | None = None,
@@ -33,6 +46,10 @@ def connect(
     """
     if timestamp_unit not in ("us", "ns"):
         raise errors.InterfaceError(f"timestamp_unit is 'us' or 'ns', not {timestamp_unit!r}")
+    warehouse = warehouse or _first_given(settings or {}, _WAREHOUSE_KEYS)
+    url = _first_given(settings or {}, _METASTORE_KEYS)
+    if metastore is None and url.startswith("thrift://"):
+        metastore = url
     handle = _native.connect(
         os.fspath(warehouse or os.environ.get("SKEP_WAREHOUSE") or "warehouse"),
         os.fspath(os.environ.get("SKEP_METASTORE", "") if metastore is None else metastore),
@@ -41,6 +58,11 @@ def connect(
         _pairs(variables or {}),
     )
     return Connection(handle, timestamp_unit)
+
+
+def _first_given(settings: Mapping[str, object], keys: tuple[str, ...]) -> str:
+    values = (str(settings.get(key, "")).strip() for key in keys)
+    return next(filter(None, values), "")
 
 
 def _pairs(values: Mapping[str, object]) -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/refused_settings.h"
 #include "base/strings.h"
 #include "base/value_text.h"
 #include "skep/error.h"
@@ -42,6 +43,7 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"hive.compactor.initiator.on", Kind::kFlag, "false"},
     {"hive.compactor.worker.threads", Kind::kNumber, "0"},
     {"hive.create.as.acid", Kind::kFlag, "false"},
+    {"hive.create.as.external.legacy", Kind::kFlag, "false"},
     {"hive.create.as.insert.only", Kind::kFlag, "false"},
     {"hive.decode.partition.name", Kind::kFlag, "false"},
     {"hive.default.fileformat", Kind::kText, "TextFile"},
@@ -59,6 +61,7 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"hive.exec.max.dynamic.partitions.pernode", Kind::kNumber, "10000"},
     {"hive.exec.schema.evolution", Kind::kFlag, "true"},
     {"hive.exec.script.allow.partial.consumption", Kind::kFlag, "false"},
+    {"hive.external.table.purge.default", Kind::kFlag, "false"},
     {"hive.fileformat.check", Kind::kFlag, "true"},
     {"hive.groupby.orderby.position.alias", Kind::kFlag, "false"},
     {"hive.groupby.position.alias", Kind::kFlag, "false"},
@@ -78,6 +81,7 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"hive.strict.checks.orderby.no.limit", Kind::kFlag, "false"},
     {"hive.strict.checks.type.safety", Kind::kFlag, "false"},
     {"hive.support.quoted.identifiers", Kind::kText, "column", "column|none|standard"},
+    {"hive.table.parameters.default", Kind::kText, ""},
     {"hive.transform.escape.input", Kind::kFlag, "false"},
     {"hive.txn.timeout", Kind::kSeconds, "300s"},
     {"hive.variable.substitute", Kind::kFlag, "true"},
@@ -98,10 +102,15 @@ constexpr auto kDefinitions = std::to_array<Definition>({
 
 // Some settings have a second name.
 std::string_view MainName(std::string_view key) {
-  if (key == "mapred.reduce.tasks") {
-    return "mapreduce.job.reduces";
-  }
-  return key == "hive.merge.size.per.task" ? "skep.write.target.file.size" : key;
+  using Names = std::pair<std::string_view, std::string_view>;
+  static constexpr auto kSecondAndMainNames = std::to_array<Names>({
+      {"hive.merge.size.per.task", "skep.write.target.file.size"},
+      {"mapred.reduce.tasks", "mapreduce.job.reduces"},
+      {"metastore.create.as.acid", "hive.create.as.acid"},
+      {"metastore.warehouse.external.dir", "hive.metastore.warehouse.external.dir"},
+  });
+  const auto* found = std::ranges::find(kSecondAndMainNames, key, &Names::first);
+  return found == kSecondAndMainNames.end() ? key : found->second;
 }
 
 const Definition* FindDefinition(std::string_view key) {
@@ -174,20 +183,6 @@ std::optional<std::string> Complaint(const Definition& definition, const std::st
                 "one of " + Join(choices, ", "));
 }
 
-// Hadoop's settings that decide where files go on any file system, and that Skep cannot obey.
-void RefuseUnobeyed(const std::string& key, const std::string& value) {
-  const std::string_view text = Trim(value);
-  const char* hint = nullptr;
-  if ((key == "fs.defaultFS" || key == "fs.default.name") && !text.starts_with("file:")) {
-    hint = "A path without a scheme is always a local one. Write each location as a whole URL.";
-  } else if (key == "fs.trash.interval" && ParseDouble(text).value_or(1) != 0) {
-    hint = "Skep has no trash: what it deletes is gone. Leave the setting out if that will do.";
-  }
-  if (hint != nullptr && !text.empty()) {
-    throw Error(ErrorCode::kUnsupported, "Skep cannot obey " + key, hint);
-  }
-}
-
 }  // namespace
 
 std::optional<std::string> FindProperty(const Properties& properties, std::string_view key) {
@@ -200,7 +195,7 @@ bool IsTrue(const Properties& properties, std::string_view key) {
 }
 
 void Settings::Set(const std::string& key, const std::string& value) {
-  RefuseUnobeyed(key, value);
+  RefuseUnobeyedSetting(key, value);
   if (const Definition* definition = FindDefinition(key)) {
     if (const auto wanted = Complaint(*definition, value)) {
       throw Error(ErrorCode::kInvalid, fmt::format("{} must be {}, not '{}'", key, *wanted, value));

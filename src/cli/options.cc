@@ -11,6 +11,7 @@
 
 #include "base/strings.h"
 #include "cli/flag.h"
+#include "session/address_settings.h"
 
 namespace skep::cli {
 namespace {
@@ -200,6 +201,18 @@ std::string FromEnvironment(const char* name, const char* otherwise) {
   return value != nullptr && *value != '\0' ? value : otherwise;
 }
 
+// A flag comes first, then Hive's setting, then the environment.
+void ChooseAddress(Options& options) {
+  const auto& settings = options.session.settings;
+  if (options.warehouse.empty()) {
+    options.warehouse =
+        WarehouseAskedFor(settings).value_or(FromEnvironment("SKEP_WAREHOUSE", "warehouse"));
+  }
+  if (options.metastore.empty()) {
+    options.metastore = MetastoreAskedFor(settings).value_or(FromEnvironment("SKEP_METASTORE", ""));
+  }
+}
+
 void CheckCommand(const Options& options) {
   if (options.command != Command::kSql &&
       (options.file || !options.scripts.empty() || !options.init_files.empty())) {
@@ -240,8 +253,6 @@ void CheckCommand(const Options& options) {
 
 Options ParseOptions(std::span<char* const> arguments) {
   Options options;
-  options.warehouse = FromEnvironment("SKEP_WAREHOUSE", "warehouse");
-  options.metastore = FromEnvironment("SKEP_METASTORE", "");
   std::string_view serve_flag;
   std::string_view import_flag;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -272,6 +283,7 @@ Options ParseOptions(std::span<char* const> arguments) {
   if (!import_flag.empty() && options.command != Command::kImport) {
     throw UsageError(fmt::format("{} is for the import command", import_flag));
   }
+  ChooseAddress(options);
   if (!options.help) {
     CheckCommand(options);
   }

@@ -6,8 +6,8 @@
 #include "base/process.h"
 #include "base/resources.h"
 #include "base/strings.h"
-#include "fs/paths.h"
 #include "metastore/patience.h"
+#include "session/address_settings.h"
 #include "session/client_rules.h"
 
 namespace skep {
@@ -52,6 +52,9 @@ SessionState::SessionState(WarehouseAddress warehouse_address, SessionOptions se
     settings.Set(key, value);
   }
   RenewPatience(nullptr);
+  for (const auto& [key, value] : options.settings) {
+    CheckAddressSetting(address, metastore->catalog(), key, value);
+  }
   if (database != "default") {
     metastore->catalog().GetDatabase(database);
   }
@@ -64,7 +67,10 @@ std::optional<std::string> SessionState::FindVariable(VariableScope scope,
       return FindProperty(variables, name);
     case VariableScope::kHiveConf:
       CheckMayReadSetting(*this, name);
-      return name == "hive.metastore.warehouse.dir" ? LocationUri(warehouse) : settings.Find(name);
+      if (std::optional<std::string> place = FindAddressSetting(address, name)) {
+        return place;
+      }
+      return settings.Find(name);
     case VariableScope::kEnv: {
       RefuseEnvironmentIfConfined(*this);
       const char* value = std::getenv(name.c_str());
@@ -83,6 +89,7 @@ std::optional<std::string> SessionState::FindVariable(VariableScope scope,
 
 void SessionState::ChangeSetting(const std::string& key, const std::string& value) {
   CheckMayChangeSetting(*this, key, value);
+  CheckAddressSetting(address, metastore->catalog(), key, value);
   settings.Set(key, value);
 }
 

@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "base/refused_settings.h"
 #include "base/secrets.h"
+#include "session/address_settings.h"
 #include "session/commands.h"
 
 namespace skep {
@@ -69,6 +71,9 @@ Rows Run(Statement& statement, const ast::Set& set) {
   if (scope == VariableScope::kHiveVar) {
     session.variables[name] = *set.value;
   } else if (scope == VariableScope::kSystem) {
+    // Hive takes its settings from system properties too.
+    RefuseUnobeyedSetting(name, *set.value);
+    CheckAddressSetting(session.address, session.metastore->catalog(), name, *set.value);
     session.system_properties[name] = *set.value;
   } else {
     session.ChangeSetting(name, *set.value);

@@ -8,6 +8,7 @@
 #include <duckdb/main/connection.hpp>
 #include <duckdb/main/database.hpp>
 
+#include "base/refused_settings.h"
 #include "base/resources.h"
 #include "format/losses.h"
 #include "format/orc/orc_files.h"
@@ -157,6 +158,7 @@ std::vector<StagedFile> MergePlainFiles(TableContext& context, Publication& publ
   const bool is_text = FormatOf(storage) == FileFormat::kText;
   const bool lossless = !context.settings.Flag(kLossyRewrites);
   FileSchema schema = SchemaForReading(table, storage, context.settings);
+  RefuseEncryptedWrite(table.name.ToString(), schema.properties);
   if (lossless) {
     schema.properties[std::string(kLosslessReads)] = "true";
   }
@@ -210,6 +212,7 @@ std::vector<StagedFile> MergeRows(TableContext& context, Publication& publicatio
                                                                           by_bucket.end());
   const std::size_t threads = ThreadCount(context.settings);
   const FileSchema schema = SchemaFor(table, table.storage, context.settings);
+  RefuseEncryptedWrite(table.name.ToString(), schema.properties);
   if (IsFullAcid(table) && !context.settings.Flag(kLossyRewrites)) {
     HiddenValues hidden(context, FileFormat::kOrc, schema, nullptr);
     ParallelFor(files.size(), threads, [&](std::size_t i) {

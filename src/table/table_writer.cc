@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/refused_settings.h"
 #include "base/strings.h"
 #include "base/text_dictionary.h"
 #include "fs/paths.h"
@@ -185,7 +186,9 @@ TableWriter::TableWriter(TableContext& context, Publication& publication, WriteS
       default_name_(context.settings.Text("hive.exec.default.partition.name")),
       distributor_(context, FieldTypes(spec_.table.storage.columns)) {
   const Table& table = spec_.table;
-  FormatFor(table, table.storage).CheckWritable(SchemaFor(table, table.storage, context.settings));
+  const FileSchema schema = SchemaFor(table, table.storage, context.settings);
+  RefuseEncryptedWrite(table.name.ToString(), schema.properties);
+  FormatFor(table, table.storage).CheckWritable(schema);
   CheckBucketTypes(table, table.storage.bucketing);
   if (spec_.dynamic_types.empty()) {
     TargetFor({});

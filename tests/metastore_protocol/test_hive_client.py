@@ -48,6 +48,34 @@ def test_plain_tables(skep, remote):
     assert not (skep.warehouse / "d.db").exists()
 
 
+def test_a_partition_of_a_transactional_table_is_renamed(skep, remote):
+    remote.sql("""create transactional table t (a int) partitioned by (p int);
+                  insert into t values (1, 1);
+                  alter table t partition (p = 1) rename to partition (p = 2);
+                  insert into t values (3, 1);""")
+    assert skep.sql("select * from t order by a") == ["1\t2", "3\t1"]
+
+
+def test_a_directory_named_after_an_unknown_transaction_is_not_passed_over(skep, remote):
+    remote.sql("create transactional table t (a int); insert overwrite table t values (1)")
+    base = skep.warehouse / "t" / "base_0000001"
+    base.rename(f"{base}_v0009999")
+    assert "'skep.adopt'='true'" in remote.run("select a from t").stderr
+    assert remote.sql("alter table t set tblproperties ('skep.adopt'='true'); select a from t") == [
+        "1"
+    ]
+
+
+def test_hives_settings_choose_the_metastore(skep, remote):
+    skep.sql("create table t (a int)")
+    del skep.environment["SKEP_WAREHOUSE"]
+    setting = f"hive.metastore.uris={remote.flags[-1]}"
+    script = f"show tables; set {setting}; set hive.metastore.uris"
+    assert skep.sql(script, "--hiveconf", setting) == ["t", setting]
+    assert "cannot obey hive.metastore.uris" in remote.run("set hive.metastore.uris=").stderr
+    assert not (skep.directory / "warehouse").exists()
+
+
 @pytest.mark.parametrize("layout", ["(a int, p int)", "(a int) partitioned by (p int)"])
 def test_transactional_tables(skep, remote, layout):
     remote.sql(f"""create transactional table t {layout};

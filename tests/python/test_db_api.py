@@ -7,6 +7,7 @@ from decimal import Decimal
 
 import pytest
 import skep as module
+from serving import Server
 
 VALUES = [
     None,
@@ -99,6 +100,19 @@ def test_an_unread_result_keeps_its_rows_and_lets_the_next_statement_write(con, 
     first = earlier.fetchone()
     con.sql("INSERT OVERWRITE TABLE t SELECT -1")
     assert sorted([first, *earlier]) == [(n,) for n in range(10_000)]
+
+
+def test_settings_choose_the_warehouse_and_the_metastore(skep, monkeypatch):
+    monkeypatch.setenv("SKEP_WAREHOUSE", str(skep.directory / "unused"))
+    settings = {"hive.metastore.warehouse.dir": skep.warehouse}
+    with module.connect(settings=settings) as connection:
+        connection.sql("CREATE TABLE t (n INT)")
+    with Server(skep.warehouse) as server:
+        url = f"thrift://127.0.0.1:{server.metastore_port}"
+        with module.connect(settings={"hive.metastore.uris": url}) as connection:
+            assert connection.sql("SHOW TABLES").fetchall() == [("t",)]
+    with pytest.raises(module.Error, match="cannot obey"):
+        module.connect(skep.directory / "other", settings=settings)
 
 
 def test_a_dropped_result_lets_go_of_its_locks(con, skep):

@@ -1,0 +1,110 @@
+#include "session/address_settings.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "base/strings.h"
+#include "fs/paths.h"
+#include "metastore/thrift/hive_metastore.h"
+#include "skep/error.h"
+
+namespace skep {
+namespace {
+
+// As Hive, its metastore and Spark spell them. python/skep/connection.py has the same lists.
+using Spellings = std::array<std::string_view, 3>;
+constexpr Spellings kWarehouseKeys = {"hive.metastore.warehouse.dir", "metastore.warehouse.dir",
+                                      "spark.sql.warehouse.dir"};
+constexpr Spellings kMetastoreKeys = {"hive.metastore.uris", "metastore.thrift.uris",
+                                      "spark.hadoop.hive.metastore.uris"};
+
+bool IsSpelling(const Spellings& spellings, std::string_view key) {
+  return std::ranges::find(spellings, key) != spellings.end();
+}
+
+std::optional<std::string> FirstGiven(const std::map<std::string, std::string>& settings,
+                                      const Spellings& spellings) {
+  for (const auto& [key, value] : settings) {
+    if (IsSpelling(spellings, key) && !Trim(value).empty()) {
+      return std::string(Trim(value));
+    }
+  }
+  return std::nullopt;
+}
+
+bool IsSameDirectory(const std::string& left, const std::string& right) {
+  std::error_code missing;
+  return WithMainScheme(left) == WithMainScheme(right) ||
+         (!IsRemote(left) && !IsRemote(right) && std::filesystem::equivalent(left, right, missing));
+}
+
+bool NamesTheWarehouse(const WarehouseAddress& address, Catalog& catalog, std::string_view value) {
+  const std::string wanted = ResolveLocation(value);
+  if (IsSameDirectory(wanted, address.location)) {
+    return true;
+  }
+  // If Hive 4 has a second root for external tables, this setting names that of transactional ones.
+  const std::optional<std::string> managed = catalog.ProposeLocation(
+      {.name = {"default", "t"}, .properties = {{"transactional", "true"}}});
+  return managed && IsSameDirectory(wanted, ParentPath(*managed));
+}
+
+// Servers that are listed together serve one catalog. An empty list asks for no server.
+bool NamesTheMetastore(const WarehouseAddress& address, std::string_view value) {
+  if (!IsThriftUrl(address.metastore)) {
+    return value.empty();
+  }
+  const auto is_same = [](const std::string& left, const std::string& right) {
+    return EqualsIgnoreCase(Trim(left), Trim(right));
+  };
+  const std::vector<std::string> wanted = Split(value, ',');
+  return std::ranges::find_first_of(wanted, Split(address.metastore, ','), is_same) != wanted.end();
+}
+
+}  // namespace
+
+std::optional<std::string> WarehouseAskedFor(const std::map<std::string, std::string>& settings) {
+  return FirstGiven(settings, kWarehouseKeys);
+}
+
+std::optional<std::string> MetastoreAskedFor(const std::map<std::string, std::string>& settings) {
+  // Anything else would be taken for the name of a file. CheckAddressSetting refuses it.
+  const std::optional<std::string> url = FirstGiven(settings, kMetastoreKeys);
+  return url && IsThriftUrl(*url) ? url : std::nullopt;
+}
+
+std::optional<std::string> FindAddressSetting(const WarehouseAddress& address,
+                                              const std::string& key) {
+  if (IsSpelling(kWarehouseKeys, key)) {
+    return LocationUri(address.location);
+  }
+  const bool is_known = IsSpelling(kMetastoreKeys, key) && IsThriftUrl(address.metastore);
+  return is_known ? std::optional(address.metastore) : std::nullopt;
+}
+
+void CheckAddressSetting(const WarehouseAddress& address, Catalog& catalog, const std::string& key,
+                         const std::string& value) {
+  const std::string_view text = Trim(value);
+  const bool on_hive = IsThriftUrl(address.metastore);
+  if (IsSpelling(kWarehouseKeys, key) && !text.empty() &&
+      !NamesTheWarehouse(address, catalog, text)) {
+    throw Error(
+        ErrorCode::kInvalid,
+        fmt::format("cannot obey {}: this session's warehouse is {}", key, address.location),
+        on_hive ? "A Hive metastore says where its warehouse is. Leave the setting out."
+                : "Choose the warehouse once, when Skep starts: with --warehouse, or with this "
+                  "setting in --hiveconf.");
+  }
+  if (IsSpelling(kMetastoreKeys, key) && !NamesTheMetastore(address, text)) {
+    throw Error(ErrorCode::kInvalid,
+                fmt::format("cannot obey {}: this session uses {}", key,
+                            on_hive ? address.metastore : "Skep's own metastore"),
+                "Choose the metastore once, when Skep starts: give thrift://HOST:PORT to "
+                "--metastore, or to this setting in --hiveconf.");
+  }
+}
+
+}  // namespace skep
