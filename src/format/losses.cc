@@ -13,4 +13,19 @@ Error HiddenValuesError(const FileSchema& schema, std::string_view what, std::st
                   was_asked ? kLosslessReads : kLossyRewrites, !was_asked)};
 }
 
+void CheckWrittenValues(const FileWriter& writer, const Settings& settings, Warnings& warnings) {
+  Warnings misfits;
+  writer.Report(misfits);
+  for (std::string& misfit : misfits.Take()) {
+    if (!settings.Flag(kLossyWrites)) {
+      throw Error(
+          ErrorCode::kInvalid, misfit,
+          fmt::format("Choose another format. To write them all the same, as Hive does: SET "
+                      "{}=true;",
+                      kLossyWrites));
+    }
+    warnings.Add(std::move(misfit));
+  }
+}
+
 }  // namespace skep

@@ -24,4 +24,8 @@ inline bool ReadsLosslessly(const FileSchema& schema) {
 // The error of a lossless read that has met such values in the files of `schema`.
 Error HiddenValuesError(const FileSchema& schema, std::string_view what, std::string_view advice);
 
+// For a writer that has been closed: throws if some of its values will not read back, unless the
+// settings allow that. Then they are a warning.
+void CheckWrittenValues(const FileWriter& writer, const Settings& settings, Warnings& warnings);
+
 }  // namespace skep

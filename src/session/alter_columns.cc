@@ -6,6 +6,8 @@
 
 #include "base/column_statistics.h"
 #include "base/strings.h"
+#include "format/orc/orc_files.h"
+#include "format/parquet/file_columns.h"
 #include "fs/trees.h"
 #include "layout/partition_name.h"
 #include "layout/storage_formats.h"
@@ -16,6 +18,7 @@
 #include "session/constraint_definition.h"
 #include "session/stale_buckets.h"
 #include "session/table_definition.h"
+#include "table/formats.h"
 #include "table/partitions.h"
 
 namespace skep {
@@ -34,6 +37,17 @@ void CheckCompatibleTypes(const std::vector<Field>& before, const std::vector<Fi
                       kGuardTypes));
     }
   }
+}
+
+// The name of a column that is in both lists, at different places.
+std::optional<std::string> FindMovedColumn(const std::vector<Field>& before,
+                                           const std::vector<Field>& after) {
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    if (FindField(before, after[i].name).value_or(i) != i) {
+      return after[i].name;
+    }
+  }
+  return std::nullopt;
 }
 
 void RenameInLayout(Storage& storage, const std::string& from, const std::string& to) {
@@ -129,10 +143,12 @@ class ColumnChange {
       NoteStaleBuckets(statement_, publication_, table_, edited);
     }
     publication_.Change(PutTable{edited});
+    const bool moves = FindMovedColumn(table_.storage.columns, edited.storage.columns).has_value();
     for (Partition& partition : statement_.catalog().ListPartitions(table_)) {
       Storage storage = *partition.storage;
       RenameInLayout(storage, old_name_, new_name_);
-      if (cascade_ || storage != *partition.storage) {
+      // A partition's columns stand for the table's by position, which JSON must not follow.
+      if (cascade_ || storage != *partition.storage || (moves && IsJsonText(storage))) {
         storage.columns = edited.storage.columns;
       }
       Replace(partition, std::move(storage), edited);
@@ -172,14 +188,10 @@ class ColumnChange {
       throw Error(ErrorCode::kInvalid,
                   "columns of a partitioned Parquet table can be dropped only with CASCADE");
     }
-    std::string moved;
     std::vector<Field> matching = before;
     for (std::size_t i = 0; i < after.columns.size(); ++i) {
       const std::string& name = after.columns[i].name;
       const std::optional<std::size_t> old = FindField(before, name);
-      if (old && old != i) {
-        moved = name;
-      }
       if (old && i < before.size() && format == FileFormat::kParquet) {
         matching[i] = before[*old];
       }
@@ -187,21 +199,19 @@ class ColumnChange {
     if (statement_.session.settings.Flag(kGuardTypes)) {
       CheckCompatibleTypes(matching, after.columns);
     }
-    if (!moved.empty()) {
-      CheckMove(format, moved);
+    if (const std::optional<std::string> moved = FindMovedColumn(before, after.columns)) {
+      CheckMove(*moved);
     }
   }
 
   // Hive does this in silence, and the rows then look wrong. An external table's files are another
   // program's, so there it is how the columns are made to match them.
-  void CheckMove(FileFormat format, const std::string& moved) {
-    const std::string key = format == FileFormat::kOrc       ? "orc.force.positional.evolution"
-                            : format == FileFormat::kParquet ? "parquet.column.index.access"
-                                                             : "";
-    const bool by_name = (!key.empty() && !IsTrue(table_.properties, key) &&
-                          !IsTrue(statement_.session.settings.All(), key)) ||
-                         table_.storage.serde.ends_with("JsonSerDe");
-    if (by_name || !HasFiles()) {
+  void CheckMove(const std::string& moved) {
+    const auto is_affected = [&](const Partition& partition) {
+      return IsReadByPosition(*partition.storage) &&
+             !ListDataFiles(statement_.fs, partition.location).value_or(Listing()).empty();
+    };
+    if (std::ranges::none_of(PartitionsOrTable(statement_.catalog(), table_), is_affected)) {
       return;
     }
     const std::string name = table_.name.ToString();
@@ -220,11 +230,16 @@ class ColumnChange {
         name, moved));
   }
 
-  bool HasFiles() const {
-    return std::ranges::any_of(
-        PartitionsOrTable(statement_.catalog(), table_), [&](const Partition& partition) {
-          return !ListDataFiles(statement_.fs, partition.location).value_or(Listing()).empty();
-        });
+  bool IsReadByPosition(const Storage& storage) const {
+    const FileSchema schema = SchemaFor(table_, storage, statement_.session.settings);
+    switch (FormatOf(storage)) {
+      case FileFormat::kOrc:
+        return OrcPositionalLevels(schema) > 0;
+      case FileFormat::kParquet:
+        return ReadsParquetByPosition(schema);
+      default:
+        return !storage.serde.ends_with("JsonSerDe") && !storage.serde.ends_with("AvroSerDe");
+    }
   }
 
   Statement& statement_;

@@ -7,6 +7,7 @@
 
 #include "base/resources.h"
 #include "base/strings.h"
+#include "fs/paths.h"
 #include "fs/trees.h"
 #include "functions/cast.h"
 #include "layout/storage_formats.h"
@@ -58,11 +59,6 @@ void AddRenamesWithin(const Type& before, const Type& after, const FieldPath& pa
   }
 }
 
-bool IsJsonText(const Storage& storage) {
-  const std::optional<TextSerde> serde = FindTextSerde(storage.serde);
-  return serde == TextSerde::kJson || serde == TextSerde::kOpenXJson;
-}
-
 // The partitions whose files are matched to columns by name.
 std::vector<Partition> PartitionsReadByName(Statement& statement, const Table& table) {
   std::vector<Partition> partitions = PartitionsOrTable(statement.catalog(), table);
@@ -79,7 +75,7 @@ Listing FilesWithRows(Statement& statement, const Partition& partition) {
   Listing files = ListDataFiles(statement.fs, partition.location).value_or(Listing());
   std::erase_if(files, [](const FileInfo& file) {
     return file.size == 0 || file.path.ends_with("_flush_length") ||
-           file.path.find("/delete_delta_") != std::string::npos;
+           BaseName(ParentPath(file.path)).starts_with("delete_delta_");
   });
   return files;
 }
@@ -158,6 +154,11 @@ void ConfineRenames(Statement& statement, const Table& edited,
 }
 
 }  // namespace
+
+bool IsJsonText(const Storage& storage) {
+  const std::optional<TextSerde> serde = FindTextSerde(storage.serde);
+  return serde == TextSerde::kJson || serde == TextSerde::kOpenXJson;
+}
 
 bool IsCompatibleChange(const Type& from, const Type& to) {
   const auto rank = [](const Type& type) {

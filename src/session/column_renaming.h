@@ -12,6 +12,9 @@ namespace skep {
 // The metastore's rule for a column's new type, which looks at kinds alone.
 bool IsCompatibleChange(const Type& from, const Type& to);
 
+// Whether its files are text with one of the JSON SerDes, which find columns by name.
+bool IsJsonText(const Storage& storage);
+
 // Records in `edited` the renames that lead to its columns from those of `table`, if it has files
 // that need them, and returns them. A column or struct field counts as renamed if a new name takes
 // its place while no other moves, or if it is the `declared` one. Throws if the files that exist

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "format/losses.h"
 #include "fs/paths.h"
 #include "import/names.h"
 #include "import/source.h"
@@ -81,6 +82,9 @@ Table TableOfFiles(Statement& statement, const Listing& files, const TableName& 
   Table table{.name = name, .kind = TableKind::kExternal, .location = ParentPath(files[0].path)};
   SetStoredAs(table.storage, all.format == FileFormat::kOrc ? "orc" : "parquet");
   table.storage.columns = all.columns;
+  if (!statement.session.settings.Flag(kLossyRewrites)) {
+    table.properties.emplace(kLosslessReads, "true");
+  }
   return table;
 }
 

@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "format/losses.h"
+
 namespace skep {
 
 void FileSeries::Write(const Batch& batch) {
@@ -32,7 +34,7 @@ void FileSeries::Close() {
   if (const std::unique_ptr<FileWriter> writer = std::move(open_.writer)) {
     open_.file.bytes = writer->Close();
     open_.file.rows = rows_.exchange(0);
-    writer->Report(warnings_);
+    CheckWrittenValues(*writer, context_.settings, context_.warnings);
     closed_.push_back(std::move(open_.file));
   }
 }

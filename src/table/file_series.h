@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "format/format.h"
+#include "table/context.h"
 #include "table/staged_file.h"
 
 namespace skep {
@@ -21,8 +22,8 @@ class FileSeries {
     std::unique_ptr<FileWriter> writer;
   };
 
-  FileSeries(std::function<NewFile()> create, std::int64_t target_size, Warnings& warnings)
-      : create_(std::move(create)), target_size_(target_size), warnings_(warnings) {}
+  FileSeries(std::function<NewFile()> create, std::int64_t target_size, const TableContext& context)
+      : create_(std::move(create)), target_size_(target_size), context_(context) {}
 
   // Several threads may write at once.
   void Write(const Batch& batch);
@@ -34,7 +35,7 @@ class FileSeries {
 
   std::function<NewFile()> create_;
   std::int64_t target_size_;
-  Warnings& warnings_;
+  const TableContext& context_;
   std::shared_mutex mutex_;  // Shared to write to the open file, exclusive to change files.
   NewFile open_;
   std::atomic<std::int64_t> rows_ = 0;

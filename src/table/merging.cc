@@ -84,7 +84,9 @@ std::int64_t MergeEvents(TableContext& context, AcidScan& scan, const FileSchema
           });
     }
   });
-  return writer->Close();
+  const std::int64_t size = writer->Close();
+  CheckWrittenValues(*writer, context.settings, context.warnings);
+  return size;
 }
 
 // Only Parquet's reader needs one.
@@ -177,7 +179,7 @@ std::vector<StagedFile> MergePlainFiles(TableContext& context, Publication& publ
     auto writer = format.Create(publication.Create(place, file), schema);
     return FileSeries::NewFile{std::move(file), std::move(writer)};
   };
-  FileSeries series(create, TargetFileSize(storage, context.settings), context.warnings);
+  FileSeries series(create, TargetFileSize(storage, context.settings), context);
   for (const FileInfo& file : files) {
     if (file.size == 0) {
       continue;

@@ -247,7 +247,7 @@ Distributor::Destination& TableWriter::DestinationFor(Target& target, int bucket
     auto create = [this, &target, directory, number = skewed ? 0 : bucket]() mutable {
       return CreateFile(target, number++, directory);
     };
-    destination = &distributor_.Add(std::make_unique<FileSeries>(create, size, context_.warnings));
+    destination = &distributor_.Add(std::make_unique<FileSeries>(create, size, context_));
   }
   return *destination;
 }

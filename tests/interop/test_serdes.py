@@ -69,7 +69,8 @@ def test_serde(hive, hive_folder, skep, tmp_path, name):
         "insert into copied select * from source",
     ):
         hive.sql(statement)
-        skep.sql(statement)
+        # CSV cannot hold these NULLs and backslashes, and Hive writes them all the same.
+        skep.sql("set skep.write.lossy=true;" + statement)
     [by_hive] = (hive_folder / "copied").iterdir()
     [by_skep] = (skep.warehouse / "copied").iterdir()
     assert by_skep.read_text() == by_hive.read_text()

@@ -173,7 +173,8 @@ def test_text_files_are_the_same_bytes(exchange, hive_folder, skep, name):
         row format delimited fields terminated by ',' escaped by '\\'
         collection items terminated by ' ' map keys terminated by ':' null defined as '?'
     """
-    exchange(SAMPLES[name], storage)
+    # A struct's timestamp holds the space that parts its fields, and Hive writes it all the same.
+    exchange(SAMPLES[name], storage, settings=["skep.write.lossy=true"])
     [by_hive] = (hive_folder / "copied").iterdir()
     [by_skep] = (skep.warehouse / "copied").iterdir()
     assert (by_skep.name, by_skep.read_bytes()) == (by_hive.name, by_hive.read_bytes())

@@ -83,7 +83,7 @@ class ParquetWriter final : public FileWriter {
   void Report(Warnings& warnings) const override {
     if (old_times_.in_calendar_gap) {
       warnings.Add(fmt::format(
-          "timestamps from 1582-10-05 to 1582-10-14 were written to {} ten days later, since "
+          "timestamps of {} from 1582-10-05 to 1582-10-14 will read back ten days later, since "
           "Hive's Parquet calendar lacks those days.",
           table_));
     }
