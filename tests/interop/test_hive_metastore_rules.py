@@ -102,6 +102,17 @@ def test_an_aborted_write_stays_hidden_in_a_renamed_partition(
 
 
 @pytest.mark.thorough
+def test_a_rename_that_the_metastore_refuses_changes_nothing(skep, hive, hive_folder):
+    hive.sql(f"create table t (a int) partitioned by (p string) {ACID}")
+    hive.sql("insert into t partition (p = 'a') values (1)")
+    url = hive.serve_metastore({"metastore.partition.name.whitelist.pattern": "[a-z]*"})
+    rename = f"alter table {hive_folder.stem}.t partition (p = 'a') rename to partition (p = '1')"
+    assert "refused rename_partition" in skep.run("--metastore", url, "-e", rename).stderr
+    assert names_in(hive_folder / "t") == ["p=a"]
+    assert hive.sql("select * from t") == ["1\ta"]
+
+
+@pytest.mark.thorough
 @pytest.mark.parametrize("layout", ["(a int, p int)", "(a int) partitioned by (p int)"])
 def test_hives_update_sees_the_overwrite_that_it_waited_for(skep, hive, flags, layout):
     skep.sql(f"create table t {layout} {ACID}; insert into t values (1, 1)", *flags)
@@ -212,8 +223,8 @@ def test_tables_lie_where_hive_4_keeps_their_kind(skep, hive, hive_folder):
             create external table outside (a int);
             create database {database}_new;
             create table {database}_new.t {ACID} as select * from plain;""",
-        "--metastore",
-        url,
+        *("--hiveconf", f"hive.metastore.uris={url}"),
+        *("--hiveconf", f"hive.metastore.warehouse.dir={hive.warehouse}"),
     )
     assert names_in(hive_folder) == ["copied", "renamed"]
     assert names_in(external / hive_folder.name) == ["outside", "plain"]
@@ -241,6 +252,17 @@ def test_hive_does_not_answer_from_results_that_skep_has_outdated(skep, hive, fl
     assert hive.sql("select sum(a) from t") == ["6"]
     skep.sql("alter table t drop partition (p = 2)", *flags)
     assert hive.sql("select sum(a) from t") == ["4"]
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("kind", ["stored as orc", ACID], ids=["plain", "transactional"])
+def test_hive_does_not_answer_from_statistics_that_skep_has_outdated(skep, hive, flags, kind):
+    hive.sql("set hive.stats.column.autogather=true")
+    hive.sql(f"create table t (a int) partitioned by (p int) {kind}")
+    hive.sql("insert into t partition (p = 1) values (1)")
+    skep.sql("insert into t values (5, 1)", *flags)
+    hive.sql("insert into t partition (p = 1) values (2)")
+    assert hive.sql("select count(*), max(a) from t") == ["3\t5"]
 
 
 @pytest.mark.thorough
