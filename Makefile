@@ -41,12 +41,12 @@ test-shared: build
 # Tests against real Hive, MinIO, PostgreSQL and the Python clients, which it installs.
 interop-quick: build interop-environment
 	$(PYTEST) tests/interop -m 'not thorough'
-	$(PYTEST) -p on_postgres tests/sql/acid tests/sql/partitions $(CONCURRENCY_TESTS)
+	$(PYTEST) -p on_postgres tests/stored tests/sql/acid tests/sql/partitions $(CONCURRENCY_TESTS)
 
 # Also a second release of Hive, HDFS, the Java clients, Spark, Trino and five minutes of load.
 interop: build python interop-environment peers-environment
 	$(PYTEST) tests/interop
-	$(PYTEST) -p on_postgres tests/sql $(CONCURRENCY_TESTS)
+	$(PYTEST) -p on_postgres tests/stored tests/sql $(CONCURRENCY_TESTS)
 
 interop-environment:
 	@tools/install_environment.sh tests/interop/environment.yml .env-interop
