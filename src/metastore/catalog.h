@@ -1,6 +1,7 @@
 // What the metastore knows about databases, tables and partitions.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -9,6 +10,7 @@
 #include "base/table.h"
 #include "layout/partition_key.h"
 #include "metastore/compactions.h"
+#include "metastore/location_index.h"
 
 namespace skep {
 
@@ -29,6 +31,7 @@ class Catalog {
   virtual std::optional<Table> FindTable(const TableName& name) = 0;
   virtual std::vector<Partition> ListPartitions(const Table& table, const KeyRange& keys = {}) = 0;
   virtual std::int64_t CountPartitions(const Table& table) = 0;
+  virtual std::unique_ptr<LocationIndex> OpenLocationIndex() = 0;
   // Those whose location does not end in their name.
   virtual std::vector<Partition> ListDisplacedPartitions(const Table& table);
   // Where the metastore's own rules put a table of this name and kind that is given no location.

@@ -18,10 +18,11 @@ constexpr std::string_view kMetastoreFile = "metastore.db";
 
 class SqlMetastore final : public Metastore {
  public:
-  SqlMetastore(std::unique_ptr<SqlDatabase> database, const std::string& warehouse)
+  SqlMetastore(std::unique_ptr<SqlDatabase> database, const std::string& warehouse,
+               std::string file)
       : database_(std::move(database)),
         records_(warehouse),
-        catalog_(*database_, records_),
+        catalog_(*database_, records_, std::move(file)),
         transactions_(*database_, records_, catalog_),
         clients_(*database_, transactions_) {}
 
@@ -95,14 +96,17 @@ std::unique_ptr<Metastore> OpenMetastore(const WarehouseAddress& address,
     return OpenHiveMetastore(address, settings);
   }
   std::unique_ptr<SqlDatabase> database;
+  std::string file;
   if (address.metastore.empty()) {
-    database = OpenSqlite(OwnMetastorePath(address.location), "");
+    file = OwnMetastorePath(address.location);
+    database = OpenSqlite(file, "");
   } else if (IsPostgresUrl(address.metastore)) {
     database = OpenPostgres(address.metastore, address.location);
   } else {
-    database = OpenSqlite(address.metastore, address.location);
+    file = address.metastore;
+    database = OpenSqlite(file, address.location);
   }
-  return std::make_unique<SqlMetastore>(std::move(database), address.location);
+  return std::make_unique<SqlMetastore>(std::move(database), address.location, std::move(file));
 }
 
 }  // namespace skep

@@ -4,6 +4,7 @@
 
 #include "metastore/sql_client_transactions.h"
 #include "metastore/sql_compactions.h"
+#include "metastore/sql_locations.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -84,6 +85,10 @@ std::int64_t SqlCatalog::CountPartitions(const Table& table) {
   return partitions_.Count(Stored(table.id));
 }
 
+std::unique_ptr<LocationIndex> SqlCatalog::OpenLocationIndex() {
+  return OpenSqlLocations(sql_, records_, *this, file_);
+}
+
 std::vector<Partition> SqlCatalog::ListDisplacedPartitions(const Table& table) {
   return partitions_.ListDisplaced(Stored(table.id));
 }
@@ -124,6 +129,7 @@ void SqlCatalog::Apply(const PutTable& change) {
         "UPDATE tables SET database = $1, name = $2, kind = $3, record = $4 WHERE id = $5",
         {table.name.database, table.name.table, kind, records_.Store(table), Stored(table.id)});
   }
+  IndexTable(sql_, records_, IdOf(table.name), table);
 }
 
 void SqlCatalog::Apply(const DropTable& change) {

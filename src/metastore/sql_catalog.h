@@ -12,8 +12,9 @@ namespace skep {
 
 class SqlCatalog final : public Catalog {
  public:
-  SqlCatalog(SqlDatabase& database, const Records& records)
-      : sql_(database), records_(records), partitions_(database, records) {}
+  // `file` is the database's, if it has one.
+  SqlCatalog(SqlDatabase& database, const Records& records, std::string file)
+      : sql_(database), records_(records), file_(std::move(file)), partitions_(database, records) {}
 
   std::vector<std::string> ListDatabases() override;
   std::optional<Database> FindDatabase(const std::string& name) override;
@@ -21,6 +22,7 @@ class SqlCatalog final : public Catalog {
   std::optional<Table> FindTable(const TableName& name) override;
   std::vector<Partition> ListPartitions(const Table& table, const KeyRange& keys) override;
   std::int64_t CountPartitions(const Table& table) override;
+  std::unique_ptr<LocationIndex> OpenLocationIndex() override;
   std::vector<Partition> ListDisplacedPartitions(const Table& table) override;
 
   // Only inside SqlDatabase::Write.
@@ -42,6 +44,7 @@ class SqlCatalog final : public Catalog {
 
   SqlDatabase& sql_;
   const Records& records_;
+  const std::string file_;
   SqlPartitions partitions_;
 };
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "fs/paths.h"
+#include "metastore/sql_locations.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -100,6 +101,7 @@ void SqlPartitions::Put(std::int64_t table_id, std::span<const PutPartition* con
         changes.size(), bind);
   }
   AddToCount(table_id, added);
+  IndexPartitions(sql_, records_, changes);
 }
 
 void SqlPartitions::Drop(std::int64_t table_id, std::span<const DropPartition* const> changes) {

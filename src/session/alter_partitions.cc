@@ -13,10 +13,12 @@
 #include "layout/partition_name.h"
 #include "plan/analyzer.h"
 #include "plan/partition_spec.h"
+#include "session/column_renaming.h"
 #include "session/dropping.h"
 #include "session/table_definition.h"
 #include "table/adoption.h"
 #include "table/locking.h"
+#include "table/placement.h"
 
 namespace skep {
 namespace {
@@ -102,6 +104,20 @@ void AddViewPartitions(Statement& statement, const ast::AlterTable& alter,
   publication.Commit();
 }
 
+void PlanPermittedMove(Statement& statement, Publication& publication, const Permit& permit,
+                       const std::string& to) {
+  const std::string& from = permit.path();
+  if (statement.fs.Stat(to)) {
+    throw Error(ErrorCode::kInvalidPath,
+                fmt::format("cannot move {} to {}, which exists", from, to),
+                "Move or remove what is there.");
+  }
+  if (statement.fs.Stat(from)) {
+    publication.MakeDirectories(ParentPath(to));
+    publication.Move(permit, from, to);
+  }
+}
+
 }  // namespace
 
 bool IsWarehousesOwn(Statement& statement, const Table& table) {
@@ -142,26 +158,27 @@ void PlanRenamePartition(Statement& statement, Publication& publication, const T
   if ((table.kind == TableKind::kManaged || IsTranslatedToExternal(table)) && !table.foreign &&
       IsWithin(old.location, table.location) && old.location != table.location &&
       old.location != location) {
-    renamed.location = location;
-    PlanMoveDirectory(statement, publication, old.location, renamed.location);
-    PlanTidyParents(publication, table, {&old, 1});
+    if (PlanMoveDirectory(statement, publication, Owner::OfPartitions(table, {old.name}),
+                          old.location, location)) {
+      renamed.location = location;
+      PlanTidyParents(publication, table, {&old, 1});
+    }
   }
   publication.Change(DropPartition{table.name, old.name, new_name});
   publication.Change(MakePutPartition(table, std::move(renamed)));
 }
 
-void PlanMoveDirectory(Statement& statement, Publication& publication, const std::string& from,
-                       const std::string& to) {
-  if (statement.fs.Stat(to)) {
-    throw Error(ErrorCode::kInvalidPath,
-                fmt::format("cannot move {} to {}, which exists", from, to),
-                "Move or remove what is there.");
+bool PlanMoveDirectory(Statement& statement, Publication& publication, const Owner& owner,
+                       const std::string& from, const std::string& to) {
+  const Ruling source = publication.rule().Judge(from, Extent::kEntry, owner);
+  const Ruling target = publication.rule().Judge(to, Extent::kContents, owner);
+  if (!source.permit || !target.permit) {
+    statement.warnings.Add(fmt::format("The directory {} was not moved, because {}.", from,
+                                       source.permit ? target.reason : source.reason));
+    return false;
   }
-  if (statement.fs.Stat(from)) {
-    CheckMayDelete(statement.tables, from);
-    publication.MakeDirectories(ParentPath(to));
-    publication.Move(from, to);
-  }
+  PlanPermittedMove(statement, publication, *source.permit, to);
+  return true;
 }
 
 void Alter(Statement& statement, const ast::AlterTable& alter,
@@ -178,7 +195,7 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
       names.push_back(plan::FullPartitionName(statement.planning, found, one.spec));
       plan::CheckNewPartitionName(statement.planning, names.back());
       locations.push_back(one.location ? ResolveLocation(*one.location, found.location)
-                                       : JoinPath(found.location, names.back()));
+                                       : PlaceAddedPartition(statement, found, names.back()));
       if (!statement.catalog().FindPartition(found, names.back())) {
         std::ranges::copy(FindAcidDirectories(statement.fs, locations.back()),
                           std::back_inserter(directories));
@@ -205,7 +222,7 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
     Partition partition{
         .name = names[i], .location = locations[i], .storage = storage, .created = NowSeconds()};
     if (OwnsFiles(table)) {
-      CheckMayDelete(statement.tables, partition.location);
+      CheckMayOwn(statement.tables, partition.location);
     }
     if (!read_only) {
       publication.MakeDirectories(partition.location);
@@ -286,6 +303,7 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
   const Table& target = tables[0];
   const Table& source = tables[1];
   RequireSameLayout(target, source);
+  CheckSameRenames(source, target);
   if (IsTransactional(target) || IsTransactional(source) || target.foreign || source.foreign) {
     throw Error(ErrorCode::kInvalid, "partitions of a transactional table cannot be exchanged",
                 "Write ids belong to one table. Copy the rows with INSERT instead.");
@@ -310,9 +328,12 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
     if (statement.catalog().FindPartition(target, partition.name)) {
       throw PartitionExists(target, partition.name, "Drop it first.");
     }
-    const std::string location = JoinPath(target.location, partition.name);
-    PlanMoveDirectory(statement, publication, std::exchange(partition.location, location),
-                      location);
+    const Permit permit = publication.rule()
+                              .Judge(partition.location, Extent::kEntry,
+                                     Owner::OfPartitions(source, {partition.name}))
+                              .Require("move the partition " + partition.name);
+    partition.location = PlacePartition(statement.tables, target, partition.name);
+    PlanPermittedMove(statement, publication, permit, partition.location);
     publication.Change(DropPartition{source.name, partition.name});
     publication.Change(MakePutPartition(target, std::move(partition)));
   }

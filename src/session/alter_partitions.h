@@ -33,8 +33,9 @@ bool PlanMeetingFiles(Statement& statement, Publication& publication, Table tabl
 void PlanRenamePartition(Statement& statement, Publication& publication, const Table& table,
                          const Partition& old, const std::string& new_name);
 
-// Plans to move a directory, which need not exist, to a place that must be free.
-void PlanMoveDirectory(Statement& statement, Publication& publication, const std::string& from,
-                       const std::string& to);
+// Plans to move a directory, which need not exist, to a place that must be free. Returns false, and
+// warns, if something else uses either, so that the directory has to stay where it is.
+bool PlanMoveDirectory(Statement& statement, Publication& publication, const Owner& owner,
+                       const std::string& from, const std::string& to);
 
 }  // namespace skep

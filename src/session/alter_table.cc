@@ -76,11 +76,12 @@ void PlanRename(Statement& statement, Publication& publication, const Table& tab
     constraint.parent = constraint.parent == table.name ? name : constraint.parent;
   }
   const std::string location = LocationAfterRename(catalog, table, renamed);
-  const bool moves = may_move && location != table.location;
+  const bool moves =
+      may_move && location != table.location &&
+      PlanMoveDirectory(statement, publication, Owner::OfTable(table), table.location, location);
   renamed.location = moves ? location : table.location;
   publication.Change(PutTable{renamed});
   if (moves) {
-    PlanMoveDirectory(statement, publication, table.location, location);
     for (Partition& partition : catalog.ListPartitions(table)) {
       if (IsWithin(partition.location, table.location)) {
         partition.location.replace(0, table.location.size(), location);

@@ -8,6 +8,7 @@
 #include "session/commands.h"
 #include "session/dropping.h"
 #include "table/locking.h"
+#include "table/placement.h"
 
 namespace skep {
 namespace {
@@ -48,7 +49,7 @@ Rows Run(Statement& statement, const ast::CreateDatabase& create) {
   Put(statement,
       {create.name, create.comment,
        create.location ? ResolveLocation(*create.location)
-                       : JoinPath(statement.session.warehouse, create.name + ".db"),
+                       : PlaceDatabase(statement.tables, create.name),
        statement.session.user, Properties(create.properties.begin(), create.properties.end())});
   return {};
 }

@@ -34,11 +34,35 @@ Lines LeaveAsIs(const Request& request) {
   return {};
 }
 
+// Whether a mode, such as 750 or go-r, may keep someone from reading.
+bool Restricts(const std::string& mode) {
+  if (!mode.empty() && mode.find_first_not_of("01234567") == std::string::npos) {
+    constexpr std::string_view kReadable = "4567";
+    return mode.size() < 3 || mode.find_first_not_of(kReadable, mode.size() - 3) != mode.npos;
+  }
+  return mode.find_first_of("-=") != std::string::npos;
+}
+
+// To pass over one of these would leave files open that the script meant to close. Hadoop's client
+// for S3 passes over them too.
+Lines ChangeAccess(const Request& request) {
+  const auto is_object = [](const std::string& path) { return IsObjectPath(path); };
+  if ((request.name != "-chmod" || Restricts(request.operands[0])) &&
+      !std::ranges::all_of(std::span(request.operands).subspan(1), is_object)) {
+    throw Error(ErrorCode::kUnsupported,
+                fmt::format("dfs {} cannot restrict who reads a file", request.name),
+                fmt::format("Run {0} or hdfs dfs -{0} outside Skep, or set "
+                            "fs.permissions.umask-mode before the files are written.",
+                            request.name.substr(1)));
+  }
+  return LeaveAsIs(request);
+}
+
 constexpr auto kCommands = std::to_array<Command>({
     {"-cat", "-ignoreCrc", 1, kAnyNumber, Print},
-    {"-chgrp", "-R", 2, kAnyNumber, LeaveAsIs},
-    {"-chmod", "-R", 2, kAnyNumber, LeaveAsIs},
-    {"-chown", "-R", 2, kAnyNumber, LeaveAsIs},
+    {"-chgrp", "-R", 2, kAnyNumber, ChangeAccess},
+    {"-chmod", "-R", 2, kAnyNumber, ChangeAccess},
+    {"-chown", "-R", 2, kAnyNumber, ChangeAccess},
     {"-copyFromLocal", "-f -p -d", 2, kAnyNumber, Copy},
     {"-copyToLocal", "-f -p -ignoreCrc", 2, kAnyNumber, Copy},
     {"-count", "-h", 1, kAnyNumber, Count},

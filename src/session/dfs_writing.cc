@@ -8,6 +8,7 @@
 #include "fs/streams.h"
 #include "fs/trees.h"
 #include "session/dfs.h"
+#include "session/table_definition.h"
 #include "table/publication.h"
 
 namespace skep::dfs {
@@ -26,8 +27,32 @@ class FileChanges {
 
   Publication& publication() { return publication_; }
 
+  // Scripts do delete and move the files of a plain table in this way.
+  Permit Allow(const std::string& path) {
+    DeletionRule& rule = publication_.rule();
+    const std::optional<Occupant> host = rule.FindHost(path, Extent::kEntry);
+    Permit permit =
+        rule.Judge(path, Extent::kEntry, {.tables = {host ? host->table_id : TableId{}}})
+            .Require("run dfs " + std::string(request_.name));
+    if (!host) {
+      return permit;
+    }
+    if (!host_ || host_->id != host->table_id) {
+      host_ = TableOf(request_.statement, *host);
+    }
+    const std::string real = rule.occupancy().RealPath(path, Extent::kEntry);
+    const bool is_whole =
+        IsWithin(rule.occupancy().RealPath(host_->location, Extent::kEntry), real) ||
+        IsWithin(rule.occupancy().RealPath(host_->location, Extent::kContents), real);
+    if (IsTransactional(*host_) || host_->foreign || (is_whole && OwnsFiles(*host_))) {
+      throw PathError(request_, path, "holds files of the table " + host_->name.ToString(),
+                      "Use DROP TABLE, DROP PARTITION or TRUNCATE.");
+    }
+    return permit;
+  }
+
   void Delete(const std::string& path) {
-    CheckMayDelete(request_.statement.tables, path);
+    const Permit permit = Allow(path);
     // Several patterns can match one file, or a directory and what is in it.
     for (std::string above = path; ParentPath(above) != above; above = ParentPath(above)) {
       if (deleted_.contains(above)) {
@@ -35,7 +60,7 @@ class FileChanges {
       }
     }
     deleted_.insert(path);
-    publication_.Retire(path, ParentPath(path));
+    publication_.Retire(permit, ParentPath(path));
   }
 
   // Makes way for a new file.
@@ -44,7 +69,9 @@ class FileChanges {
     if (!claimed_.insert(path).second || (old && (!replace || old->is_directory))) {
       throw PathError(request_, path, "exists");
     }
-    CheckMayDelete(request_.statement.tables, path);
+    if (const auto reason = publication_.rule().WhyProtected(path, Extent::kEntry)) {
+      throw Error(ErrorCode::kInvalidPath, fmt::format("dfs {}: {}", request_.name, *reason));
+    }
     if (old) {
       Delete(path);
     }
@@ -110,6 +137,7 @@ class FileChanges {
   const Request& request_;
   FileSystem& fs_;
   Publication publication_;
+  std::optional<Table> host_;  // The latest, since many paths have the same.
   std::set<std::string> deleted_;
   std::set<std::string> claimed_;
   std::string home_;  // Stages a whole tree's files.
@@ -187,18 +215,18 @@ Lines Remove(const Request& request) {
 }
 
 Lines RemoveDirectories(const Request& request) {
-  Publication publication(request.statement.tables);
+  FileChanges changes(request);
   for (const FileInfo& entry : request.Matches(request.operands)) {
     if (!entry.is_directory) {
       throw PathError(request, entry.path, "is not a directory");
     }
-    if (!request.Has("--ignore-fail-on-non-empty") &&
-        !request.statement.fs.List(entry.path).value_or(Listing()).empty()) {
+    if (request.statement.fs.List(entry.path).value_or(Listing()).empty()) {
+      changes.publication().RemoveIfEmpty(changes.Allow(entry.path));
+    } else if (!request.Has("--ignore-fail-on-non-empty")) {
       throw PathError(request, entry.path, "is not empty");
     }
-    publication.RemoveIfEmpty(entry.path);
   }
-  publication.Commit();
+  changes.publication().Commit();
   return {};
 }
 
@@ -229,10 +257,10 @@ Lines Copy(const Request& request) {
 Lines Move(const Request& request) {
   FileChanges changes(request);
   for (const auto& [source, target] : Transfers(request)) {
-    CheckMayDelete(request.statement.tables, source.path);
+    const Permit permit = changes.Allow(source.path);
     if (request.name == "-mv") {
       changes.Claim(target, /*replace=*/false);
-      changes.publication().Move(source.path, target);
+      changes.publication().Move(permit, source.path, target);
     } else {
       changes.CopyTree(source, target);
       changes.Delete(source.path);

@@ -1,7 +1,5 @@
 #include "session/directory_target.h"
 
-#include <cstdlib>
-
 #include <fmt/format.h>
 
 #include "fs/paths.h"
@@ -15,51 +13,29 @@ bool PathsOverlap(const std::string& left, const std::string& right) {
   return IsWithin(left, right) || IsWithin(right, left);
 }
 
-Error WillNotOverwrite(const std::string& path, const std::string& reason) {
-  return {ErrorCode::kInvalidPath, fmt::format("will not overwrite {}, which {}", path, reason),
-          "Everything in the directory would be deleted. Give the rows one of their own."};
-}
-
-void CheckIsExpendable(Statement& statement, const std::string& path) {
+// Scripts do fill a plain table's or partition's directory in this way. Returns that table, if any.
+std::vector<TableName> CheckIsExpendable(Statement& statement, const std::string& path) {
   statement.tables.RequireReach(path);
-  CheckMayDelete(statement.tables, path);
-  const char* home = std::getenv("HOME");
-  for (const auto& [kept, what] : {std::pair(".", "working"), {home, "home"}}) {
-    if (kept != nullptr && *kept != '\0' && IsWithin(ResolveLocation(kept), path)) {
-      throw WillNotOverwrite(path, fmt::format("holds the {} directory", what));
-    }
-  }
+  DeletionRule rule(statement.tables);
+  const std::optional<Occupant> host = rule.FindHost(path, Extent::kContents);
+  rule.Judge(path, Extent::kContents, host ? Owner::Of(*host) : Owner())
+      .Require("overwrite a directory");
   if (const auto found = statement.fs.Stat(path); found && !found->is_directory) {
     throw Error(ErrorCode::kInvalidPath, path + " is a file, not a directory");
   }
-}
-
-// Scripts do fill a plain table's or partition's directory in this way. Only the databases that
-// lie around the path are searched.
-std::vector<TableName> TablesAround(Catalog& catalog, const std::string& path) {
-  std::vector<TableName> touched;
-  for (const std::string& name : catalog.ListDatabases()) {
-    const std::optional<Database> database = catalog.FindDatabase(name);
-    if (!database || !PathsOverlap(database->location, path)) {
-      continue;
-    }
-    if (IsWithin(database->location, path)) {
-      throw WillNotOverwrite(path, "holds the database " + name);
-    }
-    for (const TableSummary& summary : catalog.ListTables(name)) {
-      const std::optional<Table> table = catalog.FindTable({name, summary.name});
-      if (!table || table->kind == TableKind::kView || !PathsOverlap(table->location, path)) {
-        continue;
-      }
-      const bool holds_it = IsWithin(table->location, path);
-      if (IsTransactional(*table) || table->foreign ||
-          (holds_it && (table->location != path || table->IsPartitioned()))) {
-        throw WillNotOverwrite(path, "holds files of the table " + table->name.ToString());
-      }
-      touched.push_back(table->name);
-    }
+  if (!host) {
+    return {};
   }
-  return touched;
+  const Table table = TableOf(statement, *host);
+  const bool is_whole = rule.occupancy().RealPath(table.location, Extent::kContents) ==
+                        rule.occupancy().RealPath(path, Extent::kContents);
+  if (IsTransactional(table) || table.foreign || (is_whole && table.IsPartitioned())) {
+    throw Error(ErrorCode::kInvalidPath,
+                fmt::format("will not overwrite {}, which holds files of the table {}", path,
+                            table.name.ToString()),
+                "Everything in the directory would be deleted. Give the rows one of their own.");
+  }
+  return {table.name};
 }
 
 }  // namespace
@@ -69,8 +45,7 @@ DirectoryWrite::DirectoryWrite(Statement& statement, const ast::InsertBranch& br
   const auto& target = std::get<ast::DirectoryTarget>(branch.target);
   plan::At(branch.position, [&] {
     const std::string path = ResolveLocation(target.path);
-    CheckIsExpendable(statement, path);
-    touched_ = TablesAround(statement.catalog(), path);
+    touched_ = CheckIsExpendable(statement, path);
     directory_ = {.name = {"", path},
                   .kind = TableKind::kDirectory,
                   .storage = MakeStorage("textfile", target.file_format, target.row_format),

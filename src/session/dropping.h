@@ -8,17 +8,26 @@
 
 namespace skep {
 
-// `outside` is a directory that the statement does not remove, to stage the deletion of files that
-// lie below it. Empty if any will do.
+// Which of the tables that own their files lose them.
+enum class DropFiles {
+  kNone,
+  kOfHiveTables,  // Not those of Iceberg and the like, whose files Skep does not understand.
+  kAll,           // For another engine, which does.
+};
+
+// Where the rule for deleting keeps a directory, these forget the entry, leave the files and warn.
 void PlanDropTable(Statement& statement, Publication& publication, const Table& table,
-                   const std::string& outside = {});
+                   DropFiles files = DropFiles::kOfHiveTables);
 void PlanDropPartitions(Statement& statement, Publication& publication, const Table& table,
                         std::span<const Partition> partitions);
 
 void CheckMayDropDatabase(const std::string& name);
 // Throws if it has tables, unless `cascade`.
 void PlanDropDatabase(Statement& statement, Publication& publication, const Database& database,
-                      bool cascade, bool delete_files = true);
+                      bool cascade, DropFiles files = DropFiles::kOfHiveTables);
+
+// For the end of a session. Throws nothing, and warns of what it leaves.
+void DeleteTemporaryFiles(SessionState& session);
 
 // Removes the directories between the partitions' and the table's, if the partitions were the last
 // in them.

@@ -22,7 +22,13 @@
 namespace skep {
 namespace {
 
-Listing FindSourceFiles(FileSystem& fs, const std::string& path) {
+Error WillNotMove(const std::string& reason) {
+  return {ErrorCode::kInvalidPath, "will not move the files to load, because " + reason,
+          "LOAD DATA LOCAL INPATH copies them instead, from any store."};
+}
+
+Listing FindSourceFiles(FileSystem& fs, DeletionRule& rule, const ast::Load& load) {
+  const std::string& path = load.path;
   const Listing matches = Glob(fs, ResolveLocation(path));
   if (matches.empty()) {
     throw Error(ErrorCode::kInvalidPath, "no file matches " + ResolveLocation(path),
@@ -32,6 +38,9 @@ Listing FindSourceFiles(FileSystem& fs, const std::string& path) {
   for (const FileInfo& match : matches) {
     if (!match.is_directory) {
       files.push_back(match);
+    } else if (const auto reason =
+                   load.local ? std::nullopt : rule.WhyProtected(match.path, Extent::kContents)) {
+      throw WillNotMove(*reason);
     } else {
       std::ranges::move(ListDataFiles(fs, match.path).value_or(Listing()),
                         std::back_inserter(files));
@@ -157,22 +166,29 @@ Rows Run(Statement& statement, const ast::Load& load) {
                         partition.storage->bucketing.count > 0 || IsFullAcid(spec.table);
   const Storage source = rewrites ? StorageOfSource(spec, load) : *partition.storage;
 
-  const auto is_inside = [&](const FileInfo& file) {
-    return IsWithin(WithMainScheme(file.path), WithMainScheme(partition.location));
-  };
   Writing writing(statement);
-  Listing files = FindSourceFiles(statement.fs, load.path);
+  DeletionRule& rule = writing.publication().rule();
+  const auto is_inside = [&](const FileInfo& file) {
+    return IsWithin(file.path, partition.location) ||
+           IsWithin(rule.occupancy().RealPath(file.path, Extent::kEntry),
+                    rule.occupancy().RealPath(partition.location, Extent::kContents));
+  };
+  std::vector<std::pair<Permit, FileInfo>> originals;
+  Listing files = FindSourceFiles(statement.fs, rule, load);
   SaveStreams(statement, writing.publication(), spec.table, load.local, files);
   for (const FileInfo& file : files) {
     const auto input = statement.fs.Open(file.path);
     if (file.size > 0 && statement.session.settings.Flag("hive.fileformat.check")) {
       FormatFor(spec.table, source).CheckFile(*input);
     }
-    if (!load.local) {
-      CheckMayDelete(statement.tables, file.path);
+    if (load.local) {
+      continue;
     }
-    if (!load.local && is_inside(file) &&
-        (!load.overwrite || dynamic || IsTransactional(spec.table))) {
+    if (!is_inside(file)) {
+      const Ruling ruling = rule.Judge(file.path, Extent::kEntry, Owner());
+      originals.emplace_back(ruling.permit ? *ruling.permit : throw WillNotMove(ruling.reason),
+                             file);
+    } else if (!load.overwrite || dynamic || IsTransactional(spec.table)) {
       throw Error(ErrorCode::kInvalidPath,
                   fmt::format("{} is already part of {}", file.path, spec.table.name.ToString()));
     }
@@ -187,10 +203,8 @@ Rows Run(Statement& statement, const ast::Load& load) {
   if (dynamic && load.partition.size() < spec.table.partition_columns.size()) {
     CheckHadPartitionValues(statement, writing, spec);
   }
-  for (const FileInfo& file : files) {
-    if (!load.local && !is_inside(file)) {
-      writing.publication().Retire(file, ParentPath(file.path));
-    }
+  for (const auto& [permit, file] : originals) {
+    writing.publication().Retire(permit, file, ParentPath(file.path));
   }
   writing.Commit();
   if (RestrictsRows(spec.table)) {

@@ -9,6 +9,7 @@
 #include "session/attach.h"
 #include "session/commands.h"
 #include "session/diagnose.h"
+#include "session/dropping.h"
 #include "session/guarded_session.h"
 #include "session/import.h"
 #include "session/local_jobs.h"
@@ -40,6 +41,7 @@ class LocalSession final : public Session {
 
   ~LocalSession() override {
     state_.compactor.Finish();
+    DeleteTemporaryFiles(state_);
     for (const std::string& warning : state_.compactor.TakeWarnings()) {
       state_.Tell(MessageKind::kWarning, warning);
     }

@@ -40,7 +40,7 @@ struct SessionState {
   const std::unique_ptr<FileSystem> unconfined_fs;
   const std::unique_ptr<FileSystem> fs;
   const std::unique_ptr<Metastore> metastore;
-  TemporaryTables temporary{*metastore, *fs};
+  TemporaryTables temporary{*metastore};
   Engine engine;
   BackgroundCompactor compactor;
 

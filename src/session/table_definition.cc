@@ -18,8 +18,9 @@
 #include "session/avro_schema.h"
 #include "session/commands.h"
 #include "session/constraint_definition.h"
+#include "table/deletion_rule.h"
 #include "table/formats.h"
-#include "table/publication.h"
+#include "table/placement.h"
 
 namespace skep {
 namespace {
@@ -52,7 +53,12 @@ void CopyDefinition(Statement& statement, const ast::TableName& name, Table& tab
 std::string LocationOfNewTable(Statement& statement, const ast::CreateTable& create,
                                const Table& table) {
   if (create.location) {
-    return ResolveLocation(*create.location);
+    std::string location = ResolveLocation(*create.location);
+    if (create.temporary && OwnsFiles(table) &&
+        statement.fs.List(location).value_or(Listing()).empty()) {
+      statement.session.temporary.NoteEmptyLocation(location);
+    }
+    return location;
   }
   if (create.temporary) {
     std::string location = statement.session.temporary.NewLocation();
@@ -63,14 +69,14 @@ std::string LocationOfNewTable(Statement& statement, const ast::CreateTable& cre
   }
   const std::string root = statement.session.settings.Text("hive.metastore.warehouse.external.dir");
   if (!create.external || root.empty()) {
-    return DefaultLocation(statement.catalog(), table);
+    return PlaceDirectory(statement.tables, DefaultLocation(statement.catalog(), table));
   }
   Database database = statement.catalog().GetDatabase(table.name.database);
   database.location = ResolveLocation(root);
   if (database.name != "default") {
     database.location = JoinPath(database.location, database.name + ".db");
   }
-  return DefaultLocation(database, table.name.table);
+  return PlaceDirectory(statement.tables, DefaultLocation(database, table.name.table));
 }
 
 bool HoldsKind(const Type& type, TypeKind kind) {
@@ -264,7 +270,7 @@ void CheckDefinition(const Statement& statement, const Table& table) {
     CheckMayBeExternal(table);
   }
   if (OwnsFiles(table)) {
-    CheckMayDelete(statement.tables, table.location);
+    CheckMayOwn(statement.tables, table.location);
   }
 }
 
@@ -359,6 +365,12 @@ std::vector<Partition> NamedPartitions(Statement& statement, const Table& table,
   return plan::MatchPartitions(statement.planning, table, spec);
 }
 
+Table TableOf(Statement& statement, const Occupant& occupant) {
+  Catalog& catalog =
+      IsTemporary(occupant.table_id) ? statement.catalog() : statement.session.metastore->catalog();
+  return catalog.GetTable(occupant.name);
+}
+
 Table PartitionAsTable(const Table& table, const Partition& partition) {
   Table own = table;
   own.storage = *partition.storage;
@@ -376,6 +388,11 @@ std::string DefaultLocation(Catalog& catalog, const Table& table) {
   std::string in_database =
       DefaultLocation(catalog.GetDatabase(table.name.database), table.name.table);
   return catalog.ProposeLocation(table).value_or(std::move(in_database));
+}
+
+std::string PlaceAddedPartition(Statement& statement, const Table& table, const std::string& name) {
+  return OwnsFiles(table) ? PlacePartition(statement.tables, table, name)
+                          : PlaceAddedExternalPartition(statement.tables, table, name);
 }
 
 bool OwnsFiles(const Table& table) {

@@ -37,6 +37,8 @@ std::size_t DataColumnIndex(const Table& table, const std::string& name);
 // it names in full must exist. A table that is not partitioned is its own partition.
 std::vector<Partition> NamedPartitions(Statement& statement, const Table& table,
                                        const ast::PartitionSpec& spec);
+// The table of an occupant, even if a temporary one hides it.
+Table TableOf(Statement& statement, const Occupant& occupant);
 // For editing and checking a partition as one would a table.
 Table PartitionAsTable(const Table& table, const Partition& partition);
 
@@ -44,6 +46,9 @@ Table PartitionAsTable(const Table& table, const Partition& partition);
 std::string DefaultLocation(const Database& database, const std::string& table);
 // The same, unless the metastore has rules of its own for a table of this kind.
 std::string DefaultLocation(Catalog& catalog, const Table& table);
+
+// The same for a partition that is added with no rows, unless something else reads there.
+std::string PlaceAddedPartition(Statement& statement, const Table& table, const std::string& name);
 
 // Whether dropping the table or a partition deletes its files.
 bool OwnsFiles(const Table& table);

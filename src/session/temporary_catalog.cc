@@ -7,6 +7,46 @@
 #include "skep/error.h"
 
 namespace skep {
+namespace {
+
+class SessionLocations final : public LocationIndex {
+ public:
+  SessionLocations(ListedLocations temporary, std::unique_ptr<LocationIndex> permanent,
+                   const TemporaryDirectory& directory)
+      : temporary_(std::move(temporary)), permanent_(std::move(permanent)), directory_(directory) {}
+
+  void Load(const std::string& near) override { permanent_->Load(near); }
+
+  std::vector<Occupant> At(const std::string& path) override {
+    std::vector<Occupant> found = permanent_->At(path);
+    std::ranges::move(temporary_.At(path), std::back_inserter(found));
+    return found;
+  }
+
+  std::optional<Occupant> FindBelow(const std::string& path, TableId except,
+                                    const OccupantFilter& wanted) override {
+    const std::optional<Occupant> found = temporary_.FindBelow(path, except, wanted);
+    return found ? found : permanent_->FindBelow(path, except, wanted);
+  }
+
+  std::vector<std::string> LinkedPaths() override {
+    std::vector<std::string> paths = permanent_->LinkedPaths();
+    std::ranges::move(temporary_.LinkedPaths(), std::back_inserter(paths));
+    return paths;
+  }
+
+  std::vector<std::string> SampleLocations() override { return permanent_->SampleLocations(); }
+  bool IsSlow() const override { return permanent_->IsSlow(); }
+  bool IsPrivate(const std::string& path) const override { return directory_.Holds(path); }
+  std::string MetastoreFile() const override { return permanent_->MetastoreFile(); }
+
+ private:
+  ListedLocations temporary_;
+  std::unique_ptr<LocationIndex> permanent_;
+  const TemporaryDirectory& directory_;
+};
+
+}  // namespace
 
 std::vector<TableSummary> TemporaryCatalog::ListTables(const std::string& database) {
   std::vector<TableSummary> tables = permanent_.ListTables(database);
@@ -50,6 +90,20 @@ std::vector<Partition> TemporaryCatalog::ListPartitions(const Table& table, cons
 
 std::int64_t TemporaryCatalog::CountPartitions(const Table& table) {
   return table.temporary ? std::ssize(ListPartitions(table)) : permanent_.CountPartitions(table);
+}
+
+std::unique_ptr<LocationIndex> TemporaryCatalog::OpenLocationIndex() {
+  ListedLocations temporary;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, entry] : entries_) {
+    temporary.Add(Occupant::OfTable(entry.table));
+    for (const auto& [partition, put] : entry.partitions) {
+      temporary.Add(
+          {Occupant::Kind::kPartition, entry.table.id, name, partition, put.partition.location});
+    }
+  }
+  return std::make_unique<SessionLocations>(std::move(temporary), permanent_.OpenLocationIndex(),
+                                            directory_);
 }
 
 bool TemporaryCatalog::Has(const TableName& name) const {

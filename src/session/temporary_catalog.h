@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 
+#include "fs/temporary_directory.h"
 #include "metastore/catalog.h"
 
 namespace skep {
@@ -22,7 +23,8 @@ class TemporaryCatalog final : public Catalog {
     std::vector<CatalogChange> permanent;
   };
 
-  explicit TemporaryCatalog(Catalog& permanent) : permanent_(permanent) {}
+  TemporaryCatalog(Catalog& permanent, const TemporaryDirectory& directory)
+      : permanent_(permanent), directory_(directory) {}
 
   std::vector<std::string> ListDatabases() override { return permanent_.ListDatabases(); }
   std::optional<Database> FindDatabase(const std::string& name) override {
@@ -32,6 +34,7 @@ class TemporaryCatalog final : public Catalog {
   std::optional<Table> FindTable(const TableName& name) override;
   std::vector<Partition> ListPartitions(const Table& table, const KeyRange& keys = {}) override;
   std::int64_t CountPartitions(const Table& table) override;
+  std::unique_ptr<LocationIndex> OpenLocationIndex() override;
   std::optional<std::string> ProposeLocation(const Table& table) override {
     return permanent_.ProposeLocation(table);
   }
@@ -59,6 +62,7 @@ class TemporaryCatalog final : public Catalog {
   void Raise(const TableName& name, acid::WriteId id);
 
   Catalog& permanent_;
+  const TemporaryDirectory& directory_;
   mutable std::mutex mutex_;
   std::map<TableName, Entry> entries_;
   std::int64_t last_id_ = 0;

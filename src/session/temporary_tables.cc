@@ -5,21 +5,16 @@
 
 namespace skep {
 
-TemporaryTables::TemporaryTables(Metastore& metastore, FileSystem& fs)
-    : fs_(fs),
-      catalog_(metastore.catalog()),
+TemporaryTables::TemporaryTables(Metastore& metastore)
+    : catalog_(metastore.catalog(), directory_),
       transactions_(WithTemporaryTables(metastore.transactions(), catalog_, directory_)) {}
 
-TemporaryTables::~TemporaryTables() {
-  for (const Table& table : catalog_.AllTemporary()) {
-    if (!OwnsFiles(table) || directory_.Holds(table.location)) {
-      continue;
-    }
-    try {
-      fs_.Remove(table.location);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the session has nobody left to tell.
-    }
-  }
+std::vector<Table> TemporaryTables::ToDeleteAtEnd() const {
+  std::vector<Table> tables = catalog_.AllTemporary();
+  std::erase_if(tables, [&](const Table& table) {
+    return !OwnsFiles(table) || !began_empty_.contains(table.location);
+  });
+  return tables;
 }
 
 }  // namespace skep

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
-#include "fs/file_system.h"
 #include "fs/temporary_directory.h"
 #include "metastore/metastore.h"
 #include "session/temporary_catalog.h"
@@ -12,17 +12,20 @@ namespace skep {
 
 class TemporaryTables {
  public:
-  TemporaryTables(Metastore& metastore, FileSystem& fs);
-  // Deletes the files that the tables own.
-  ~TemporaryTables();
+  explicit TemporaryTables(Metastore& metastore);
 
   TemporaryCatalog& catalog() { return catalog_; }
   Transactions& transactions() { return *transactions_; }
   // For a table that is given no LOCATION.
   std::string NewLocation() { return directory_.NewPath(); }
+  // For one that is given a LOCATION. What was there before it is never deleted unasked.
+  void NoteEmptyLocation(const std::string& location) { began_empty_.insert(location); }
+  // Those with a LOCATION whose files are to go when the session ends. The others' lie in a
+  // directory that goes with this object.
+  std::vector<Table> ToDeleteAtEnd() const;
 
  private:
-  FileSystem& fs_;
+  std::set<std::string> began_empty_;
   TemporaryDirectory directory_;
   TemporaryCatalog catalog_;
   std::unique_ptr<Transactions> transactions_;

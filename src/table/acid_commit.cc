@@ -51,6 +51,17 @@ Partition PartitionAsItIs(TableContext& context, const Table& table,
   return found;
 }
 
+// A new base deletes nothing yet, but it hides the old rows from all who read the directory.
+void CheckMayReplace(TableContext& context, DeletionRule& rule, const Table& table,
+                     const Partition& partition) {
+  const Ruling ruling = rule.Judge(partition.location, Extent::kContents,
+                                   Owner::OfPartitions(table, {partition.name}));
+  if (!ruling.permit &&
+      !ListDataFiles(context.fs, partition.location).value_or(Listing()).empty()) {
+    ruling.Require("replace the rows of " + Lock{{}, table.name, partition.name}.Describe());
+  }
+}
+
 }  // namespace
 
 std::vector<StagedDirectory> StageAcidWrite(Publication& publication, const Table& table,
@@ -96,6 +107,9 @@ std::vector<Partition> PlanAcidWrite(TableContext& context, Publication& publica
   for (std::size_t i = 0; i < directories.size(); ++i) {
     const StagedDirectory& directory = directories[i];
     Partition& partition = partitions.try_emplace(found[i].name, found[i]).first->second;
+    if (directory.name.kind == DirectoryKind::kBase) {
+      CheckMayReplace(context, publication.rule(), current, partition);
+    }
     publication.MakeDirectories(partition.location);
     if (!directory.path.empty()) {
       publication.Move(directory.path,

@@ -42,7 +42,8 @@ void CollectAcidDirectories(const TreeNode& directory, const std::string& path, 
 }
 
 // Hive numbers an original's rows by its name, and takes only names of its own kind.
-void NameOriginals(Publication& publication, const Partition& partition, const Listing& files) {
+void NameOriginals(Publication& publication, const Permit& permit, const Partition& partition,
+                   const Listing& files) {
   std::set<std::string> names;
   for (const FileInfo& file : files) {
     names.emplace(BaseName(file.path));
@@ -51,7 +52,7 @@ void NameOriginals(Publication& publication, const Partition& partition, const L
     const std::string_view name = BaseName(file.path);
     if (!acid::IsOriginalFileName(name)) {
       const int bucket = BucketOfFile(name).value_or(0) % acid::kMostBuckets;
-      publication.Move(file.path,
+      publication.Move(permit, file.path,
                        JoinPath(partition.location, TakeFreeName(DataFileName(bucket), names)));
     }
   }
@@ -95,7 +96,7 @@ void PlanCompactedMark(FileSystem& fs, Publication& publication, const std::stri
 // Hive 4 names what a compaction writes after its transaction, as in "base_0000002_v0009999", and
 // readers pass over it until that transaction has committed. In another metastore the number means
 // another transaction, or none, so adopted directories lose it. `own` is the table's own snapshot.
-void PlanSuffixRemoval(FileSystem& fs, Publication& publication,
+void PlanSuffixRemoval(FileSystem& fs, Publication& publication, const Table& table,
                        std::span<const acid::Directory> found, const acid::Snapshot& own,
                        const std::set<acid::WriteId>& aborted) {
   if (std::ranges::none_of(found,
@@ -110,6 +111,18 @@ void PlanSuffixRemoval(FileSystem& fs, Publication& publication,
       runs_by_path[directory.path.substr(0, end)][name.visibility.value_or(-1)] = &directory;
     }
   }
+  // A table that reads the whole directory sees the same rows afterwards, but one that has been
+  // pointed into a base or delta would lose them.
+  const auto allow = [&](const acid::Directory& directory) {
+    Owner owner = Owner::OfTable(table);
+    for (const Occupant& reader :
+         publication.rule().occupancy().At(ParentPath(directory.path), Extent::kContents)) {
+      owner.tables.insert(reader.table_id);
+    }
+    return publication.rule()
+        .Judge(directory.path, Extent::kEntry, owner)
+        .Require("take over the files of " + table.name.ToString());
+  };
   for (const auto& [path, runs] : runs_by_path) {
     const acid::Directory& latest = *runs.rbegin()->second;
     if (!latest.name.visibility) {
@@ -117,10 +130,10 @@ void PlanSuffixRemoval(FileSystem& fs, Publication& publication,
     }
     for (const auto& [transaction, run] : runs) {
       if (run != &latest) {
-        publication.Retire(run->path, ParentPath(path));  // No reader takes it.
+        publication.Retire(allow(*run), ParentPath(path));  // No reader takes it.
       }
     }
-    publication.Move(latest.path, path);
+    publication.Move(allow(latest), latest.path, path);
     if (latest.name.kind == acid::DirectoryKind::kBase && aborted.contains(latest.name.last) &&
         !fs.Stat(JoinPath(latest.path, acid::kMetadataFile))) {
       PlanCompactedMark(fs, publication, path);
@@ -223,7 +236,7 @@ std::optional<AdoptWrites> MeetFiles(TableContext& context, Publication& publica
     }
   }
   adoption.aborted.assign(aborted.begin(), aborted.upper_bound(adoption.high_water));
-  PlanSuffixRemoval(context.fs, publication, found, own, aborted);
+  PlanSuffixRemoval(context.fs, publication, table, found, own, aborted);
   return adoption;
 }
 
@@ -236,13 +249,18 @@ void PlanConversion(TableContext& context, Publication& publication, const Table
       throw Error(ErrorCode::kInvalid, partition.location + " already holds transactional files",
                   "Set 'skep.adopt'='true' to take them over.");
     }
+    // From now on, compaction will move the files even if this does not.
+    const Permit permit = publication.rule()
+                              .Judge(partition.location, Extent::kContents,
+                                     Owner::OfPartitions(table, {partition.name}))
+                              .Require(fmt::format("make {} transactional", table.name.ToString()));
     if (IsFullAcid(table)) {
       if (FormatOf(*partition.storage) != FileFormat::kOrc) {
         throw Error(ErrorCode::kInvalid,
                     fmt::format("partition {} is not stored as ORC", partition.name),
                     "Rewrite it with INSERT OVERWRITE first.");
       }
-      NameOriginals(publication, partition, files);
+      NameOriginals(publication, permit, partition, files);
       continue;
     }
     // Hive passes over the original files of an insert-only table, so they become its first write.
@@ -250,7 +268,7 @@ void PlanConversion(TableContext& context, Publication& publication, const Table
     std::set<std::string> names;
     for (const FileInfo& file : files) {
       publication.MakeDirectories(delta);
-      publication.Move(file.path,
+      publication.Move(permit, file.path,
                        JoinPath(delta, TakeFreeName(std::string(BaseName(file.path)), names)));
     }
   }

@@ -8,6 +8,7 @@
 #include "table/acid_files.h"
 #include "table/adoption.h"
 #include "table/compactor.h"
+#include "table/deletion_rule.h"
 #include "table/locking.h"
 #include "table/partitions.h"
 
@@ -56,6 +57,14 @@ void CleanAfter(TableContext& context, const Compaction& compaction) {
     if (partition && HasWriteIds(*table)) {
       // No snapshot reads any of these, so it does no harm to be stopped halfway.
       const std::vector<std::string> paths = FindObsolete(context, *table, *partition, compaction);
+      DeletionRule rule(context);
+      const Owner owner = Owner::OfPartitions(*table, {partition->name});
+      for (const std::string& path : paths) {
+        if (const Ruling ruling = rule.Judge(path, Extent::kEntry, owner); !ruling.permit) {
+          return compactions.Explain(compaction.id,
+                                     fmt::format("Cleaning waits, because {}.", ruling.reason));
+        }
+      }
       ForEachPath(paths, [&](std::size_t i) { context.fs.Remove(paths[i]); });
       if (context.fs.Stat(partition->location)) {
         context.fs.SyncDirectory(partition->location);

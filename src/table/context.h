@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "fs/confinement.h"
 #include "fs/file_system.h"
 #include "metastore/transactions.h"
+#include "table/occupancy.h"
 
 namespace skep {
 
@@ -31,6 +33,8 @@ struct TableContext {
   FileSystem* unconfined_fs = nullptr;
   // If set, it is given each scan's splits before they are read, and may take or replace them.
   std::function<void(std::vector<FileSplit>&)> edit_splits;
+  // For placing what is new. Deleting takes a fresh look, under its locks.
+  std::shared_ptr<Occupancy> occupancy = std::make_shared<Occupancy>(catalog, settings);
 
   // For a path that is recorded, and that an unconfined process may later act on.
   void RequireReach(const std::string& path) const {
@@ -43,8 +47,8 @@ struct TableContext {
 
   // The same, but making its calls on `other`.
   TableContext On(FileSystem& other) const {
-    return {warehouse,    other,    catalog, transactions, transaction,   settings,
-            cancellation, warnings, note,    confinement,  unconfined_fs, edit_splits};
+    return {warehouse, other, catalog,     transactions,  transaction, settings, cancellation,
+            warnings,  note,  confinement, unconfined_fs, edit_splits, occupancy};
   }
 };
 

@@ -7,6 +7,7 @@
 #include "layout/partition_name.h"
 #include "layout/storage_formats.h"
 #include "table/formats.h"
+#include "table/placement.h"
 
 namespace skep {
 namespace {
@@ -48,7 +49,8 @@ Partition PartitionToWrite(TableContext& context, const Table& table, const std:
   std::optional<Partition> partition = FindPartitionOrTable(context.catalog, table, name);
   if (!partition) {
     CheckPartitionNameLength(name);
-    partition = {.name = name, .location = JoinPath(table.location, name), .created = NowSeconds()};
+    partition = {
+        .name = name, .location = PlacePartition(context, table, name), .created = NowSeconds()};
   } else if (!overwrite || IsTransactional(table)) {
     // The new files must match the old, whatever the table has been altered to since. An overwrite
     // of a transactional partition leaves the old files for older snapshots.

@@ -36,20 +36,95 @@ Statistics Survey(FileSystem& fs, const Partition& partition, Listing entries,
   return Measure(files, partition.statistics);
 }
 
-// Hidden entries, which may be another writer's work in progress, stay. So do the directories that
-// hold one of `kept`, which are only emptied.
-void RetireContents(FileSystem& fs, Publication& publication, const Listing& entries,
-                    const std::string& home, const std::set<std::string>& kept) {
+// Hidden entries, which may be another writer's work in progress, are not replaced.
+bool IsReplaceable(const FileInfo& entry) {
+  const std::string_view name = BaseName(entry.path);
+  return !IsHiddenName(name) || IsChecksumOfData(name);
+}
+
+// Emptying it would reach beyond what was permitted.
+void RequireNoLink(Publication& publication, const std::string& directory) {
+  Occupancy& occupancy = publication.rule().occupancy();
+  if (occupancy.RealPath(directory, Extent::kEntry) !=
+      occupancy.RealPath(directory, Extent::kContents)) {
+    throw Error(ErrorCode::kInvalidPath,
+                "will not replace the files in " + directory + ", which is a symbolic link",
+                "Remove the link first.");
+  }
+}
+
+// The directories that hold one of `kept` stay, and are only emptied.
+void RetireContents(FileSystem& fs, Publication& publication, const Permit& permit,
+                    const Listing& entries, const std::string& home,
+                    const std::set<std::string>& kept) {
   for (const FileInfo& entry : entries) {
-    const std::string_view name = BaseName(entry.path);
     const auto is_inside = [&](const std::string& path) { return IsWithin(path, entry.path); };
     if (entry.is_directory && std::ranges::any_of(kept, is_inside)) {
-      RetireContents(fs, publication, EntriesOf(fs, entry).value_or(Listing()), home, kept);
-    } else if (!IsHiddenName(name) || IsChecksumOfData(name)) {
-      publication.Retire(entry, home);
+      RequireNoLink(publication, entry.path);
+      RetireContents(fs, publication, permit, EntriesOf(fs, entry).value_or(Listing()), home, kept);
+    } else if (IsReplaceable(entry)) {
+      publication.Retire(permit, entry, home);
     }
   }
 }
+
+// Gives permits to empty the directories of one table's partitions.
+class Emptying {
+ public:
+  Emptying(DeletionRule& rule, const Table& table, const std::vector<WrittenPartition>& written,
+           const std::vector<Partition>& partitions)
+      : rule_(rule), table_(table) {
+    // Partitions that share files can be emptied together, but cannot each get rows of their own.
+    std::set<std::string> names;
+    for (std::size_t i = 0; i < written.size(); ++i) {
+      if (written[i].overwrite && written[i].files.empty()) {
+        names.insert(partitions[i].name);
+        left_empty_.emplace(RealPathOf(partitions[i]), partitions[i].name);
+      }
+    }
+    together_ = Owner::OfPartitions(table, std::move(names));
+  }
+
+  // Nullopt if its files go with those of another partition.
+  std::optional<Permit> Allow(const Partition& partition) {
+    const bool stays_empty = together_.partitions.contains(partition.name);
+    const Owner alone = stays_empty ? Owner() : OwnerOf(partition);
+    Permit permit =
+        rule_.Judge(partition.location, Extent::kContents, stays_empty ? together_ : alone)
+            .Require("replace the files of " + Lock{{}, table_.name, partition.name}.Describe());
+    return stays_empty && GoesWithAnother(partition) ? std::nullopt : std::optional(permit);
+  }
+
+ private:
+  Owner OwnerOf(const Partition& partition) {
+    if (table_.kind != TableKind::kDirectory) {
+      return Owner::OfPartitions(table_, {partition.name});
+    }
+    const std::optional<Occupant> host = rule_.FindHost(partition.location, Extent::kContents);
+    return host ? Owner::Of(*host) : Owner();
+  }
+
+  std::string RealPathOf(const Partition& partition) {
+    return rule_.occupancy().RealPath(partition.location, Extent::kContents);
+  }
+
+  bool GoesWithAnother(const Partition& partition) {
+    for (std::string path = RealPathOf(partition);; path = ParentPath(path)) {
+      const auto found = left_empty_.find(path);
+      if (found != left_empty_.end() && found->second != partition.name) {
+        return true;
+      }
+      if (IsRoot(path) || IsHiddenName(BaseName(path))) {
+        return false;
+      }
+    }
+  }
+
+  DeletionRule& rule_;
+  const Table& table_;
+  Owner together_;
+  std::map<std::string, std::string> left_empty_;  // The first partition at each real path.
+};
 
 std::string DirectoryOfFile(const Partition& partition, const StagedFile& file) {
   return file.directory.empty() ? partition.location : JoinPath(partition.location, file.directory);
@@ -86,6 +161,7 @@ std::vector<Partition> PlanPlainWrite(TableContext& context, Publication& public
     partitions[i] = PartitionToWrite(context, current, one.partition.name, one.overwrite);
     listings[i] = context.fs.ListWithContents(partitions[i].location).value_or(Listing());
   });
+  Emptying emptying(publication.rule(), current, written, partitions);
   for (std::size_t i = 0; i < written.size(); ++i) {
     const WrittenPartition& one = written[i];
     Partition& partition = partitions[i];
@@ -102,8 +178,11 @@ std::vector<Partition> PlanPlainWrite(TableContext& context, Publication& public
     const std::string home = publication.HomeFor(PlaceIn(table, partition));
     Statistics statistics{.rows = 0};
     if (one.overwrite) {
-      CheckMayDelete(context, partition.location);
-      RetireContents(context.fs, publication, entries, home, inner);
+      const std::optional<Permit> permit =
+          std::ranges::any_of(entries, IsReplaceable) ? emptying.Allow(partition) : std::nullopt;
+      if (permit) {
+        RetireContents(context.fs, publication, *permit, entries, home, inner);
+      }
     } else {
       statistics = Survey(context.fs, partition, std::move(entries), one.replaced,
                           names[partition.location]);
@@ -111,8 +190,11 @@ std::vector<Partition> PlanPlainWrite(TableContext& context, Publication& public
         Survey(context.fs, partition, context.fs.List(directory).value_or(Listing()), one.replaced,
                names[directory]);
       }
-      for (const std::string& path : one.replaced) {
-        publication.Retire(FileInfo{path}, home);
+      if (!one.replaced.empty()) {
+        const Permit permit = emptying.Allow(partition).value();
+        for (const std::string& path : one.replaced) {
+          publication.Retire(permit, FileInfo{path}, home);
+        }
       }
       if (statistics.bytes > 0 && one.replaced.empty() && IsTrue(table.properties, "immutable")) {
         throw Error(ErrorCode::kInvalid,

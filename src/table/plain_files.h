@@ -9,6 +9,7 @@ namespace skep {
 
 // Plans the renames and catalog changes, and returns the partitions as they will be. The caller
 // holds publishing locks on them. A table that has no id yet is created.
+// Throws if an overwrite would delete what the rule of deletion_rule.h keeps.
 std::vector<Partition> PlanPlainWrite(TableContext& context, Publication& publication,
                                       const Table& table,
                                       const std::vector<WrittenPartition>& written);

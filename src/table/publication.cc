@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -217,7 +216,11 @@ void Publication::MakeDirectories(const std::string& path) {
   directories_.insert(path);
 }
 
-void Publication::Retire(const std::string& path, const std::string& home) {
+void Publication::Retire(const Permit& permit, const std::string& home) {
+  RetireTree(permit.path(), home);
+}
+
+void Publication::RetireTree(const std::string& path, const std::string& home) {
   if (IsObjectPath(path)) {
     return objects_.RetireTree(path);
   }
@@ -225,12 +228,18 @@ void Publication::Retire(const std::string& path, const std::string& home) {
   intent_.steps.push_back({FileStep::Kind::kRetire, path, std::move(hidden)});
 }
 
-void Publication::Retire(const FileInfo& entry, const std::string& home) {
+void Publication::Retire(const Permit& permit, const FileInfo& entry, const std::string& home) {
+  permit.CheckCovers(entry.path);
   if (IsObjectPath(entry.path) && !entry.is_directory) {
     objects_.RetireFile(entry.path);
   } else {
-    Retire(entry.path, home);
+    RetireTree(entry.path, home);
   }
+}
+
+void Publication::Move(const Permit& permit, const std::string& from, const std::string& to) {
+  permit.CheckCovers(from);
+  Move(from, to);
 }
 
 void Publication::Move(const std::string& from, const std::string& to) {
@@ -250,11 +259,12 @@ void Publication::Move(const std::string& from, const std::string& to) {
   }
   if (!IsScratch(from)) {
     // Not in its parent, which a later step may remove for being empty.
-    Retire(from, IsWithin(from, context_.warehouse) ? context_.warehouse : ParentPath(from));
+    RetireTree(from, IsWithin(from, context_.warehouse) ? context_.warehouse : ParentPath(from));
   }
 }
 
-void Publication::RemoveIfEmpty(const std::string& directory) {
+void Publication::RemoveIfEmpty(const Permit& permit) {
+  const std::string& directory = permit.path();
   if (IsObjectPath(directory)) {
     objects_.RemoveIfEmpty(directory);
   } else {
@@ -342,23 +352,6 @@ bool FinishDeadTransactions(TableContext& context, std::optional<TxnId> needed) 
     }
   }
   return found;
-}
-
-void CheckMayDelete(const TableContext& context, const std::string& directory) {
-  const auto resolve = [](const std::string& path) -> std::string {
-    std::error_code ignored;
-    return IsRemote(path) ? WithMainScheme(path)
-                          : std::filesystem::weakly_canonical(path, ignored).string();
-  };
-  const std::string real = resolve(directory);
-  const std::string warehouse = resolve(context.warehouse);
-  if (!real.empty() &&
-      (IsWithin(warehouse, real) || IsWithin(real, JoinPath(warehouse, ".skep")))) {
-    throw Error(ErrorCode::kInvalidPath,
-                fmt::format("{} holds the warehouse itself, and Skep will not take charge of it",
-                            directory),
-                "Give the data a directory of its own.");
-  }
 }
 
 }  // namespace skep

@@ -26,6 +26,7 @@
 #include <string>
 
 #include "table/context.h"
+#include "table/deletion_rule.h"
 #include "table/object_plan.h"
 #include "table/staging_homes.h"
 
@@ -60,15 +61,19 @@ class Publication {
 
   // These only plan; Commit carries them out in order. The caller must hold the locks by now.
   void MakeDirectories(const std::string& path);
-  // Deletes a file or a tree, by way of a scratch directory in `home`.
-  void Retire(const std::string& path, const std::string& home);
-  // The same, for what a listing has just shown.
-  void Retire(const FileInfo& entry, const std::string& home);
-  // From one file system to another, it copies and retires.
+  // Brings what was staged to its place.
   void Move(const std::string& from, const std::string& to);
   // Copies a file from one object store's path to another.
   void CopyObject(const std::string& from, const std::string& to) { objects_.Copy(from, to); }
-  void RemoveIfEmpty(const std::string& directory);
+  // Gives the permits that the next four need.
+  DeletionRule& rule() { return rule_; }
+  // Deletes a file or a tree, by way of a scratch directory in `home`.
+  void Retire(const Permit& permit, const std::string& home);
+  // The same, for what a listing has just shown.
+  void Retire(const Permit& permit, const FileInfo& entry, const std::string& home);
+  // From one file system to another, it copies and retires.
+  void Move(const Permit& permit, const std::string& from, const std::string& to);
+  void RemoveIfEmpty(const Permit& permit);
   void Change(CatalogChange change);
 
   // For one that another will commit: makes the staged files durable, and returns those that are
@@ -81,6 +86,7 @@ class Publication {
   void Commit();
 
  private:
+  void RetireTree(const std::string& path, const std::string& home);
   std::string StageIn(const std::string& home);
   // Records what must be removed if the statement goes no further.
   void RecordLeftovers(bool durable);
@@ -88,6 +94,7 @@ class Publication {
   bool IsScratch(const std::string& path) const;
 
   TableContext& context_;
+  DeletionRule rule_{context_};
   std::mutex mutex_;
   Intent intent_;
   ObjectPlan objects_;
@@ -101,8 +108,5 @@ class Publication {
 // Finishes or undoes what dead processes left. Returns whether `needed` was among them, and throws
 // if it could not be settled; trouble with any other is a warning.
 bool FinishDeadTransactions(TableContext& context, std::optional<TxnId> needed = std::nullopt);
-
-// Throws if deleting what is in `directory` would take the warehouse with it.
-void CheckMayDelete(const TableContext& context, const std::string& directory);
 
 }  // namespace skep

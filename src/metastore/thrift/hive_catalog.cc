@@ -7,6 +7,7 @@
 #include "layout/partition_name.h"
 #include "metastore/thrift/constraints.h"
 #include "metastore/thrift/descriptions.h"
+#include "metastore/thrift/hive_locations.h"
 
 namespace skep::hms {
 namespace {
@@ -74,6 +75,27 @@ std::optional<TTable> HiveCatalog::FetchTable(const TableName& name) {
   Succeeds({Fault::kNoSuchObject},
            [&] { table = connection_.Call<Wrapped<TTable>>("get_table_req", request).value; });
   return table;
+}
+
+std::vector<TTable> HiveCatalog::FetchTables(const std::string& database,
+                                             std::span<const std::string> names) {
+  TGetTablesRequest request;
+  request.dbName = database;
+  request.capabilities.values = {kInsertOnlyCapability};
+  request.processorCapabilities = ProcessorCapabilities();
+  std::vector<TTable> tables;
+  while (!names.empty()) {
+    const auto batch = names.first(std::min(names.size(), kPartitionBatch));
+    request.__set_tblNames({batch.begin(), batch.end()});
+    std::ranges::move(FetchRows<TTable>(connection_, "get_table_objects_by_name_req", request),
+                      std::back_inserter(tables));
+    names = names.subspan(batch.size());
+  }
+  return tables;
+}
+
+std::unique_ptr<LocationIndex> HiveCatalog::OpenLocationIndex() {
+  return OpenHiveLocations(*this, connection_);
 }
 
 std::optional<Table> HiveCatalog::FindTable(const TableName& name) {

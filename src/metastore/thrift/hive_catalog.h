@@ -22,11 +22,13 @@ class HiveCatalog final : public Catalog {
   std::optional<Table> FindTable(const TableName& name) override;
   std::vector<Partition> ListPartitions(const Table& table, const KeyRange& keys = {}) override;
   std::int64_t CountPartitions(const Table& table) override;
+  std::unique_ptr<LocationIndex> OpenLocationIndex() override;
   std::optional<std::string> ProposeLocation(const Table& table) override;
 
-  // As Hive has them. Partitions that do not exist are left out.
+  // As Hive has them. From a list, those that do not exist are left out.
   std::optional<TDatabase> FetchDatabase(const std::string& name);
   std::optional<TTable> FetchTable(const TableName& name);
+  std::vector<TTable> FetchTables(const std::string& database, std::span<const std::string> names);
   std::vector<TPartition> FetchPartitions(const TableName& table,
                                           std::span<const std::string> names);
   std::vector<Constraint> FetchConstraints(const TableName& table);

@@ -7,6 +7,7 @@
 #include "metastore/thrift/descriptions.h"
 #include "server/metastore/methods.h"
 #include "session/dropping.h"
+#include "table/placement.h"
 
 namespace skep::hms {
 namespace {
@@ -35,7 +36,7 @@ void CreateDatabase(Call& call, const TDatabase& wire) {
     throw Error(ErrorCode::kDatabaseExists, "database " + database.name + " already exists");
   }
   if (database.location.empty()) {
-    database.location = JoinPath(call.session().warehouse, database.name + ".db");
+    database.location = PlaceDatabase(call.statement().tables, database.name);
   }
   call.RequireAllowed(database.location);
   database.owner = database.owner.empty() ? call.user : database.owner;
@@ -66,7 +67,8 @@ void RemoveDatabase(Call& call, Text name, bool delete_data, bool cascade) {
   CheckMayDropDatabase(DatabaseNameOf(name));
   const Database database = LockDatabase(call, name);
   Publication publication(call.statement().tables);
-  PlanDropDatabase(call.statement(), publication, database, cascade, delete_data);
+  PlanDropDatabase(call.statement(), publication, database, cascade,
+                   delete_data ? DropFiles::kAll : DropFiles::kNone);
   publication.Commit();
 }
 

@@ -42,7 +42,7 @@ class StrangeFiles {
     call_.RequireAllowed(location);
     Statement& statement = call_.statement();
     if (OwnsFiles(table_)) {
-      CheckMayDelete(statement.tables, location);
+      CheckMayOwn(statement.tables, location);
     }
     const std::vector<acid::Directory> found = FindAcidDirectories(statement.fs, location);
     if (found.empty()) {
@@ -92,7 +92,7 @@ WirePartitions AddPartitions(Call& call, Text database, Text name, const WirePar
     }
     if (partition.location.empty()) {
       CheckPartitionNameLength(partition.name);
-      partition.location = JoinPath(table.location, partition.name);
+      partition.location = PlaceAddedPartition(call.statement(), table, partition.name);
     }
     CheckBucketColumns(*partition.storage);
     strange.LookIn(partition.location);

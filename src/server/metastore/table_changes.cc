@@ -7,16 +7,19 @@
 #include "base/process.h"
 #include "base/strings.h"
 #include "fs/paths.h"
+#include "layout/other_tables.h"
 #include "metastore/thrift/descriptions.h"
 #include "server/metastore/client_edits.h"
 #include "server/metastore/methods.h"
 #include "server/metastore/partition_lookup.h"
 #include "session/alter_table.h"
+#include "session/column_renaming.h"
 #include "session/constraint_definition.h"
 #include "session/dropping.h"
 #include "session/stale_buckets.h"
 #include "session/table_definition.h"
 #include "table/adoption.h"
+#include "table/placement.h"
 #include "table/plain_files.h"
 
 namespace skep::hms {
@@ -52,7 +55,14 @@ void CreateTable(Call& call, const TTable& wire, const TConstraints& constraints
   std::optional<AdoptWrites> adoption;
   if (table.kind != TableKind::kView) {
     const std::string usual = DefaultLocationOf(call, table.name);
-    table.location = table.location.empty() ? usual : table.location;
+    if (table.location.empty()) {
+      table.location = PlaceDirectory(statement.tables, usual);
+    } else if (table.location == usual && table.kind == TableKind::kManaged &&
+               IsTaken(statement.tables, usual)) {
+      // The client has worked it out for itself, and would go on to write there.
+      throw Error(ErrorCode::kInvalid, usual + " is in use by another table or partition",
+                  "Give the new table a location of its own.");
+    }
     call.RequireAllowed(table.location);
     // CREATE TABLE ... AS SELECT writes its files first.
     const bool is_ours = table.kind == TableKind::kManaged && IsTransactional(table) &&
@@ -155,6 +165,7 @@ void AlterTable(Call& call, Text database, Text name, const TTable& wire,
         CheckedStatistics(call, table, table.location, table.statistics, before.statistics);
   }
   if (table.storage.columns != before.storage.columns) {
+    FollowRenames(statement, before, table);
     FitConstraints(statement, table);
   }
 
@@ -181,17 +192,15 @@ void AlterTable(Call& call, Text database, Text name, const TTable& wire,
 void RemoveTable(Call& call, Text database, Text name, bool delete_data) {
   const Table table = call.LockTable(call.GetTable(database, name), LockMode::kExclusive);
   Publication publication(call.statement().tables);
-  if (delete_data) {
-    PlanDropTable(call.statement(), publication, table);
-  } else {
-    publication.Change(DropTable{table.name});
-  }
+  PlanDropTable(call.statement(), publication, table,
+                delete_data ? DropFiles::kAll : DropFiles::kNone);
   publication.Commit();
 }
 
 void TruncateTable(Call& call, Text database, Text name, const std::optional<Strings>& partitions) {
   const Table table = call.LockTable(call.GetTable(database, name), LockMode::kExclusive);
   RequireTable(table, "truncate");
+  RequireHiveTable(table);
   if (!OwnsFiles(table)) {
     throw Error(
         ErrorCode::kTruncateExternal,
@@ -223,8 +232,9 @@ void AddTableChanges(Methods& methods) {
   methods.Add("translate_table_dryrun", [](Call& call, const TCreateTableRequest& request) {
     TTable table = request.table;
     if (table.sd.location.empty()) {
-      table.sd.__set_location(
-          LocationUri(DefaultLocationOf(call, TableNameOf(table.dbName, table.tableName))));
+      table.sd.__set_location(LocationUri(
+          PlaceDirectory(call.statement().tables,
+                         DefaultLocationOf(call, TableNameOf(table.dbName, table.tableName)))));
     }
     return table;
   });
