@@ -115,9 +115,22 @@ bool CanBeFullAcid(const Table& table) {
   return FormatOf(table.storage) == FileFormat::kOrc && table.storage.bucketing.sorted_by.empty();
 }
 
+// The statement's own properties are applied afterwards, and so prevail.
+void ApplyDefaultProperties(const Settings& settings, Table& table) {
+  if (table.kind == TableKind::kExternal && settings.Flag("hive.external.table.purge.default")) {
+    table.properties["external.table.purge"] = "true";
+  }
+  for (const std::string& pair : Split(settings.Text("hive.table.parameters.default"), ',')) {
+    if (const std::size_t equals = pair.find('='); equals != std::string::npos) {
+      ApplyProperties(table, {{pair.substr(0, equals), pair.substr(equals + 1)}});
+    }
+  }
+}
+
 void ApplyTransactionalDefaults(const Settings& settings, Table& table) {
   if (table.kind != TableKind::kManaged || table.temporary ||
-      table.properties.contains("transactional")) {
+      table.properties.contains("transactional") ||
+      settings.Flag("hive.create.as.external.legacy")) {
     return;
   }
   if (settings.Flag("hive.create.as.acid") && CanBeFullAcid(table)) {
@@ -218,6 +231,7 @@ Table DefineTable(Statement& statement, const ast::CreateTable& create) {
   if (create.skew) {
     table.storage.skew = {create.skew->columns, create.skew->values, create.skew->as_directories};
   }
+  ApplyDefaultProperties(statement.session.settings, table);
   if (create.comment) {
     table.properties["comment"] = *create.comment;
   }

@@ -77,3 +77,23 @@ def test_a_table_that_asks_for_encryption_is_not_written_in_the_clear(skep, stor
     for statement in ("insert into t values ('3')", "alter table t compact 'major' and wait"):
         assert f"cannot obey its property '{key}'" in skep.run("-e", statement).stderr
     assert sorted(skep.warehouse.glob("t/**/*")) == files
+
+
+def test_settings_give_new_tables_their_properties(skep):
+    rows = skep.sql("""set hive.table.parameters.default=team=ann,rule=a=b,odd;
+                       set hive.external.table.purge.default=true;
+                       set metastore.warehouse.external.dir=outside;
+                       create external table e (a int) tblproperties ('team'='bob');
+                       insert into e values (1);
+                       show tblproperties e;""")
+    assert {"team\tbob", "rule\ta=b", "external.table.purge\ttrue"} <= set(rows)
+    assert (skep.directory / "outside" / "e" / "000000_0").exists()
+
+
+@pytest.mark.parametrize("legacy", [False, True])
+def test_hive_4s_legacy_mode_makes_no_table_transactional_by_default(skep, legacy):
+    rows = skep.sql(f"""set metastore.create.as.acid=true;
+                        set hive.create.as.external.legacy={legacy};
+                        create table t (a int) stored as orc;
+                        show tblproperties t;""")
+    assert ("transactional\ttrue" in rows) != legacy

@@ -149,6 +149,15 @@ def test_a_view_is_served_with_the_database_of_each_table(skep, hms):
     assert skep.sql("show create table d.v") == definition
 
 
+def test_a_managed_location_is_refused_unless_it_is_the_usual_one(skep, hms):
+    database = {1: "d", 3: f"file:{skep.warehouse}/own", 10: f"file:{skep.warehouse}/managed"}
+    with pytest.raises(Refused, match="MANAGEDLOCATION"):
+        hms.create_database(database)
+    hms.create_database(database | {10: f"file:{skep.warehouse}/d.db"})
+    with pytest.raises(Refused, match="MANAGEDLOCATION"):
+        hms.alter_database("d", database)
+
+
 def test_an_alter_can_depend_on_a_property(skep, hms):
     skep.sql("create table t (a int) tblproperties ('version'='1')")
     edited = hms.get_table("default", "t")

@@ -25,7 +25,21 @@ void StoreDatabase(Call& call, Database database) {
   publication.Commit();
 }
 
+// Hive 4 sends the usual directory as the managed one whenever the database is given another.
+void RefuseManagedLocation(Call& call, const TDatabase& wire) {
+  if (wire.managedLocationUri.empty() || wire.managedLocationUri == wire.locationUri) {
+    return;
+  }
+  const std::string usual = JoinPath(call.session().warehouse, ToLower(wire.name) + ".db");
+  if (ResolveLocation(wire.managedLocationUri) != usual) {
+    throw Error(ErrorCode::kUnsupported, "a database cannot have a MANAGEDLOCATION",
+                "Skep keeps all of a database's tables under its LOCATION. If you gave none, set "
+                "hive.metastore.warehouse.dir to Skep's warehouse.");
+  }
+}
+
 void CreateDatabase(Call& call, const TDatabase& wire) {
+  RefuseManagedLocation(call, wire);
   Database database = ReadDatabase(wire);
   CheckObjectName("database", database.name);
   // Looking first spares Spark, which tries to create the default one, a wait for all its readers.
@@ -50,6 +64,7 @@ Database LockDatabase(Call& call, Text given) {
 }
 
 void AlterDatabase(Call& call, Text name, const TDatabase& wire) {
+  RefuseManagedLocation(call, wire);
   const Database before = LockDatabase(call, name);
   Database database = ReadDatabase(wire);
   if (!database.name.empty() && database.name != before.name) {
