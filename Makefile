@@ -10,7 +10,7 @@ CXX_FILES = $(shell find include python src tests -name '*.cc' -o -name '*.h')
 CONCURRENCY_TESTS := tests/cli/test_concurrency.py tests/cli/test_acid_concurrency.py
 
 .PHONY: python package test-package
-.PHONY: build test test-shared lint format demo bench fuzz clean environment configure
+.PHONY: build test test-shared lint format demo bench fuzz sanitize clean environment configure
 .PHONY: interop interop-quick interop-environment peers-environment
 
 # The optimised program, at build/skep.
@@ -66,6 +66,20 @@ fuzz: environment
 	  build/fuzz/fuzz_$$name $$corpus -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
 	    -artifact_prefix=build/fuzz/$$name-; \
 	done
+
+# The SQL, command-line and server tests under AddressSanitizer and UBSan, and then those with many
+# threads under ThreadSanitizer. A report from any process fails the test that started it.
+SANITIZED_TESTS := tests/sql tests/cli tests/server tests/metastore_protocol tests/stored
+THREADED_TESTS := $(CONCURRENCY_TESTS) tests/server tests/metastore_protocol tests/sql/acid \
+  tests/sql/buckets tests/sql/partitions
+sanitize: sanitize-address sanitize-thread
+sanitize-address: TESTS = $(SANITIZED_TESTS)
+sanitize-thread: TESTS = $(THREADED_TESTS)
+sanitize-%: configure
+	@$(CMAKE) --preset $* --log-level=WARNING
+	$(CMAKE) --build build/$* --parallel $(JOBS) --target skep
+	$(CMAKE) --build build --target inject
+	SKEP="$(CURDIR)/build/$*/skep" $(PYTHON) -m pytest -p sanitized $(TESTS)
 
 lint: configure
 	$(BIN)/ruff check

@@ -4,6 +4,8 @@ import resource
 
 import pytest
 
+pytestmark = pytest.mark.unsanitized
+
 
 def nest(template, depth, inner):
     for level in range(depth):
