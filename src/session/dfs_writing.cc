@@ -40,11 +40,16 @@ class FileChanges {
     if (!host_ || host_->id != host->table_id) {
       host_ = TableOf(request_.statement, *host);
     }
-    const std::string real = rule.occupancy().RealPath(path, Extent::kEntry);
-    const bool is_whole =
-        IsWithin(rule.occupancy().RealPath(host_->location, Extent::kEntry), real) ||
-        IsWithin(rule.occupancy().RealPath(host_->location, Extent::kContents), real);
-    if (IsTransactional(*host_) || host_->foreign || (is_whole && OwnsFiles(*host_))) {
+    Occupancy& occupancy = rule.occupancy();
+    const auto takes_all_of = [&](const std::string& location) {
+      const std::string real = occupancy.RealPath(path, Extent::kEntry);
+      return IsWithin(occupancy.RealPath(location, Extent::kEntry), real) ||
+             IsWithin(occupancy.RealPath(location, Extent::kContents), real);
+    };
+    // Without one of its deltas, a transactional partition has rows that it never had at any time.
+    const bool breaks_it = (IsTransactional(*host_) || host_->foreign) && host->ReadsFiles() &&
+                           !takes_all_of(host->location);
+    if (breaks_it || (OwnsFiles(*host_) && takes_all_of(host_->location))) {
       throw PathError(request_, path, "holds files of the table " + host_->name.ToString(),
                       "Use DROP TABLE, DROP PARTITION or TRUNCATE.");
     }

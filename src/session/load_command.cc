@@ -174,6 +174,7 @@ Rows Run(Statement& statement, const ast::Load& load) {
                     rule.occupancy().RealPath(partition.location, Extent::kContents));
   };
   std::vector<std::pair<Permit, FileInfo>> originals;
+  std::string copied_because;
   Listing files = FindSourceFiles(statement.fs, rule, load);
   SaveStreams(statement, writing.publication(), spec.table, load.local, files);
   for (const FileInfo& file : files) {
@@ -186,8 +187,14 @@ Rows Run(Statement& statement, const ast::Load& load) {
     }
     if (!is_inside(file)) {
       const Ruling ruling = rule.Judge(file.path, Extent::kEntry, Owner());
-      originals.emplace_back(ruling.permit ? *ruling.permit : throw WillNotMove(ruling.reason),
-                             file);
+      if (ruling.permit) {
+        originals.emplace_back(*ruling.permit, file);
+      } else if (ruling.is_shared && file.path == ResolveLocation(load.path)) {
+        copied_because = ruling.reason;
+      } else {
+        // Copying a directory or a pattern would have the script's next run load these files again.
+        throw WillNotMove(ruling.reason);
+      }
     } else if (!load.overwrite || dynamic || IsTransactional(spec.table)) {
       throw Error(ErrorCode::kInvalidPath,
                   fmt::format("{} is already part of {}", file.path, spec.table.name.ToString()));
@@ -198,7 +205,7 @@ Rows Run(Statement& statement, const ast::Load& load) {
     writing.Rewrite(spec, files, source, /*has_present_names=*/reuses_names);
   } else {
     Adopt(statement, writing, spec, {.partition = partition, .overwrite = load.overwrite}, files,
-          load.local);
+          /*keep_source=*/originals.empty());
   }
   if (dynamic && load.partition.size() < spec.table.partition_columns.size()) {
     CheckHadPartitionValues(statement, writing, spec);
@@ -207,6 +214,10 @@ Rows Run(Statement& statement, const ast::Load& load) {
     writing.publication().Retire(permit, file, ParentPath(file.path));
   }
   writing.Commit();
+  if (!copied_because.empty()) {
+    statement.warnings.Add(
+        fmt::format("The file was copied and not moved, because {}.", copied_because));
+  }
   if (RestrictsRows(spec.table)) {
     statement.warnings.Add(fmt::format(
         "LOAD DATA did not check the constraints of {}. INSERT does.", spec.table.name.ToString()));

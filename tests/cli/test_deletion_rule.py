@@ -223,7 +223,8 @@ def test_load_data_does_not_move_what_another_table_reads(skep):
     load = f"LOAD DATA INPATH '{skep.warehouse}/source' INTO TABLE t"
     assert "LOAD DATA LOCAL" in refusal(skep, load)
     skep.sql(load.replace("INPATH", "LOCAL INPATH"))
-    assert skep.sql("SELECT n FROM source; SELECT n FROM t") == ["1", "1"]
+    assert "copied" in messages(skep, load.replace("source", "source/000000_0"))
+    assert skep.sql("SELECT n FROM source; SELECT n FROM t") == ["1", "1", "1"]
     skep.write("loose", "2\n")
     skep.sql("LOAD DATA INPATH 'loose' INTO TABLE t")
     assert not (skep.directory / "loose").exists()

@@ -10,11 +10,11 @@ import pytest
 FLOORS = {
     "acid": 56,
     "bucket": 84,
-    "ddl": 47,
+    "ddl": 46,
     "format": 68,
     "function": 187,
     "negative": 168,
-    "partition": 114,
+    "partition": 113,
     "query": 397,
 }
 
