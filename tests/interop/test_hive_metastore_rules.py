@@ -19,6 +19,15 @@ def only_hive4(test):
     )
 
 
+@pytest.fixture
+def waiting_hive(hive, url):
+    """Hive as a client of the port that Skep uses, where their calls take turns at Derby."""
+    hive.sql(f"set hive.metastore.uris={url}")
+    yield hive
+    hive.sql("set hive.metastore.uris=")
+    hive.sql("use default")
+
+
 def make_gate(skep, flags):
     gate = Gate(skep)
     skep.sql(f"create external table gate (n int) location '{gate.file.parent}'", *flags)
@@ -114,7 +123,8 @@ def test_a_rename_that_the_metastore_refuses_changes_nothing(skep, hive, hive_fo
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("layout", ["(a int, p int)", "(a int) partitioned by (p int)"])
-def test_hives_update_sees_the_overwrite_that_it_waited_for(skep, hive, flags, layout):
+def test_hives_update_sees_the_overwrite_that_it_waited_for(skep, waiting_hive, flags, layout):
+    hive = waiting_hive
     skep.sql(f"create table t {layout} {ACID}; insert into t values (1, 1)", *flags)
     gate = make_gate(skep, flags)
     gate.hold("insert overwrite table t select n + 2, 1 from gate", *flags)
@@ -191,8 +201,9 @@ def test_hive_reads_an_adopted_compaction_through_skeps_metastore(skep, hive_pro
 
 
 @pytest.mark.thorough
-def test_hive_does_not_wait_for_locks_on_external_tables(skep, hive, flags):
+def test_hive_does_not_wait_for_locks_on_external_tables(skep, waiting_hive, flags):
     """The manual says so, and names the setting with which Hive 4 does."""
+    hive = waiting_hive
     skep.sql("create external table t (a int); insert into t values (1)", *flags)
     gate = make_gate(skep, flags)
     gate.hold("insert overwrite table t select n + 2 from gate", *flags)

@@ -1,8 +1,12 @@
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.metastore.IHMSHandler;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
@@ -20,9 +24,25 @@ final class MetastoreServer {
       settings.forEach(conf::set);
       TThreadPoolServer.Args arguments =
           new TThreadPoolServer.Args(new TServerSocket(socket))
-              .processor(new ThriftHiveMetastore.Processor<>(Release.newHandler(conf)));
+              .processor(new ThriftHiveMetastore.Processor<>(oneAtATime(Release.newHandler(conf))));
       new Thread(new TThreadPoolServer(arguments)::serve).start();
     }
     return socket.getLocalPort();
+  }
+
+  /** On Derby, Hive 4 can deadlock if one client commits while another checks its lock. */
+  private static IHMSHandler oneAtATime(IHMSHandler handler) {
+    InvocationHandler call =
+        (proxy, method, arguments) -> {
+          synchronized (MetastoreServer.class) {
+            try {
+              return method.invoke(handler, arguments);
+            } catch (InvocationTargetException refusal) {
+              throw refusal.getCause();
+            }
+          }
+        };
+    Class<?>[] interfaces = {IHMSHandler.class};
+    return (IHMSHandler) Proxy.newProxyInstance(IHMSHandler.class.getClassLoader(), interfaces, call);
   }
 }
