@@ -69,9 +69,29 @@ void HideUrlCredentials(std::string& text) {
   }
 }
 
+// A name with several dots may be a struct's field too. `lead` is the text before the name.
+bool IsDottedSetting(std::string_view lead, std::string_view name) {
+  constexpr auto kStarts = std::to_array<std::string_view>(
+      {"-D", "dfs.", "fs.", "hadoop.", "hive.", "javax.", "mapred.", "mapreduce.", "metastore.",
+       "orc.", "parquet.", "spark.", "ssl."});
+  constexpr auto kLeads =
+      std::to_array<std::string_view>({"set", "conf", "var", "-d", "-define", "'", "\""});
+  if (std::ranges::count(name, '.') < 2) {
+    return false;
+  }
+  const std::string words = ToLower(Trim(lead));
+  return std::ranges::any_of(kStarts, [&](auto start) { return name.starts_with(start); }) ||
+         std::ranges::any_of(kLeads, [&](auto end) { return words.ends_with(end); });
+}
+
+// Whether the last statement of `lead` has come to TBLPROPERTIES or the like.
+bool IsAmongProperties(std::string_view lead) {
+  return ToLower(lead.substr(lead.rfind(';') + 1)).find("properties") != std::string::npos;
+}
+
 // Tells settings, variables, properties and URL parameters from columns, which may be called
 // "password" too.
-bool AssignsSecret(std::string_view whole) {
+bool AssignsSecret(std::string_view whole, bool is_value_quoted) {
   const std::string_view before = whole.substr(0, whole.find_last_not_of(kAroundEquals) + 1);
   std::size_t start = before.size();
   while (start > 0 && (std::isalnum(static_cast<unsigned char>(before[start - 1])) != 0 ||
@@ -79,19 +99,22 @@ bool AssignsSecret(std::string_view whole) {
     --start;
   }
   const std::string_view name = before.substr(start);
+  if (!IsSecretName(name)) {
+    return false;
+  }
+  const std::string_view lead = before.substr(0, start);
   const char opening = start > 0 ? before[start - 1] : ' ';
   const bool in_url = opening == '?' || opening == '&' || opening == ';';
   const bool is_quoted = IsQuote(opening) && whole.substr(before.size()).starts_with(opening);
-  return (in_url || is_quoted || name.find(':') != std::string::npos ||
-          std::ranges::count(name, '.') > 1) &&
-         IsSecretName(name);
+  return in_url || (is_quoted && (is_value_quoted || IsAmongProperties(lead))) ||
+         name.find(':') != std::string::npos || IsDottedSetting(lead, name);
 }
 
 void HideAssignedSecrets(std::string& text) {
   for (std::size_t mark = text.find('='); mark != std::string::npos;
        mark = text.find('=', mark + 1)) {
-    if (AssignsSecret(std::string_view(text).substr(0, mark))) {
-      const std::size_t opening = std::min(text.find_first_not_of(" \t", mark + 1), text.size());
+    const std::size_t opening = std::min(text.find_first_not_of(" \t", mark + 1), text.size());
+    if (AssignsSecret(std::string_view(text).substr(0, mark), IsQuote(text[opening]))) {
       if (IsQuote(text[opening])) {
         MaskValue(text, opening + 1, FindUnescaped(text, text[opening], opening + 1));
       } else {
@@ -112,11 +135,27 @@ std::size_t SkipComment(std::string_view text, std::size_t start) {
              : std::min(text.find(closing, start), text.size() - closing.size()) + closing.size();
 }
 
-// The position of the semicolon that ends a statement, or the text's end. In the text of a SET,
-// backticks mean nothing, and only " --" starts a comment.
+// Whether the statement is one of Hive's commands, such as SET and dfs, which are not SQL.
+bool StartsWithCommand(std::string_view statement) {
+  constexpr auto kVerbs =
+      std::to_array<std::string_view>({"set", "reset", "dfs", "source", "add", "list"});
+  const std::string verb = ToLower(statement.substr(0, statement.find_first_of(" \t\r\n;")));
+  return verb.starts_with('!') || std::ranges::find(kVerbs, verb) != kVerbs.end();
+}
+
+// In a command, a quote within a word is an ordinary character, as is one that its line leaves
+// open.
+bool OpensQuoteInCommand(std::string_view text, std::size_t at) {
+  return IsQuote(text[at]) &&
+         (at == 0 || std::isalnum(static_cast<unsigned char>(text[at - 1])) == 0) &&
+         FindUnescaped(text, text[at], at + 1) < std::min(text.find('\n', at), text.size());
+}
+
+// The position of the semicolon that ends a statement, or the text's end. In a command, backticks
+// mean nothing, and only " --" starts a comment.
 std::size_t EndOfStatement(std::string_view text, std::size_t at, bool is_sql) {
   while (at < text.size() && text[at] != ';') {
-    if (IsQuote(text[at]) || (is_sql && text[at] == '`')) {
+    if (is_sql ? IsQuote(text[at]) || text[at] == '`' : OpensQuoteInCommand(text, at)) {
       at = FindUnescaped(text, text[at], at + 1) + 1;
     } else {
       const bool may_be_comment = is_sql || (at > 0 && text.substr(at - 1).starts_with(" --"));
@@ -135,7 +174,8 @@ void HideSetStatements(std::string& text) {
       continue;
     }
     const bool is_set = EqualsIgnoreCase(Trim(std::string_view(text).substr(at, 4)), "set");
-    const std::size_t end = EndOfStatement(text, at, /*is_sql=*/!is_set);
+    const std::size_t end =
+        EndOfStatement(text, at, /*is_sql=*/!StartsWithCommand(std::string_view(text).substr(at)));
     const std::size_t equals = is_set ? text.find('=', at) : end;
     if (equals < end &&
         IsSecretName(Trim(std::string_view(text).substr(at + 3, equals - at - 3)))) {
@@ -158,9 +198,10 @@ bool IsSecretName(std::string_view name) {
   std::erase_if(joined, [](char c) { return c == '.' || c == '_' || c == '-'; });
   const auto holds = [&](std::string_view word) { return joined.find(word) != std::string::npos; };
   const auto ends_with = [&](std::string_view word) { return joined.ends_with(word); };
-  // The shell's working directory is no password.
+  // The shell's working directories are no passwords.
+  const bool is_directory = name.ends_with("env:PWD") || name.ends_with("env:OLDPWD");
   return joined == "delegation" || std::ranges::any_of(kWords, holds) ||
-         (std::ranges::any_of(kEndings, ends_with) && !name.ends_with("env:PWD"));
+         (std::ranges::any_of(kEndings, ends_with) && !is_directory);
 }
 
 std::string HideCredentials(std::string_view text) {

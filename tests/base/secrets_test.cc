@@ -29,6 +29,32 @@ TEST(Secrets, PropertiesAndJdbcParametersAreMasked) {
             "jdbc:hive2://h/d;password=**;ssl=true");
 }
 
+TEST(Secrets, SettingsAreMaskedOutsideSetToo) {
+  EXPECT_EQ(HideCredentials("dfs -Dmy.db.password=ab -ls"), "dfs -Dmy.db.password=** -ls");
+  EXPECT_EQ(HideCredentials("-- set my.db.password=ab"), "-- set my.db.password=**");
+  EXPECT_EQ(HideCredentials("st fs.s3a.secret.key=ab"), "st fs.s3a.secret.key=**");
+  EXPECT_EQ(HideCredentials("TBLPROPERTIES ('password'=ab )"), "TBLPROPERTIES ('password'=** )");
+}
+
+TEST(Secrets, ACommandDoesNotHideTheSetAfterIt) {
+  for (const std::string command : {"dfs -ls /x/*", "DFS -ls /it's", "add jar /x/*", "!ls a--b"}) {
+    EXPECT_EQ(HideCredentials(command + "; set password=AAA6;"), command + "; set password=****;");
+  }
+}
+
+TEST(Secrets, ComparisonsAreLeftAlone) {
+  for (const char* text : {"where 'password' = k", "select 'token' = lower('TOKEN'), 1",
+                           "where e.s.token = 12345", "where e.s.token='a'"}) {
+    EXPECT_EQ(HideCredentials(text), text);
+  }
+}
+
+TEST(Secrets, TheShellsDirectoriesAreNoPasswords) {
+  EXPECT_FALSE(IsSecretName("env:PWD"));
+  EXPECT_FALSE(IsSecretName("env:OLDPWD"));
+  EXPECT_TRUE(IsSecretName("env:MYSQL_PWD"));
+}
+
 TEST(Secrets, OtherTextIsLeftAlone) {
   for (const char* text :
        {"webhdfs://host:9870/a@b", "s3a://bucket/t=10:00/a@b", "://", "=",
