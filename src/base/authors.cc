@@ -65,7 +65,8 @@ void ThrowUntrustedAuthor(const Table& table, const std::string& user, const std
       fmt::format("{}{} was written by {}, so it may not {} with your rights",
                   is_view ? "" : "a constraint of ", table.name.ToString(),
                   author == kClientAuthor ? "a client of the server" : QuoteString(author), action),
-      fmt::format("Read it with SHOW CREATE TABLE {0}. If you trust it: ALTER {1} {0} SET "
+      fmt::format("Read it with SHOW CREATE TABLE {0}. If you trust it, run this on the warehouse "
+                  "directly, since it has no effect through Skep's server: ALTER {1} {0} SET "
                   "TBLPROPERTIES ('{2}'={3}); or, for this session, SET skep.trusted.authors={4};",
                   name, is_view ? "VIEW" : "TABLE", kAuthorProperty, QuoteString(user),
                   author.empty() ? "*" : author));

@@ -81,6 +81,7 @@ def test_the_reader_can_choose_to_trust_it(skep, hms):
     for name in "vw":
         store_view(hms, name, PEEK)
     hint = assert_refused(skep, "SELECT * FROM v")
+    assert "on the warehouse directly" in hint
     approve, trust = hint[hint.index("ALTER VIEW") :].split(";")[:2]
     assert skep.sql(f"{trust[trust.index('SET') :]}; SELECT * FROM v") == ["true"]
     assert skep.sql(f"{approve}; SELECT * FROM v") == ["true"]
