@@ -19,7 +19,7 @@ namespace {
 
 bool IsTemporaryPath(const std::string& path) {
   const std::string parent = ParentOfTemporaryDirectories();
-  return path == SpillDirectory() || IsWithin(path, parent) ||
+  return path == SpillDirectory() || IsWithin(path, parent) || path.starts_with(parent + "-") ||
          path.starts_with(JoinPath(ParentPath(parent), ".skep-"));
 }
 

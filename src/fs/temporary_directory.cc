@@ -27,6 +27,22 @@ bool IsOwnDirectory(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 && IsOwnDirectory(status);
 }
 
+bool IsTakenByAnother(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 && !IsOwnDirectory(status);
+}
+
+// How the directories' paths start. If the parent cannot be used they lie beside it.
+std::string TemporaryPrefix(const std::string& parent) {
+  return parent + (IsTakenByAnother(parent) ? "-" : "/");
+}
+
+void RemoveIfOwnAndEmpty(const std::string& path) {
+  if (IsOwnDirectory(path)) {
+    rmdir(path.c_str());
+  }
+}
+
 void RemoveIfAbandoned(const std::string& path) {
   const int descriptor = open(path.c_str(), kOpenDirectory | O_CLOEXEC);
   if (descriptor < 0) {
@@ -42,22 +58,24 @@ void RemoveIfAbandoned(const std::string& path) {
 }  // namespace
 
 TemporaryDirectory::TemporaryDirectory() : parent_(ParentOfTemporaryDirectories()) {
-  if (!IsOwnDirectory(parent_)) {
-    return;
-  }
+  const std::string prefix = TemporaryPrefix(parent_);
+  const std::filesystem::path place = std::filesystem::path(prefix).parent_path();
   std::error_code error;
-  for (std::filesystem::directory_iterator entry(parent_, error), end; !error && entry != end;
+  for (std::filesystem::directory_iterator entry(place, error), end; !error && entry != end;
        entry.increment(error)) {
-    RemoveIfAbandoned(entry->path());
+    const std::string path = entry->path();
+    if (path.starts_with(prefix) && IsOwnDirectory(path)) {
+      RemoveIfAbandoned(path);
+    }
   }
-  rmdir(parent_.c_str());  // Only if it is empty.
+  RemoveIfOwnAndEmpty(parent_);
 }
 
 TemporaryDirectory::~TemporaryDirectory() {
   if (!path_.empty() && !process_.IsInherited()) {
     std::error_code left_for_the_next_session;
     std::filesystem::remove_all(path_, left_for_the_next_session);
-    rmdir(parent_.c_str());
+    RemoveIfOwnAndEmpty(parent_);
   }
 }
 
@@ -68,11 +86,7 @@ bool TemporaryDirectory::TryToMake() {
   if (mkdir(parent_.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
     ThrowIoError(kAction, parent_);
   }
-  if (struct stat status{}; lstat(parent_.c_str(), &status) == 0 && !IsOwnDirectory(status)) {
-    throw Error(ErrorCode::kIo, parent_ + " is not a directory of this user's",
-                "Set TMPDIR to another directory.");
-  }
-  const std::string path = JoinPath(parent_, RandomToken());
+  const std::string path = TemporaryPrefix(parent_) + RandomToken();
   if (mkdir(path.c_str(), S_IRWXU) != 0) {
     if (errno == ENOENT) {
       return false;
@@ -95,7 +109,8 @@ bool TemporaryDirectory::TryToMake() {
     }
     ThrowIoError(kAction, path);
   }
-  path_ = IsOwnDirectory(parent_) && IsOwnDirectory(path) ? path : "";
+  const bool is_safe = !IsWithin(path, parent_) || IsOwnDirectory(parent_);
+  path_ = is_safe && IsOwnDirectory(path) ? path : "";
   return !path_.empty();
 }
 

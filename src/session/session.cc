@@ -1,5 +1,6 @@
 // The public API.
 
+#include <algorithm>
 #include <mutex>
 
 #include "base/failures.h"
@@ -27,6 +28,11 @@ bool IsAboutText(const Error& error) {
 }
 
 bool FreesSpace(const ast::Statement& syntax) {
+  if (const auto* command = std::get_if<ast::Dfs>(&syntax.node)) {
+    // -rm, -rmr or -rmdir, which Hadoop's -D options may precede.
+    return std::ranges::any_of(command->arguments,
+                               [](const std::string& word) { return word.starts_with("-rm"); });
+  }
   const auto* alter = std::get_if<ast::AlterTable>(&syntax.node);
   return std::holds_alternative<ast::DropTable>(syntax.node) ||
          std::holds_alternative<ast::DropDatabase>(syntax.node) ||

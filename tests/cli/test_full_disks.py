@@ -68,6 +68,12 @@ def test_queries_and_drops_work_on_a_full_warehouse(skep, disk, warehouse, is_in
     assert list((warehouse / "d.db").iterdir()) == []
 
 
+def test_dfs_removes_files_from_a_full_warehouse(skep, disk, warehouse):
+    fill(disk)
+    skep.sql("dfs -rm disk/warehouse/d.db/large/000000_0;")
+    assert not (warehouse / "d.db/large/000000_0").exists()
+
+
 def test_what_a_killed_writer_left_is_removed_from_a_full_warehouse(skep, disk, warehouse):
     rows = f"SELECT n, 9 FROM ({skep.numbers(3)}) s"
     skep.warehouse = warehouse
@@ -112,3 +118,23 @@ def test_spilled_rows_are_private_and_the_next_run_removes_them(skep):
     assert [path.stat().st_mode & 0o077 for path in scratch.iterdir()] == [0]
     assert skep.sql("SELECT 1") == ["1"]
     assert list(scratch.iterdir()) == []
+
+
+def test_tmpdir_serves_though_the_usual_name_in_it_is_taken(skep):
+    scratch, elsewhere = skep.directory / "scratch", skep.directory / "elsewhere"
+    scratch.mkdir()
+    (elsewhere / "kept").mkdir(parents=True)
+    skep.environment["TMPDIR"] = str(scratch)
+    taken = scratch / f"skep-tables-{os.geteuid()}"
+    taken.symlink_to(elsewhere)
+    session = skep.start("-S")
+    script = "CREATE TEMPORARY TABLE t AS SELECT 7 AS n; SELECT n FROM t;"
+    print(script, file=session.stdin, flush=True)
+    assert session.stdout.readline() == "7\n"
+    assert skep.sql(script) == ["7"]
+    assert {path.stat().st_mode & 0o777 for path in set(scratch.iterdir()) - {taken}} == {0o700}
+    session.kill()
+    session.wait()
+    assert skep.sql("SELECT 1") == ["1"]
+    assert list(scratch.iterdir()) == [taken]
+    assert list(elsewhere.iterdir()) == [elsewhere / "kept"]
