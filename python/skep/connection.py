@@ -22,12 +22,16 @@ _WAREHOUSE_KEYS = (
     "hive.metastore.warehouse.dir",
     "metastore.warehouse.dir",
     "spark.sql.warehouse.dir",
+    "spark.hadoop.hive.metastore.warehouse.dir",
+    "spark.hadoop.metastore.warehouse.dir",
 )
 _METASTORE_KEYS = (
     "hive.metastore.uris",
     "metastore.thrift.uris",
     "spark.hadoop.hive.metastore.uris",
+    "spark.hadoop.metastore.thrift.uris",
 )
+ADDRESS_KEYS = _WAREHOUSE_KEYS + _METASTORE_KEYS
 
 
 def connect(

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from . import _native
-from .connection import connect
+from .connection import ADDRESS_KEYS, connect
 from .result import Result
 
 
@@ -41,8 +41,10 @@ def read_table(
     """The rows of the table in a directory or under a URL, transactional or not.
 
     Its format, columns and partitions are worked out as by `skep attach`, and nothing there is
-    changed. `where` is a HiveQL condition, with one of `parameters` for each ?.
+    changed. `where` is a HiveQL condition, with one of `parameters` for each ?. Any of `settings`
+    that name a warehouse or a metastore are ignored.
     """
+    settings = {key: value for key, value in (settings or {}).items() if key not in ADDRESS_KEYS}
     scratch, *keepers = _native.temporary_path()
     connection = connect(os.fsdecode(scratch), "", settings=settings, timestamp_unit=timestamp_unit)
     weakref.finalize(connection, keepers.clear)

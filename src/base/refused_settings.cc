@@ -74,7 +74,8 @@ const char* HintAgainst(std::span<const Refusal> refusals, const std::string& ke
 }
 
 const char* HintAgainstSetting(const std::string& key, std::string_view value) {
-  if ((key == "fs.defaultFS" || key == "fs.default.name") && !value.starts_with("file:")) {
+  const bool is_local = value.starts_with("file:") || value == "local";
+  if ((key == "fs.defaultFS" || key == "fs.default.name") && !is_local) {
     return "A path without a scheme is always a local one. Write each location as a whole URL.";
   }
   if (key == "fs.trash.interval" && ParseDouble(value).value_or(1) != 0) {

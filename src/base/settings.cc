@@ -109,6 +109,11 @@ std::string_view MainName(std::string_view key) {
       {"metastore.create.as.acid", "hive.create.as.acid"},
       {"metastore.warehouse.external.dir", "hive.metastore.warehouse.external.dir"},
   });
+  // Spark hands a setting to Hadoop and Hive under this prefix.
+  constexpr std::string_view kSparkPrefix = "spark.hadoop.";
+  while (key.starts_with(kSparkPrefix)) {
+    key.remove_prefix(kSparkPrefix.size());
+  }
   const auto* found = std::ranges::find(kSecondAndMainNames, key, &Names::first);
   return found == kSecondAndMainNames.end() ? key : found->second;
 }
@@ -195,7 +200,7 @@ bool IsTrue(const Properties& properties, std::string_view key) {
 }
 
 void Settings::Set(const std::string& key, const std::string& value) {
-  RefuseUnobeyedSetting(key, value);
+  RefuseUnobeyedSetting(std::string(MainName(key)), value);
   if (const Definition* definition = FindDefinition(key)) {
     if (const auto wanted = Complaint(*definition, value)) {
       throw Error(ErrorCode::kInvalid, fmt::format("{} must be {}, not '{}'", key, *wanted, value));

@@ -59,7 +59,11 @@ class LocalInputFile final : public InputFile {
 };
 
 // Hadoop's umask replaces the process's, so this gives back what the latter took from a new entry.
+// Under a default ACL it took nothing, and what is missing was withheld on purpose.
 void GrantInFull(const std::string& path, unsigned mode) {
+  if (getxattr(std::string(ParentPath(path)).c_str(), "system.posix_acl_default", nullptr, 0) > 0) {
+    return;
+  }
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0 ||
       ((status.st_mode & mode) != mode &&

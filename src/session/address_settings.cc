@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -15,18 +16,20 @@ namespace skep {
 namespace {
 
 // As Hive, its metastore and Spark spell them. python/skep/connection.py has the same lists.
-using Spellings = std::array<std::string_view, 3>;
-constexpr Spellings kWarehouseKeys = {"hive.metastore.warehouse.dir", "metastore.warehouse.dir",
-                                      "spark.sql.warehouse.dir"};
-constexpr Spellings kMetastoreKeys = {"hive.metastore.uris", "metastore.thrift.uris",
-                                      "spark.hadoop.hive.metastore.uris"};
+using Spellings = std::span<const std::string_view>;
+constexpr auto kWarehouseKeys = std::to_array<std::string_view>(
+    {"hive.metastore.warehouse.dir", "metastore.warehouse.dir", "spark.sql.warehouse.dir",
+     "spark.hadoop.hive.metastore.warehouse.dir", "spark.hadoop.metastore.warehouse.dir"});
+constexpr auto kMetastoreKeys = std::to_array<std::string_view>(
+    {"hive.metastore.uris", "metastore.thrift.uris", "spark.hadoop.hive.metastore.uris",
+     "spark.hadoop.metastore.thrift.uris"});
 
-bool IsSpelling(const Spellings& spellings, std::string_view key) {
+bool IsSpelling(Spellings spellings, std::string_view key) {
   return std::ranges::find(spellings, key) != spellings.end();
 }
 
 std::optional<std::string> FirstGiven(const std::map<std::string, std::string>& settings,
-                                      const Spellings& spellings) {
+                                      Spellings spellings) {
   for (const auto& [key, value] : settings) {
     if (IsSpelling(spellings, key) && !Trim(value).empty()) {
       return std::string(Trim(value));
@@ -52,13 +55,30 @@ bool NamesTheWarehouse(const WarehouseAddress& address, Catalog& catalog, std::s
   return managed && IsSameDirectory(wanted, ParentPath(*managed));
 }
 
+// One spelling of a server's URL. No name is looked up, since a remote client may have given it.
+std::string NormalServerUrl(std::string_view given) {
+  std::string url = ToLower(Trim(given));
+  if (url.ends_with('/')) {
+    url.pop_back();
+  }
+  if (url.ends_with(']') || url.find(':') == url.rfind(':')) {
+    url += ":9083";
+  }
+  for (const std::string_view loopback : {"thrift://127.0.0.1:", "thrift://[::1]:"}) {
+    if (url.starts_with(loopback)) {
+      url.replace(0, loopback.size(), "thrift://localhost:");
+    }
+  }
+  return url;
+}
+
 // Servers that are listed together serve one catalog. An empty list asks for no server.
 bool NamesTheMetastore(const WarehouseAddress& address, std::string_view value) {
   if (!IsThriftUrl(address.metastore)) {
     return value.empty();
   }
   const auto is_same = [](const std::string& left, const std::string& right) {
-    return EqualsIgnoreCase(Trim(left), Trim(right));
+    return NormalServerUrl(left) == NormalServerUrl(right);
   };
   const std::vector<std::string> wanted = Split(value, ',');
   return std::ranges::find_first_of(wanted, Split(address.metastore, ','), is_same) != wanted.end();

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include "base/process.h"
 #include "base/resources.h"
@@ -31,6 +32,26 @@ std::unique_ptr<Confinement> MakeConfinement(const std::string& warehouse,
              : nullptr;
 }
 
+// Settings takes spark.hadoop.x for x, so the session's checks must see x too.
+std::string WithoutSparkPrefix(std::string key) {
+  constexpr std::string_view kPrefix = "spark.hadoop.";
+  while (key.starts_with(kPrefix)) {
+    key.erase(0, kPrefix.size());
+  }
+  return key;
+}
+
+// As in Spark, a setting with the prefix overrides the same one without it.
+SessionOptions WithoutSparkPrefixes(SessionOptions options) {
+  for (const auto& [key, value] : std::exchange(options.settings, {})) {
+    const std::string name = WithoutSparkPrefix(key);
+    if (name != key || !options.settings.contains(name)) {
+      options.settings[name] = value;
+    }
+  }
+  return options;
+}
+
 void RefuseEnvironmentIfConfined(const SessionState& session) {
   RefuseIfConfined(session, "read the server's environment", "Pass the value with --hivevar.");
 }
@@ -39,7 +60,7 @@ void RefuseEnvironmentIfConfined(const SessionState& session) {
 
 SessionState::SessionState(WarehouseAddress warehouse_address, SessionOptions session_options)
     : address(std::move(warehouse_address)),
-      options(std::move(session_options)),
+      options(WithoutSparkPrefixes(std::move(session_options))),
       user(options.user.empty() ? UserName() : options.user),
       confinement(MakeConfinement(warehouse, options.confinement)),
       unconfined_fs(confinement ? MakeFileSystem(settings) : nullptr),
@@ -66,7 +87,7 @@ std::optional<std::string> SessionState::FindVariable(VariableScope scope,
     case VariableScope::kHiveVar:
       return FindProperty(variables, name);
     case VariableScope::kHiveConf:
-      CheckMayReadSetting(*this, name);
+      CheckMayReadSetting(*this, WithoutSparkPrefix(name));
       if (std::optional<std::string> place = FindAddressSetting(address, name)) {
         return place;
       }
@@ -88,9 +109,10 @@ std::optional<std::string> SessionState::FindVariable(VariableScope scope,
 }
 
 void SessionState::ChangeSetting(const std::string& key, const std::string& value) {
-  CheckMayChangeSetting(*this, key, value);
-  CheckAddressSetting(address, metastore->catalog(), key, value);
-  settings.Set(key, value);
+  const std::string name = WithoutSparkPrefix(key);
+  CheckMayChangeSetting(*this, name, value);
+  CheckAddressSetting(address, metastore->catalog(), name, value);
+  settings.Set(name, value);
 }
 
 void SessionState::ResetSetting(const std::string& key) {

@@ -71,6 +71,10 @@ Rows Run(Statement& statement, const ast::Set& set) {
   if (scope == VariableScope::kHiveVar) {
     session.variables[name] = *set.value;
   } else if (scope == VariableScope::kSystem) {
+    if (name.starts_with("fs.") || name.starts_with("dfs.") || name.starts_with("spark.hadoop.")) {
+      throw Error(ErrorCode::kUnsupported, "Skep cannot obey " + set.key,
+                  "Use SET " + name + "=... instead.");
+    }
     // Hive takes its settings from system properties too.
     RefuseUnobeyedSetting(name, *set.value);
     CheckAddressSetting(session.address, session.metastore->catalog(), name, *set.value);

@@ -110,3 +110,19 @@ def test_a_malformed_umask_writes_nothing(skep):
     result = skep.run("-e", "SET fs.permissions.umask-mode=099; CREATE TABLE t AS SELECT 1 AS n")
     assert "fs.permissions.umask-mode must be a umask" in result.stderr
     assert not (skep.warehouse / "t").exists()
+
+
+def test_hadoops_umask_grants_nothing_that_a_default_acl_withholds(skep):
+    skep.sql("CREATE TABLE t (n INT) PARTITIONED BY (k INT)")
+    table = skep.warehouse / "t"
+    admit_reader(table, 4000)
+    skep.sql("SET fs.permissions.umask-mode=022; INSERT INTO t VALUES (1, 1)")
+    assert [(table / path).stat().st_mode & 0o007 for path in ("k=1", "k=1/000000_0")] == [0, 0]
+
+
+def test_sparks_name_for_the_umask_is_obeyed(skep):
+    key = "spark.hadoop.fs.permissions.umask-mode"
+    script = f"CREATE TABLE a (n INT); SET {key}=027; CREATE TABLE b (n INT)"
+    result = skep.run("--hiveconf", f"{key}=077", "-e", script, umask=0o022)
+    assert result.returncode == 0, result.stderr
+    assert [(skep.warehouse / name).stat().st_mode & 0o777 for name in "ab"] == [0o700, 0o750]

@@ -6,6 +6,7 @@ WAREHOUSE_KEYS = [
     "hive.metastore.warehouse.dir",
     "metastore.warehouse.dir",
     "spark.sql.warehouse.dir",
+    "spark.hadoop.hive.metastore.warehouse.dir",
 ]
 
 
@@ -48,6 +49,10 @@ def test_the_sessions_own_warehouse_may_be_named(skep):
         ["-e", "set hive.security.authorization.enabled=true"],
         ["-e", "set hive.security.authorization.createtable.user.grants=ann:select"],
         ["-e", "set orc.encrypt=pii:ssn"],
+        ["--hiveconf", "spark.hadoop.orc.encrypt=pii:ssn"],
+        ["-e", "set spark.hadoop.hive.metastore.warehouse.dir=other"],
+        ["-e", "set system:fs.permissions.umask-mode=077"],
+        ["-e", "set system:dfs.umaskmode=077"],
     ],
     ids=lambda arguments: arguments[-1].partition("=")[0],
 )
@@ -61,7 +66,7 @@ def test_what_cannot_be_obeyed_is_refused(skep, arguments):
 
 def test_a_value_that_asks_for_nothing_is_taken(skep):
     script = """set hive.security.authorization.enabled=FALSE;
-                set hive.metastore.sasl.enabled=false;
+                set hive.metastore.sasl.enabled=false; set fs.defaultFS=local;
                 set metastore.catalog.default=hive; set orc.encrypt=; select 1;"""
     assert skep.sql(script) == ["1"]
 

@@ -66,6 +66,13 @@ def test_a_directory_named_after_an_unknown_transaction_is_not_passed_over(skep,
     ]
 
 
+def test_the_metastore_may_be_spelled_in_another_way(remote, server):
+    port = server.metastore_port
+    for url in [f"thrift://localhost:{port}", f"thrift://127.0.0.1:{port}/"]:
+        assert remote.sql(f"set hive.metastore.uris={url}; select 1") == ["1"]
+    assert "cannot obey" in remote.run("set hive.metastore.uris=thrift://localhost:1").stderr
+
+
 def test_hives_settings_choose_the_metastore(skep, remote):
     skep.sql("create table t (a int)")
     del skep.environment["SKEP_WAREHOUSE"]

@@ -138,6 +138,16 @@ def test_a_frame_that_fails_makes_no_table(con):
     assert con.sql("SHOW TABLES").fetchall() == []
 
 
+@pytest.mark.filterwarnings("ignore::skep.Warning")
+def test_read_table_ignores_settings_that_name_a_warehouse(con, skep):
+    con.sql("CREATE TABLE t STORED AS ORC AS SELECT 1 AS n")
+    settings = {
+        "hive.metastore.warehouse.dir": skep.warehouse,
+        "spark.hadoop.hive.metastore.uris": "thrift://127.0.0.1:1",
+    }
+    assert module.read_table(skep.warehouse / "t", settings=settings).fetchall() == [(1,)]
+
+
 def test_read_table_needs_no_definition(con, skep):
     con.sql(f"CREATE TABLE t (n INT) PARTITIONED BY (day STRING) {ACID}")
     con.sql("INSERT INTO t VALUES (1, 'a'), (2, 'a'), (3, 'b')")

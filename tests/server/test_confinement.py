@@ -233,6 +233,9 @@ def test_storage_settings_cannot_be_changed(s3_server, store):
         for statement in [f"SET {key}={store}", f"SET hiveconf:{key}={store}"]:
             with pytest.raises(ServerError, match=refusal):
                 client.sql(statement)
+        for prefix in ["spark.hadoop.", "spark.hadoop.spark.hadoop."]:
+            with pytest.raises(ServerError, match=refusal):
+                client.sql(f"SET {prefix}{key}={store}")
         with pytest.raises(ServerError, match=refusal):
             client.sql("SELECT 1", settings={key: store})
         for prefix in ["", "set:hiveconf:"]:
@@ -247,6 +250,14 @@ def test_the_servers_credentials_cannot_be_read(s3_server):
     with pytest.raises(ServerError, match="cannot read fs.s3a.secret.key"):
         client.sql("SELECT '${hiveconf:fs.s3a.secret.key}'")
     assert "hunter2" not in str(client.sql("SET"))
+
+
+@pytest.mark.parametrize("given", ["", "spark.hadoop."])
+def test_sparks_prefix_uncovers_no_credentials(serve, given):
+    client = serve("--hiveconf", f"{given}fs.s3a.secret.key=hunter2").connect()
+    for asked in ["", "spark.hadoop."]:
+        with pytest.raises(ServerError, match="cannot read fs.s3a.secret.key"):
+            client.sql(f"SELECT '${{hiveconf:{asked}fs.s3a.secret.key}}'")
 
 
 def test_other_buckets_and_hosts_are_not_called(s3_server, store):
