@@ -1,6 +1,7 @@
 // The switches that say whether reading or writing files may lose values.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "format/format.h"
@@ -16,6 +17,14 @@ inline constexpr std::string_view kLossyRewrites = "skep.rewrite.lossy";
 inline constexpr std::string_view kLosslessReads = "skep.read.lossless";
 // A property of the files of INSERT OVERWRITE DIRECTORY, which are for other programs to read.
 inline constexpr std::string_view kExportProperty = "skep.export";
+// A property of the files of CREATE TABLE AS SELECT, whose table cannot be altered yet.
+inline constexpr std::string_view kNewTableProperty = "skep.new.table";
+
+// A property that says that the files' directory gives the value of this column, so a copy of it in
+// the files is no loss. The name is in lower case.
+inline std::string PartitionColumnProperty(const std::string& name) {
+  return "skep.partition.column." + name;
+}
 
 inline bool ReadsLosslessly(const FileSchema& schema) {
   return IsTrue(schema.properties, kLosslessReads) || schema.settings.Flag(kLosslessReads);

@@ -87,52 +87,88 @@ std::optional<std::string> ApplyRename(const ColumnRename& rename,
   };
   const auto field =
       std::ranges::find_if(node.members, named(path.empty() ? rename.from : path[0]));
-  if (field == node.members.end()) {
-    return std::nullopt;
-  }
+  const bool has_field = field != node.members.end();
   if (!path.empty()) {
-    return ApplyRename(rename, path.subspan(1), *field);
+    return has_field ? ApplyRename(rename, path.subspan(1), *field) : std::nullopt;
   }
-  if (rename.files && !rename.files->contains(node.digest)) {
+  if (rename.files ? !rename.files->contains(node.digest) : !has_field) {
     return std::nullopt;
   }
-  for (NamedNode& dropped : node.members | std::views::filter(named(rename.to))) {
-    dropped.name.clear();
+  const bool has_new_name = std::ranges::any_of(node.members, named(rename.to));
+  if (has_new_name ? !rename.replaces : !has_field) {
+    return std::nullopt;
   }
-  field->name = rename.to;
+  for (NamedNode& replaced : node.members | std::views::filter(named(rename.to))) {
+    replaced.name.clear();
+  }
+  if (has_field) {
+    field->name = rename.to;
+  }
   return node.digest;
 }
 
-[[noreturn]] void RefuseRenamesProperty() {
-  throw Error(ErrorCode::kInvalid,
-              fmt::format("the table property {} is malformed", kRenamesProperty),
-              "Skep keeps the earlier names of renamed columns there. Restore its value, or unset "
-              "it if no file has those names.");
-}
+// A table property whose value is JSON. Every method throws if it has not the form asked for.
+class JsonProperty {
+ public:
+  using Node = JsonDocument::Node;
 
-std::string ReadJsonName(const JsonDocument& document, std::optional<JsonDocument::Node> node) {
-  if (!node || !document.IsString(*node)) {
-    RefuseRenamesProperty();
+  // One that is not set is an empty array.
+  JsonProperty(const Properties& properties, std::string_view key)
+      : key_(key), text_(FindProperty(properties, key).value_or("[]")) {
+    Require(document_.Parse(text_));
   }
-  std::string scratch;
-  return std::string(document.Unquoted(*node, scratch));
-}
 
-std::vector<JsonDocument::Node> ElementsOf(const JsonDocument& document, JsonDocument::Node array) {
-  if (!document.IsArray(array)) {
-    RefuseRenamesProperty();
+  std::optional<Node> Member(Node object, std::string_view name) {
+    return document_.Member(object, name);
   }
-  std::vector<JsonDocument::Node> elements;
-  document.AppendElements(elements, array);
-  return elements;
-}
 
-std::vector<std::string> ReadJsonNames(const JsonDocument& document, JsonDocument::Node array) {
-  std::vector<std::string> names;
-  for (const JsonDocument::Node element : ElementsOf(document, array)) {
-    names.push_back(ReadJsonName(document, element));
+  std::vector<Node> Elements(Node array) const {
+    Require(document_.IsArray(array));
+    std::vector<Node> elements;
+    document_.AppendElements(elements, array);
+    return elements;
   }
-  return names;
+
+  std::string Name(std::optional<Node> node) const {
+    Require(node && document_.IsString(*node));
+    std::string scratch;
+    return std::string(document_.Unquoted(*node, scratch));
+  }
+
+  std::vector<std::string> Names(Node array) const {
+    std::vector<std::string> names;
+    for (const Node element : Elements(array)) {
+      names.push_back(Name(element));
+    }
+    return names;
+  }
+
+  bool Flag(std::optional<Node> node) const {
+    const std::string_view text = node ? document_.Source(*node) : "false";
+    Require(text == "true" || text == "false");
+    return text == "true";
+  }
+
+ private:
+  void Require(bool well_formed) const {
+    if (!well_formed) {
+      throw Error(ErrorCode::kInvalid, fmt::format("the table property {} is malformed", key_),
+                  "Skep keeps the earlier names of columns there. Restore its value, or unset it "
+                  "if no file has those names.");
+    }
+  }
+
+  std::string_view key_;
+  std::string text_;
+  JsonDocument document_;
+};
+
+void WriteJsonProperty(std::string_view key, const std::vector<std::string>& elements,
+                       Properties& properties) {
+  properties.erase(std::string(key));
+  if (!elements.empty()) {
+    properties.emplace(key, "[" + Join(elements, ",") + "]");
+  }
 }
 
 std::string AsJsonString(const std::string& text) {
@@ -141,7 +177,8 @@ std::string AsJsonString(const std::string& text) {
   return json;
 }
 
-std::string AsJsonArray(const auto& texts) {
+template <typename Texts>
+std::string AsJsonArray(const Texts& texts) {
   std::vector<std::string> elements;
   std::ranges::transform(texts, std::back_inserter(elements), AsJsonString);
   return "[" + Join(elements, ",") + "]";
@@ -150,24 +187,18 @@ std::string AsJsonArray(const auto& texts) {
 }  // namespace
 
 ColumnRenames ReadRenames(const Properties& properties) {
-  const auto property = properties.find(kRenamesProperty);
-  if (property == properties.end()) {
-    return {};
-  }
-  JsonDocument document;
-  if (!document.Parse(property->second)) {
-    RefuseRenamesProperty();
-  }
+  JsonProperty json(properties, kRenamesProperty);
   ColumnRenames renames;
-  for (const JsonDocument::Node object : ElementsOf(document, JsonDocument::kRoot)) {
+  for (const JsonDocument::Node object : json.Elements(JsonDocument::kRoot)) {
     ColumnRename& rename = renames.emplace_back();
-    rename.from = ReadJsonName(document, document.Member(object, "from"));
-    rename.to = ReadJsonName(document, document.Member(object, "to"));
-    if (const auto parent = document.Member(object, "in")) {
-      rename.parent = ReadJsonNames(document, *parent);
+    rename.from = json.Name(json.Member(object, "from"));
+    rename.to = json.Name(json.Member(object, "to"));
+    rename.replaces = json.Flag(json.Member(object, "replaces"));
+    if (const auto parent = json.Member(object, "in")) {
+      rename.parent = json.Names(*parent);
     }
-    if (const auto files = document.Member(object, "files")) {
-      const std::vector<std::string> digests = ReadJsonNames(document, *files);
+    if (const auto files = json.Member(object, "files")) {
+      const std::vector<std::string> digests = json.Names(*files);
       rename.files.emplace(digests.begin(), digests.end());
     }
   }
@@ -178,15 +209,28 @@ void WriteRenames(const ColumnRenames& renames, Properties& properties) {
   std::vector<std::string> objects;
   for (const ColumnRename& rename : renames) {
     objects.push_back(
-        fmt::format(R"({{{}"from":{},"to":{}{}}})",
+        fmt::format(R"({{{}"from":{},"to":{}{}{}}})",
                     rename.parent.empty() ? "" : R"("in":)" + AsJsonArray(rename.parent) + ",",
                     AsJsonString(rename.from), AsJsonString(rename.to),
+                    rename.replaces ? R"(,"replaces":true)" : "",
                     rename.files ? R"(,"files":)" + AsJsonArray(*rename.files) : ""));
   }
-  properties.erase(std::string(kRenamesProperty));
-  if (!objects.empty()) {
-    properties.emplace(kRenamesProperty, "[" + Join(objects, ",") + "]");
+  WriteJsonProperty(kRenamesProperty, objects, properties);
+}
+
+std::set<FieldPath> ReadDropped(const Properties& properties) {
+  const JsonProperty json(properties, kDroppedProperty);
+  std::set<FieldPath> dropped;
+  for (const JsonDocument::Node path : json.Elements(JsonDocument::kRoot)) {
+    dropped.insert(json.Names(path));
   }
+  return dropped;
+}
+
+void WriteDropped(const std::set<FieldPath>& dropped, Properties& properties) {
+  std::vector<std::string> paths;
+  std::ranges::transform(dropped, std::back_inserter(paths), AsJsonArray<FieldPath>);
+  WriteJsonProperty(kDroppedProperty, paths, properties);
 }
 
 std::vector<Field> WithCurrentNames(const ColumnRenames& renames, std::vector<Field> stored) {
@@ -210,17 +254,21 @@ std::vector<std::optional<std::string>> DigestsOfFile(const ColumnRenames& renam
   return digests;
 }
 
-std::vector<std::string> FormerNames(const ColumnRenames& renames, FieldPath field) {
-  std::vector<std::string> names;
+std::vector<std::string> NamesByRank(const ColumnRenames& renames, FieldPath field) {
+  std::vector<const ColumnRename*> own;  // The newest first.
   for (const ColumnRename& rename : renames | std::views::reverse) {
     const std::size_t depth = rename.parent.size();
     if (depth < field.size() && EqualsIgnoreCase(field[depth], rename.to) &&
         std::ranges::equal(rename.parent, std::span(field).first(depth), EqualsIgnoreCase)) {
       field[depth] = rename.from;
       if (depth + 1 == field.size()) {
-        names.push_back(rename.from);
+        own.push_back(&rename);
       }
     }
+  }
+  std::vector<std::string> names{field.back()};
+  for (const ColumnRename* rename : own | std::views::reverse) {
+    names.insert(rename->replaces ? names.begin() : names.end(), rename->to);
   }
   return names;
 }

@@ -1,6 +1,7 @@
 #include "session/alter_columns.h"
 
 #include <algorithm>
+#include <limits>
 
 #include <fmt/format.h>
 
@@ -39,12 +40,25 @@ void CheckCompatibleTypes(const std::vector<Field>& before, const std::vector<Fi
   }
 }
 
-// The name of a column that is in both lists, at different places.
+constexpr int kAnyDepth = std::numeric_limits<int>::max();
+
+// The name of a column or struct field that is in both lists, at different places. It looks that
+// many `levels` deep, counted as ORC counts them.
 std::optional<std::string> FindMovedColumn(const std::vector<Field>& before,
-                                           const std::vector<Field>& after) {
-  for (std::size_t i = 0; i < after.size(); ++i) {
+                                           const std::vector<Field>& after,
+                                           int levels = kAnyDepth) {
+  for (std::size_t i = 0; levels > 0 && i < after.size(); ++i) {
     if (FindField(before, after[i].name).value_or(i) != i) {
       return after[i].name;
+    }
+    if (i >= before.size() || before[i].type.kind() != after[i].type.kind()) {
+      continue;
+    }
+    const auto members = [](const Type& type) {
+      return (type.kind() == TypeKind::kMap ? type.element() : type).children();
+    };
+    if (auto moved = FindMovedColumn(members(before[i].type), members(after[i].type), levels - 1)) {
+      return after[i].name + "." + *moved;
     }
   }
   return std::nullopt;
@@ -199,21 +213,24 @@ class ColumnChange {
     if (statement_.session.settings.Flag(kGuardTypes)) {
       CheckCompatibleTypes(matching, after.columns);
     }
-    if (const std::optional<std::string> moved = FindMovedColumn(before, after.columns)) {
-      CheckMove(*moved);
-    }
+    CheckMoves(before, after.columns);
   }
 
   // Hive does this in silence, and the rows then look wrong. An external table's files are another
   // program's, so there it is how the columns are made to match them.
-  void CheckMove(const std::string& moved) {
-    const auto is_affected = [&](const Partition& partition) {
-      return IsReadByPosition(*partition.storage) &&
-             !ListDataFiles(statement_.fs, partition.location).value_or(Listing()).empty();
-    };
-    if (std::ranges::none_of(PartitionsOrTable(statement_.catalog(), table_), is_affected)) {
+  void CheckMoves(const std::vector<Field>& before, const std::vector<Field>& after) {
+    if (!FindMovedColumn(before, after)) {
       return;
     }
+    for (const Partition& partition : PartitionsOrTable(statement_.catalog(), table_)) {
+      const auto moved = FindMovedColumn(before, after, LevelsReadByPosition(*partition.storage));
+      if (moved && !ListDataFiles(statement_.fs, partition.location).value_or(Listing()).empty()) {
+        return RefuseOrWarnOfMove(*moved);
+      }
+    }
+  }
+
+  void RefuseOrWarnOfMove(const std::string& moved) {
     const std::string name = table_.name.ToString();
     if (OwnsFiles(table_) && statement_.session.settings.Flag("hive.exec.schema.evolution")) {
       throw Error(
@@ -230,15 +247,17 @@ class ColumnChange {
         name, moved));
   }
 
-  bool IsReadByPosition(const Storage& storage) const {
+  int LevelsReadByPosition(const Storage& storage) const {
     const FileSchema schema = SchemaFor(table_, storage, statement_.session.settings);
     switch (FormatOf(storage)) {
       case FileFormat::kOrc:
-        return OrcPositionalLevels(schema) > 0;
+        return OrcPositionalLevels(schema);
       case FileFormat::kParquet:
-        return ReadsParquetByPosition(schema);
+        return ReadsParquetByPosition(schema) ? kAnyDepth : 0;
       default:
-        return !storage.serde.ends_with("JsonSerDe") && !storage.serde.ends_with("AvroSerDe");
+        return storage.serde.ends_with("JsonSerDe") || storage.serde.ends_with("AvroSerDe")
+                   ? 0
+                   : kAnyDepth;
     }
   }
 

@@ -12,17 +12,32 @@
 #include "functions/cast.h"
 #include "layout/storage_formats.h"
 #include "layout/text_serde.h"
+#include "session/table_definition.h"
 #include "table/partitions.h"
 #include "table/stored_columns.h"
 
 namespace skep {
 namespace {
 
-void AddRenamesWithin(const Type& before, const Type& after, const FieldPath& path,
-                      ColumnRenames& renames);
+// What one statement does to the names of columns and fields.
+struct NameChanges {
+  ColumnRenames renames;
+  std::set<FieldPath> dropped;
+};
 
-void AddRenamedFields(const std::vector<Field>& before, const std::vector<Field>& after,
-                      const FieldPath& parent, ColumnRenames& renames) {
+FieldPath PathOfField(FieldPath parent, const std::string& name) {
+  parent.push_back(ToLower(name));
+  return parent;
+}
+
+void AddChangesWithin(const Type& before, const Type& after, const FieldPath& path,
+                      NameChanges& changes);
+
+void AddChangedFields(const std::vector<Field>& before, const std::vector<Field>& after,
+                      const FieldPath& parent, NameChanges& changes) {
+  for (const Field& field : before) {
+    changes.dropped.insert(PathOfField(parent, field.name));  // Until it is found below.
+  }
   bool none_moved = true;
   for (std::size_t i = 0; i < after.size(); ++i) {
     none_moved = none_moved && FindField(before, after[i].name).value_or(i) == i;
@@ -32,41 +47,67 @@ void AddRenamedFields(const std::vector<Field>& before, const std::vector<Field>
     std::optional<std::size_t> old = FindField(before, name);
     if (!old && none_moved && i < before.size() &&
         IsCompatibleChange(before[i].type, after[i].type)) {
-      renames.push_back({parent, ToLower(before[i].name), name});
+      changes.renames.push_back({parent, ToLower(before[i].name), name});
       old = i;
     }
     if (old) {
-      FieldPath path = parent;
-      path.push_back(name);
-      AddRenamesWithin(before[*old].type, after[i].type, path, renames);
+      changes.dropped.erase(PathOfField(parent, before[*old].name));
+      AddChangesWithin(before[*old].type, after[i].type, PathOfField(parent, name), changes);
     }
   }
 }
 
-void AddRenamesWithin(const Type& before, const Type& after, const FieldPath& path,
-                      ColumnRenames& renames) {
+void AddChangesWithin(const Type& before, const Type& after, const FieldPath& path,
+                      NameChanges& changes) {
   if (before.kind() != after.kind() || before == after) {
     return;
   }
   if (before.kind() == TypeKind::kStruct) {
-    return AddRenamedFields(before.children(), after.children(), path, renames);
+    return AddChangedFields(before.children(), after.children(), path, changes);
   }
   if (before.kind() == TypeKind::kMap) {
-    return AddRenamesWithin(before.map_value(), after.map_value(), path, renames);
+    return AddChangesWithin(before.map_value(), after.map_value(), path, changes);
   }
   for (std::size_t i = 0; i < std::min(before.children().size(), after.children().size()); ++i) {
-    AddRenamesWithin(before.children()[i].type, after.children()[i].type, path, renames);
+    AddChangesWithin(before.children()[i].type, after.children()[i].type, path, changes);
   }
 }
 
-// The partitions whose files are matched to columns by name.
+// Whether the rename's new name was once that of another field.
+bool TakesUsedName(const ColumnRename& rename, const ColumnRenames& earlier,
+                   const std::set<FieldPath>& dropped) {
+  if (dropped.contains(PathOfField(rename.parent, rename.to))) {
+    return true;
+  }
+  const auto own_names = NamesByRank(earlier, PathOfField(rename.parent, rename.from));
+  return std::ranges::count(own_names, rename.to) == 0 &&
+         std::ranges::any_of(earlier, [&](const ColumnRename& other) {
+           return other.parent == rename.parent && other.from == rename.to;
+         });
+}
+
+// The fields that were dropped from a struct follow it to its new name.
+std::set<FieldPath> AfterRename(const ColumnRename& rename, const std::set<FieldPath>& dropped) {
+  const FieldPath renamed = PathOfField(rename.parent, rename.from);
+  std::set<FieldPath> paths;
+  for (FieldPath path : dropped) {
+    if (path.size() > renamed.size() && std::equal(renamed.begin(), renamed.end(), path.begin())) {
+      path[rename.parent.size()] = rename.to;
+    }
+    paths.insert(std::move(path));
+  }
+  return paths;
+}
+
+bool IsReadByName(const Storage& storage) {
+  const FileFormat format = FormatOf(storage);
+  return format == FileFormat::kOrc || format == FileFormat::kParquet || IsJsonText(storage);
+}
+
 std::vector<Partition> PartitionsReadByName(Statement& statement, const Table& table) {
   std::vector<Partition> partitions = PartitionsOrTable(statement.catalog(), table);
-  std::erase_if(partitions, [](const Partition& partition) {
-    const FileFormat format = FormatOf(*partition.storage);
-    return format != FileFormat::kOrc && format != FileFormat::kParquet &&
-           !IsJsonText(*partition.storage);
-  });
+  std::erase_if(partitions,
+                [](const Partition& partition) { return !IsReadByName(*partition.storage); });
   return partitions;
 }
 
@@ -80,16 +121,35 @@ Listing FilesWithRows(Statement& statement, const Partition& partition) {
   return files;
 }
 
-// Whether a file with just these columns would be read as if some had been renamed since.
+// The renames as they act on a file that lacks their new names, which any file to come may do.
+ColumnRenames AtTheirWidest(ColumnRenames renames) {
+  for (ColumnRename& rename : renames) {
+    rename.replaces = true;
+  }
+  return renames;
+}
+
+// Whether a file with these columns could be read as if some had been renamed since.
 bool WouldMisread(const ColumnRenames& renames, const std::vector<Field>& columns) {
-  return Type::Struct(WithCurrentNames(renames, columns)) != Type::Struct(columns);
+  return Type::Struct(WithCurrentNames(AtTheirWidest(renames), columns)) != Type::Struct(columns);
 }
 
 [[noreturn]] void RefuseReusedName(const Table& table, const ColumnRenames& renames,
                                    const std::vector<Field>& columns) {
-  const auto digests = DigestsOfFile(renames, columns);
+  ColumnRenames widest = AtTheirWidest(renames);
+  const auto digests = DigestsOfFile(widest, columns);
   const auto applies = [](const auto& digest) { return digest.has_value(); };
-  const ColumnRename& rename = renames[std::ranges::find_if(digests, applies) - digests.begin()];
+  const std::size_t culprit = std::ranges::find_if(digests, applies) - digests.begin();
+  const ColumnRename& rename = renames[culprit];
+  widest[culprit].files.reset();
+  if (!DigestsOfFile(widest, columns)[culprit]) {  // The columns lack its old name.
+    throw Error(ErrorCode::kInvalid,
+                fmt::format("the name '{}' cannot be used again in {}: some of its files have the "
+                            "values of a dropped column under that name, and new files could not "
+                            "be told from them",
+                            rename.to, table.name.ToString()),
+                "Choose another name, or first rewrite every row with INSERT OVERWRITE.");
+  }
   throw Error(
       ErrorCode::kInvalid,
       fmt::format(
@@ -132,6 +192,24 @@ std::vector<std::set<std::string>> SurveyOldFiles(Statement& statement, const Ta
   return digests;
 }
 
+// A rename onto a used name must also hide that name in the files that lack the renamed field.
+// New files are like those, so if there are any, it is confined to the files that exist now.
+void HideReplacedField(Statement& statement, const Table& edited, std::vector<Partition> partitions,
+                       ColumnRenames earlier, ColumnRename& rename) {
+  std::erase_if(partitions,
+                [](const Partition& partition) { return IsJsonText(*partition.storage); });
+  // This one changes nothing, and finds the files that have the new name.
+  earlier.push_back(
+      {.parent = rename.parent, .from = rename.to, .to = rename.to, .replaces = true});
+  earlier.push_back(rename);
+  const auto digests = SurveyOldFiles(statement, edited, partitions, earlier);
+  const std::set<std::string>& with_new_name = digests[digests.size() - 2];
+  if (!std::ranges::includes(digests.back(), with_new_name)) {
+    rename.files = digests.back();
+    rename.files->insert(with_new_name.begin(), with_new_name.end());
+  }
+}
+
 // Limits the renames that would catch new files to the files that exist now.
 void ConfineRenames(Statement& statement, const Table& edited,
                     const std::vector<Partition>& partitions, ColumnRenames& renames) {
@@ -139,7 +217,7 @@ void ConfineRenames(Statement& statement, const Table& edited,
   const auto old_files = SurveyOldFiles(statement, edited, partitions, renames);
   while (WouldMisread(renames, columns)) {
     const ColumnRenames earlier = renames;
-    const auto catches = DigestsOfFile(renames, columns);
+    const auto catches = DigestsOfFile(AtTheirWidest(renames), columns);
     for (std::size_t i = 0; i < renames.size(); ++i) {
       if (catches[i]) {
         renames[i].files = old_files[i];
@@ -180,30 +258,43 @@ ColumnRenames FollowRenames(Statement& statement, const Table& table, Table& edi
                             const ColumnRename& declared) {
   const std::vector<Field>& columns = edited.storage.columns;
   std::vector<Field> before = table.storage.columns;
-  ColumnRenames added;
+  NameChanges changes;
   if (declared.from != declared.to) {
     before[FindField(before, declared.from).value()].name = declared.to;
-    added.push_back(declared);
+    changes.renames.push_back(declared);
   }
-  AddRenamedFields(before, columns, {}, added);
+  AddChangedFields(before, columns, {}, changes);
   ColumnRenames renames = ReadRenames(table.properties);
-  renames.insert(renames.end(), added.begin(), added.end());
-  const bool reuses_name = WouldMisread(renames, columns);
-  if (added.empty() && !reuses_name) {
+  if (changes.renames.empty() && changes.dropped.empty() && !WouldMisread(renames, columns)) {
     return {};
   }
   const std::vector<Partition> partitions = PartitionsReadByName(statement, table);
-  if (std::ranges::all_of(partitions, [&](const Partition& partition) {
-        return FilesWithRows(statement, partition).empty();
-      })) {
+  const bool has_files = std::ranges::any_of(partitions, [&](const Partition& partition) {
+    return !FilesWithRows(statement, partition).empty();
+  });
+  // The files of an external table outlive its partitions, and may be registered again.
+  const bool may_get_files = !OwnsFiles(table) && (IsReadByName(table.storage) || !renames.empty());
+  if (!has_files && !may_get_files) {
     WriteRenames({}, edited.properties);
+    WriteDropped({}, edited.properties);
     return {};
   }
-  if (reuses_name) {
+  std::set<FieldPath> dropped = ReadDropped(table.properties);
+  for (ColumnRename& rename : changes.renames) {
+    rename.replaces = TakesUsedName(rename, renames, dropped);
+    if (rename.replaces) {
+      HideReplacedField(statement, edited, partitions, renames, rename);
+    }
+    renames.push_back(rename);
+    dropped = AfterRename(rename, dropped);
+  }
+  dropped.merge(changes.dropped);
+  if (WouldMisread(renames, columns)) {
     ConfineRenames(statement, edited, partitions, renames);
   }
   WriteRenames(renames, edited.properties);
-  return added;
+  WriteDropped(dropped, edited.properties);
+  return has_files ? changes.renames : ColumnRenames();
 }
 
 bool ReusesColumnNames(const Table& table) {

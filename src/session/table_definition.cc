@@ -11,6 +11,7 @@
 #include "base/translated_table.h"
 #include "fs/paths.h"
 #include "layout/acid_names.h"
+#include "layout/column_renames.h"
 #include "layout/file_names.h"
 #include "layout/storage_formats.h"
 #include "plan/partition_spec.h"
@@ -44,7 +45,8 @@ void CopyDefinition(Statement& statement, const ast::TableName& name, Table& tab
   for (const auto& [key, value] : model.properties) {
     const bool transactions = key.starts_with("transactional") && table.kind == TableKind::kManaged;
     if (key == "bucketing_version" || transactions || key.starts_with("orc.") ||
-        key.starts_with("parquet.") || key.starts_with("serialization.")) {
+        key.starts_with("parquet.") || key.starts_with("serialization.") ||
+        key == kRenamesProperty || key == kDroppedProperty) {
       table.properties[key] = value;
     }
   }

@@ -210,6 +210,9 @@ void Writing::Rewrite(WriteSpec spec, const Listing& files, const Storage& stora
   source.storage.columns.insert(source.storage.columns.end(),
                                 source.partition_columns.begin() + std::ssize(spec.static_values),
                                 source.partition_columns.end());
+  for (const Field& column : source.partition_columns) {
+    source.properties[PartitionColumnProperty(column.name)] = "true";
+  }
   source.partition_columns.clear();
   source.statistics.reset();
   source.properties.erase("transactional");

@@ -32,6 +32,11 @@ FileSchema SchemaFor(const Table& table, const Storage& storage, const Settings&
   schema.properties.insert(storage.serde_properties.begin(), storage.serde_properties.end());
   if (table.kind == TableKind::kDirectory) {
     schema.properties.emplace(kExportProperty, "true");
+  } else if (table.id == TableId{}) {
+    schema.properties.emplace(kNewTableProperty, "true");
+  }
+  for (const Field& column : table.partition_columns) {
+    schema.properties.emplace(PartitionColumnProperty(column.name), "true");
   }
   schema.serde = FindTextSerde(storage.serde).value_or(TextSerde::kDelimited);
   return schema;

@@ -22,11 +22,35 @@ namespace {
 
 constexpr int kEveryLevel = std::numeric_limits<std::int16_t>::max();
 
-// The type in which a stored value is compared with what it is read as. The text '1.50' loses
-// nothing by becoming the number 1.5.
+// A number's sign, significant digits and exponent, so that '1.50' and '15E-1' come out alike. Text
+// with leading zeros, which make it a code, stays as it is, and so does any that is no number.
+std::string ExactNumber(std::string_view text) {
+  text = Trim(text);
+  const std::string_view number =
+      text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+  const std::size_t e = number.find_first_of("eE");
+  std::string digits(number.substr(0, e));
+  const std::size_t point = std::min(digits.find('.'), digits.size());
+  digits.erase(point, 1);
+  std::string_view power = e == std::string_view::npos ? "0" : number.substr(e + 1);
+  power.remove_prefix(power.starts_with('+') ? 1 : 0);
+  const std::optional<std::int64_t> exponent = ParseInt64(power);
+  if (!exponent || !std::ranges::all_of(digits, IsDigit) || (point > 1 && digits[0] == '0')) {
+    return std::string(text);
+  }
+  const std::size_t first = digits.find_first_not_of('0');
+  if (first == std::string::npos) {
+    return "0";
+  }
+  return fmt::format("{}.{}E{}", text.starts_with('-') ? "-" : "",
+                     digits.substr(first, digits.find_last_not_of('0') + 1 - first),
+                     Int128{*exponent} + point - first);
+}
+
+// The type in which a stored value is compared with what it is read as.
 Type ComparedAs(const Type& stored, const Type& declared) {
   if (stored.IsText() && declared.IsNumeric()) {
-    return declared.IsFloating() ? declared : TypeKind::kDouble;
+    return TypeKind::kString;
   }
   return stored.IsText() && IsPointInTime(declared) ? TypeKind::kTimestamp : stored;
 }
@@ -39,6 +63,7 @@ class ConversionTest {
         convert_(BindCast(stored, declared, zone)),
         before_(BindCast(stored, ComparedAs(stored, declared), zone)),
         after_(BindCast(declared, ComparedAs(stored, declared), zone)),
+        parses_numbers_(stored.IsText() && declared.IsNumeric()),
         zone_(zone) {}
 
   // Both return the text of a value that does not survive.
@@ -58,8 +83,13 @@ class ConversionTest {
     after_.kernel({&shown, 1}, rows_, after);
     const ColumnView expected = before.View();
     const ColumnView found = after.View();
+    const auto is_same = [&](std::size_t row) {
+      return parses_numbers_ ? ExactNumber(expected.Get<std::string_view>(row)) ==
+                                   ExactNumber(found.Get<std::string_view>(row))
+                             : expected.GetValue(row) == found.GetValue(row);
+    };
     for (std::size_t row = 0; row < rows_; ++row) {
-      if (shown.IsNull(row) || expected.GetValue(row) != found.GetValue(row)) {
+      if (shown.IsNull(row) || !is_same(row)) {
         std::string text;
         AppendDisplayText(text, stored, row, zone_);
         return text;
@@ -76,6 +106,7 @@ class ConversionTest {
   BoundFunction convert_;
   BoundFunction before_;
   BoundFunction after_;
+  bool parses_numbers_;
   TimeZone zone_;
 };
 
@@ -256,8 +287,11 @@ std::optional<std::string> HiddenValues::Find(const FileSplit& split) {
       Judge(format_, schema_)
           .OfMembers(Type::Struct(stored), Type::Struct(WithCurrentNames(renames_, stored)),
                      Type::Struct(schema_.columns), "", 0);
-  std::erase_if(doubts,
-                [&](const Doubt& doubt) { return doubt.declared && exempt_.contains(doubt.name); });
+  std::erase_if(doubts, [&](const Doubt& doubt) {
+    return doubt.declared
+               ? exempt_.contains(doubt.name)
+               : schema_.properties.contains(PartitionColumnProperty(ToLower(doubt.name)));
+  });
   if (doubts.empty()) {
     return std::nullopt;
   }

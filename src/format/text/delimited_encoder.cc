@@ -8,6 +8,7 @@
 
 #include "base/strings.h"
 #include "base/value_text.h"
+#include "format/losses.h"
 #include "format/text/line_encoder.h"
 
 namespace skep::text {
@@ -66,6 +67,11 @@ class DelimitedEncoder final : public LineEncoder {
     std::vector<Plan> members;
   };
 
+  // The only column of an export is a line that the query has put together itself.
+  bool TakesRestOfLine(std::size_t column) const {
+    return column + 1 == schema_.columns.size() &&
+           (dialect_.last_takes_rest || (dialect_.is_export && column == 0));
+  }
   // `enclosing` has the separators that would end a value here.
   Plan MakePlan(const Type& type, std::size_t column, std::size_t level,
                 const std::string& enclosing, bool last_takes_rest) const;
@@ -83,8 +89,8 @@ class DelimitedEncoder final : public LineEncoder {
 
   const FileSchema& schema_;
   const Dialect& dialect_;
-  // The size of the text that no value may have, or npos. In an export, NULL DEFINED AS '' is a
-  // request to write NULL and the empty string alike.
+  // The size of the text that no value may have, or npos. An export may spell a value as it does
+  // NULL, since no table will read it.
   const std::size_t null_size_;
   std::vector<Plan> plans_;
 };
@@ -92,12 +98,10 @@ class DelimitedEncoder final : public LineEncoder {
 DelimitedEncoder::DelimitedEncoder(const FileSchema& schema, const Dialect& dialect)
     : schema_(schema),
       dialect_(dialect),
-      null_size_(dialect.is_export && dialect.null_text.empty() ? std::string::npos
-                                                                : dialect.null_text.size()) {
+      null_size_(dialect.is_export ? std::string::npos : dialect.null_text.size()) {
   const std::vector<Field>& columns = schema.columns;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const bool takes_rest = dialect.last_takes_rest && i + 1 == columns.size();
-    const bool ends_at_byte = !takes_rest && dialect.serde == TextSerde::kDelimited;
+    const bool ends_at_byte = !TakesRestOfLine(i) && dialect.serde == TextSerde::kDelimited;
     plans_.push_back(MakePlan(columns[i].type, i, /*level=*/1,
                               dialect.separators.substr(0, ends_at_byte ? 1 : 0),
                               /*last_takes_rest=*/false));
@@ -181,7 +185,7 @@ void DelimitedEncoder::AppendMultiDelimited(const Batch& batch, std::string& out
       const bool last = i + 1 == plans_.size();
       out += last ? std::string_view("\n") : separator;
       // The end of a value and the start of the separator can make one too.
-      if (out.find(separator, begin) < end && !(last && dialect_.last_takes_rest)) {
+      if (out.find(separator, begin) < end && !TakesRestOfLine(i)) {
         damage.Note(Damage::Kind::kMark, i, separator);
       }
     }
@@ -255,13 +259,27 @@ Misfit DelimitedEncoder::DescribeMark(const Damage& damage, const std::string& s
 }
 
 std::string DelimitedEncoder::HowToEscape() const {
-  const std::string properties =
-      fmt::format("SERDEPROPERTIES ('escape.delim'={}, 'serialization.escape.crlf'='true')",
+  const std::string escapes =
+      fmt::format("'escape.delim'={}, 'serialization.escape.crlf'='true'",
                   QuoteString(std::string(1, dialect_.escape.value_or('\\'))));
-  return dialect_.is_export ? fmt::format("escape strings: ROW FORMAT SERDE '{}' WITH {}",
-                                          JavaClassOf(dialect_.serde), properties)
-                            : fmt::format("escape strings and write again: ALTER TABLE {} SET {};",
-                                          schema_.table, properties);
+  if (!dialect_.is_export && !IsTrue(schema_.properties, kNewTableProperty)) {
+    return fmt::format("escape strings and write again: ALTER TABLE {} SET SERDEPROPERTIES ({});",
+                       schema_.table, escapes);
+  }
+  // The clause takes the place of the statement's own, so it must say all that that one did.
+  std::string kept;
+  for (const auto& [key, value] : schema_.properties) {
+    const bool is_spelling =
+        key.ends_with(".delim") || key.starts_with("serialization.") || key == "timestamp.formats";
+    const bool is_implied = key == "serialization.format" &&
+                            (value == "1" || schema_.properties.contains("field.delim"));
+    if (is_spelling && !is_implied && key != "escape.delim" && key != "serialization.escape.crlf") {
+      kept += fmt::format("{}={}, ", QuoteString(key), QuoteString(value));
+    }
+  }
+  return fmt::format(
+      "escape strings with this row format: ROW FORMAT SERDE '{}' WITH SERDEPROPERTIES ({}{})",
+      JavaClassOf(dialect_.serde), kept, escapes);
 }
 
 void DelimitedEncoder::AppendValue(const Plan& plan, const ColumnView& column, std::size_t row,
@@ -317,7 +335,7 @@ void DelimitedEncoder::CheckReading(const Plan& plan, const ColumnView& column, 
   if (text.size() == null_size_ && text == dialect_.null_text) {
     damage.Note(Damage::Kind::kNullText, plan.column);
   } else if (text.empty()) {
-    if (kind == TypeKind::kArray && column.Get<ListEntry>(row).length > 0) {
+    if (kind == TypeKind::kArray && !dialect_.is_export && column.Get<ListEntry>(row).length > 0) {
       damage.Note(Damage::Kind::kLoneEmptyElement, plan.column);
     }
   } else if (plan.may_be_misread && kind == TypeKind::kBinary) {

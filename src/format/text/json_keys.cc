@@ -43,16 +43,15 @@ JsonKeys::JsonKeys(const std::vector<Field>& fields, const FieldPath& parent,
                             IsTrue(schema.properties, "dots.in.keys")),
       takes_positions_(schema.serde == TextSerde::kJson),
       values_(fields.size()),
-      ages_(fields.size()) {
+      ranks_(fields.size()) {
   const ColumnRenames renames = ReadRenames(schema.properties);
   for (std::size_t i = 0; i < fields.size(); ++i) {
     FieldPath path = parent;
     path.push_back(fields[i].name);
-    std::vector<std::string> names = FormerNames(renames, std::move(path));
-    names.insert(names.begin(), fields[i].name);
-    for (std::size_t age = 0; age < names.size(); ++age) {
-      const std::string key = JsonKeyOf({names[age]}, schema);
-      fields_.emplace(ignores_case_ ? LowerKey(key) : key, NamedField{i, age});
+    const std::vector<std::string> names = NamesByRank(renames, std::move(path));
+    for (std::size_t rank = 0; rank < names.size(); ++rank) {
+      const std::string key = JsonKeyOf({names[rank]}, schema);
+      fields_.emplace(ignores_case_ ? LowerKey(key) : key, NamedField{i, rank});
     }
   }
 }
@@ -71,10 +70,10 @@ bool JsonKeys::Match(const JsonDocument& document, Node object) {
       document.AppendText(name, key);
       seen = {std::string(document.Source(key)), FieldsNamed(std::move(name))};
     }
-    for (const auto [field, age] : seen.fields) {
-      if (!values_[field] || age >= ages_[field]) {
+    for (const auto [field, rank] : seen.fields) {
+      if (!values_[field] || rank >= ranks_[field]) {
         values_[field] = key + 1;
-        ages_[field] = age;
+        ranks_[field] = rank;
       }
       any = true;
     }

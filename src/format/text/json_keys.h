@@ -27,8 +27,8 @@ class JsonKeys {
   // `parent` leads to the struct that has the fields, and is empty if they are the columns.
   JsonKeys(const std::vector<Field>& fields, const FieldPath& parent, const FileSchema& schema);
 
-  // Of equal keys the last counts. A key that is a field's former name outranks its later names,
-  // which in such a line belonged to another field. Returns whether any key names a field.
+  // Of equal keys the last counts, and of the names that a field has had, the highest in rank.
+  // Returns whether any key names a field.
   bool Match(const JsonDocument& document, Node object);
   // The same for an array, whose elements are the fields in order.
   void MatchElements(const JsonDocument& document, Node array);
@@ -39,7 +39,7 @@ class JsonKeys {
  private:
   struct NamedField {
     std::size_t index;
-    std::size_t age = 0;  // How many renames ago it had the name.
+    std::size_t rank = 0;  // Among the field's names.
   };
 
   struct SeenKey {
@@ -56,7 +56,7 @@ class JsonKeys {
   // The keys of the last object. Most objects of a file have the same ones in the same order.
   std::vector<SeenKey> seen_;
   std::vector<std::optional<Node>> values_;
-  std::vector<std::size_t> ages_;  // Of the keys that gave those values.
+  std::vector<std::size_t> ranks_;  // Of the keys that gave those values.
 };
 
 }  // namespace skep::text
