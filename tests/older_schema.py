@@ -2,6 +2,8 @@
 
 BACK_TO_VERSION_1 = """
     DROP TABLE table_locations; DROP TABLE links; DROP TABLE lock_history;
+    DROP TABLE left_directories; DROP INDEX tables_to_locate;
+    ALTER TABLE tables DROP COLUMN located;
     DROP INDEX storages_by_location; DROP INDEX partitions_by_location;
     UPDATE schema_version SET version = 1;
 """

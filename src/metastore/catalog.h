@@ -109,10 +109,15 @@ struct EndCompaction {
   std::string message;
 };
 
+// A DROP could not delete this directory, whose rows must not turn up in a later table.
+struct LeaveFiles {
+  std::string location;
+};
+
 // The order is stored.
 using CatalogChange =
     std::variant<PutDatabase, DropDatabase, PutTable, DropTable, PutPartition, DropPartition,
-                 CommitWrite, AdoptWrites, EndCompaction, PutPartitions>;
+                 CommitWrite, AdoptWrites, EndCompaction, PutPartitions, LeaveFiles>;
 
 PutPartition MakePutPartition(const Table& table, Partition partition);
 

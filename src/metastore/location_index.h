@@ -37,13 +37,15 @@ class LocationIndex {
  public:
   virtual ~LocationIndex() = default;
 
-  // Comes once, before the next four. `near` is the first path that will be asked about.
+  // Comes once, before the next five. `near` is the first path that will be asked about.
   virtual void Load(const std::string& /*near*/) {}
 
   virtual std::vector<Occupant> At(const std::string& path) = 0;
   // Any that is wanted and lies below `path`. It need not look at the partitions of `except`.
   virtual std::optional<Occupant> FindBelow(const std::string& path, TableId except,
                                             const OccupantFilter& wanted) = 0;
+  // Whether a LeaveFiles has named it.
+  virtual bool WasLeft(const std::string& /*path*/) { return false; }
 
   // Between them, these paths pass through every link that a location had when it was last stored.
   virtual std::vector<std::string> LinkedPaths() = 0;

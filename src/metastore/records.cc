@@ -154,6 +154,10 @@ void Members(EndCompaction& change, auto&& member) {
   member("message", change.message);
 }
 
+void Members(LeaveFiles& change, auto&& member) {
+  member("location", Path{change.location});
+}
+
 void Members(FileStep& step, auto&& member) {
   member("kind", step.kind);
   member("from", Path{step.from});

@@ -128,18 +128,21 @@ std::vector<const char*> VersionOne() {
 
 std::vector<const char*> VersionTwo() {
   return {
-      // Views have no row. The location is NULL until sql_locations.cc has looked at the table.
+      // It stays 0 for a table that version 1 made, until sql_locations.cc has indexed it.
+      "ALTER TABLE tables ADD COLUMN located INTEGER NOT NULL DEFAULT 0",
+      "CREATE INDEX tables_to_locate ON tables (id) WHERE located = 0",
+      // Views have no row.
       R"(CREATE TABLE table_locations (
            table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
-           location TEXT,
+           location TEXT NOT NULL,
            partitioned INTEGER NOT NULL,
            PRIMARY KEY (table_id)))",
-      "INSERT INTO table_locations SELECT id, NULL, 0 FROM tables WHERE kind <> 2",
       "CREATE INDEX tables_by_location ON table_locations (location)",
       "CREATE INDEX storages_by_location ON storages (home)",
       "CREATE INDEX partitions_by_location ON partitions (location) WHERE location IS NOT NULL",
       // The symbolic links, and the roots of remote stores, that locations have passed through.
       "CREATE TABLE links (path TEXT PRIMARY KEY)",
+      "CREATE TABLE left_directories (path TEXT PRIMARY KEY)",
       // The latest publishing and exclusive locks that were granted. See unheld_reads.h.
       R"(CREATE TABLE lock_history (
            number INTEGER NOT NULL,

@@ -122,8 +122,9 @@ void SqlCatalog::Apply(const PutTable& change) {
   const Table& table = change.table;
   const auto kind = static_cast<std::int64_t>(table.kind);
   if (table.id == TableId{}) {
-    sql_.Query("INSERT INTO tables (database, name, kind, record) VALUES ($1, $2, $3, $4)",
-               {table.name.database, table.name.table, kind, records_.Store(table)});
+    sql_.Query(
+        "INSERT INTO tables (database, name, kind, record, located) VALUES ($1, $2, $3, $4, 1)",
+        {table.name.database, table.name.table, kind, records_.Store(table)});
   } else {
     sql_.Query(
         "UPDATE tables SET database = $1, name = $2, kind = $3, record = $4 WHERE id = $5",
@@ -184,6 +185,11 @@ void SqlCatalog::Apply(const AdoptWrites& change) {
 
 void SqlCatalog::Apply(const EndCompaction& change) {
   EndCompactionRow(sql_, change);
+}
+
+void SqlCatalog::Apply(const LeaveFiles& change) {
+  sql_.Query("INSERT INTO left_directories VALUES ($1) ON CONFLICT DO NOTHING",
+             {records_.StorePath(change.location)});
 }
 
 std::int64_t SqlCatalog::IdOf(const TableName& name) {

@@ -39,6 +39,7 @@ class SqlCatalog final : public Catalog {
   void Apply(const CommitWrite& change);
   void Apply(const AdoptWrites& change);
   void Apply(const EndCompaction& change);
+  void Apply(const LeaveFiles& change);
 
   std::int64_t IdOf(const TableName& name);
 

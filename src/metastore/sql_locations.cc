@@ -1,5 +1,6 @@
 #include "metastore/sql_locations.h"
 
+#include <algorithm>
 #include <set>
 
 #include "fs/paths.h"
@@ -9,7 +10,7 @@ namespace skep {
 namespace {
 
 // Looking at a location for links takes a few microseconds.
-constexpr std::int64_t kMostSampledTables = 10'000;
+constexpr std::int64_t kMostSampledTables = 2'000;
 constexpr std::int64_t kMostSampledPartitions = 2'000;
 
 // Gathers the links that locations pass through, and stores each once.
@@ -152,6 +153,12 @@ class SqlLocations final : public LocationIndex {
     return found;
   }
 
+  bool WasLeft(const std::string& path) override {
+    return std::ranges::any_of(StoredForms(path), [&](const std::string& stored) {
+      return !sql_.Query("SELECT 1 FROM left_directories WHERE path = $1", {stored}).empty();
+    });
+  }
+
   std::vector<std::string> LinkedPaths() override {
     std::vector<std::string> paths = databases_.LinkedPaths();
     AddPaths(sql_.Query("SELECT path FROM links"), paths);
@@ -160,7 +167,7 @@ class SqlLocations final : public LocationIndex {
 
   std::vector<std::string> SampleLocations() override {
     std::vector<std::string> paths;
-    AddPaths(sql_.Query("SELECT location FROM table_locations WHERE location IS NOT NULL "
+    AddPaths(sql_.Query("SELECT location FROM table_locations "
                         "ORDER BY table_id DESC LIMIT $1",
                         {kMostSampledTables}),
              paths);
@@ -183,9 +190,7 @@ class SqlLocations final : public LocationIndex {
 
  private:
   std::vector<SqlRow> ListUnindexed() {
-    return sql_.Query(
-        "SELECT database, name FROM table_locations JOIN tables ON id = table_id "
-        "WHERE location IS NULL");
+    return sql_.Query("SELECT database, name FROM tables WHERE located = 0");
   }
 
   // The migration that made the index could not fill it, since that takes a look at the files.
@@ -193,7 +198,7 @@ class SqlLocations final : public LocationIndex {
     LinkRecorder links;
     for (const SqlRow& row : ListUnindexed()) {
       const Table table = catalog_.GetTable({row.Text(0), row.Text(1)});
-      sql_.Query("DELETE FROM table_locations WHERE table_id = $1", {Stored(table.id)});
+      sql_.Query("UPDATE tables SET located = 1 WHERE id = $1", {Stored(table.id)});
       IndexTable(sql_, records_, Stored(table.id), table);
       for (const Partition& partition : catalog_.ListPartitions(table)) {
         links.LookAt(partition.location);
@@ -274,7 +279,6 @@ void IndexTable(SqlDatabase& sql, const Records& records, std::int64_t id, const
   if (table.kind == TableKind::kView) {
     return;
   }
-  // The condition also leaves a NULL, which marks a table whose partitions are yet to be looked at.
   sql.Query(
       "INSERT INTO table_locations VALUES ($1, $2, $3) ON CONFLICT (table_id) "
       "DO UPDATE SET location = $2 WHERE table_locations.location <> $2",

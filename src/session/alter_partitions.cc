@@ -172,9 +172,13 @@ bool PlanMoveDirectory(Statement& statement, Publication& publication, const Own
                        const std::string& from, const std::string& to) {
   const Ruling source = publication.rule().Judge(from, Extent::kEntry, owner);
   const Ruling target = publication.rule().Judge(to, Extent::kContents, owner);
-  if (!source.permit || !target.permit) {
-    statement.warnings.Add(fmt::format("The directory {} was not moved, because {}.", from,
-                                       source.permit ? target.reason : source.reason));
+  std::string reason = source.permit ? target.reason : source.reason;
+  if (reason.empty() && statement.tables.occupancy->WasLeft(to) && statement.fs.Stat(to)) {
+    reason = to + " holds files that a DROP had to leave";
+  }
+  if (!reason.empty()) {
+    statement.warnings.Add(
+        fmt::format("The directory {} was not moved, because {}.", from, reason));
     return false;
   }
   PlanPermittedMove(statement, publication, *source.permit, to);
@@ -194,8 +198,9 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
     for (const ast::alter::NewPartition& one : add.partitions) {
       names.push_back(plan::FullPartitionName(statement.planning, found, one.spec));
       plan::CheckNewPartitionName(statement.planning, names.back());
-      locations.push_back(one.location ? ResolveLocation(*one.location, found.location)
-                                       : PlaceAddedPartition(statement, found, names.back()));
+      locations.push_back(one.location
+                              ? ResolveLocation(*one.location, found.location)
+                              : PlaceAddedPartition(statement.tables, found, names.back()));
       if (!statement.catalog().FindPartition(found, names.back())) {
         std::ranges::copy(FindAcidDirectories(statement.fs, locations.back()),
                           std::back_inserter(directories));

@@ -15,6 +15,7 @@
 #include "table/file_description.h"
 #include "table/locking.h"
 #include "table/partition_survey.h"
+#include "table/placement.h"
 #include "table/remedies.h"
 #include "table/tree_layout.h"
 
@@ -82,6 +83,13 @@ TreeNode ListTreeToAttach(Statement& statement, const std::string& location) {
   if (!tree) {
     throw Error(ErrorCode::kInvalidPath, "there is no directory " + location,
                 "To make a table of a single file, use skep import.");
+  }
+  for (const TreeNode& child : tree->children) {
+    if (child.is_directory && IsSpareHomeName(child.name)) {
+      statement.warnings.Add(fmt::format(
+          "{} is left out. If it holds partitions, add each with ADD PARTITION ... LOCATION.",
+          JoinPath(location, child.name)));
+    }
   }
   return std::move(*tree);
 }

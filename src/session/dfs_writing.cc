@@ -7,6 +7,7 @@
 #include "fs/paths.h"
 #include "fs/streams.h"
 #include "fs/trees.h"
+#include "layout/other_tables.h"
 #include "session/dfs.h"
 #include "session/table_definition.h"
 #include "table/publication.h"
@@ -47,8 +48,9 @@ class FileChanges {
              IsWithin(occupancy.RealPath(location, Extent::kContents), real);
     };
     // Without one of its deltas, a transactional partition has rows that it never had at any time.
-    const bool breaks_it = (IsTransactional(*host_) || host_->foreign) && host->ReadsFiles() &&
-                           !takes_all_of(host->location);
+    const bool breaks_it = (OtherKindOf(*host_) && !takes_all_of(host_->location)) ||
+                           ((IsTransactional(*host_) || host_->foreign) && host->ReadsFiles() &&
+                            !takes_all_of(host->location));
     if (breaks_it || (OwnsFiles(*host_) && takes_all_of(host_->location))) {
       throw PathError(request_, path, "holds files of the table " + host_->name.ToString(),
                       "Use DROP TABLE, DROP PARTITION or TRUNCATE.");

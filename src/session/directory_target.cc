@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "fs/paths.h"
+#include "layout/other_tables.h"
 #include "plan/distribution.h"
 #include "session/table_definition.h"
 
@@ -27,6 +28,7 @@ std::vector<TableName> CheckIsExpendable(Statement& statement, const std::string
     return {};
   }
   const Table table = TableOf(statement, *host);
+  RequireHiveTable(table);
   const bool is_whole = rule.occupancy().RealPath(table.location, Extent::kContents) ==
                         rule.occupancy().RealPath(path, Extent::kContents);
   if (IsTransactional(table) || table.foreign || (is_whole && table.IsPartitioned())) {

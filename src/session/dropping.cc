@@ -97,7 +97,10 @@ class DroppedTrees {
     const Ruling ruling = publication_.rule().Judge(path, Extent::kEntry, owner);
     if (ruling.permit) {
       publication_.Retire(*ruling.permit, home);
-    } else if (++kept_ <= kMostWarnings) {
+      return;
+    }
+    publication_.Change(LeaveFiles{path});
+    if (++kept_ <= kMostWarnings) {
       statement_.warnings.Add(FilesLeft(ruling.reason));
     }
   }

@@ -71,14 +71,14 @@ std::string LocationOfNewTable(Statement& statement, const ast::CreateTable& cre
   }
   const std::string root = statement.session.settings.Text("hive.metastore.warehouse.external.dir");
   if (!create.external || root.empty()) {
-    return PlaceDirectory(statement.tables, DefaultLocation(statement.catalog(), table));
+    return PlaceTable(statement.tables, table, DefaultLocation(statement.catalog(), table));
   }
   Database database = statement.catalog().GetDatabase(table.name.database);
   database.location = ResolveLocation(root);
   if (database.name != "default") {
     database.location = JoinPath(database.location, database.name + ".db");
   }
-  return PlaceDirectory(statement.tables, DefaultLocation(database, table.name.table));
+  return PlaceTable(statement.tables, table, DefaultLocation(database, table.name.table));
 }
 
 bool HoldsKind(const Type& type, TypeKind kind) {
@@ -404,19 +404,6 @@ std::string DefaultLocation(Catalog& catalog, const Table& table) {
   std::string in_database =
       DefaultLocation(catalog.GetDatabase(table.name.database), table.name.table);
   return catalog.ProposeLocation(table).value_or(std::move(in_database));
-}
-
-std::string PlaceAddedPartition(Statement& statement, const Table& table, const std::string& name) {
-  return OwnsFiles(table) ? PlacePartition(statement.tables, table, name)
-                          : PlaceAddedExternalPartition(statement.tables, table, name);
-}
-
-bool OwnsFiles(const Table& table) {
-  if (table.foreign) {
-    return false;
-  }
-  return table.kind == TableKind::kManaged ||
-         (table.kind == TableKind::kExternal && IsTrue(table.properties, "external.table.purge"));
 }
 
 }  // namespace skep

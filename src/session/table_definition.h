@@ -3,6 +3,7 @@
 
 #include "hiveql/ast_table.h"
 #include "session/statement.h"
+#include "table/deletion_rule.h"
 
 namespace skep {
 
@@ -46,11 +47,5 @@ Table PartitionAsTable(const Table& table, const Partition& partition);
 std::string DefaultLocation(const Database& database, const std::string& table);
 // The same, unless the metastore has rules of its own for a table of this kind.
 std::string DefaultLocation(Catalog& catalog, const Table& table);
-
-// The same for a partition that is added with no rows, unless something else reads there.
-std::string PlaceAddedPartition(Statement& statement, const Table& table, const std::string& name);
-
-// Whether dropping the table or a partition deletes its files.
-bool OwnsFiles(const Table& table);
 
 }  // namespace skep

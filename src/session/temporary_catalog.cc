@@ -29,6 +29,8 @@ class SessionLocations final : public LocationIndex {
     return found ? found : permanent_->FindBelow(path, except, wanted);
   }
 
+  bool WasLeft(const std::string& path) override { return permanent_->WasLeft(path); }
+
   std::vector<std::string> LinkedPaths() override {
     std::vector<std::string> paths = permanent_->LinkedPaths();
     std::ranges::move(temporary_.LinkedPaths(), std::back_inserter(paths));

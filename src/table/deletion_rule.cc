@@ -15,6 +15,14 @@ Ruling SharedWith(const std::string& path, const Occupant& other) {
 
 }  // namespace
 
+bool OwnsFiles(const Table& table) {
+  if (table.foreign) {
+    return false;
+  }
+  return table.kind == TableKind::kManaged ||
+         (table.kind == TableKind::kExternal && IsTrue(table.properties, "external.table.purge"));
+}
+
 Owner Owner::Of(const Occupant& occupant) {
   if (occupant.kind == Occupant::Kind::kTable) {
     return {.tables = {occupant.table_id}};
@@ -45,8 +53,7 @@ void Permit::CheckCovers(const std::string& entry) const {
 const Permit& Ruling::Require(std::string_view action) const& {
   if (!permit) {
     throw Error(ErrorCode::kInvalidPath, fmt::format("will not {}, because {}", action, reason),
-                is_shared ? "Its files would be lost to the other. Drop that first, or give one of "
-                            "the two a LOCATION of its own."
+                is_shared ? "Its rows would be lost. Drop it first, or use another directory."
                           : "Give the data a directory of its own.");
   }
   return *permit;

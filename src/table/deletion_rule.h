@@ -19,6 +19,9 @@
 
 namespace skep {
 
+// Whether dropping the table or a partition deletes its files.
+bool OwnsFiles(const Table& table);
+
 struct Owner {
   std::set<TableId> tables;  // With all their partitions.
   TableId table_of_partitions{};

@@ -58,6 +58,12 @@ std::vector<Occupant> Occupancy::Around(const std::string& path, Extent extent, 
   return found;
 }
 
+bool Occupancy::WasLeft(const std::string& directory) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(Spellings(directory, Extent::kContents, /*and_inside=*/false),
+                             [&](const std::string& path) { return index_->WasLeft(path); });
+}
+
 std::string Occupancy::RealPath(const std::string& path, Extent extent) {
   const std::scoped_lock lock(mutex_);
   return extent == Extent::kEntry ? resolver_.EntryOf(path) : resolver_.Follow(path).real;

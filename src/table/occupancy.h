@@ -35,6 +35,8 @@ class Occupancy {
   // Those that are located above it, with no hidden name on the way down, innermost first. With
   // `and_inside`, also those above a link that leads into it.
   std::vector<Occupant> Around(const std::string& path, Extent extent, bool and_inside = true);
+  // Whether a DROP had to leave the directory.
+  bool WasLeft(const std::string& directory);
 
   std::string RealPath(const std::string& path, Extent extent);
   Route Follow(const std::string& path);

@@ -148,7 +148,7 @@ std::vector<Partition> PlanPlainWrite(TableContext& context, Publication& public
                                       const Table& table,
                                       const std::vector<WrittenPartition>& written) {
   for (const std::string_view log : kTableLogs) {
-    if (table.kind == TableKind::kExternal && context.fs.Stat(JoinPath(table.location, log))) {
+    if (table.kind != TableKind::kManaged && context.fs.Stat(JoinPath(table.location, log))) {
       RefuseTableLog(table, log);
     }
   }

@@ -119,6 +119,67 @@ def test_rows_that_a_drop_left_do_not_come_back(skep):
     assert "1" in skep.sql("SELECT n FROM whole")
 
 
+@pytest.mark.parametrize(
+    "fill",
+    [
+        "CREATE TABLE t (n INT); INSERT INTO t VALUES ({})",
+        "CREATE TABLE t AS SELECT {} AS n",
+        "CREATE TABLE u AS SELECT {} AS n; ALTER TABLE u RENAME TO t",
+    ],
+)
+def test_nor_do_they_once_the_other_reader_has_gone(skep, fill):
+    reader = f"CREATE EXTERNAL TABLE reader (n INT) LOCATION '{skep.warehouse}/t'"
+    for night in "123":
+        script = f"DROP TABLE t; DROP TABLE reader; {fill.format(night)}; {reader}; SELECT n FROM t"
+        assert skep.sql(script) == [night]
+
+
+def test_nor_do_those_of_a_partition(skep):
+    assert skep.sql(
+        "CREATE TABLE t (n INT) PARTITIONED BY (p STRING); INSERT INTO t VALUES (1, 'a');"
+        "ALTER TABLE t ADD PARTITION (p='latest') LOCATION 'p=a';"
+        "ALTER TABLE t DROP PARTITION (p='a');"
+        "ALTER TABLE t PARTITION (p='latest') SET LOCATION 'elsewhere';"
+        "INSERT INTO t VALUES (2, 'a'); SELECT n FROM t"
+    ) == ["2"]
+
+
+def test_external_tables_on_one_tree_have_the_same_partitions(skep):
+    define = "CREATE EXTERNAL TABLE {} (n INT) PARTITIONED BY (p INT) LOCATION 'tree';"
+    skep.sql(define.format("a") + define.format("b") + "INSERT INTO a VALUES (1, 1)")
+    assert "default.a" in refusal(skep, "INSERT OVERWRITE TABLE b VALUES (2, 1)")
+    assert skep.sql("INSERT INTO b VALUES (2, 1); SELECT sum(n) FROM a") == ["3"]
+
+
+def test_an_external_table_that_went_elsewhere_finds_its_rows_again(skep):
+    create = "CREATE EXTERNAL TABLE a (n INT);"
+    assert skep.sql(
+        f"{create} ALTER TABLE a RENAME TO b; {create} INSERT INTO a VALUES (1);"
+        f"DROP TABLE a; {create} SELECT n FROM a"
+    ) == ["1"]
+
+
+def test_attach_names_the_hidden_partitions_that_it_leaves_out(skep):
+    skep.sql(
+        "CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (p INT) STORED AS ORC LOCATION 't';"
+        "INSERT INTO t VALUES (1, 1); ALTER TABLE t PARTITION (p=1) RENAME TO PARTITION (p=2);"
+        "INSERT INTO t VALUES (2, 1)"
+    )
+    assert "t/_2 is left out" in skep.run("attach", "t", "--table", "u").stderr
+
+
+def test_paths_do_not_lead_round_the_refusal_of_other_formats(skep):
+    for name in ("ice/metadata/v1.json", "delta/_delta_log/0.json", "delta/part-0"):
+        (skep.directory / name).parent.mkdir(parents=True, exist_ok=True)
+        skep.write(name, "{}")
+    skep.sql(
+        "CREATE EXTERNAL TABLE ice (n INT) LOCATION 'ice' TBLPROPERTIES ('table_type'='ICEBERG')"
+    )
+    assert "Iceberg" in refusal(skep, "INSERT OVERWRITE DIRECTORY 'ice' SELECT 1")
+    assert "default.ice" in refusal(skep, "dfs -rm -r ice/metadata")
+    assert "Delta" in refusal(skep, "INSERT OVERWRITE DIRECTORY 'delta' SELECT 1")
+
+
 def test_tables_that_are_dropped_together_may_share(skep):
     skep.sql(
         "CREATE DATABASE d; CREATE TABLE d.a AS SELECT 1 AS n;"

@@ -39,6 +39,7 @@ class CatalogWriter {
   void Apply(const CommitWrite& change);
   void Apply(const AdoptWrites& change);
   void Apply(const EndCompaction& change);
+  void Apply(const LeaveFiles& /*change*/) {}  // Hive's metastore has no place to note it.
 
   void Create(const Table& table);
   void AlterTable(const TableName& name, const TTable& table);

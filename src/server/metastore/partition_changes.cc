@@ -17,6 +17,7 @@
 #include "session/stale_buckets.h"
 #include "session/table_definition.h"
 #include "table/adoption.h"
+#include "table/placement.h"
 
 namespace skep::hms {
 namespace {
@@ -92,7 +93,7 @@ WirePartitions AddPartitions(Call& call, Text database, Text name, const WirePar
     }
     if (partition.location.empty()) {
       CheckPartitionNameLength(partition.name);
-      partition.location = PlaceAddedPartition(call.statement(), table, partition.name);
+      partition.location = PlaceAddedPartition(call.statement().tables, table, partition.name);
     }
     CheckBucketColumns(*partition.storage);
     strange.LookIn(partition.location);

@@ -56,11 +56,12 @@ void CreateTable(Call& call, const TTable& wire, const TConstraints& constraints
   if (table.kind != TableKind::kView) {
     const std::string usual = DefaultLocationOf(call, table.name);
     if (table.location.empty()) {
-      table.location = PlaceDirectory(statement.tables, usual);
-    } else if (table.location == usual && table.kind == TableKind::kManaged &&
-               IsTaken(statement.tables, usual)) {
+      table.location = PlaceTable(statement.tables, table, usual);
+    } else if (const auto taken = table.location == usual && table.kind == TableKind::kManaged
+                                      ? WhyTaken(statement.tables, usual)
+                                      : std::nullopt) {
       // The client has worked it out for itself, and would go on to write there.
-      throw Error(ErrorCode::kInvalid, usual + " is in use by another table or partition",
+      throw Error(ErrorCode::kInvalid, fmt::format("{} {}", usual, *taken),
                   "Give the new table a location of its own.");
     }
     call.RequireAllowed(table.location);
@@ -233,8 +234,8 @@ void AddTableChanges(Methods& methods) {
     TTable table = request.table;
     if (table.sd.location.empty()) {
       table.sd.__set_location(LocationUri(
-          PlaceDirectory(call.statement().tables,
-                         DefaultLocationOf(call, TableNameOf(table.dbName, table.tableName)))));
+          PlaceTable(call.statement().tables, {.kind = ReadTableKind(table.tableType)},
+                     DefaultLocationOf(call, TableNameOf(table.dbName, table.tableName)))));
     }
     return table;
   });
