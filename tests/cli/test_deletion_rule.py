@@ -173,7 +173,8 @@ def test_paths_do_not_lead_round_the_refusal_of_other_formats(skep):
         (skep.directory / name).parent.mkdir(parents=True, exist_ok=True)
         skep.write(name, "{}")
     skep.sql(
-        "CREATE EXTERNAL TABLE ice (n INT) LOCATION 'ice' TBLPROPERTIES ('table_type'='ICEBERG')"
+        "CREATE EXTERNAL TABLE ice (n INT) LOCATION 'ice'"
+        " TBLPROPERTIES ('table_type'='ICEBERG', 'metadata_location'='ice/metadata/v1.json')"
     )
     assert "Iceberg" in refusal(skep, "INSERT OVERWRITE DIRECTORY 'ice' SELECT 1")
     assert "default.ice" in refusal(skep, "dfs -rm -r ice/metadata")
