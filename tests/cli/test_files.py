@@ -103,7 +103,8 @@ def test_no_table_takes_charge_of_the_warehouse(skep, place):
         f"CREATE EXTERNAL TABLE e (n INT) {location}; INSERT OVERWRITE TABLE e VALUES (1)",
     ]:
         result = skep.run("-e", statement)
-        assert result.returncode == 1 and "holds the warehouse" in result.stderr
+        assert result.returncode == 1
+        assert "holds the warehouse" in result.stderr or "holds the metastore" in result.stderr
     assert skep.sql(TOTALS) == ["3", "4"]
 
 

@@ -26,7 +26,7 @@ SETUP = """
     INSERT INTO far_acid VALUES (1);"""
 REACHING_OUT = {
     "load": "LOAD DATA LOCAL INPATH '{out}/data/file' INTO TABLE t",
-    "load by moving": "LOAD DATA INPATH 'file://{out}/data' INTO TABLE t",
+    "load by moving": "LOAD DATA INPATH 'file://{out}/data/file' INTO TABLE t",
     "load from the working directory": "LOAD DATA LOCAL INPATH 'allowed-not/data' INTO TABLE t",
     "load with dots": "LOAD DATA LOCAL INPATH '{ok}/../allowed-not/data' INTO TABLE t",
     "load with dots in braces": "LOAD DATA LOCAL INPATH '{ok}/{{..,x}}/*not/data' INTO TABLE t",
