@@ -102,8 +102,8 @@ Object Connect(const Call& call) {
 
 Object TemporaryPath(const Call& /*call*/) {
   auto directory = std::make_shared<TemporaryDirectory>();
-  Object path = MakeBytes(directory->NewPath());
-  return MakeTuple(std::move(path), Wrap(std::move(directory)));
+  const Object path = MakeBytes(directory->NewPath());
+  return MakeTuple(path, Wrap(std::move(directory)));
 }
 
 Object Close(const Call& call) {

@@ -176,7 +176,8 @@ class SqlLocations final : public LocationIndex {
          sql_.Query("SELECT id, partition_count FROM tables WHERE partition_count BETWEEN 1 AND $1 "
                     "ORDER BY partition_count LIMIT $1",
                     {room})) {
-      if ((room -= table.Integer(1)) < 0) {
+      room -= table.Integer(1);
+      if (room < 0) {
         break;
       }
       for (Partition& partition : catalog_.ListPartitions({.id = TableId{table.Integer(0)}})) {

@@ -149,7 +149,7 @@ std::string FailCall(std::string request, const std::string& reason) {
     bool process(std::shared_ptr<protocol::TProtocol> in, std::shared_ptr<protocol::TProtocol> out,
                  void* /*connection*/) override {
       std::string method;
-      protocol::TMessageType type{};
+      protocol::TMessageType type = protocol::T_CALL;
       std::int32_t sequence = 0;
       in->readMessageBegin(method, type, sequence);
       out->writeMessageBegin(method, protocol::T_EXCEPTION, sequence);
