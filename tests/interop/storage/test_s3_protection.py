@@ -61,7 +61,11 @@ def test_new_objects_are_encrypted_as_the_settings_say(on_s3, minio, settings, e
 # Each takes the rows of `t` to new objects below `place`.
 MOVES = {
     "rename": ("", "ALTER TABLE t RENAME TO u", "u"),
-    "load": ("", "CREATE TABLE u LIKE t; LOAD DATA INPATH 'WAREHOUSE/t' INTO TABLE u", "u"),
+    "load": (
+        "EXTERNAL",
+        "CREATE TABLE u LIKE t; DROP TABLE t; LOAD DATA INPATH 'WAREHOUSE/t' INTO TABLE u",
+        "u",
+    ),
     "copy": ("", "dfs -cp WAREHOUSE/t WAREHOUSE/copy;", "copy"),
     "merge": ("", "dfs -mkdir WAREHOUSE/m; dfs -getmerge WAREHOUSE/t WAREHOUSE/m/all;", "m"),
     "concatenate": ("", "ALTER TABLE t CONCATENATE", "t"),
