@@ -140,6 +140,10 @@ duckdb::unique_ptr<duckdb::GlobalTableFunctionState> Start(duckdb::ClientContext
 duckdb::unique_ptr<duckdb::LocalTableFunctionState> StartThread(
     duckdb::ExecutionContext& context, duckdb::TableFunctionInitInput& input,
     duckdb::GlobalTableFunctionState* shared) {
+  // ThreadSanitizer cannot see that DuckDB's queue runs this after Start, but does see the mutex.
+  Program& program = input.bind_data->Cast<ScanData>().program;
+  program.mutex.lock();
+  program.mutex.unlock();
   auto state = duckdb::make_uniq<ThreadState>();
   state->read.Initialize(context.client, shared->Cast<SharedState>().read_types);
   if (input.filters) {

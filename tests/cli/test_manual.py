@@ -43,6 +43,7 @@ def test_the_readmes_query_gives_the_average(skep):
     assert any("partitions: 1 of 2" in line for line in lines)
 
 
+@pytest.mark.unsanitized("the Python package is not built with sanitizers")
 def test_the_python_example_runs(skep):
     (script,) = examples(ROOT / "docs/python.md", "python")
     environment = {**skep.environment, "PYTHONPATH": str(skep.program.parent / "python")}

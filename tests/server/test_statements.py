@@ -192,7 +192,7 @@ def test_a_small_result_holds_no_lock_while_it_waits(skep, client):
     assert operation.rows() == [(1,)]
 
 
-@pytest.mark.unsanitized
+@pytest.mark.unsanitized("sanitizers need more memory than it allows")
 def test_a_large_result_streams_in_bounded_memory(skep, server, client):
     client.sql(wide_rows(skep, 60))
     before = server.memory("VmHWM")

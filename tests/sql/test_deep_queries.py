@@ -4,7 +4,7 @@ import resource
 
 import pytest
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = pytest.mark.unsanitized("sanitizers need more memory than it allows")
 
 
 def nest(template, depth, inner):

@@ -7,6 +7,13 @@
 
 #include <orc/Exceptions.hh>
 
+// The loader chooses among clones before ThreadSanitizer has started, which crashes it.
+#ifdef __SANITIZE_THREAD__
+#define SKEP_ALSO_FOR_AVX2
+#else
+#define SKEP_ALSO_FOR_AVX2 [[gnu::target_clones("avx2", "default")]]
+#endif
+
 namespace skep::orc_format {
 namespace {
 
@@ -104,20 +111,20 @@ std::size_t GatherShortVarints(StreamReader& stream, std::span<std::int64_t> wor
   return count;
 }
 
-[[gnu::target_clones("avx2", "default")]] void DecodeShortVarints(std::span<std::int64_t> words) {
+SKEP_ALSO_FOR_AVX2 void DecodeShortVarints(std::span<std::int64_t> words) {
   for (std::int64_t& word : words) {
     word = FromZigZag(JoinSevens(word));
   }
 }
 
-[[gnu::target_clones("avx2", "default")]] void RestoreSigns(std::span<std::int64_t> values) {
+SKEP_ALSO_FOR_AVX2 void RestoreSigns(std::span<std::int64_t> values) {
   for (std::int64_t& value : values) {
     value = FromZigZag(value);
   }
 }
 
-[[gnu::target_clones("avx2", "default")]] void FillSeries(std::span<std::int64_t> out,
-                                                          std::int64_t first, std::int64_t step) {
+SKEP_ALSO_FOR_AVX2 void FillSeries(std::span<std::int64_t> out, std::int64_t first,
+                                   std::int64_t step) {
   for (std::int64_t& value : out) {
     value = std::exchange(first, first + step);
   }

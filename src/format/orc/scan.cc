@@ -1,12 +1,12 @@
 #include "format/orc/scan.h"
 
 #include <algorithm>
-#include <atomic>
 #include <map>
 #include <mutex>
 #include <numeric>
 #include <utility>
 
+#include "base/sole_owner.h"
 #include "format/orc/column_reader.h"
 #include "format/orc/stripe_reader.h"
 
@@ -91,8 +91,7 @@ class Reader final : public FileReader {
   // A batch that no vector points into.
   Owner FreeBatch() {
     for (const Owner& owner : batches_) {
-      if (owner.use_count() == 1) {
-        std::atomic_thread_fence(std::memory_order_acquire);  // Another thread may have let go.
+      if (IsSoleOwner(owner)) {
         return owner;
       }
     }

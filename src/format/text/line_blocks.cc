@@ -1,12 +1,12 @@
 #include "format/text/line_blocks.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 #include <limits>
 
 #include <fmt/format.h>
 
+#include "base/sole_owner.h"
 #include "skep/error.h"
 
 namespace skep::text {
@@ -99,9 +99,7 @@ std::optional<Block> LineBlocks::Next() {
 
 std::shared_ptr<LineBlocks::Buffer> LineBlocks::FreeBuffer(std::size_t capacity) {
   for (const auto& buffer : pool_) {
-    if (buffer.use_count() == 1 && buffer->capacity >= capacity) {
-      // Its last reader may have been another thread.
-      std::atomic_thread_fence(std::memory_order_acquire);
+    if (IsSoleOwner(buffer) && buffer->capacity >= capacity) {
       return buffer;
     }
   }
