@@ -22,9 +22,10 @@ def pytest_configure():
     common = f"log_path={REPORTS}/report:allocator_may_return_null=1"
     os.environ |= {
         # The fault tests preload a library of their own.
-        "ASAN_OPTIONS": f"{common}:verify_asan_link_order=0",
+        "ASAN_OPTIONS": f"{common}:verify_asan_link_order=0:handle_abort=1",
         "LSAN_OPTIONS": f"suppressions={known_leaks}:print_suppressions=0",
-        "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",
+        # Beside AddressSanitizer, UBSan writes only to stderr. Its abort reaches the file.
+        "UBSAN_OPTIONS": f"{common}:halt_on_error=1:abort_on_error=1",
         "TSAN_OPTIONS": f"{common}:exitcode=0",
     }
 
@@ -57,12 +58,18 @@ def is_finding(report):
     return not re.fullmatch(r"\s*(ThreadSanitizer: reported \d+ warnings\s*)?", report)
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_teardown():
-    yield
+def fail_on_reports():
     reports = []
     for path in REPORTS.glob("report.*"):
         reports += filter(is_finding, path.read_text(errors="replace").split("=" * 18 + "\n"))
         path.unlink()
     if reports:
         pytest.fail("\n".join(reports), pytrace=False)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown():
+    try:
+        return (yield)
+    finally:
+        fail_on_reports()

@@ -27,8 +27,13 @@ class MessageWalker {
       : source_(source), most_bytes_(most_bytes) {}
 
   std::string Walk() {
-    if (DecodeUint32(Take(4)) >> 16 != 0x8001) {
+    const std::uint32_t header = DecodeUint32(Take(4));
+    if (header >> 16 != 0x8001) {
       ThrowMalformed("it is not in Thrift's strict binary protocol");
+    }
+    if (const std::uint32_t kind = header & 0xff;
+        kind < protocol::T_CALL || kind > protocol::T_ONEWAY) {
+      ThrowMalformed(fmt::format("it is of the unknown kind {}", kind));
     }
     WalkValue(protocol::T_STRING, 0);  // The method.
     WalkValue(protocol::T_I32, 0);     // The call's number.
