@@ -1,4 +1,4 @@
-"""Hive's own query tests: none may crash, and no area may pass fewer than it has before."""
+"""Hive's own query tests: none may crash, and exactly the cases named here fail."""
 
 import json
 import subprocess
@@ -6,16 +6,29 @@ import sys
 
 import pytest
 
-# Raise these as more cases pass.
-FLOORS = {
-    "acid": 56,
-    "bucket": 84,
-    "ddl": 46,
-    "format": 68,
-    "function": 187,
-    "negative": 168,
-    "partition": 113,
-    "query": 397,
+# By area. docs/compatibility.md gives the reason for each.
+FAILING = {
+    "acid": set(),
+    "bucket": set(),
+    "ddl": {
+        "alter_table_cascade",
+        "schema_evol_par_vec_table_dictionary_encoding",
+        "schema_evol_text_nonvec_part",
+        "schema_evol_text_nonvec_part_all_primitive",
+        "schema_evol_text_vec_part_all_primitive",
+    },
+    "format": {"orc_ppd_decimal", "read_uint_parquet"},
+    "function": {"timestamptz_1", "timestamptz_2", "vectorized_timestamp_funcs"},
+    "negative": set(),
+    "partition": {"msck_repair_7", "ppd_multi_insert", "skiphf_aggr", "stats_noscan_2"},
+    "query": {
+        "localtimezone",
+        "localtimezone2",
+        "multi_count_distinct_null",
+        "storage_format_descriptor",
+        "vectorization_short_regress",
+        "windowing_windowspec",
+    },
 }
 
 
@@ -25,11 +38,24 @@ def is_crash(result):
     return cause.startswith(("crashed", "timed out", "exited")) or "Please report this" in messages
 
 
-@pytest.mark.parametrize("area", FLOORS)
+@pytest.mark.parametrize("area", FAILING)
 def test_conformance(shared, skep, area):
     report = skep.directory / "results.json"
     options = ["--skep", skep.program, "--area", area, "--json", report, "--at-least", "0"]
     subprocess.run([sys.executable, shared / "conformance/run", *options], check=True)
     results = json.loads(report.read_text())
-    assert [result["name"] for result in results if is_crash(result)] == []
-    assert sum(result["passed"] for result in results) >= FLOORS[area]
+    failures = {result["name"]: result["cause"] for result in results if not result["passed"]}
+
+    problems = [f"{result['name']} crashes" for result in results if is_crash(result)]
+    problems += [
+        f"{name} fails: {cause}" for name, cause in failures.items() if name not in FAILING[area]
+    ]
+    problems += [
+        f"{name} no longer fails: take it off FAILING and docs/compatibility.md"
+        for name in sorted(FAILING[area] - failures.keys())
+    ]
+    assert not problems, "\n".join(problems)
+
+
+def test_no_area_is_left_out(shared):
+    assert {area.name for area in (shared / "conformance/cases").iterdir()} == FAILING.keys()
