@@ -11,7 +11,7 @@ CONCURRENCY_TESTS := tests/cli/test_concurrency.py tests/cli/test_acid_concurren
 
 .PHONY: python package test-package
 .PHONY: build test test-shared lint format demo bench fuzz sanitize clean environment configure
-.PHONY: interop interop-quick interop-environment peers-environment
+.PHONY: differential interop interop-quick interop-environment peers-environment
 
 # The optimised program, at build/skep.
 build: configure
@@ -47,6 +47,10 @@ interop-quick: build interop-environment
 interop: build python interop-environment peers-environment
 	$(PYTEST) tests/interop
 	$(PYTEST) -p on_postgres tests/stored tests/sql $(CONCURRENCY_TESTS)
+
+# Generated expressions and queries, judged by other engines. ARGS=--help lists the choices.
+differential: build python interop-environment
+	@SKEP="$(CURDIR)/build/skep" PYTHONPATH=tests:build/python $(PYTHON) -m differential $(ARGS)
 
 interop-environment:
 	@tools/install_environment.sh tests/interop/environment.yml .env-interop

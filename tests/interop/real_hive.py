@@ -60,6 +60,9 @@ def class_path(sources: Path, release: str, main_class: str) -> str:
 class Hive:
     """One session on an empty metastore. Its tables lie in `warehouse`, and its log in `log`."""
 
+    main_class = "HiveShell"
+    overrides: Mapping[str, str] = {}  # Of hive-site.xml.
+
     def __init__(self, home: Path, release: str = "hive3", time_zone: str = "UTC") -> None:
         self.release = release
         self.warehouse = home / "warehouse"
@@ -69,15 +72,15 @@ class Hive:
         command = [
             str(TOOLS / "bin/java"),
             *JVM_FLAGS,
-            *(f"-D{k}={v}" for k, v in properties.items()),
+            *(f"-D{k}={v}" for k, v in {**properties, **self.overrides}.items()),
         ]
         with self.log.open("w") as log:
             self._process = subprocess.Popen(
-                [*command, "HiveShell"],
+                [*command, self.main_class],
                 cwd=home,
                 env={
                     **os.environ,
-                    "CLASSPATH": class_path(SOURCES, release, "HiveShell"),
+                    "CLASSPATH": class_path(SOURCES, release, self.main_class),
                     "LC_ALL": "C.UTF-8",
                 },
                 stdin=subprocess.PIPE,

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.ql.IDriver;
@@ -20,7 +21,7 @@ import org.apache.hadoop.hive.ql.session.SessionState;
  * An embedded Hive that answers each line of JSON on standard input with one on standard output.
  * Settings come from hive-site.xml on the class path. Release holds what differs between versions.
  */
-public final class HiveShell {
+public class HiveShell {
   static final class Request {
     String action;
     String sql;
@@ -29,6 +30,7 @@ public final class HiveShell {
     long writeId;
     List<Long> aborted;
     Map<String, String> settings;
+    List<String> expressions;
   }
 
   static final class Reply {
@@ -38,16 +40,20 @@ public final class HiveShell {
     String sqlState;
   }
 
-  private final HiveConf conf = new HiveConf(SessionState.class);
+  final HiveConf conf = new HiveConf(SessionState.class);
 
   public static void main(String[] arguments) throws Exception {
+    serve(HiveShell::new);
+  }
+
+  static void serve(Callable<HiveShell> start) throws Exception {
     PrintStream replies = new PrintStream(System.out, true, "UTF-8");
     System.setOut(System.err); // Hive and Hadoop print there too.
     BufferedReader requests =
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     int status = 0;
     try {
-      HiveShell shell = new HiveShell();
+      HiveShell shell = start.call();
       Gson json = new Gson();
       for (String line = requests.readLine(); line != null; line = requests.readLine()) {
         replies.println(json.toJson(shell.answer(json.fromJson(line, Request.class))));
@@ -59,7 +65,7 @@ public final class HiveShell {
     Runtime.getRuntime().halt(status); // Hive leaves threads that would keep the process alive.
   }
 
-  private HiveShell() throws Exception {
+  HiveShell() throws Exception {
     Release.createMetastore(conf);
     SessionState.start(new SessionState(conf));
   }
@@ -67,34 +73,38 @@ public final class HiveShell {
   private Reply answer(Request request) {
     Reply reply = new Reply();
     try {
-      switch (request.action) {
-        case "sql":
-          execute(request.sql.trim(), reply);
-          break;
-        case "compact":
-          Release.runWorker(new HiveConf(conf));
-          break;
-        case "clean":
-          Release.runCleaner(new HiveConf(conf));
-          break;
-        case "forget":
-          Release.forgetAborts(new HiveConf(conf));
-          break;
-        case "serve":
-          reply.rows.add(
-              String.valueOf(MetastoreServer.port(new HiveConf(conf), request.settings)));
-          break;
-        case "advance":
-          advanceWriteIds(request);
-          break;
-        default:
-          throw new IllegalArgumentException("unknown action " + request.action);
-      }
+      perform(request, reply);
     } catch (Exception | LinkageError | AssertionError failure) {
       failure.printStackTrace();
       reply.error = failure.toString();
     }
     return reply;
+  }
+
+  void perform(Request request, Reply reply) throws Exception {
+    switch (request.action) {
+      case "sql":
+        execute(request.sql.trim(), reply);
+        break;
+      case "compact":
+        Release.runWorker(new HiveConf(conf));
+        break;
+      case "clean":
+        Release.runCleaner(new HiveConf(conf));
+        break;
+      case "forget":
+        Release.forgetAborts(new HiveConf(conf));
+        break;
+      case "serve":
+        reply.rows.add(
+            String.valueOf(MetastoreServer.port(new HiveConf(conf), request.settings)));
+        break;
+      case "advance":
+        advanceWriteIds(request);
+        break;
+      default:
+        throw new IllegalArgumentException("unknown action " + request.action);
+    }
   }
 
   private void execute(String sql, Reply reply) throws Exception {

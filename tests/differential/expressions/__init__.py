@@ -1,0 +1,1 @@
+"""Calls of every function and operator, judged by Hive 3.1.3."""

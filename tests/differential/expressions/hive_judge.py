@@ -1,0 +1,126 @@
+"""Asks Hive 3.1.3 for many calls in few queries, and remembers its answers between runs."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import math
+import pickle
+import sqlite3
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from interop.real_hive import Hive, HiveError
+
+from differential.expressions.answer import Answer
+from differential.expressions.calls import Call
+from differential.expressions.edges import LINES, Edges
+from differential.expressions.signatures import Shape
+
+BETWEEN_CELLS = "\u0100"
+CALLS_IN_QUERY = 48
+
+
+class DefaultHive(Hive):
+    """Hive with its own defaults back, wherever the other tests' set-up could change a plan."""
+
+    main_class = "Judge"
+    overrides = {
+        "hive.support.concurrency": "false",
+        "hive.txn.manager": "org.apache.hadoop.hive.ql.lockmgr.DummyTxnManager",
+        "hive.exec.dynamic.partition.mode": "strict",
+        "hive.compute.query.using.stats": "true",
+        "hive.auto.convert.join": "true",
+    }
+
+    def screen(self, table: str, expressions: list[str]) -> list[str]:
+        return self._ask(action="screen", table=table, expressions=expressions)
+
+    def select(self, query: str) -> tuple[bool, list[str], bool, list[list[str]]]:
+        """Whether the optimizer ran, the types, whether any row failed, and the other rows."""
+        optimized, types, failures, *rows = self._ask(action="select", sql=query)
+        cells = [row.split(BETWEEN_CELLS) for row in rows]
+        return optimized == "true", types.split(BETWEEN_CELLS), failures != "0", cells
+
+
+class HiveJudge(contextlib.ExitStack):
+    """Hive starts only if an answer is not in `memory`, a file that any number of runs share."""
+
+    def __init__(self, zone: str, workspace: Path, memory: Path) -> None:
+        super().__init__()
+        self._zone = zone
+        self._workspace = workspace
+        self._hive: DefaultHive | None = None
+        self._tables: set[str] = set()
+        memory.parent.mkdir(parents=True, exist_ok=True)
+        self._memory = self.enter_context(contextlib.closing(sqlite3.connect(memory, timeout=600)))
+        self._memory.execute("PRAGMA synchronous=OFF")
+        self._memory.execute("CREATE TABLE IF NOT EXISTS answers (call TEXT PRIMARY KEY, answer)")
+
+    def answers(self, calls: Sequence[Call], edges: Edges) -> list[Answer]:
+        known = {call: self._recall(call, edges) for call in calls}
+        unknown = [call for call, answer in known.items() if answer is None]
+        fresh = dict(self._ask(unknown, edges)) if unknown else {}
+        with self._memory:
+            for call, answer in fresh.items():
+                row = (self._key(call, edges), zlib.compress(pickle.dumps(answer), 1))
+                self._memory.execute("INSERT OR REPLACE INTO answers VALUES (?, ?)", row)
+        return [known[call] or fresh[call] for call in calls]
+
+    def _key(self, call: Call, edges: Edges) -> str:
+        return f"{self._zone} {call.signature.shape.name} {call.sql} {edges.digest(call.columns)}"
+
+    def _recall(self, call: Call, edges: Edges) -> Answer | None:
+        query = "SELECT answer FROM answers WHERE call = ?"
+        row = self._memory.execute(query, (self._key(call, edges),)).fetchone()
+        return pickle.loads(zlib.decompress(row[0])) if row else None
+
+    def _session(self, edges: Edges) -> DefaultHive:
+        if self._hive is None:
+            home = Path(tempfile.mkdtemp(prefix="hive-", dir=self._workspace))
+            (home / "lines.txt").write_bytes(LINES.encode())
+            self._hive = DefaultHive(home, time_zone=self._zone)
+            self.enter_context(self._hive)
+        if edges.name not in self._tables:
+            self._hive.sql(edges.definition())
+            self._tables.add(edges.name)
+        return self._hive
+
+    def _ask(self, calls: list[Call], edges: Edges) -> Iterator[tuple[Call, Answer]]:
+        objections = self._session(edges).screen(edges.name, [call.sql for call in calls])
+        yield from ((c, Answer(refusal=text)) for c, text in zip(calls, objections) if text)
+        passed = [call for call, objection in zip(calls, objections) if not objection]
+        for shape in Shape:
+            shaped = [call for call in passed if call.signature.shape is shape]
+            # Hive plans several DISTINCTs, or windows, in ways that change what each gives.
+            alone = [call for call in shaped if shape is Shape.TABLE or "DISTINCT" in call.sql]
+            together = [call for call in shaped if call not in alone]
+            for batch in [*itertools.batched(together, CALLS_IN_QUERY), *zip(alone)]:
+                yield from self._select(batch, edges)
+
+    def _select(self, calls: Sequence[Call], edges: Edges) -> Iterator[tuple[Call, Answer]]:
+        shape = calls[0].signature.shape
+        listed = ", ".join(call.sql for call in calls)
+        query = shape.value.format(calls=listed, table=edges.name, where="")
+        try:
+            optimized, types, partial, rows = self._session(edges).select(query)
+        except HiveError as error:
+            if len(calls) == 1:
+                yield calls[0], Answer(refusal=str(error))
+            else:
+                yield from self._select_apart(calls, edges)
+            return
+        if len(calls) == 1:
+            yield calls[0], Answer.of_rows(types[1:], rows, partial)
+        elif partial or not optimized:  # One call has cost the others their rows, or their plan.
+            yield from self._select_apart(calls, edges)
+        else:
+            for place, call in enumerate(calls, 1):
+                yield call, Answer(type=types[place], cells={int(r[0]): r[place] for r in rows})
+
+    def _select_apart(self, calls: Sequence[Call], edges: Edges) -> Iterator[tuple[Call, Answer]]:
+        size = math.isqrt(len(calls)) if len(calls) > 8 else 1
+        for batch in itertools.batched(calls, size):
+            yield from self._select(batch, edges)
