@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/strings.h"
 #include "base/utf8.h"
 #include "format/text/header_rows.h"
 
