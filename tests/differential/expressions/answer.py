@@ -21,3 +21,10 @@ class Answer:
             earlier = cells[int(key)] + "\n" if int(key) in cells else ""
             cells[int(key)] = earlier + "\t".join(values)
         return Answer(type=", ".join(types), cells=cells, partial=partial)
+
+    @staticmethod
+    def of_columns(types: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Answer]:
+        """An answer for each column after the key."""
+        keys, *columns = zip(*rows)
+        numbers = [int(key) for key in keys]
+        return [Answer(type=t, cells=dict(zip(numbers, c))) for t, c in zip(types, columns)]

@@ -12,6 +12,8 @@ from differential.expressions.domains import DOMAINS, GENERAL
 from differential.expressions.edges import Column
 from differential.expressions.signatures import Shape, Signature
 
+CALLS_IN_QUERY = 48
+
 
 @dataclass(frozen=True)
 class Literal:
@@ -60,9 +62,8 @@ def _literal(name: str, modest: bool, random: Random, null_share: float) -> Lite
     domain = DOMAINS[name]
     drawn = [domain.draw(random) for _ in range(4)] if domain.draw else []
     values = [value for value in [*domain.edges, *drawn] if not modest or domain.is_modest(value)]
-    return Literal(
-        name, random.choice(values) if values and random.random() >= null_share else None
-    )
+    is_null = not values or random.random() < null_share
+    return Literal(name, None if is_null else random.choice(values))
 
 
 def _call(signature: Signature, domains: Sequence[str], random: Random, literals: float) -> Call:
@@ -117,3 +118,16 @@ def nest(call: Call, inner: Sequence[Inner], random: Random) -> Call:
     arguments = list(call.arguments)
     arguments[place] = random.choice(fitting or [arguments[place]])
     return Call(call.signature, tuple(arguments))
+
+
+def in_queries(calls: Sequence[Call]) -> Iterator[Sequence[Call]]:
+    """Parts the calls into batches that can share a select list."""
+    together: dict[Shape, list[Call]] = {shape: [] for shape in Shape}
+    for call in calls:
+        # Hive plans several DISTINCTs in a way that changes what each gives.
+        if call.signature.shape is Shape.TABLE or "DISTINCT" in call.sql:
+            yield [call]
+        else:
+            together[call.signature.shape].append(call)
+    for shaped in together.values():
+        yield from itertools.batched(shaped, CALLS_IN_QUERY)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from differential.accepted import Accepted, Difference
 from differential.disagreement import Disagreement
 from differential.expressions.answer import Answer
-from differential.expressions.calls import Call, Inner, Literal
+from differential.expressions.calls import Call, Inner, Literal, in_queries
 from differential.expressions.edges import ROWS, Edges
 from differential.expressions.signatures import Shape
 from differential.expressions.skep_session import SkepSession
@@ -31,9 +31,20 @@ class Comparison:
     tally: Counter[str]
     agreed: list[Inner] = field(default_factory=list)
 
-    def disagreement(self, call: Call, hive: Answer) -> Disagreement | None:
-        """The first difference that is not accepted, as a query of the one row that shows it."""
-        skep = self.skep.answer(call, self.edges, hive.cells if hive.partial else None)
+    def disagreements(self, answers: dict[Call, Answer]) -> Iterator[Disagreement]:
+        """Takes Hive's answers. At most one for each call, as a query of a row that shows it."""
+        ours: dict[Call, Answer] = {}
+        whole = [call for call, hive in answers.items() if not hive.refusal and not hive.partial]
+        for batch in in_queries(whole):
+            if len(batch) > 1:
+                ours.update(zip(batch, self.skep.answers(batch, self.edges)))
+        for call, hive in answers.items():
+            keys = hive.cells if hive.partial else None
+            skep = ours.get(call) or self.skep.answer(call, self.edges, keys)
+            if disagreement := self._first_not_accepted(call, hive, skep):
+                yield disagreement
+
+    def _first_not_accepted(self, call: Call, hive: Answer, skep: Answer) -> Disagreement | None:
         self.tally["calls"] += 1
         self.tally["calls that Hive answered"] += not hive.refusal
         self.tally["values"] += len(hive.cells)

@@ -15,12 +15,10 @@ from pathlib import Path
 from interop.real_hive import Hive, HiveError
 
 from differential.expressions.answer import Answer
-from differential.expressions.calls import Call
+from differential.expressions.calls import Call, in_queries
 from differential.expressions.edges import LINES, Edges
-from differential.expressions.signatures import Shape
 
 BETWEEN_CELLS = "\u0100"
-CALLS_IN_QUERY = 48
 
 
 class DefaultHive(Hive):
@@ -84,7 +82,8 @@ class HiveJudge(contextlib.ExitStack):
             self._hive = DefaultHive(home, time_zone=self._zone)
             self.enter_context(self._hive)
         if edges.name not in self._tables:
-            self._hive.sql(edges.definition())
+            # A temporary table spares each query its calls to the metastore.
+            self._hive.sql(edges.definition().replace("CREATE", "CREATE TEMPORARY", 1))
             self._tables.add(edges.name)
         return self._hive
 
@@ -92,13 +91,8 @@ class HiveJudge(contextlib.ExitStack):
         objections = self._session(edges).screen(edges.name, [call.sql for call in calls])
         yield from ((c, Answer(refusal=text)) for c, text in zip(calls, objections) if text)
         passed = [call for call, objection in zip(calls, objections) if not objection]
-        for shape in Shape:
-            shaped = [call for call in passed if call.signature.shape is shape]
-            # Hive plans several DISTINCTs, or windows, in ways that change what each gives.
-            alone = [call for call in shaped if shape is Shape.TABLE or "DISTINCT" in call.sql]
-            together = [call for call in shaped if call not in alone]
-            for batch in [*itertools.batched(together, CALLS_IN_QUERY), *zip(alone)]:
-                yield from self._select(batch, edges)
+        for batch in in_queries(passed):
+            yield from self._select(batch, edges)
 
     def _select(self, calls: Sequence[Call], edges: Edges) -> Iterator[tuple[Call, Answer]]:
         shape = calls[0].signature.shape
@@ -117,8 +111,7 @@ class HiveJudge(contextlib.ExitStack):
         elif partial or not optimized:  # One call has cost the others their rows, or their plan.
             yield from self._select_apart(calls, edges)
         else:
-            for place, call in enumerate(calls, 1):
-                yield call, Answer(type=types[place], cells={int(r[0]): r[place] for r in rows})
+            yield from zip(calls, Answer.of_columns(types[1:], rows))
 
     def _select_apart(self, calls: Sequence[Call], edges: Edges) -> Iterator[tuple[Call, Answer]]:
         size = math.isqrt(len(calls)) if len(calls) > 8 else 1

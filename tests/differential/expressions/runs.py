@@ -84,9 +84,8 @@ class Run:
         # Calls of one function tend to fail together, which spares the other batches.
         ordered = sorted(calls, key=lambda call: call.signature.function)
         for batch in itertools.batched(ordered, CALLS_AT_ONCE):
-            for call, answer in zip(batch, hive.answers(batch, comparison.edges)):
-                if disagreement := comparison.disagreement(call, answer):
-                    yield disagreement
+            answers = hive.answers(batch, comparison.edges)
+            yield from comparison.disagreements(dict(zip(batch, answers)))
 
 
 def _draw(signatures: list[Signature], count: int, zone: str, random: Random) -> list[Call]:

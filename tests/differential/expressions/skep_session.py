@@ -1,4 +1,4 @@
-"""Asks the program named by $SKEP, or else build/skep, for one call at a time."""
+"""Asks the program named by $SKEP, or else build/skep, for the values and types of calls."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 import select
 import subprocess
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from differential.expressions.answer import Answer
@@ -17,6 +17,7 @@ from differential.expressions.signatures import Shape
 
 PROGRAM = Path(os.environ.get("SKEP", Path(__file__).parents[3] / "build/skep")).resolve()
 # Cells may hold tabs and line breaks, so these constants mark where things end.
+END_OF_CELL = "<|>"
 END_OF_ROW = "<end of row>"
 END_OF_OUTPUT = "<end of output>"
 PATIENCE_SECONDS = 120
@@ -38,28 +39,44 @@ class SkepSession(contextlib.ExitStack):
     def functions(self) -> set[str]:
         return set(self._run("SHOW FUNCTIONS").split())
 
+    def answers(self, calls: Sequence[Call], edges: Edges) -> list[Answer]:
+        """From one query if they all succeed. They are of one shape, and no table functions."""
+        try:
+            types, rows = self._select(calls, edges)
+        except SkepError:
+            return [self.answer(call, edges) for call in calls]
+        return Answer.of_columns(types, rows)
+
     def answer(self, call: Call, edges: Edges, keys: Collection[int] | None = None) -> Answer:
         """With `keys`, only for those rows."""
-        if edges.name not in self._tables:
-            self._run(edges.definition())
-            self._tables.add(edges.name)
-        shape = call.signature.shape
         where = "" if keys is None else f"WHERE id IN ({', '.join(map(str, [-1, *keys]))})"
-        query = shape.value.format(calls=call.sql, table=edges.name, where=where)
-        marked = query.replace(f" FROM {edges.name}", f", '{END_OF_ROW}' FROM {edges.name}")
         try:
-            described = self._run(f"CREATE OR REPLACE VIEW typed AS {query}; DESCRIBE typed")
-            printed = self._run(marked)
+            return Answer.of_rows(*self._select([call], edges, where), partial=False)
         except SkepError as error:
             return Answer(refusal=str(error))
-        types = [line.split("\t")[1].strip() for line in described.splitlines()[1:]]
-        rows = (row.split("\t", 1) for row in printed.split(f"\t{END_OF_ROW}\n")[:-1])
-        return Answer.of_rows(types, rows, partial=False)
 
     def kept_rows(self, call: Call, edges: Edges) -> set[int]:
         """The rows that pass the call as a filter, which the scan may apply in a way of its own."""
         assert call.signature.shape is Shape.ROW
         return set(map(int, self._run(f"SELECT id FROM {edges.name} WHERE {call.sql}").split()))
+
+    def _select(
+        self, calls: Sequence[Call], edges: Edges, where: str = ""
+    ) -> tuple[list[str], list[list[str]]]:
+        """The calls' types, and rows that begin with their key."""
+        if edges.name not in self._tables:
+            self._run(edges.definition())
+            self._tables.add(edges.name)
+        template = calls[0].signature.shape.value
+        listed = [call.sql for call in calls]
+        query = template.format(calls=", ".join(listed), table=edges.name, where=where)
+        described = self._run(f"CREATE OR REPLACE VIEW typed AS {query}; DESCRIBE typed")
+        marked = template.replace(" FROM", f", '{END_OF_ROW}' FROM").format(
+            calls=f", '{END_OF_CELL}', ".join(listed), table=edges.name, where=where
+        )
+        lines = (row.split("\t", 1) for row in self._run(marked).split(f"\t{END_OF_ROW}\n")[:-1])
+        rows = [[key, *cells.split(f"\t{END_OF_CELL}\t")] for key, cells in lines]
+        return [line.split("\t")[1].strip() for line in described.splitlines()[1:]], rows
 
     def _start(self) -> None:
         self._errors = self.enter_context(tempfile.TemporaryFile("ab+", buffering=0))  # noqa: SIM115
