@@ -73,7 +73,9 @@ class Comparison:
                 skep=actual,
             )
 
-        refusal = hive.refusal or ("every row fails" if hive.partial and not hive.cells else "")
+        refusal = hive.refusal
+        if hive.partial and all("NULL" in self._arguments(call, key) for key in hive.cells):
+            refusal = "it fails on every row that has no NULL"
         if refusal or skep.refusal:
             if not (refusal and skep.refusal) or any(fault in skep.refusal for fault in FAULTS):
                 yield differ("refusal", refusal, skep.refusal)
