@@ -177,7 +177,10 @@ BoundFunction BindProduct(const Call& call) {
 }
 
 BoundFunction BindQuotient(const Call& call) {
-  if (OperandType(call).kind() != kDecimal) {
+  RequireCount(call, 2, 2);
+  const bool is_exact = call.context.divides_as_decimals && TypeOf(call, 0).IsInteger() &&
+                        TypeOf(call, 1).IsInteger();
+  if (OperandType(call).kind() != kDecimal && !is_exact) {
     return Bound(call, {kDouble, kDouble}, kDouble, Strict([](double a, double b) {
                    return b == 0 ? std::nullopt : std::optional(a / b);
                  }));

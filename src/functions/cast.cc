@@ -355,7 +355,7 @@ Kernel CastKernel(const Type& from, const Type& to, const TimeZone& zone) {
 Binder CastTo(Type to) {
   return [to = std::move(to)](const Call& call) {
     RequireCount(call, 1, 1);
-    return BindCast(TypeOf(call, 0), to, call.context.zone);
+    return BindWrittenCast(TypeOf(call, 0), to, call.context);
   };
 }
 
@@ -375,6 +375,12 @@ BoundFunction BindCast(const Type& from, const Type& to, const TimeZone& zone) {
     cast.form = from.physical() == to.physical() ? Form::kIdentity : Form::kWiden;
   }
   return cast;
+}
+
+BoundFunction BindWrittenCast(const Type& from, const Type& to, const FunctionContext& context) {
+  const bool as_seconds =
+      context.integers_are_seconds && IsIntegerOrBoolean(from) && to.kind() == kTimestamp;
+  return BindCast(as_seconds ? Type::Decimal(19, 0) : from, to, context.zone);
 }
 
 Value CastValue(const Value& value, const Type& from, const Type& to, const TimeZone& zone) {

@@ -13,6 +13,9 @@ bool CanCast(const Type& from, const Type& to);
 // A value that does not convert becomes NULL. The function's name is "cast". Throws kArgumentType
 // unless CanCast.
 BoundFunction BindCast(const Type& from, const Type& to, const TimeZone& zone);
+// For CAST, and for a value that goes into a column, which Hive casts likewise. Its parameter may
+// be another type than `from`.
+BoundFunction BindWrittenCast(const Type& from, const Type& to, const FunctionContext& context);
 Value CastValue(const Value& value, const Type& from, const Type& to, const TimeZone& zone = {});
 
 // DATE and both kinds of TIMESTAMP.

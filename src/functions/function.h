@@ -27,6 +27,8 @@ struct FunctionContext {
   std::vector<std::string> files;  // The locations that ADD FILE named.
   // Set only for a remote session, which is confined. It throws if a file is out of its reach.
   std::function<void(const std::string& absolute_path)> require_reach;
+  bool integers_are_seconds = false;  // In a written cast to TIMESTAMP. Otherwise milliseconds.
+  bool divides_as_decimals = false;   // An integer by an integer. Otherwise as doubles.
 };
 
 struct Argument {

@@ -71,7 +71,7 @@ ExprPtr Binder::Call(std::string_view name, std::vector<ExprPtr> arguments) cons
 }
 
 ExprPtr Binder::Cast(ExprPtr expression, const Type& type) const {
-  return Coerce(std::move(expression), type, analyzer_.context().functions);
+  return CastAsWritten(std::move(expression), type, analyzer_.context().functions);
 }
 
 ExprPtr Binder::Bind(const ast::Expression& expression) const {

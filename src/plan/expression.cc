@@ -124,6 +124,14 @@ ExprPtr Coerce(ExprPtr expression, const Type& type, const FunctionContext& cont
   return MakeCall(std::move(cast), {std::move(expression)});
 }
 
+ExprPtr CastAsWritten(ExprPtr expression, const Type& type, const FunctionContext& context) {
+  if (expression->type == type) {
+    return expression;
+  }
+  const Type through = BindWrittenCast(expression->type, type, context).parameters[0];
+  return Coerce(Coerce(std::move(expression), through, context), type, context);
+}
+
 ExprPtr AllOf(std::vector<ExprPtr> terms) {
   return Connect("and", std::move(terms));
 }

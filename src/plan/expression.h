@@ -66,6 +66,8 @@ ExprPtr MakeSubquery(Subquery subquery, std::vector<ExprPtr> children);
 ExprPtr CallFunction(std::string_view name, std::vector<ExprPtr> arguments,
                      const FunctionContext& context);
 ExprPtr Coerce(ExprPtr expression, const Type& type, const FunctionContext& context);
+// As Coerce, for CAST and for a value that goes into a column.
+ExprPtr CastAsWritten(ExprPtr expression, const Type& type, const FunctionContext& context);
 std::vector<Argument> DescribeArguments(const std::vector<ExprPtr>& arguments);
 
 // Null, for no terms, stands for true.

@@ -140,7 +140,7 @@ ExprPtr CastForColumn(const Context& context, ExprPtr value, const Field& column
                             value->type.ToString(), column.name, column.type.ToString()),
                 "Columns are matched by position, not by name.");
   }
-  return Coerce(std::move(value), column.type, context.functions);
+  return CastAsWritten(std::move(value), column.type, context.functions);
 }
 
 Query AnalyzeInsert(Analyzer& analyzer, const Table& table, const ast::TableTarget& target,
