@@ -14,13 +14,13 @@ class Answer:
     partial: bool = False  # Some rows failed, and are missing.
 
     @staticmethod
-    def of_rows(types: Sequence[str], rows: Iterable[Sequence[str]], partial: bool) -> Answer:
+    def of_rows(types: Sequence[str], rows: Iterable[Sequence[str]]) -> Answer:
         """Each row has its key first. A table function's rows for one key become one cell."""
         cells: dict[int, str] = {}
         for key, *values in rows:
             earlier = cells[int(key)] + "\n" if int(key) in cells else ""
             cells[int(key)] = earlier + "\t".join(values)
-        return Answer(type=", ".join(types), cells=cells, partial=partial)
+        return Answer(type=", ".join(types), cells=cells)
 
     @staticmethod
     def of_columns(types: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Answer]:

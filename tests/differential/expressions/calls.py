@@ -10,7 +10,7 @@ from random import Random
 
 from differential.expressions.domains import DOMAINS, GENERAL
 from differential.expressions.edges import Column
-from differential.expressions.signatures import Shape, Signature
+from differential.expressions.signatures import SAME, Shape, Signature
 
 CALLS_IN_QUERY = 48
 
@@ -69,6 +69,7 @@ def _literal(name: str, modest: bool, random: Random, null_share: float) -> Lite
 def _call(signature: Signature, domains: Sequence[str], random: Random, literals: float) -> Call:
     """`literals` is the share of the arguments that need not be constants, but are."""
     slots = signature.slots
+    domains = [domains[i - (slot.domain == SAME)] for i, slot in enumerate(slots)]
     return Call(
         signature,
         tuple(
@@ -83,9 +84,9 @@ def _call(signature: Signature, domains: Sequence[str], random: Random, literals
 def every_pair(signature: Signature, seed: int) -> Iterator[Call]:
     """Any two arguments take every pair of types, while the others keep their own."""
     own = [slot.domain for slot in signature.slots]
-    varied = min(len(own), 1 if signature.is_alias else 2)
+    free = [position for position, domain in enumerate(own) if domain != SAME]
     choices = {}
-    for positions in itertools.combinations(range(len(own)), varied):
+    for positions in itertools.combinations(free, min(len(free), 1 if signature.is_alias else 2)):
         for domains in itertools.product(*([own[position], *GENERAL] for position in positions)):
             replaced = dict(zip(positions, domains))
             choices[tuple(replaced.get(i, domain) for i, domain in enumerate(own))] = None

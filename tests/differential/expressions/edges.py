@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 
 from differential.expressions.domains import DOMAINS, GENERAL, quoted
-from differential.expressions.signatures import SIGNATURES
+from differential.expressions.signatures import SAME, SIGNATURES
 
 VALUES = 19  # In each column, with NULL. A prime, so that any two columns hold all pairs.
 ROWS = VALUES**2
@@ -39,7 +39,7 @@ def _columns() -> list[Column]:
         for position, slot in enumerate(signature.slots):
             role = Column.role_of(position, len(signature.slots), slot.modest)
             columns.append(Column(slot.domain, role))
-    return list(dict.fromkeys(columns))
+    return [column for column in dict.fromkeys(columns) if column.domain != SAME]
 
 
 def _values(column: Column, seed: int) -> list[str | None]:

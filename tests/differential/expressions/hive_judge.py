@@ -19,6 +19,7 @@ from differential.expressions.calls import Call, in_queries
 from differential.expressions.edges import LINES, Edges
 
 BETWEEN_CELLS = "\u0100"
+FAILED_CELL = "\u0101"
 
 
 class DefaultHive(Hive):
@@ -36,11 +37,11 @@ class DefaultHive(Hive):
     def screen(self, table: str, expressions: list[str]) -> list[str]:
         return self._ask(action="screen", table=table, expressions=expressions)
 
-    def select(self, query: str) -> tuple[bool, list[str], bool, list[list[str]]]:
-        """Whether the optimizer ran, the types, whether any row failed, and the other rows."""
-        optimized, types, failures, *rows = self._ask(action="select", sql=query)
-        cells = [row.split(BETWEEN_CELLS) for row in rows]
-        return optimized == "true", types.split(BETWEEN_CELLS), failures != "0", cells
+    def select(self, query: str) -> tuple[bool, list[str], list[list[str]]]:
+        """Whether the optimizer ran, the types, and the rows."""
+        optimized, *lines = self._ask(action="select", sql=query)
+        types, *rows = (line.split(BETWEEN_CELLS) for line in lines)
+        return optimized == "true", types, rows
 
 
 class HiveJudge(contextlib.ExitStack):
@@ -88,32 +89,35 @@ class HiveJudge(contextlib.ExitStack):
         return self._hive
 
     def _ask(self, calls: list[Call], edges: Edges) -> Iterator[tuple[Call, Answer]]:
-        objections = self._session(edges).screen(edges.name, [call.sql for call in calls])
-        yield from ((c, Answer(refusal=text)) for c, text in zip(calls, objections) if text)
-        passed = [call for call, objection in zip(calls, objections) if not objection]
-        for batch in in_queries(passed):
-            yield from self._select(batch, edges)
+        verdicts = self._session(edges).screen(edges.name, [call.sql for call in calls])
+        # One call that the optimizer does not take would turn it off for all in its query.
+        passed: dict[str, list[Call]] = {"optimizable": [], "unoptimizable": []}
+        for call, verdict in zip(calls, verdicts):
+            if verdict in passed:
+                passed[verdict].append(call)
+            else:
+                yield call, Answer(refusal=verdict)
+        for verdict, alike in passed.items():
+            for batch in in_queries(alike):
+                yield from zip(batch, self._select(batch, edges, verdict == "optimizable"))
 
-    def _select(self, calls: Sequence[Call], edges: Edges) -> Iterator[tuple[Call, Answer]]:
-        shape = calls[0].signature.shape
+    def _select(self, calls: Sequence[Call], edges: Edges, optimizable: bool) -> list[Answer]:
         listed = ", ".join(call.sql for call in calls)
-        query = shape.value.format(calls=listed, table=edges.name, where="")
+        query = calls[0].signature.shape.value.format(calls=listed, table=edges.name, where="")
         try:
-            optimized, types, partial, rows = self._session(edges).select(query)
+            optimized, types, rows = self._session(edges).select(query)
         except HiveError as error:
             if len(calls) == 1:
-                yield calls[0], Answer(refusal=str(error))
-            else:
-                yield from self._select_apart(calls, edges)
-            return
-        if len(calls) == 1:
-            yield calls[0], Answer.of_rows(types[1:], rows, partial)
-        elif partial or not optimized:  # One call has cost the others their rows, or their plan.
-            yield from self._select_apart(calls, edges)
+                return [Answer(refusal=str(error))]
         else:
-            yield from zip(calls, Answer.of_columns(types[1:], rows))
+            if len(calls) == 1:
+                return [_without_failures(Answer.of_rows(types[1:], rows))]
+            if optimized or not optimizable:
+                return list(map(_without_failures, Answer.of_columns(types[1:], rows)))
+        parts = itertools.batched(calls, math.isqrt(len(calls)) if len(calls) > 8 else 1)
+        return [answer for part in parts for answer in self._select(part, edges, optimizable)]
 
-    def _select_apart(self, calls: Sequence[Call], edges: Edges) -> Iterator[tuple[Call, Answer]]:
-        size = math.isqrt(len(calls)) if len(calls) > 8 else 1
-        for batch in itertools.batched(calls, size):
-            yield from self._select(batch, edges)
+
+def _without_failures(answer: Answer) -> Answer:
+    kept = {key: cell for key, cell in answer.cells.items() if cell != FAILED_CELL}
+    return Answer(type=answer.type, cells=kept, partial=len(kept) < len(answer.cells))

@@ -2,6 +2,7 @@
 
 `{f}` is the function's name, and `{domain}` an argument, with the domain that suits it.
 `{=domain}` must be a constant. `{domain<}` must be small, or the result would be huge.
+`{same}` has whichever domain the argument before it has.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+SAME = "same"
 SLOT = re.compile(r"\{(=?)(\w+)(<?)\}")
 
 
@@ -70,8 +72,8 @@ SCALARS = {
     "rand": ["{f}()", "{f}({=small})"],
 
     "= ==, <> !=, <, <=, >, >=, <=>": ["{int} {f} {int}"],
-    "in": ["{int} IN ({int})", "{int} IN ({=int}, {=int})", "{int} NOT IN ({int}, {int})"],
-    "between": ["{int} BETWEEN {int} AND {int}", "{int} NOT BETWEEN {=int} AND {=int}"],
+    "in": ["{int} IN ({int})", "{int} IN ({=int}, {=same})", "{int} NOT IN ({int}, {same})"],
+    "between": ["{int} BETWEEN {int} AND {int}", "{int} NOT BETWEEN {=int} AND {=same}"],
     "greatest, least, nullif, coalesce nvl": ["{f}({int}, {int})"],
     "field": ["{f}({string}, {string}, {string})"],
     "and, or": ["{boolean} {f} {boolean}"],
@@ -149,8 +151,8 @@ SCALARS = {
     "format_number": ["{f}({double}, {small<})", "{f}({decimal}, {=number_pattern})"],
     "printf": ["{f}({printf}, {int})"],
     "like": ["{string} LIKE {like}"],
-    "likeany": ["{string} LIKE ANY ({=like}, {=like})"],
-    "likeall": ["{string} LIKE ALL ({=like}, {=like})"],
+    "likeany": ["{string} LIKE ANY ({=like}, {=same})"],
+    "likeall": ["{string} LIKE ALL ({=like}, {=same})"],
     "rlike regexp": ["{string} {f} {regex}"],
     "regexp_extract": ["{f}({string}, {regex})", "{f}({string}, {regex}, {small})"],
     "regexp_replace": ["{f}({string}, {regex}, {replacement})"],

@@ -51,7 +51,7 @@ class SkepSession(contextlib.ExitStack):
         """With `keys`, only for those rows."""
         where = "" if keys is None else f"WHERE id IN ({', '.join(map(str, [-1, *keys]))})"
         try:
-            return Answer.of_rows(*self._select([call], edges, where), partial=False)
+            return Answer.of_rows(*self._select([call], edges, where))
         except SkepError as error:
             return Answer(refusal=str(error))
 

@@ -1,10 +1,10 @@
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import com.google.common.collect.ImmutableMap;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
-import org.apache.hadoop.conf.Configuration;
+import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.volcano.VolcanoPlanner;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.ql.DriverFactory;
 import org.apache.hadoop.hive.ql.IDriver;
@@ -12,6 +12,9 @@ import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.exec.FunctionInfo;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.metadata.Hive;
+import org.apache.hadoop.hive.ql.optimizer.calcite.HiveTypeSystemImpl;
+import org.apache.hadoop.hive.ql.optimizer.calcite.translator.RexNodeConverter;
+import org.apache.hadoop.hive.ql.optimizer.calcite.translator.TypeConverter;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
 import org.apache.hadoop.hive.ql.parse.ParseDriver;
@@ -20,53 +23,14 @@ import org.apache.hadoop.hive.ql.parse.TypeCheckCtx;
 import org.apache.hadoop.hive.ql.parse.TypeCheckProcFactory;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
-import org.apache.hadoop.hive.serde2.FetchFormatter;
 import org.apache.hadoop.hive.serde2.SerDeUtils;
-import org.apache.hadoop.hive.serde2.lazy.LazyUtils;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
-import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector;
-import org.apache.hadoop.hive.serde2.objectinspector.StructField;
-import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
-import org.apache.hadoop.hive.serde2.objectinspector.primitive.BinaryObjectInspector;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 
-/** The shell that tests/differential asks. It adds result types, and goes on past a failed row. */
+/** The shell that tests/differential asks. It adds result types, and goes on past a failed cell. */
+@SuppressWarnings("deprecation")
 public final class Judge extends HiveShell {
-  private static final String BETWEEN_CELLS = "\u0100"; // Every other character is one byte.
-
-  /** Cells as `hive -e` prints them, but byte for byte and safely apart. */
-  public static final class Cells implements FetchFormatter<String> {
-    @Override
-    public void initialize(Configuration conf, Properties properties) {}
-
-    @Override
-    public String convert(Object row, ObjectInspector inspector) throws IOException {
-      StructObjectInspector struct = (StructObjectInspector) inspector;
-      List<String> cells = new ArrayList<>();
-      for (StructField field : struct.getAllStructFieldRefs()) {
-        byte[] bytes = print(struct.getStructFieldData(row, field), field.getFieldObjectInspector());
-        cells.add(new String(bytes, StandardCharsets.ISO_8859_1));
-      }
-      return String.join(BETWEEN_CELLS, cells);
-    }
-
-    @Override
-    public void close() {}
-
-    private static byte[] print(Object value, ObjectInspector inspector) throws IOException {
-      if (value == null || !(inspector instanceof PrimitiveObjectInspector)) {
-        return SerDeUtils.getJSONString(value, inspector, "NULL").getBytes(StandardCharsets.UTF_8);
-      }
-      if (inspector instanceof BinaryObjectInspector) {
-        return ((BinaryObjectInspector) inspector).getPrimitiveJavaObject(value);
-      }
-      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-      LazyUtils.writePrimitiveUTF8(
-          bytes, value, (PrimitiveObjectInspector) inspector, false, (byte) 0, null);
-      return bytes.toByteArray();
-    }
-  }
-
   public static void main(String[] arguments) throws Exception {
     serve(Judge::new);
   }
@@ -86,7 +50,7 @@ public final class Judge extends HiveShell {
     }
   }
 
-  /** Answers with whether the optimizer ran, the types, how many rows failed, and the others. */
+  /** Answers with whether the optimizer ran, then the types, then the rows. */
   private void select(String sql, Reply reply) throws Exception {
     IDriver driver = DriverFactory.newDriver(conf);
     try {
@@ -98,64 +62,61 @@ public final class Judge extends HiveShell {
         types.add(field.getType());
       }
       reply.rows.add(String.valueOf(driver.getContext().isCboSucceeded()));
-      reply.rows.add(String.join(BETWEEN_CELLS, types));
-      List<String> rows = new ArrayList<>();
-      reply.rows.add(String.valueOf(fetch(driver, rows)));
-      reply.rows.addAll(rows);
+      reply.rows.add(String.join(Cells.SEPARATOR, types));
+      Cells.catchFailures(driver.getPlan().getFetchTask());
+      for (List<String> batch = new ArrayList<>(); driver.getResults(batch); batch.clear()) {
+        reply.rows.addAll(batch);
+      }
     } finally {
       driver.close();
       driver.destroy();
     }
   }
 
-  /** A query with no job computes each row as it is fetched. Returns how many of them failed. */
-  private static int fetch(IDriver driver, List<String> rows) throws IOException {
-    final int mostFailures = 2000;
-    int failures = 0;
-    List<String> next = new ArrayList<>();
-    driver.setMaxRows(1);
-    for (boolean more = true; more && failures < mostFailures; next.clear()) {
-      try {
-        more = driver.getResults(next);
-        rows.addAll(next);
-      } catch (IOException | RuntimeException | AssertionError | StackOverflowError failure) {
-        ++failures;
-      }
-    }
-    return failures;
-  }
-
-  /** Runs Hive's type check alone, a hundred times faster than a query. "" is for no objection. */
+  /**
+   * Runs Hive's type check alone, a hundred times faster than a query. Each answer is its error,
+   * or else "optimizable" or "unoptimizable": whether the cost-based optimizer takes the call.
+   */
   private void screen(Request request, Reply reply) throws Exception {
     RowResolver columns = new RowResolver();
+    ImmutableMap.Builder<String, Integer> places = ImmutableMap.builder();
     for (FieldSchema column : Hive.get(conf).getTable(request.table).getCols()) {
       String name = column.getName();
-      columns.put(
-          request.table,
-          name,
-          new ColumnInfo(
-              name, TypeInfoUtils.getTypeInfoFromTypeString(column.getType()), request.table, false));
+      TypeInfo type = TypeInfoUtils.getTypeInfoFromTypeString(column.getType());
+      places.put(name, columns.getColumnInfos().size());
+      columns.put(request.table, name, new ColumnInfo(name, type, request.table, false));
     }
+    RexBuilder builder = new RexBuilder(new JavaTypeFactoryImpl(new HiveTypeSystemImpl()));
+    RelOptCluster cluster = RelOptCluster.create(new VolcanoPlanner(), builder);
+    RexNodeConverter optimizer =
+        new RexNodeConverter(
+            cluster, TypeConverter.getType(cluster, columns, null), places.build(), 0, false);
     for (String expression : request.expressions) {
       try {
-        check(new ParseDriver().parseExpression(expression), columns);
-        reply.rows.add("");
+        ExprNodeDesc scalar = check(new ParseDriver().parseExpression(expression), columns);
+        reply.rows.add(takes(optimizer, scalar) ? "optimizable" : "unoptimizable");
       } catch (Exception | AssertionError failure) {
         reply.rows.add(failure.toString());
       }
     }
   }
 
-  private static void check(ASTNode call, RowResolver columns) throws Exception {
+  private static boolean takes(RexNodeConverter optimizer, ExprNodeDesc scalar) {
+    try {
+      return scalar == null || optimizer.convert(scalar) != null;
+    } catch (Exception | AssertionError failure) {
+      return false;
+    }
+  }
+
+  /** Returns null for an aggregate, window or table function. */
+  private static ExprNodeDesc check(ASTNode call, RowResolver columns) throws Exception {
     boolean distinct = call.getType() == HiveParser.TOK_FUNCTIONDI;
     boolean named = distinct || call.getType() == HiveParser.TOK_FUNCTION;
-    FunctionInfo function =
-        named ? FunctionRegistry.getFunctionInfo(call.getChild(0).getText()) : null;
+    String name = named ? call.getChild(0).getText() : "";
+    FunctionInfo function = named ? FunctionRegistry.getFunctionInfo(name) : null;
     if (function == null || function.isGenericUDF()) {
-      if (call.getType() != HiveParser.TOK_FUNCTIONSTAR) {
-        typeOf(call, columns);
-      }
-      return;
+      return typed(call, columns);
     }
     ArrayList<ObjectInspector> arguments = new ArrayList<>();
     boolean windowed = false;
@@ -164,24 +125,25 @@ public final class Judge extends HiveShell {
       if (child.getType() == HiveParser.TOK_WINDOWSPEC) {
         windowed = true;
       } else {
-        arguments.add(typeOf(child, columns));
+        arguments.add(typed(child, columns).getWritableObjectInspector());
       }
     }
     ObjectInspector[] types = arguments.toArray(new ObjectInspector[0]);
     if (function.isGenericUDTF()) {
       function.getGenericUDTF().initialize(types);
     } else if (!windowed || !arguments.isEmpty()) {
-      FunctionRegistry.getGenericUDAFEvaluator(call.getChild(0).getText(), arguments, distinct, false)
+      FunctionRegistry.getGenericUDAFEvaluator(name, arguments, distinct, false)
           .init(GenericUDAFEvaluator.Mode.COMPLETE, types);
     }
+    return null;
   }
 
-  private static ObjectInspector typeOf(ASTNode node, RowResolver columns) throws Exception {
+  private static ExprNodeDesc typed(ASTNode node, RowResolver columns) throws Exception {
     TypeCheckCtx context = new TypeCheckCtx(columns);
     ExprNodeDesc checked = TypeCheckProcFactory.genExprNode(node, context).get(node);
     if (checked == null) {
       throw new IllegalArgumentException(context.getError());
     }
-    return checked.getWritableObjectInspector();
+    return checked;
   }
 }
