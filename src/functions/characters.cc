@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
+#include <utility>
 
 #include <fmt/format.h>
 #include <utf8proc.h>
@@ -12,8 +14,27 @@
 namespace skep {
 namespace {
 
-void AppendMapped(std::string& out, std::string_view text, char first, char last,
-                  std::int32_t (*map)(std::int32_t)) {
+// Letters that got a case after Unicode 6.2, which is Java 8's. Georgian's capitals are among them.
+bool HasLateCase(std::int32_t code_point) {
+  constexpr std::pair<std::int32_t, std::int32_t> kRanges[] = {
+      {0x37F, 0x37F},   {0x528, 0x52F},   {0x13F5, 0x1CBF}, {0x2C2F, 0x2C2F},  {0x2C5F, 0x2C5F},
+      {0xA698, 0xA69B}, {0xA794, 0xA79F}, {0xA7AB, 0xABBF}, {0x104B0, 0x1E943}};
+  return code_point >= kRanges[0].first && std::ranges::any_of(kRanges, [=](const auto& range) {
+           return code_point >= range.first && code_point <= range.second;
+         });
+}
+
+std::int32_t MapCase(std::int32_t code_point, std::int32_t (*map)(std::int32_t)) {
+  constexpr std::int32_t kSharpS = 0xDF;
+  const std::int32_t mapped = map(code_point);
+  const bool stays = mapped == code_point || code_point == kSharpS || HasLateCase(code_point) ||
+                     HasLateCase(mapped);
+  return stays ? code_point : mapped;
+}
+
+// Calls `append(code_point, offset)` for each character, unless the text is ASCII.
+template <class Append>
+void AppendMapped(std::string& out, std::string_view text, char first, char last, Append append) {
   const auto flip = [=](char c) {
     return c >= first && c <= last ? static_cast<char>(c ^ 0x20) : c;
   };
@@ -23,16 +44,39 @@ void AppendMapped(std::string& out, std::string_view text, char first, char last
     std::transform(out.begin() + start, out.end(), out.begin() + start, flip);
     return;
   }
-  while (!text.empty()) {
-    const std::string_view character = TakeCharacter(text);
-    if (character == "ß" && first == 'a') {
-      out += "SS";
-    } else if (const std::optional<std::int32_t> code_point = CodePointOf(character)) {
-      AppendCodePoint(out, map(*code_point));
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view character = TakeCharacter(rest);
+    if (const auto code_point = character.size() > 1 ? CodePointOf(character) : std::nullopt) {
+      append(*code_point, character.data() - text.data());
     } else {
       std::ranges::transform(character, std::back_inserter(out), flip);
     }
   }
+}
+
+// Whether the word that reaches one end of `text` has a letter with case in `text`.
+bool WordHasCasedLetter(std::string_view text, bool backwards) {
+  const auto take = [&] {
+    const std::string_view character = (backwards ? LastCharacters : FirstCharacters)(text, 1);
+    backwards ? text.remove_suffix(character.size()) : text.remove_prefix(character.size());
+    return character.empty() ? 0 : CodePointOf(character).value_or(0);
+  };
+  for (bool after_letter = true; !text.empty();) {
+    const std::int32_t code_point = take();
+    const utf8proc_category_t category = utf8proc_category(code_point);
+    if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LT) {
+      return true;
+    }
+    const bool joins = category == UTF8PROC_CATEGORY_PC || category == UTF8PROC_CATEGORY_PD ||
+                       code_point == '.' || code_point == '\'' || code_point == '"';
+    const bool inside = (category >= UTF8PROC_CATEGORY_LM && category <= UTF8PROC_CATEGORY_NO) ||
+                        category == UTF8PROC_CATEGORY_CF;
+    if (!inside && !(joins && after_letter)) {
+      return false;
+    }
+    after_letter = inside && category != UTF8PROC_CATEGORY_ND;
+  }
+  return false;
 }
 
 }  // namespace
@@ -55,12 +99,53 @@ void AppendCodePoint(std::string& out, std::int32_t code_point) {
   out.append(bytes, bytes + utf8proc_encode_char(code_point, bytes));
 }
 
+std::optional<std::int32_t> JoinSurrogates(std::int32_t high, std::int32_t low) {
+  if ((high & ~0x3FF) != kFirstSurrogate || (low & ~0x3FF) != kFirstLowSurrogate) {
+    return std::nullopt;
+  }
+  return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
+}
+
+std::int32_t SimpleUpperCase(std::int32_t code_point) {
+  return MapCase(code_point, utf8proc_toupper);
+}
+
+std::int32_t SimpleLowerCase(std::int32_t code_point) {
+  return MapCase(code_point, utf8proc_tolower);
+}
+
+std::int32_t SimpleTitleCase(std::int32_t code_point) {
+  return MapCase(code_point, utf8proc_totitle);
+}
+
 void AppendUpperCase(std::string& out, std::string_view text) {
-  AppendMapped(out, text, 'a', 'z', utf8proc_toupper);
+  AppendMapped(out, text, 'a', 'z', [&](std::int32_t code_point, std::size_t) {
+    // A small letter whose capital is several letters, such as a ligature, folds to as many.
+    std::int32_t folded[4];
+    const auto count =
+        utf8proc_decompose_char(code_point, folded, std::ssize(folded), UTF8PROC_CASEFOLD, nullptr);
+    if (count < 2 || utf8proc_category(code_point) == UTF8PROC_CATEGORY_LU) {
+      return AppendCodePoint(out, SimpleUpperCase(code_point));
+    }
+    for (const std::int32_t part : std::span(folded, count)) {
+      AppendCodePoint(out, SimpleUpperCase(part));
+    }
+  });
 }
 
 void AppendLowerCase(std::string& out, std::string_view text) {
-  AppendMapped(out, text, 'A', 'Z', utf8proc_tolower);
+  constexpr std::int32_t kDottedCapitalI = 0x130;
+  constexpr std::int32_t kCapitalSigma = 0x3A3;
+  AppendMapped(out, text, 'A', 'Z', [&](std::int32_t code_point, std::size_t offset) {
+    if (code_point == kDottedCapitalI) {
+      out += "i\u0307";
+    } else if (code_point == kCapitalSigma && WordHasCasedLetter(text.substr(0, offset), true) &&
+               !WordHasCasedLetter(text.substr(offset + 2), false)) {
+      out += "ς";
+    } else {
+      AppendCodePoint(out, SimpleLowerCase(code_point));
+    }
+  });
 }
 
 CharacterClass Classify(std::string_view character) {
@@ -77,10 +162,16 @@ CharacterClass Classify(std::string_view character) {
     case UTF8PROC_CATEGORY_ND:
       return CharacterClass::kDigit;
     case UTF8PROC_CATEGORY_ZS:
-      return code_point == 0xA0 ? CharacterClass::kOther : CharacterClass::kSpace;
-    default:
-      return code_point >= '\t' && code_point <= '\r' ? CharacterClass::kSpace
-                                                      : CharacterClass::kOther;
+    case UTF8PROC_CATEGORY_ZL:
+    case UTF8PROC_CATEGORY_ZP: {
+      const bool no_break = code_point == 0xA0 || code_point == 0x2007 || code_point == 0x202F;
+      return no_break ? CharacterClass::kOther : CharacterClass::kSpace;
+    }
+    default: {
+      const bool space =
+          (code_point >= '\t' && code_point <= '\r') || (code_point >= 0x1C && code_point <= 0x1F);
+      return space ? CharacterClass::kSpace : CharacterClass::kOther;
+    }
   }
 }
 

@@ -15,6 +15,17 @@ std::string_view TakeCharacter(std::string_view& text);
 std::optional<std::int32_t> CodePointOf(std::string_view character);
 void AppendCodePoint(std::string& out, std::int32_t code_point);
 
+inline constexpr std::int32_t kFirstSurrogate = 0xD800;
+inline constexpr std::int32_t kFirstLowSurrogate = 0xDC00;
+inline constexpr std::int32_t kLastSurrogate = 0xDFFF;
+// The character that two UTF-16 code units stand for, if they are a pair.
+std::optional<std::int32_t> JoinSurrogates(std::int32_t high, std::int32_t low);
+
+// Letter case is Java 8's. These map one character to one.
+std::int32_t SimpleUpperCase(std::int32_t code_point);
+std::int32_t SimpleLowerCase(std::int32_t code_point);
+std::int32_t SimpleTitleCase(std::int32_t code_point);
+// These may change the length, and a sigma's form depends on its place in the word.
 void AppendUpperCase(std::string& out, std::string_view text);
 void AppendLowerCase(std::string& out, std::string_view text);
 

@@ -1,5 +1,6 @@
 // LIKE, and the functions that take a regular expression.
 #include <cstring>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -211,7 +212,10 @@ Kernel ExtractKernel() {
 class Splitter {
  public:
   explicit Splitter(Text pattern) : literal_(pattern) {
-    if (pattern.empty() || pattern.find_first_of(".$|()[{^?*+\\") != Text::npos) {
+    constexpr Text kSpecial = ".$|()[{^?*+\\";
+    if (pattern.size() == 2 && pattern[0] == '\\' && kSpecial.find(pattern[1]) != Text::npos) {
+      literal_.erase(0, 1);
+    } else if (pattern.empty() || pattern.find_first_of(kSpecial) != Text::npos) {
       regex_.emplace(pattern);
     }
   }
@@ -254,30 +258,54 @@ Kernel SplitKernel() {
       });
 }
 
-Kernel TextToMapKernel() {
+// Keeps the keys in the order in which they first come, each with its last value.
+class TextToMap {
+ public:
+  void operator()(Columns arguments, std::size_t row, ColumnWriter& out) {
+    const auto delimiter = [&](std::size_t index, Text usual) {
+      return arguments[index].IsNull(row) ? usual : arguments[index].Get<Text>(row);
+    };
+    entries_.clear();
+    if (!places_.empty()) {
+      places_ = Places();
+    }
+    if (!arguments[0].IsNull(row)) {
+      const auto text = arguments[0].Get<Text>(row);
+      std::vector<Text>& pairs = outer_.Get(delimiter(1, ",")).Split(text);
+      while (!text.empty() && !pairs.empty() && pairs.back().empty()) {
+        pairs.pop_back();
+      }
+      for (const Text pair : pairs) {
+        const std::vector<Text>& sides = inner_.Get(delimiter(2, ":")).Split(pair, 2);
+        EntryFor(sides[0], pairs.size()).second =
+            sides.size() > 1 ? std::optional(sides[1]) : std::nullopt;
+      }
+    }
+    std::size_t element = out.SetList(row, entries_.size());
+    for (const auto& [key, value] : entries_) {
+      out.child(0).child(0).Set(element, key);
+      SetOptionalText(out.child(0).child(1), element++, value);
+    }
+  }
+
+ private:
   using Entry = std::pair<Text, std::optional<Text>>;
-  return EachValidRow(
-      [outer = LastUsed<Splitter>(), inner = LastUsed<Splitter>(), entries = std::vector<Entry>()](
-          Columns arguments, std::size_t row, ColumnWriter& out) mutable {
-        const auto text = arguments[0].Get<Text>(row);
-        std::vector<Text>& pairs = outer.Get(arguments[1].Get<Text>(row)).Split(text);
-        while (!text.empty() && !pairs.empty() && pairs.back().empty()) {
-          pairs.pop_back();
-        }
-        entries.clear();
-        for (const Text pair : pairs) {
-          const std::vector<Text>& sides = inner.Get(arguments[2].Get<Text>(row)).Split(pair, 2);
-          const auto found = std::ranges::find(entries, sides[0], &Entry::first);
-          Entry& entry = found != entries.end() ? *found : entries.emplace_back();
-          entry = {sides[0], sides.size() > 1 ? std::optional(sides[1]) : std::nullopt};
-        }
-        std::size_t element = out.SetList(row, entries.size());
-        for (const auto& [key, value] : entries) {
-          out.child(0).child(0).Set(element, key);
-          SetOptionalText(out.child(0).child(1), element++, value);
-        }
-      });
-}
+  using Places = std::unordered_map<Text, std::size_t>;
+
+  Entry& EntryFor(Text key, std::size_t pair_count) {
+    constexpr std::size_t kMostToScan = 64;
+    const std::size_t place =
+        pair_count <= kMostToScan
+            ? std::ranges::find(entries_, key, &Entry::first) - entries_.begin()
+            : places_.try_emplace(key, entries_.size()).first->second;
+    return place < entries_.size() ? entries_[place] : entries_.emplace_back(key, std::nullopt);
+  }
+
+  LastUsed<Splitter> outer_;
+  LastUsed<Splitter> inner_;
+  std::vector<Entry> entries_;
+  Places places_;
+};
 
 }  // namespace
 
@@ -299,9 +327,10 @@ void AddPatterns(Family family) {
   family.Scalar("split", "split(text, regex)", "An array of the parts between matches.",
                 Fixed({kString, kString}, Type::Array(kString), SplitKernel()));
   family.Scalar("str_to_map", "str_to_map(text[, between_pairs[, within_pair]])",
-                "Splits text into a map at two regular expressions, by default ',' and ':'.",
-                Fixed({kString, kString, kString}, Type::Map(kString, kString), TextToMapKernel(),
-                      {Value::String(","), Value::String(":")}));
+                "Splits text into a map at two regular expressions, by default ',' and ':'. NULL "
+                "gives an empty map.",
+                Fixed({kString, kString, kString}, Type::Map(kString, kString),
+                      EachRow(TextToMap()), {Value::String(","), Value::String(":")}));
 }
 
 }  // namespace skep

@@ -1,7 +1,10 @@
 #include "functions/regex.h"
 
 #include <algorithm>
+#include <array>
+#include <mutex>
 #include <string>
+#include <vector>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <fmt/format.h>
@@ -9,6 +12,8 @@
 
 #include "base/strings.h"
 #include "base/utf8.h"
+#include "functions/characters.h"
+#include "functions/regex_syntax.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -23,138 +28,188 @@ std::string DescribeError(int code) {
   return reinterpret_cast<const char*>(message);
 }
 
-// Java's name for a class of characters, such as "Alpha" or "IsLatin", in PCRE2's syntax.
-std::string TranslateProperty(std::string_view name, bool negated, bool in_class) {
-  constexpr std::string_view kPosixNames[] = {"Lower", "Upper",  "ASCII", "Alpha", "Digit",
-                                              "Alnum", "Punct",  "Graph", "Print", "Blank",
-                                              "Cntrl", "XDigit", "Space"};
-  if (std::ranges::find(kPosixNames, name) != std::end(kPosixNames)) {
-    const std::string posix = fmt::format("[:{}{}:]", negated ? "^" : "", ToLower(name));
-    return in_class ? posix : "[" + posix + "]";
+Owned<pcre2_code> CompileTranslation(std::string_view translation, std::string_view source) {
+  const Owned<pcre2_compile_context> context(pcre2_compile_context_create(nullptr),
+                                             pcre2_compile_context_free);
+  pcre2_set_newline(context.get(), PCRE2_NEWLINE_LF);
+  pcre2_set_max_varlookbehind(context.get(), UINT16_MAX);
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  Owned<pcre2_code> code(
+      pcre2_compile(reinterpret_cast<PCRE2_SPTR>(translation.data()), translation.size(), PCRE2_UTF,
+                    &error, &offset, context.get()),
+      pcre2_code_free);
+  if (!code) {
+    ThrowBadRegex(source, DescribeError(error));
   }
-  name.remove_prefix(name.starts_with("Is") ? 2 : 0);
-  return fmt::format("\\{}{{{}}}", negated ? 'P' : 'p', name);
+  return code;
 }
 
-struct Translation {
-  std::string pattern;
-  bool combines_classes = false;  // As in [a[bc]] or [a-z&&[^aeiou]].
-};
-
-bool StartsWithClassEscape(std::string_view pattern) {
-  return pattern.size() >= 2 && pattern[0] == '\\' &&
-         std::string_view("dDsSwW").find(pattern[1]) != std::string_view::npos;
-}
-
-// Respells what the two syntaxes write differently.
-Translation TranslatePattern(std::string_view pattern) {
-  std::string out;
-  bool combines_classes = false;
-  int class_depth = 0;
-  while (!pattern.empty()) {
-    std::size_t size = pattern[0] == '\\' ? 2 : 1;
-    const bool property = pattern.starts_with("\\p{") || pattern.starts_with("\\P{");
-    if (pattern.starts_with("\\Q")) {
-      size = std::min(pattern.find("\\E"), pattern.size());
-      out += pattern.substr(0, size);
-    } else if (pattern.starts_with("\\u") && pattern.size() >= 6) {
-      size = 6;
-      out += fmt::format("\\x{{{}}}", pattern.substr(2, 4));
-    } else if (property && pattern.find('}') != std::string_view::npos) {
-      size = pattern.find('}') + 1;
-      out += TranslateProperty(pattern.substr(3, size - 4), pattern[1] == 'P', class_depth > 0);
-    } else if (class_depth > 0 && StartsWithClassEscape(pattern) && pattern.substr(2, 1) == "-") {
-      size = 3;  // Java takes the hyphen in [\w-.] for itself.
-      out += fmt::format("{}\\-", pattern.substr(0, 2));
-    } else {
-      combines_classes |= class_depth > 0 && (pattern[0] == '[' || pattern.starts_with("&&"));
-      const bool first_in_class = out.ends_with('[') || out.ends_with("[^");
-      class_depth += pattern[0] == '[' ? 1 : 0;
-      class_depth -= pattern[0] == ']' && class_depth > 0 && !first_in_class ? 1 : 0;
-      out += pattern.substr(0, size);
+bool HasWideLineEnd(std::string_view text) {
+  return std::ranges::any_of(std::array{"\u0085", "\u2028", "\u2029"}, [&](std::string_view end) {
+    // The last byte is rarer than the first.
+    for (std::size_t at = 0; (at = text.find(end.back(), at)) != std::string_view::npos;) {
+      if (text.substr(0, ++at).ends_with(end)) {
+        return true;
+      }
     }
-    pattern.remove_prefix(std::min(size, pattern.size()));
-  }
-  return {std::move(out), combines_classes};
+    return false;
+  });
 }
+
+// A copy of some text with U+FFFD for each sequence that is not UTF-8.
+class MendedText {
+ public:
+  std::string_view Mend(std::string_view text) {
+    copy_.clear();
+    marks_.clear();
+    for (std::size_t at = 0; at < text.size();) {
+      const std::string_view character = FirstSequence(text.substr(at));
+      at += character.size();
+      if (CodePointOf(character)) {
+        copy_ += character;
+      } else {
+        copy_ += "\uFFFD";
+        marks_.push_back({copy_.size(), at});
+      }
+    }
+    return copy_;
+  }
+
+  std::size_t OriginalOffset(std::size_t offset) const {
+    const auto after = std::ranges::upper_bound(marks_, offset, {}, &Mark::in_copy);
+    return after == marks_.begin() ? offset : after[-1].in_original + offset - after[-1].in_copy;
+  }
+
+ private:
+  struct Mark {
+    std::size_t in_copy;
+    std::size_t in_original;
+  };
+
+  // The first byte, and as many of the continuation bytes after it as it calls for.
+  static std::string_view FirstSequence(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const std::size_t size = lead < 0xC2 || lead > 0xF4 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+    return size == 1 ? text.substr(0, 1) : FirstCharacters(text.substr(0, size), 1);
+  }
+
+  std::string copy_;
+  std::vector<Mark> marks_;  // The end of each replacement.
+};
 
 }  // namespace
 
 struct Regex::Pattern {
+  explicit Pattern(std::string_view pattern) : source(pattern), translated(TranslateRegex(source)) {
+    Code(/*general=*/false, /*not_at_offset=*/false);
+  }
+
+  // Most forms are never needed, so each is compiled when it first is.
+  const pcre2_code* Code(bool general, bool not_at_offset) const {
+    Form& form = forms[general ? 1 : 0][not_at_offset ? 1 : 0];
+    const std::lock_guard lock(mutex);
+    if (!form.code) {
+      const std::string& text = general ? translated.general : translated.quick;
+      form.code = CompileTranslation(not_at_offset ? "(?!\\G)(?:" + text + ")" : text, source);
+      if (!translated.needs_interpreter) {
+        pcre2_jit_compile(form.code.get(), PCRE2_JIT_COMPLETE);  // Without, it is only slower.
+      }
+    }
+    return form.code.get();
+  }
+
+  struct Form {
+    Owned<pcre2_code> code{nullptr, pcre2_code_free};
+  };
+
   std::string source;
-  Owned<pcre2_code> code;
+  TranslatedRegex translated;
+  mutable std::mutex mutex;
+  mutable Form forms[2][2];
 };
 
 struct Regex::Matcher {
   // Each repetition of a group takes stack, and the default is only 32 kB.
   static constexpr std::size_t kLargestStack = std::size_t{64} << 20;
 
-  explicit Matcher(const pcre2_code* code)
-      : data(pcre2_match_data_create_from_pattern(code, nullptr), pcre2_match_data_free) {
+  explicit Matcher(int groups)
+      : data(pcre2_match_data_create(groups + 1, nullptr), pcre2_match_data_free) {
     if (!data || !context) {
       throw std::bad_alloc();
     }
   }
 
+  const PCRE2_SIZE* Bounds(int group) const {
+    return pcre2_get_ovector_pointer(data.get()) + 2 * group;
+  }
+
   Owned<pcre2_match_data> data;
   Owned<pcre2_match_context> context{pcre2_match_context_create(nullptr), pcre2_match_context_free};
   Owned<pcre2_jit_stack> stack{nullptr, pcre2_jit_stack_free};
+  const pcre2_code* codes[2][2] = {};  // The pattern's, without its lock.
+
+  std::string_view subject;  // The text, or its mended copy.
+  bool general = false;      // Whether the subject needs the general translation.
+  MendedText mended;
 };
 
-Regex::Regex(std::string_view pattern) {
-  const auto [translated, combines_classes] = TranslatePattern(pattern);
-  const Owned<pcre2_compile_context> context(pcre2_compile_context_create(nullptr),
-                                             pcre2_compile_context_free);
-  pcre2_set_newline(context.get(), PCRE2_NEWLINE_ANYCRLF);
-  int error = 0;
-  PCRE2_SIZE offset = 0;
-  constexpr auto kOptions = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
-  Owned<pcre2_code> code(
-      pcre2_compile(reinterpret_cast<PCRE2_SPTR>(translated.data()), translated.size(),
-                    kOptions | (combines_classes ? PCRE2_ALT_EXTENDED_CLASS : 0), &error, &offset,
-                    context.get()),
-      pcre2_code_free);
-  if (!code) {
-    throw Error(
-        ErrorCode::kInvalidArgument,
-        fmt::format("bad regular expression {}: {}", QuoteString(pattern), DescribeError(error)));
-  }
-  pcre2_jit_compile(code.get(), PCRE2_JIT_COMPLETE);  // If it fails, matching is only slower.
-  matcher_ = std::make_unique<Matcher>(code.get());
-  pattern_ = std::make_shared<const Pattern>(std::string(pattern), std::move(code));
-}
+Regex::Regex(std::string_view pattern)
+    : pattern_(std::make_shared<const Pattern>(pattern)),
+      matcher_(std::make_unique<Matcher>(group_count())) {}
 
 Regex::Regex(const Regex& other)
-    : pattern_(other.pattern_), matcher_(std::make_unique<Matcher>(pattern_->code.get())) {}
+    : pattern_(other.pattern_), matcher_(std::make_unique<Matcher>(group_count())) {}
 
 Regex::~Regex() = default;
 
 bool Regex::Find(std::string_view text) {
-  text_ = text.data() != nullptr ? text : "";
-  return FindFrom(0);
-}
-
-bool Regex::FindNext() {
-  const std::string_view match = *Group(0);
-  std::size_t offset = match.data() + match.size() - text_.data();
-  if (match.empty()) {
-    if (offset == text_.size()) {
-      return false;
-    }
-    offset += FirstCharacters(text_.substr(offset), 1).size();
+  const TranslatedRegex& translated = pattern_->translated;
+  if (translated.looks_far_behind && CountCharacters(text) > translated.kLongestLookbehind) {
+    throw Error(ErrorCode::kLimitExceeded,
+                fmt::format("the regular expression {} cannot look behind in text of more than {}",
+                            QuoteString(pattern_->source),
+                            Counted(translated.kLongestLookbehind, "character")),
+                "Give the repetition in the lookbehind a bound, such as {0,100}.");
   }
-  return FindFrom(offset);
+  text_ = text.data() != nullptr ? text : "";
+  const bool ascii = IsAscii(text_);
+  matcher_->subject = ascii || IsValidUtf8(text_) ? text_ : matcher_->mended.Mend(text_);
+  matcher_->general = (translated.minds_word_edges && !ascii) ||
+                      (translated.minds_line_ends && (text_.find('\r') != std::string_view::npos ||
+                                                      (!ascii && HasWideLineEnd(text_))));
+  return FindFrom(0, false);
 }
 
-bool Regex::FindFrom(std::size_t offset) {
-  const int status =
-      pcre2_match(pattern_->code.get(), reinterpret_cast<PCRE2_SPTR>(text_.data()), text_.size(),
-                  offset, 0, matcher_->data.get(), matcher_->context.get());
-  if (status == PCRE2_ERROR_JIT_STACKLIMIT && !matcher_->stack) {
-    matcher_->stack.reset(pcre2_jit_stack_create(1 << 20, Matcher::kLargestStack, nullptr));
-    if (matcher_->stack) {
-      pcre2_jit_stack_assign(matcher_->context.get(), nullptr, matcher_->stack.get());
-      return FindFrom(offset);
+// After an empty match Java moves on by a character, but \G stays where it was.
+bool Regex::FindNext() {
+  const std::string_view subject = matcher_->subject;
+  const std::size_t end = matcher_->Bounds(0)[1];
+  if (matcher_->Bounds(0)[0] != end) {
+    return FindFrom(end, false);
+  }
+  if (end == subject.size()) {
+    return false;
+  }
+  return pattern_->translated.continues_last_match
+             ? FindFrom(end, true)
+             : FindFrom(end + FirstCharacters(subject.substr(end), 1).size(), false);
+}
+
+bool Regex::FindFrom(std::size_t offset, bool not_at_offset) {
+  Matcher& matcher = *matcher_;
+  const pcre2_code*& code = matcher.codes[matcher.general ? 1 : 0][not_at_offset ? 1 : 0];
+  if (code == nullptr) {
+    code = pattern_->Code(matcher.general, not_at_offset);
+  }
+  const int status = pcre2_match(code, reinterpret_cast<PCRE2_SPTR>(matcher.subject.data()),
+                                 matcher.subject.size(), offset, PCRE2_NO_UTF_CHECK,
+                                 matcher.data.get(), matcher.context.get());
+  if (status == PCRE2_ERROR_JIT_STACKLIMIT && !matcher.stack) {
+    matcher.stack.reset(pcre2_jit_stack_create(1 << 20, Matcher::kLargestStack, nullptr));
+    if (matcher.stack) {
+      pcre2_jit_stack_assign(matcher.context.get(), nullptr, matcher.stack.get());
+      return FindFrom(offset, not_at_offset);
     }
   }
   if (status < 0 && status != PCRE2_ERROR_NOMATCH) {
@@ -171,21 +226,26 @@ bool Regex::IsEmpty() const {
 }
 
 int Regex::group_count() const {
-  return static_cast<int>(pcre2_get_ovector_count(matcher_->data.get())) - 1;
+  return pattern_->translated.group_count;
 }
 
 std::optional<int> Regex::GroupNumber(std::string_view name) const {
-  const int number = pcre2_substring_number_from_name(
-      pattern_->code.get(), reinterpret_cast<PCRE2_SPTR>(std::string(name).c_str()));
-  return number >= 0 ? std::optional(number) : std::nullopt;
+  const auto& numbers = pattern_->translated.group_numbers;
+  const auto found = numbers.find(name);
+  return found != numbers.end() ? std::optional(found->second) : std::nullopt;
 }
 
 std::optional<std::string_view> Regex::Group(int number) const {
-  const PCRE2_SIZE* bounds = pcre2_get_ovector_pointer(matcher_->data.get()) + 2 * number;
-  if (bounds[0] == PCRE2_UNSET) {
+  std::size_t begin = matcher_->Bounds(number)[0];
+  std::size_t end = matcher_->Bounds(number)[1];
+  if (begin == PCRE2_UNSET) {
     return std::nullopt;
   }
-  return text_.substr(bounds[0], bounds[1] - bounds[0]);
+  if (matcher_->subject.data() != text_.data()) {
+    begin = matcher_->mended.OriginalOffset(begin);
+    end = matcher_->mended.OriginalOffset(end);
+  }
+  return text_.substr(begin, end - begin);
 }
 
 }  // namespace skep

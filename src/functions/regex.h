@@ -9,7 +9,7 @@
 namespace skep {
 
 // Holds its last match, so each thread needs its own copy. Copies share the compiled pattern.
-// Bytes that are not UTF-8 match nothing.
+// Bytes that are not UTF-8 match as U+FFFD, as they do in Hive, but the groups keep them.
 class Regex {
  public:
   // Throws kInvalidArgument for a bad pattern.
@@ -33,7 +33,7 @@ class Regex {
   struct Pattern;
   struct Matcher;
 
-  bool FindFrom(std::size_t offset);
+  bool FindFrom(std::size_t offset, bool not_at_offset);
 
   std::shared_ptr<const Pattern> pattern_;
   std::unique_ptr<Matcher> matcher_;
