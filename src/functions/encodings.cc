@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/utf8.h"
 #include "base/value_text.h"
 #include "functions/characters.h"
+#include "functions/charset.h"
 #include "functions/families.h"
 
 namespace skep {
@@ -12,7 +14,6 @@ namespace {
 using enum TypeKind;
 
 constexpr Text kDigits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-constexpr std::int32_t kReplacementCharacter = 0xFFFD;
 
 // At least 36 for what is no digit.
 unsigned DigitValue(char c) {
@@ -98,87 +99,62 @@ void AppendUnbase64(std::string& out, Text text) {
   out = *DecodeBase64(out);
 }
 
-enum class Charset { kAscii, kLatin1, kUtf8, kUtf16, kUtf16Big, kUtf16Little };
-
-Charset FindCharset(Text function, Text name) {
-  constexpr std::pair<Text, Charset> kNames[] = {
-      {"UTF-8", Charset::kUtf8},          {"UTF8", Charset::kUtf8},
-      {"US-ASCII", Charset::kAscii},      {"ASCII", Charset::kAscii},
-      {"ISO-8859-1", Charset::kLatin1},   {"LATIN1", Charset::kLatin1},
-      {"UTF-16", Charset::kUtf16},        {"UTF-16BE", Charset::kUtf16Big},
-      {"UTF-16LE", Charset::kUtf16Little}};
-  for (const auto& [known, charset] : kNames) {
-    if (EqualsIgnoreCase(name, known)) {
-      return charset;
-    }
+Charset RequireCharset(Text function, Text name) {
+  std::optional<Charset> charset = Charset::Find(name);
+  if (!charset) {
+    ThrowInvalidArgument(function, fmt::format("there is no character set {}", QuoteString(name)));
   }
-  ThrowInvalidArgument(function, fmt::format("the character set {} is not one of US-ASCII, "
-                                             "ISO-8859-1, UTF-8, UTF-16, UTF-16BE and UTF-16LE",
-                                             QuoteString(name)));
+  return std::move(*charset);
 }
 
-void AppendEncoded(std::string& out, Text text, Text name) {
-  const Charset charset = FindCharset("encode", name);
-  const auto append_unit = [&](std::int32_t unit) {
-    const int first_shift = charset == Charset::kUtf16Little ? 0 : 8;
-    out += static_cast<char>(unit >> first_shift);
-    out += static_cast<char>(unit >> (8 - first_shift));
-  };
-  if (charset == Charset::kUtf16 && !text.empty()) {
-    append_unit(0xFEFF);
-  }
-  while (!text.empty()) {
-    const std::int32_t code = CodePointOf(TakeCharacter(text)).value_or(kReplacementCharacter);
-    if (charset == Charset::kUtf8) {
-      AppendCodePoint(out, code);
-    } else if (charset < Charset::kUtf8) {
-      if (code > (charset == Charset::kAscii ? 0x7F : 0xFF)) {
-        ThrowInvalidArgument("encode", fmt::format("{} has no character U+{:04X}", name, code));
-      }
-      out += static_cast<char>(code);
-    } else if (code > 0xFFFF) {
-      append_unit(0xD800 + ((code - 0x10000) >> 10));
-      append_unit(0xDC00 + (code & 0x3FF));
-    } else {
-      append_unit(code);
+// `exact` makes an error of what would otherwise be replaced.
+void AppendEncoded(std::string& out, Text text, const Charset& charset, bool exact) {
+  if (charset.IsUtf8() || IsValidUtf8(text)) {
+    out = text;
+  } else {
+    for (Text rest = text; !rest.empty();) {
+      AppendCodePoint(out, CodePointOf(TakeCharacter(rest)).value_or(0xFFFD));
     }
   }
-}
-
-void AppendDecodedUtf16(std::string& out, Text bytes, Charset charset) {
-  const bool marked = charset == Charset::kUtf16 &&
-                      (bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE"));
-  const std::size_t low =
-      charset == Charset::kUtf16Little || (marked && bytes[0] == '\xFF') ? 0 : 1;
-  const auto unit = [&](std::size_t at) -> std::int32_t {
-    return at + 1 < bytes.size() ? static_cast<unsigned char>(bytes[at + 1 - low]) << 8 |
-                                       static_cast<unsigned char>(bytes[at + low])
-                                 : kReplacementCharacter;
-  };
-  for (std::size_t at = marked ? 2 : 0; at < bytes.size(); at += 2) {
-    std::int32_t code = unit(at);
-    if ((code & 0xFC00) == 0xD800 && (unit(at + 2) & 0xFC00) == 0xDC00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    } else if ((code & 0xF800) == 0xD800) {
-      code = kReplacementCharacter;
-    }
-    AppendCodePoint(out, code);
+  if (charset.name() == "UTF-16" && !out.empty()) {
+    out.insert(0, kByteOrderMark);
   }
-}
-
-void AppendDecoded(std::string& out, Text bytes, Text name) {
-  const Charset charset = FindCharset("decode", name);
-  if (charset > Charset::kUtf8) {
-    return AppendDecodedUtf16(out, bytes, charset);
-  }
-  if (charset == Charset::kUtf8) {
-    out += bytes;
+  if (charset.Encode(out) || !exact) {
     return;
   }
-  for (const unsigned char byte : bytes) {
-    AppendCodePoint(out, charset == Charset::kAscii && byte > 0x7F ? kReplacementCharacter : byte);
+  while (!text.empty()) {
+    std::string character(TakeCharacter(text));
+    const std::int32_t code = CodePointOf(character).value_or(0xFFFD);
+    if (!charset.Encode(character)) {
+      ThrowInvalidArgument("encode",
+                           fmt::format("{} has no character U+{:04X}", charset.name(), code));
+    }
   }
+}
+
+void AppendDecoded(std::string& out, Text bytes, const Charset& charset, bool exact) {
+  if (charset.IsUtf8()) {
+    out += bytes;
+  } else if (CharsetDecoder(charset, kReplacementCharacter).Append(bytes, /*last=*/true, out) > 0 &&
+             exact) {
+    ThrowInvalidArgument("decode", fmt::format("the bytes are not valid {}", charset.name()));
+  }
+}
+
+// As in Hive, only a constant character set is strict.
+Binder Recoding(TypeKind from, TypeKind to,
+                void (*append)(std::string&, Text, const Charset&, bool exact)) {
+  return [=](const Call& call) {
+    RequireCount(call, 2, 2);
+    const auto find = [function = from == kString ? "encode" : "decode"](Text name) {
+      return RequireCharset(function, name);
+    };
+    auto recode = [=, exact = call.arguments[1].constant.has_value(), last = LastUsed<Charset>()](
+                      std::string& out, Text text, Text name) mutable {
+      append(out, text, last.Get(name, find), exact);
+    };
+    return Fixed({from, kString}, to, Strict(std::move(recode)))(call);
+  };
 }
 
 }  // namespace
@@ -197,10 +173,10 @@ void AddEncodings(Family family) {
   family.Scalar("unbase64", "unbase64(text)", "The bytes that Base64 text spells.",
                 Fixed({kString}, kBinary, Strict(AppendUnbase64)));
   family.Scalar("encode", "encode(text, charset)",
-                "The bytes of text in US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE or UTF-16LE.",
-                Fixed({kString, kString}, kBinary, Strict(AppendEncoded)));
+                "The bytes of text in a character set such as UTF-16, windows-1252 or GBK.",
+                Recoding(kString, kBinary, AppendEncoded));
   family.Scalar("decode", "decode(binary, charset)", "Reverses encode.",
-                Fixed({kBinary, kString}, kString, Strict(AppendDecoded)));
+                Recoding(kBinary, kString, AppendDecoded));
 }
 
 }  // namespace skep

@@ -13,7 +13,7 @@ namespace skep::importing {
 struct CsvFile {
   FileInfo info;
   CsvLayout layout;
-  text::Charset charset;
+  Charset charset;
   bool is_named_for_codec = true;
   std::vector<std::size_t> columns;  // For each of its cells.
 };

@@ -21,7 +21,7 @@ RecordParser::RecordParser(CsvSyntax syntax) : syntax_(std::move(syntax)) {
 RecordParser::Status RecordParser::Parse(std::string_view text, bool at_end) {
   text_ = text;
   // Files that were joined end to end keep their marks.
-  position_ = text.starts_with(text::kByteOrderMark) ? text::kByteOrderMark.size() : 0;
+  position_ = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
   cells_.clear();
   unescaped_.clear();
   has_quotes_ = false;

@@ -9,6 +9,7 @@
 #include "format/text/findings.h"
 #include "format/text/line_blocks.h"
 #include "format/text/signatures.h"
+#include "format/text/utf8_block.h"
 
 namespace skep::importing {
 namespace {
@@ -63,11 +64,11 @@ std::string_view EncodingOf(std::string_view head) {
   return "UTF-8";
 }
 
-text::Charset FindCharset(const ImportOptions& options, InputFile& file, text::Codec codec) {
+Charset FindCharset(const ImportOptions& options, InputFile& file, text::Codec codec) {
   std::string head(8, '\0');
   head.resize(text::OpenContent(file, codec)->Read(head));
   const std::string name = options.encoding.value_or(std::string(EncodingOf(head)));
-  const std::optional<text::Charset> charset = text::Charset::Find(name);
+  const std::optional<Charset> charset = Charset::Find(name);
   if (!charset) {
     throw Error(ErrorCode::kInvalid, "there is no encoding called " + QuoteString(name),
                 "Name one such as UTF-8, UTF-16, windows-1252, GBK or Shift_JIS.");
@@ -88,7 +89,7 @@ InputText::InputText(const Context& context, const FileInfo& file)
   charset_ = FindCharset(context.options, *file_, codec);
   stream_ = text::OpenContent(*file_, codec, charset_);
   ReadMore();
-  start_ = buffer_.starts_with(text::kByteOrderMark) ? text::kByteOrderMark.size() : 0;
+  start_ = buffer_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
 }
 
 bool InputText::ReadMore() {

@@ -38,7 +38,7 @@ class InputText {
   // Leaves the bytes unchecked.
   void SkipLines(std::int64_t count);
 
-  const text::Charset& charset() const { return charset_; }
+  const Charset& charset() const { return charset_; }
   // Whether a table would find the file's compression, which it does by its name.
   bool is_named_for_codec() const { return is_named_for_codec_; }
 
@@ -47,7 +47,7 @@ class InputText {
 
   const Context& context_;
   const std::unique_ptr<InputFile> file_;
-  text::Charset charset_;
+  Charset charset_;
   bool is_named_for_codec_ = true;
   std::unique_ptr<text::ByteStream> stream_;
   std::string buffer_;

@@ -53,11 +53,11 @@ bool JsonRecords::Next() {
 
 void JsonRecords::SkipToRecord() {
   while (true) {
-    while (input_.unread().size() < text::kByteOrderMark.size() && input_.ReadMore()) {
+    while (input_.unread().size() < kByteOrderMark.size() && input_.ReadMore()) {
     }
     const std::string_view rest = input_.unread();
-    if (rest.starts_with(text::kByteOrderMark)) {
-      input_.Consume(text::kByteOrderMark.size());
+    if (rest.starts_with(kByteOrderMark)) {
+      input_.Consume(kByteOrderMark.size());
     } else if (rest.starts_with(in_array_ ? ']' : '[')) {
       in_array_ = !in_array_;
       input_.Consume(1);

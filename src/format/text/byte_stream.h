@@ -5,9 +5,9 @@
 #include <memory>
 #include <span>
 
-#include "format/text/charset.h"
 #include "format/text/codec.h"
 #include "fs/file_system.h"
+#include "functions/charset.h"
 
 namespace skep::text {
 

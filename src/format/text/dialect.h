@@ -7,8 +7,8 @@
 #include <string>
 
 #include "format/format.h"
-#include "format/text/charset.h"
 #include "format/text/timestamp_formats.h"
+#include "functions/charset.h"
 
 namespace skep::text {
 

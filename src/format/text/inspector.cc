@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "format/text/header_rows.h"
+#include "format/text/utf8_block.h"
 
 namespace skep::text {
 namespace {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/sole_owner.h"
+#include "format/text/utf8_block.h"
 #include "skep/error.h"
 
 namespace skep::text {

@@ -10,6 +10,7 @@
 #include "format/losses.h"
 #include "format/text/compressor.h"
 #include "format/text/line_encoder.h"
+#include "format/text/utf8_block.h"
 #include "skep/error.h"
 
 namespace skep::text {

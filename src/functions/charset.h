@@ -9,13 +9,10 @@
 #include <string>
 #include <string_view>
 
-namespace skep::text {
+namespace skep {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 inline constexpr std::string_view kReplacementCharacter = "\xEF\xBF\xBD";
-
-// As IsValidUtf8, at many bytes a cycle.
-bool IsUtf8Block(std::string_view text);
 
 // Cheap to copy, and safe to share between threads.
 class Charset {
@@ -51,7 +48,7 @@ class Charset {
   std::shared_ptr<const ByteTable> table_;  // If each character is one byte.
 };
 
-// Turns one file's bytes into UTF-8, a piece at a time.
+// Turns the bytes of one file or value into UTF-8, a piece at a time.
 class CharsetDecoder {
  public:
   // `replacement`, of at most three bytes, stands in for what is not valid in the charset.
@@ -69,4 +66,4 @@ class CharsetDecoder {
   std::shared_ptr<void> converter_;
 };
 
-}  // namespace skep::text
+}  // namespace skep

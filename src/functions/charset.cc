@@ -1,17 +1,17 @@
-#include "format/text/charset.h"
+#include "functions/charset.h"
 
 #include <iconv.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <utility>
+#include <vector>
 
 #include "base/strings.h"
 #include "base/utf8.h"
 
-namespace skep::text {
+namespace skep {
 namespace {
 
 // Null if iconv lacks one of the two.
@@ -52,7 +52,8 @@ void FinishConversion(void* converter, std::string& out) {
   out.append(rest.data(), next);
 }
 
-std::string IconvName(std::string_view java_name) {
+// What iconv may call it, the likeliest first.
+std::vector<std::string> IconvNames(std::string_view java_name) {
   // iconv's own Shift JIS has a yen sign where Java's has the backslash.
   constexpr auto kAliases = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"UTF8", "UTF-8"},
@@ -61,46 +62,59 @@ std::string IconvName(std::string_view java_name) {
       {"UTF16BE", "UTF-16BE"},
       {"UTF32", "UTF-32"},
       {"UNICODE", "UTF-16"},
+      {"UNICODEBIGUNMARKED", "UTF-16BE"},
+      {"UNICODELITTLEUNMARKED", "UTF-16LE"},
       {"LATIN1", "ISO-8859-1"},
+      {"LATIN9", "ISO-8859-15"},
+      {"ISO2022JP", "ISO-2022-JP"},
+      {"JIS", "ISO-2022-JP"},
+      {"KSC5601", "EUC-KR"},
+      {"KSC56011987", "EUC-KR"},
       {"SJIS", "CP932"},
       {"SHIFTJIS", "CP932"},
       {"WINDOWS31J", "CP932"},
-      {"XWINDOWS949", "CP949"},
       {"TIS620", "TIS-620"},
   });
   std::string name = ToUpper(Trim(java_name));
   std::ranges::replace(name, '_', '-');
+  name.erase(0, name.starts_with("X-") ? 2 : 0);
   std::string bare = name;
   std::erase(bare, '-');
   for (const auto& [alias, known] : kAliases) {
     if (bare == alias) {
-      return std::string(known);
+      return {std::string(known)};
     }
   }
-  if (bare.starts_with("ISO8859")) {
-    return "ISO-8859-" + bare.substr(7);
+  if (bare.starts_with("ISO8859") || bare.starts_with("8859")) {
+    return {"ISO-8859-" + bare.substr(bare.find("8859") + 4), name};
   }
-  return bare.starts_with("MS") && ParseInt64(bare.substr(2)) ? "CP" + bare.substr(2) : name;
+  for (const std::string_view maker : {"MS", "MSWIN", "WINDOWS", "IBM", "CP", ""}) {
+    if (const auto page =
+            bare.starts_with(maker) ? ParseInt64(bare.substr(maker.size())) : std::nullopt) {
+      return {name, "CP" + std::to_string(*page), "IBM-" + std::to_string(*page)};
+    }
+  }
+  return {name, bare};
 }
 
 }  // namespace
 
-bool IsUtf8Block(std::string_view text) {
-  return simdjson::validate_utf8(text.data(), text.size());
-}
-
 std::optional<Charset> Charset::Find(std::string_view name) {
   Charset charset;
-  charset.name_ = IconvName(name);
-  if (charset.IsUtf8()) {
+  const std::vector<std::string> names = IconvNames(name);
+  if (names[0] == charset.name_) {
     return charset;
   }
-  // iconv takes these for the locale's charset, and options after a slash.
-  const bool special = charset.name_.empty() || charset.name_ == "CHAR" ||
-                       charset.name_.find('/') != std::string::npos;
-  if (special || !OpenConverter(charset.name_, "UTF-8")) {
+  const auto known = std::ranges::find_if(names, [](const std::string& candidate) {
+    // iconv takes these for the locale's charset, and options after a slash.
+    const bool special =
+        candidate.empty() || candidate == "CHAR" || candidate.find('/') != std::string::npos;
+    return !special && OpenConverter(candidate, "UTF-8");
+  });
+  if (known == names.end()) {
     return std::nullopt;
   }
+  charset.name_ = *known;
   std::string line_end = "\n";
   charset.Encode(line_end);
   charset.unit_size_ = std::max<std::size_t>(line_end.size(), 1);
@@ -205,4 +219,4 @@ std::size_t CharsetDecoder::AppendFromTable(std::string_view bytes, std::string&
   return replaced;
 }
 
-}  // namespace skep::text
+}  // namespace skep
