@@ -15,7 +15,7 @@
 namespace skep {
 namespace {
 
-// The abbreviations that Java takes for a region. EST, MST and HST have zone files of their own.
+// The abbreviations that Java takes for a region.
 constexpr std::pair<std::string_view, std::string_view> kShortIds[] = {
     {"ACT", "Australia/Darwin"},
     {"AET", "Australia/Sydney"},
@@ -44,10 +44,14 @@ constexpr std::pair<std::string_view, std::string_view> kShortIds[] = {
     {"VST", "Asia/Ho_Chi_Minh"},
 };
 
-// Seconds east of UTC for "GMT", "Z", "UTC+8", "-05:30" or "+0530".
+// Seconds east of UTC for "GMT", "Z", "EST", "UTC+8", "-05:30" or "+0530".
 std::optional<int> ParseFixedOffset(std::string_view name) {
   if (name == "Z" || name == "Etc/UTC" || name == "Etc/GMT" || name == "UTC" || name == "GMT") {
     return 0;
+  }
+  // The zone files take these for regions, with a history.
+  if (name == "EST" || name == "MST" || name == "HST") {
+    return (name == "EST" ? -5 : name == "MST" ? -7 : -10) * 3600;
   }
   if (name.starts_with("GMT") || name.starts_with("UTC")) {
     name.remove_prefix(3);

@@ -3,7 +3,9 @@
 
 #include "base/strings.h"
 #include "functions/calendar.h"
+#include "functions/cast.h"
 #include "functions/date_pattern.h"
+#include "functions/date_reader.h"
 #include "functions/families.h"
 
 namespace skep {
@@ -16,9 +18,9 @@ constexpr const char* kDefaultPattern = "yyyy-MM-dd HH:mm:ss";
 DatePattern RequirePattern(Text pattern) {
   std::optional<DatePattern> compiled = DatePattern::Compile(pattern);
   if (!compiled) {
-    ThrowInvalidArgument(
-        "bad date pattern",
-        fmt::format("{} has an unknown letter or an open quote", QuoteString(pattern)));
+    ThrowInvalidArgument("bad date pattern",
+                         fmt::format("{} has an unknown letter, an open quote or more than three X",
+                                     QuoteString(pattern)));
   }
   return std::move(*compiled);
 }
@@ -68,9 +70,9 @@ BoundFunction BindToEpoch(const Call& call) {
                  Strict([](Int128 instant) { return SplitNanos(instant).seconds; }),
                  defaults)(call);
   }
-  auto parse = [zone = context.zone, year = CivilFromDays(DayOf(context.now)).year,
-                last = LastUsed<DatePattern>()](Text text, Text pattern) mutable {
-    return last.Get(pattern, RequirePattern).Parse(text, zone, year);
+  auto parse = [reader = DateReader(context.zone, context.now), last = LastUsed<DatePattern>()](
+                   Text text, Text pattern) mutable {
+    return reader.Read(last.Get(pattern, RequirePattern), text);
   };
   return Fixed({kString, kString}, kBigInt, Strict(std::move(parse)), defaults)(call);
 }
@@ -79,8 +81,8 @@ BoundFunction BindToEpoch(const Call& call) {
 Binder Shifting(Int128 (TimeZone::*shift)(Int128) const) {
   return [shift](const Call& call) {
     RequireCount(call, 2, 2);
-    if (!TypeOf(call, 0).IsNumeric()) {
-      Accept(call, 0, kTimestamp);
+    if (!CanCast(TypeOf(call, 0), kTimestamp)) {
+      ThrowArgumentType(call, 0, "a time");
     }
     const auto find = [](Text name) { return TimeZone::Find(name).value_or(TimeZone()); };
     return Bound(call, {kTimestamp, Accept(call, 1, kString)}, kTimestamp,

@@ -55,7 +55,7 @@ int32_t StartOfPeriod(int32_t days, int months) {
   return DaysFromCivil({date.year, date.month - (date.month - 1) % months, 1});
 }
 
-double MonthsBetween(Int128 end, Int128 start) {
+double MonthsBetween(Int128 end, Int128 start, bool rounded) {
   const CivilDate a = CivilFromDays(DayOf(end));
   const CivilDate b = CivilFromDays(DayOf(start));
   const double months = (a.year - b.year) * 12 + a.month - b.month;
@@ -67,7 +67,22 @@ double MonthsBetween(Int128 end, Int128 start) {
     return SplitNanos(time - Midnight(StartOfPeriod(DayOf(time), 1))).seconds;
   };
   const auto seconds = static_cast<double>(into_month(end) - into_month(start));
-  return RoundDouble(months + seconds / (31 * kSecondsPerDay), 8, Rounding::kHalfUp);
+  const double exact = months + seconds / (31 * kSecondsPerDay);
+  return rounded ? RoundDouble(exact, 8, Rounding::kHalfUp) : exact;
+}
+
+// In Hive a constant NULL means false, and a third argument that is no constant means true.
+BoundFunction BindMonthsBetween(const Call& call) {
+  RequireCount(call, 2, 3);
+  const bool has_choice = call.arguments.size() == 3;
+  const Value choice = has_choice && call.arguments[2].constant ? RequireConstant(call, 2, kBoolean)
+                                                                : Value::Boolean(true);
+  std::vector<Type> parameters = {kTimestamp, kTimestamp, kBoolean};
+  parameters.resize(call.arguments.size());
+  return Fixed(std::move(parameters), kDouble,
+               Strict([rounded = choice == Value::Boolean(true)](Int128 end, Int128 start) {
+                 return MonthsBetween(end, start, rounded);
+               }))(call);
 }
 
 bool AppendNextDay(std::string& out, int32_t days, Text name) {
@@ -212,9 +227,10 @@ void AddDates(Family family) {
                 Fixed({kDate, kInt}, kDate, Strict([](int32_t a, int32_t n) { return a - n; })));
   family.Scalar("datediff", "datediff(end, start)", "The number of days from start to end.",
                 Fixed({kDate, kDate}, kInt, Strict([](int32_t a, int32_t b) { return a - b; })));
-  family.Scalar("months_between", "months_between(end, start)",
-                "The months from start to end. A part of a month counts in 31sts.",
-                Fixed({kTimestamp, kTimestamp}, kDouble, Strict(MonthsBetween)));
+  family.Scalar("months_between", "months_between(end, start[, round])",
+                "The months from start to end. A part of a month counts in 31sts, to 8 places "
+                "unless round is false.",
+                BindMonthsBetween);
   family.Scalar("last_day", "last_day(date)", "The last day of the month, as text.",
                 Fixed({kDate}, kString, Strict([](std::string& out, int32_t days) {
                         AppendDate(out, EndOfMonth(days));
