@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "layout/storage_formats.h"
 #include "plan/analyzer.h"
+#include "plan/char_results.h"
 #include "plan/distribution.h"
 #include "plan/explain.h"
 #include "session/commands.h"
@@ -73,6 +74,7 @@ plan::Query Run(Statement& statement, const ast::QueryStatement& query) {
   plan::Analyzer analyzer(statement.planning);
   plan::Query planned =
       plan::GroupByReducer(analyzer.AnalyzeQuery(*query.query), statement.planning);
+  planned = plan::ShowCharsUnpadded(std::move(planned), analyzer);
   statement.Optimize({&planned});
   return planned;
 }
