@@ -1,4 +1,5 @@
 // Picking parts out of JSON and URLs.
+#include <arpa/inet.h>
 #include <fmt/format.h>
 
 #include "base/strings.h"
@@ -15,8 +16,11 @@ using MaybeText = std::optional<Text>;
 class JsonPathReader {
  public:
   bool operator()(std::string& out, Text json, Text path) {
-    if (!path.starts_with('$') || !document_.Parse(json) ||
-        !(document_.IsArray(kRoot) || document_.IsObject(kRoot))) {
+    if (!path.starts_with('$') || !document_.Parse(json)) {
+      return false;
+    }
+    const bool takes_array = path == "$" || path.starts_with("$[") || path.starts_with("$.[");
+    if (!document_.IsObject(kRoot) && !(takes_array && document_.IsArray(kRoot))) {
       return false;
     }
     nodes_.assign(1, kRoot);
@@ -113,9 +117,13 @@ class Url {
  public:
   bool Parse(Text text) {
     *this = {};
-    text = Trim(text);
+    const auto is_blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
+    while (!text.empty() && (is_blank(text.front()) || is_blank(text.back()))) {
+      is_blank(text.front()) ? text.remove_prefix(1) : text.remove_suffix(1);
+    }
+    text.remove_prefix(EqualsIgnoreCase(text.substr(0, 4), "url:") ? 4 : 0);
     const std::size_t colon = text.find(':');
-    constexpr Text kProtocols[] = {"http", "https", "ftp", "file", "jar", "mailto"};
+    constexpr Text kProtocols[] = {"http", "https", "ftp", "file", "jar", "mailto", "netdoc"};
     const auto* protocol = std::ranges::find_if(
         kProtocols, [&](Text known) { return EqualsIgnoreCase(known, text.substr(0, colon)); });
     if (colon == Text::npos || protocol == std::end(kProtocols)) {
@@ -125,8 +133,14 @@ class Url {
     text.remove_prefix(colon + 1);
     fragment_ = CutAfter(text, '#');
     const char* end = text.end();
+    // These two have no host. A jar's is that of the URL within.
+    const bool opaque = protocol_ == "jar" || protocol_ == "mailto";
+    if (opaque && (protocol_ == "jar" ? text.find("!/") == Text::npos : Trim(text).empty())) {
+      return false;
+    }
+    fragment_ = protocol_ == "mailto" ? std::nullopt : fragment_;
     query_ = CutAfter(text, '?');
-    if (text.starts_with("//")) {
+    if (!opaque && text.starts_with("//") && !text.starts_with("////")) {
       authority_ = text.substr(2, text.find('/', 2) - 2);
       text.remove_prefix(2 + authority_->size());
     }
@@ -158,12 +172,28 @@ class Url {
  private:
   bool ParseAuthority(Text text) {
     if (const MaybeText after = CutAfter(text, '@')) {
+      if (after->find('@') != Text::npos) {
+        return true;  // Java finds neither a user nor a host.
+      }
       user_ = text;
       text = *after;
     }
-    const std::size_t colon = text.find(':', text.starts_with('[') ? text.find(']') : 0);
-    host_ = text.substr(0, colon);
-    return colon == Text::npos || text.find_first_not_of("0123456789", colon + 1) == Text::npos;
+    std::size_t end = text.find(':');
+    if (text.starts_with('[')) {
+      end = text.find(']') + 1;
+      if (end == 0 || !IsIpv6Address(text.substr(1, end - 2))) {
+        return false;
+      }
+    }
+    host_ = text.substr(0, end);
+    const Text rest = text.substr(host_.size());
+    const std::int64_t port = rest.size() > 1 ? ParseInt64(rest.substr(1)).value_or(-2) : -1;
+    return (rest.empty() || rest[0] == ':') && port >= -1 && port <= INT32_MAX;
+  }
+
+  static bool IsIpv6Address(Text text) {
+    in6_addr address{};
+    return inet_pton(AF_INET6, std::string(text.substr(0, text.find('%'))).c_str(), &address) == 1;
   }
 
   static MaybeText Parameter(Text query, Text key) {

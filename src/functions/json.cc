@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "base/value_text.h"
 #include "functions/characters.h"
@@ -81,11 +82,11 @@ void AppendUnescaped(std::string& out, Text text) {
     if (std::optional<std::int32_t> code = ReadUnicodeEscape(text)) {
       text.remove_prefix(6);
       const std::int32_t low = ReadUnicodeEscape(text).value_or(0);
-      if ((*code & 0xFC00) == 0xD800 && (low & 0xFC00) == 0xDC00) {
-        code = 0x10000 + ((*code & 0x3FF) << 10 | (low & 0x3FF));
+      if (const std::optional<std::int32_t> joined = JoinSurrogates(*code, low)) {
+        code = joined;
         text.remove_prefix(6);
       }
-      AppendCodePoint(out, *code >= 0xD800 && *code <= 0xDFFF ? '?' : *code);
+      AppendCodePoint(out, *code >= kFirstSurrogate && *code <= kLastSurrogate ? '?' : *code);
     } else {
       const std::size_t index = kLetters.find(text[1]);
       out += index != Text::npos ? kControls[index] : text[1];
@@ -186,12 +187,22 @@ void JsonDocument::Append(std::string& out, Node node, bool exact) const {
   } else if (text[0] == '"' && text.find('\\') != Text::npos) {
     std::string plain;
     AppendUnescaped(plain, WithoutQuotes(text));
+    const std::size_t start = out.size();
     AppendJsonString(out, plain);
+    // Hive's library writes the last digit of \u001F as a capital.
+    for (std::size_t at = start; !exact && (at = out.find('\\', at)) != Text::npos; at += 2) {
+      if (out[at + 1] == 'u' && out[at + 5] >= 'a') {
+        out[at + 5] -= 'a' - 'A';
+      }
+    }
   } else if (!exact && text[0] != '"' && text[0] <= '9' &&
              text.find_first_of(".eE") != Text::npos) {
-    AppendDouble(out, *ParseDouble(text));
+    const double value = *ParseDouble(text);
+    out += std::isinf(value) ? "\"" : "";
+    AppendDouble(out, value);
+    out += std::isinf(value) ? "\"" : "";
   } else {
-    out += text;
+    out += !exact && text == "-0" ? "0" : text;
   }
 }
 
@@ -209,7 +220,12 @@ void JsonDocument::AppendText(std::string& out, Node node) const {
   if (tokens_[node].text[0] == '"') {
     AppendUnescaped(out, WithoutQuotes(tokens_[node].text));
   } else {
+    const std::size_t start = out.size();
     AppendJson(out, node);
+    if (out[start] == '"') {  // A number too large for a double.
+      out.pop_back();
+      out.erase(start, 1);
+    }
   }
 }
 

@@ -125,14 +125,31 @@ BoundFunction BindTextMask(const Call& call, std::vector<Type> parameters, Appen
                }));
 }
 
+// As text. Where a character is wanted, a number is its code.
+Value OptionOf(const Call& call, std::size_t index, std::size_t option) {
+  Value text = RequireConstant(call, index, kString);
+  const Type& type = TypeOf(call, index);
+  if (option > kOther || !type.IsInteger() || type.kind() == kTinyInt || text.is_null()) {
+    return text;
+  }
+  const std::int64_t code = call.arguments[index].constant->int64();
+  if (code < -1 || code > 0x10FFFF || (code >= kFirstSurrogate && code <= kLastSurrogate)) {
+    ThrowInvalidArgument(call.name, "no character has the code " + text.string());
+  }
+  std::string character;
+  AppendCodePoint(character, static_cast<std::int32_t>(code));
+  return code == -1 ? text : Value::String(std::move(character));
+}
+
 Binder Masking(Extent extent) {
   return [extent](const Call& call) {
     RequireCount(call, 1, kOptions + (extent == Extent::kAll ? 1 : 2));
     const Type& type = TypeOf(call, 0);
     std::vector<Type> parameters = {type};
     std::vector<Value> options;
+    const std::size_t first_option = extent == Extent::kAll ? 1 : 2;
     for (std::size_t i = 1; i < call.arguments.size(); ++i) {
-      options.push_back(RequireConstant(call, i, kString));
+      options.push_back(OptionOf(call, i, i - first_option));
       parameters.emplace_back(kString);
     }
     const Mask mask(extent, options);

@@ -3,6 +3,7 @@
 #include "functions/cast.h"
 #include "functions/characters.h"
 #include "functions/families.h"
+#include "functions/java.h"
 
 namespace skep {
 namespace {
@@ -153,9 +154,16 @@ Binder ChangingCase(void (*append)(std::string&, Text)) {
 }
 
 void AppendCapitalized(std::string& out, Text text) {
+  std::string lower;
+  AppendLowerCase(lower, text);
+  text = lower;
   for (bool starts_word = true; !text.empty();) {
     const Text character = TakeCharacter(text);
-    (starts_word ? AppendUpperCase : AppendLowerCase)(out, character);
+    if (const auto code_point = starts_word ? CodePointOf(character) : std::nullopt) {
+      AppendCodePoint(out, SimpleTitleCase(*code_point));
+    } else {
+      out += character;
+    }
     starts_word = Classify(character) == CharacterClass::kSpace;
   }
 }
@@ -172,7 +180,7 @@ Binder Padding(bool left) {
                Strict([left](std::string& out, Text text, int32_t length, Text pad) {
                  const int32_t missing = length - Length(text);
                  const int32_t pad_length = Length(pad);
-                 if (length < 0 || (missing > 0 && pad_length == 0)) {
+                 if (length < 0 || pad_length == 0) {
                    return false;
                  }
                  out += left && missing > 0 ? "" : FirstCharacters(text, length);
@@ -263,10 +271,22 @@ BoundFunction BindElement(const Call& call) {
                }))(call);
 }
 
+// Hive first cuts the number to 16 bits, with a sign.
 void AppendCharacter(std::string& out, std::int64_t code) {
-  if (code >= 0) {
+  if (code >= 0 && static_cast<std::int16_t>(code) >= 0) {
     AppendCodePoint(out, static_cast<int32_t>(code % 256));
   }
+}
+
+BoundFunction BindCharacter(const Call& call) {
+  RequireCount(call, 1, 1);
+  if (TypeOf(call, 0).IsInteger()) {
+    return Bound(call, {kBigInt}, kString, Strict(AppendCharacter));
+  }
+  AcceptNumber(call, 0);
+  return Bound(call, {kDouble}, kString, Strict([](std::string& out, double code) {
+                 AppendCharacter(out, code < 0 ? -1 : SaturatingCast<int32_t>(code));
+               }));
 }
 
 }  // namespace
@@ -332,8 +352,7 @@ void AddText(Family family) {
                 Fixed({kString}, kInt, Strict([](Text text) -> int32_t {
                         return text.empty() ? 0 : static_cast<std::int8_t>(text[0]);
                       })));
-  family.Scalar("chr", "chr(n)", "The character with the code n % 256.",
-                Fixed({kBigInt}, kString, Strict(AppendCharacter)));
+  family.Scalar("chr", "chr(n)", "The character with the code n % 256.", BindCharacter);
 }
 
 }  // namespace skep

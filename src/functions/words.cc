@@ -3,6 +3,7 @@
 
 #include "functions/characters.h"
 #include "functions/families.h"
+#include "functions/sentences.h"
 
 namespace skep {
 namespace {
@@ -34,6 +35,9 @@ Kernel EditDistanceKernel() {
 bool AppendSoundex(std::string& out, Text text) {
   constexpr Text kCodes = "01230120022455012623010202";
   constexpr std::size_t kLength = 4;
+  std::string upper;
+  AppendUpperCase(upper, text);
+  text = upper;
   for (char previous = 0; !text.empty() && out.size() < kLength;) {
     const Text character = TakeCharacter(text);
     if (Classify(character) > CharacterClass::kOtherLetter) {
@@ -42,7 +46,7 @@ bool AppendSoundex(std::string& out, Text text) {
     if (character.size() > 1) {
       return false;
     }
-    const char letter = static_cast<char>(character[0] & ~0x20);
+    const char letter = character[0];
     const char code = kCodes[letter - 'A'];
     if (out.empty()) {
       out += letter;
@@ -55,40 +59,23 @@ bool AppendSoundex(std::string& out, Text text) {
   return true;
 }
 
-CharacterClass ClassOfFirst(Text text) {
-  return text.empty() ? CharacterClass::kSpace : Classify(TakeCharacter(text));
-}
-
-// A full stop ends a sentence only before a space, and unless a small letter comes next.
-bool EndsSentence(Text mark, Text rest) {
-  if (mark != ".") {
-    return mark == "!" || mark == "?";
-  }
-  const Text next = rest.substr(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
-  return next.size() < rest.size() && ClassOfFirst(next) != CharacterClass::kLower;
-}
-
-Value SplitSentences(std::span<const Value> arguments) {
-  if (arguments[0].is_null()) {
-    return {};
-  }
-  std::vector<Value> sentences;
-  std::vector<Value> words;
-  std::string word;
-  for (Text rest = arguments[0].string(); !rest.empty();) {
-    const Text character = TakeCharacter(rest);
-    const bool joins = !word.empty() && Text("-'._").find(character) != Text::npos &&
-                       ClassOfFirst(rest) <= CharacterClass::kDigit;
-    const bool in_word = joins || Classify(character) <= CharacterClass::kDigit;
-    word += in_word ? character : "";
-    if (!word.empty() && (!in_word || rest.empty())) {
-      words.push_back(Value::String(std::exchange(word, {})));
+BoundFunction BindSentences(const Call& call) {
+  auto split = [finder = WordFinder()](std::span<const Value> arguments) mutable {
+    if (arguments[0].is_null()) {
+      return Value();
     }
-    if (!words.empty() && (rest.empty() || EndsSentence(character, rest))) {
-      sentences.push_back(Value::List(std::exchange(words, {})));
+    std::vector<Value> sentences;
+    for (Text rest = arguments[0].string(); !rest.empty();) {
+      std::vector<Value> words;
+      for (const Text word : finder.Find(TakeSentence(rest))) {
+        words.push_back(Value::String(std::string(word)));
+      }
+      sentences.push_back(Value::List(std::move(words)));
     }
-  }
-  return Value::List(std::move(sentences));
+    return Value::List(std::move(sentences));
+  };
+  return Fixed({kString, kString, kString}, Type::Array(Type::Array(kString)),
+               OverValues(std::move(split)), {Value(), Value()})(call);
 }
 
 }  // namespace
@@ -101,8 +88,7 @@ void AddWords(Family family) {
                 Fixed({kString}, kString, Strict(AppendSoundex)));
   family.Scalar("sentences", "sentences(text[, language, country])",
                 "An array of sentences, each an array of words. Ignores the locale.",
-                Fixed({kString, kString, kString}, Type::Array(Type::Array(kString)),
-                      OverValues(SplitSentences), {Value(), Value()}));
+                BindSentences);
 }
 
 }  // namespace skep

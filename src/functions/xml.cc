@@ -1,12 +1,16 @@
 // XPath 1.0 over XML held in strings.
+#include <cmath>
 #include <memory>
 
 #include <fmt/format.h>
 #include <pugixml.hpp>
 
 #include "base/strings.h"
+#include "base/utf8.h"
+#include "functions/digits.h"
 #include "functions/families.h"
 #include "functions/java.h"
+#include "functions/xml_paths.h"
 
 namespace skep {
 namespace {
@@ -24,61 +28,98 @@ Query CompileQuery(Text path) {
   }
 }
 
-using Store = void (*)(const xpath_query&, const xml_document&, ColumnWriter&, std::size_t row);
+// A path, ready to be evaluated on a document.
+struct Evaluation {
+  xml_document document;
+  Query query;
+  ByteAlphabet alphabet;
+};
 
 // The parser expands no entities of the document's own, so it never opens a file or an address.
+void ParseDocument(xml_document& document, Text xml) {
+  constexpr unsigned kOptions =
+      pugi::parse_default | pugi::parse_ws_pcdata | pugi::parse_comments | pugi::parse_pi;
+  const pugi::xml_parse_result parsed =
+      document.load_buffer(xml.data(), xml.size(), kOptions, pugi::encoding_utf8);
+  if (!parsed) {
+    ThrowInvalidArgument(
+        "xpath", fmt::format("bad XML at byte {}: {}", parsed.offset, parsed.description()));
+  }
+  if (xml.find("<!") == Text::npos) {
+    return;
+  }
+  JoinTextNodes(document);
+  if (xml.substr(0, document.document_element().offset_debug()).find("<!ENTITY") != Text::npos) {
+    ThrowInvalidArgument("xpath", "the XML declares entities, which are not supported");
+  }
+}
+
+using Store = void (*)(const Evaluation&, ColumnWriter&, std::size_t row);
+
 Binder Querying(Type result, Store store) {
-  auto run = [store, last = LastUsed<Query>()](Columns arguments, std::size_t row,
-                                               ColumnWriter& out) mutable {
+  auto run = [store, plain = LastUsed<Query>(), local = LastUsed<Query>()](
+                 Columns arguments, std::size_t row, ColumnWriter& out) mutable {
     const auto xml = arguments[0].Get<Text>(row);
     const auto path = arguments[1].Get<Text>(row);
     if (xml.empty() || path.empty()) {
-      return out.SetNull(row);
+      return out.type().IsNested() ? SetTextList(out, row, {}) : out.SetNull(row);
     }
-    xml_document document;
-    const pugi::xml_parse_result parsed = document.load_buffer(
-        xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata, pugi::encoding_utf8);
-    if (!parsed) {
-      ThrowInvalidArgument(
-          "xpath", fmt::format("bad XML at byte {}: {}", parsed.offset, parsed.description()));
+    Evaluation evaluation;
+    evaluation.query = plain.Get(path, CompileQuery);
+    ParseDocument(evaluation.document, xml);
+    const auto compile_local = [](Text text) { return CompileQuery(MatchLocalNames(text)); };
+    if (ByteAlphabet::IsNeededBy(path) &&
+        (!IsAscii(xml) || !IsAscii(path) || xml.find("&#") != Text::npos)) {
+      evaluation.alphabet.Encode(evaluation.document);
+      evaluation.query = local.Get(evaluation.alphabet.Encode(path), compile_local);
+    } else if (xml.find(':') != Text::npos) {
+      evaluation.query = local.Get(path, compile_local);
     }
-    store(*last.Get(path, CompileQuery), document, out, row);
+    store(evaluation, out, row);
   };
   return Fixed({kString, kString}, std::move(result), EachValidRow(std::move(run)));
 }
 
 // Elements have no value of their own, and are left out.
-void StoreValues(const xpath_query& query, const xml_document& document, ColumnWriter& out,
-                 std::size_t row) {
-  if (query.return_type() != pugi::xpath_type_node_set) {
+void StoreValues(const Evaluation& evaluation, ColumnWriter& out, std::size_t row) {
+  if (evaluation.query->return_type() != pugi::xpath_type_node_set) {
     ThrowInvalidArgument("xpath", "the path must select nodes");
   }
-  pugi::xpath_node_set nodes = query.evaluate_node_set(document);
+  pugi::xpath_node_set nodes = evaluation.query->evaluate_node_set(evaluation.document);
   nodes.sort();
-  std::vector<Text> values;
+  std::vector<std::string> values;
   for (const pugi::xpath_node& node : nodes) {
     if (!node.attribute().empty()) {
-      values.emplace_back(node.attribute().value());
+      values.push_back(evaluation.alphabet.Decode(node.attribute().value()));
     } else if (node.node().type() > pugi::node_element) {
-      values.emplace_back(node.node().value());
+      values.push_back(evaluation.alphabet.Decode(node.node().value()));
     }
   }
-  SetTextList(out, row, values);
+  SetTextList(out, row, std::vector<Text>(values.begin(), values.end()));
 }
 
-void StoreText(const xpath_query& query, const xml_document& document, ColumnWriter& out,
-               std::size_t row) {
-  out.Set(row, query.evaluate_string(document));
+// pugixml would show only 15 digits of a number.
+void StoreText(const Evaluation& evaluation, ColumnWriter& out, std::size_t row) {
+  const auto& [document, query, alphabet] = evaluation;
+  const bool is_number = query->return_type() == pugi::xpath_type_number;
+  const double value = is_number ? query->evaluate_number(document) : 0;
+  if (value == 0 || !std::isfinite(value)) {
+    return out.Set(row, alphabet.Decode(query->evaluate_string(document)));
+  }
+  const Digits number = Digits::Shortest(value);
+  const std::string places =
+      number.Range(number.point, static_cast<int>(number.digits.size()) - number.point);
+  out.Set(row,
+          fmt::format("{}{}{}{}", number.negative ? "-" : "",
+                      number.point > 0 ? number.Whole() : "0", places.empty() ? "" : ".", places));
 }
 
-void StoreTruth(const xpath_query& query, const xml_document& document, ColumnWriter& out,
-                std::size_t row) {
-  out.Set(row, query.evaluate_boolean(document));
+void StoreTruth(const Evaluation& evaluation, ColumnWriter& out, std::size_t row) {
+  out.Set(row, evaluation.query->evaluate_boolean(evaluation.document));
 }
 
-void StoreNumber(const xpath_query& query, const xml_document& document, ColumnWriter& out,
-                 std::size_t row) {
-  const double number = query.evaluate_number(document);
+void StoreNumber(const Evaluation& evaluation, ColumnWriter& out, std::size_t row) {
+  const double number = evaluation.query->evaluate_number(evaluation.document);
   if (out.type().IsFloating()) {
     out.SetValue(row, Value::Real(number));
   } else {
