@@ -63,7 +63,11 @@ public final class Judge extends HiveShell {
       }
       reply.rows.add(String.valueOf(driver.getContext().isCboSucceeded()));
       reply.rows.add(String.join(Cells.SEPARATOR, types));
-      Cells.catchFailures(driver.getPlan().getFetchTask());
+      try {
+        Cells.catchFailures(driver.getFetchTask());
+      } catch (ReflectiveOperationException | RuntimeException ourFault) {
+        throw new InternalError(ourFault); // It must not pass for Hive's refusal.
+      }
       for (List<String> batch = new ArrayList<>(); driver.getResults(batch); batch.clear()) {
         reply.rows.addAll(batch);
       }
