@@ -27,6 +27,7 @@ def _parse_options() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=10_000, help="of expressions, and of queries")
     parser.add_argument("--function", action="append", default=[], help="only calls of this one")
     parser.add_argument("--zone", action="append", choices=ZONES, help="only in this time zone")
+    parser.add_argument("--skip-refused", action="store_true", help="skip what Hive refuses")
     return parser.parse_args()
 
 
@@ -45,7 +46,7 @@ def main() -> int:
     total = 0
     for part in options.parts or PARTS:
         with tempfile.TemporaryDirectory(prefix="differential-") as workspace:
-            run = Run(options.seed, Path(workspace), options.zone or ZONES)
+            run = Run(options.seed, Path(workspace), options.zone or ZONES, options.skip_refused)
             found = 0
             for disagreement in _disagreements(part, options, run):
                 print(disagreement, flush=True)

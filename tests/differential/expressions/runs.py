@@ -39,6 +39,7 @@ class Run:
     seed: int
     workspace: Path
     zones: Collection[str] = ZONES
+    skip_refused: bool = False  # A call that Hive refuses can only show that Skep crashes.
     accepted: Accepted = field(default_factory=Accepted)
     tally: Counter[str] = field(default_factory=Counter)
 
@@ -77,15 +78,15 @@ class Run:
         with hive, SkepSession(zone, self.workspace) as skep:
             yield hive, Comparison(edges, skep, zone, self.accepted, replay, self.tally)
 
-    @staticmethod
     def _judge(
-        calls: Iterable[Call], hive: HiveJudge, comparison: Comparison
+        self, calls: Iterable[Call], hive: HiveJudge, comparison: Comparison
     ) -> Iterator[Disagreement]:
         # Calls of one function tend to fail together, which spares the other batches.
         ordered = sorted(calls, key=lambda call: call.signature.function)
         for batch in itertools.batched(ordered, CALLS_AT_ONCE):
-            answers = hive.answers(batch, comparison.edges)
-            yield from comparison.disagreements(dict(zip(batch, answers)))
+            answers = zip(batch, hive.answers(batch, comparison.edges))
+            wanted = {c: a for c, a in answers if not (self.skip_refused and a.refusal)}
+            yield from comparison.disagreements(wanted)
 
 
 def _draw(signatures: list[Signature], count: int, zone: str, random: Random) -> list[Call]:
