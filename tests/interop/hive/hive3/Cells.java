@@ -59,7 +59,7 @@ public final class Cells implements FetchFormatter<String> {
   /** For a plain select list with no job, whose cells are computed as they are fetched. */
   static void catchFailures(FetchTask fetch) throws ReflectiveOperationException {
     Operator<?> scan = fetch.getWork().getSource();
-    Operator<?> select = scan == null ? null : scan.getChildOperators().get(0);
+    Operator<?> select = scan.getNumChild() == 1 ? scan.getChildOperators().get(0) : null;
     if (!(select instanceof SelectOperator) || select.getChildOperators().get(0).getNumChild() > 0) {
       return;
     }
