@@ -1,5 +1,7 @@
 #include "session/local_jobs.h"
 
+#include <algorithm>
+
 #include "base/resources.h"
 #include "session/jobs.h"
 #include "table/publication.h"

@@ -7,6 +7,7 @@
 
 #include "base/resources.h"
 #include "fs/paths.h"
+#include "fs/trees.h"
 #include "hiveql/parser.h"
 #include "plan/analyzer.h"
 #include "plan/rewrites.h"

@@ -1,5 +1,7 @@
 // UPDATE, DELETE and MERGE; compaction; and the statements that show and abort transactions.
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/strings.h"

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "fs/paths.h"
 #include "table/acid_writers.h"
 #include "table/compactor.h"
 #include "table/locking.h"
