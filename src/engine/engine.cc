@@ -14,8 +14,10 @@
 #include <duckdb/main/prepared_statement_data.hpp>
 #include <duckdb/main/stream_query_result.hpp>
 #include <duckdb/storage/buffer_manager.hpp>
+#include <fmt/format.h>
 
 #include "base/resources.h"
+#include "engine/adapt_plan.h"
 #include "engine/program.h"
 #include "engine/script_run.h"
 #include "format/vectors.h"
@@ -140,6 +142,22 @@ Error Translate(const duckdb::ErrorData& failure, Program& program, const SpillP
   }
 }
 
+// Those of DuckDB 1.5.1's optimizers that can change the plan's rows.
+std::set<duckdb::OptimizerType> UnsoundOptimizers(const plan::Plan& plan) {
+  using enum duckdb::OptimizerType;
+  std::set<duckdb::OptimizerType> unsound = {
+      COMMON_SUBPLAN,            // Mixes up the columns of what it shares.
+      JOIN_ELIMINATION,          // Takes rows for distinct that UNNEST has repeated.
+      STATISTICS_PROPAGATION,    // Empties an anti join whose right side may be empty.
+      TOP_N_WINDOW_ELIMINATION,  // Loses rows whose key is NULL.
+      WINDOW_SELF_JOIN,          // Ignores ROWS frames, and runs its input twice.
+  };
+  if (!HasOnlyPlainCorrelation(plan)) {
+    unsound.insert(DELIMINATOR);  // Loses conditions, and lets NULL meet <>.
+  }
+  return unsound;
+}
+
 }  // namespace
 
 struct Engine::Database {
@@ -169,6 +187,7 @@ struct Engine::Database {
     RegisterCallFunction(loader);
     RegisterScanFunction(loader);
     RegisterJoinFunction(loader);
+    RegisterWindowSupport(loader);
     return database;
   }
 
@@ -182,16 +201,22 @@ struct Engine::Database {
 
 class Engine::Execution final : public Cursor {
  public:
-  Execution(Database& database, const plan::Query& query, TableContext& context, RunCounts& counts)
+  // `waiting` is the program that this one runs ahead of, if any.
+  Execution(Database& database, const plan::Query& query, TableContext& context, RunCounts& counts,
+            const Program* waiting = nullptr)
       : client_(*database.connection.context),
         spill_(database.spill),
-        query_(query),
+        query_{AdaptPlan(query.plan), query.columns},
+        ordered_(plan::IsOrdered(*query.plan)),
         program_(duckdb::make_shared_ptr<Program>(context, counts)) {
     for (const plan::Column& column : query.columns) {
       types_.push_back(column.type);
     }
     program_->held = database.held.lock().get();
-    RunScripts(database, *query.plan);
+    if (waiting != nullptr) {
+      program_->reused = waiting->reused;
+    }
+    RunAhead(database, *query_.plan);
     client_.registered_state->Insert(Program::kKey, program_);
   }
 
@@ -209,10 +234,11 @@ class Engine::Execution final : public Cursor {
       duckdb::ClientConfig::GetConfig(client_).get_result_collector =
           [this, sink](duckdb::ClientContext& /*client*/,
                        duckdb::PreparedStatementData& data) -> duckdb::PhysicalOperator& {
-        return data.physical_plan->Make<SinkOperator>(data, *program_, *sink, types_,
-                                                      plan::IsOrdered(*query_.plan));
+        return data.physical_plan->Make<SinkOperator>(data, *program_, *sink, types_, ordered_);
       };
     }
+    duckdb::DBConfig::GetConfig(client_).options.disabled_optimizers =
+        UnsoundOptimizers(*query_.plan);
     const auto pending = client_.PendingQuery(Lower(query_, *program_), sink == nullptr);
     Require(*pending);
     // Starting a query clears any earlier interrupt.
@@ -244,21 +270,33 @@ class Engine::Execution final : public Cursor {
   }
 
  private:
-  // Each script's input is a query of its own, which runs before the one that reads its output.
-  void RunScripts(Database& database, const plan::Plan& plan) {
-    const auto* script = plan.As<plan::Script>();
-    if (script == nullptr) {
-      plan::ForEachSubquery(
-          plan, [&](const plan::Subquery& subquery) { RunScripts(database, *subquery.plan); });
-      for (const plan::PlanPtr& input : plan.inputs) {
-        RunScripts(database, *input);
+  // The input of a script, or of reused rows, is a query of its own that runs before its readers.
+  void RunAhead(Database& database, const plan::Plan& plan) {
+    if (const auto* script = plan.As<plan::Script>()) {
+      if (!program_->printed.contains(&plan)) {
+        RunScriptOf(database, plan, *script);
       }
-      return;
+    } else if (const auto* reused = plan.As<plan::Reused>()) {
+      if (!program_->reused->contains(reused->source)) {
+        Execution rows(database, {plan.inputs[0], plan.output}, program_->context, program_->counts,
+                       program_.get());
+        rows.Start(nullptr);
+        (*program_->reused)[reused->source] = rows.Collect();
+      }
+    } else {
+      plan::ForEachSubquery(
+          plan, [&](const plan::Subquery& subquery) { RunAhead(database, *subquery.plan); });
+      for (const plan::PlanPtr& input : plan.inputs) {
+        RunAhead(database, *input);
+      }
     }
-    const plan::Query input{plan.inputs[0], script->columns};
-    Execution rows(database, input, program_->context, program_->counts);
+  }
+
+  void RunScriptOf(Database& database, const plan::Plan& plan, const plan::Script& script) {
+    Execution rows(database, {plan.inputs[0], script.columns}, program_->context, program_->counts,
+                   program_.get());
     rows.Start(nullptr);
-    std::unique_ptr<InputFile> printed = RunScript(*script, rows, program_->context);
+    std::unique_ptr<InputFile> printed = RunScript(script, rows, program_->context);
     try {
       program_->printed[&plan] = ReadPrinted(plan, std::move(printed));
     } catch (const duckdb::Exception& failure) {
@@ -338,7 +376,8 @@ class Engine::Execution final : public Cursor {
 
   duckdb::ClientContext& client_;
   const SpillPlace& spill_;
-  const plan::Query& query_;
+  const plan::Query query_;
+  const bool ordered_;
   std::vector<Type> types_;
   duckdb::shared_ptr<Program> program_;
   duckdb::unique_ptr<duckdb::QueryResult> result_;

@@ -22,6 +22,8 @@
 #include <duckdb/parser/tableref/subqueryref.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 
+#include "base/datetime.h"
+#include "base/decimal.h"
 #include "base/overloaded.h"
 #include "base/value_text.h"
 #include "engine/program.h"
@@ -73,7 +75,6 @@ duckdb::unique_ptr<duckdb::SelectStatement> Statement(duckdb::unique_ptr<duckdb:
 ExpressionType OperatorOf(Form form) {
   static const std::map<Form, ExpressionType> kOperators = {
       {Form::kCoalesce, ExpressionType::OPERATOR_COALESCE},
-      {Form::kIsNull, ExpressionType::OPERATOR_IS_NULL},
       {Form::kIsNotNull, ExpressionType::OPERATOR_IS_NOT_NULL},
       {Form::kNot, ExpressionType::OPERATOR_NOT},
       {Form::kIn, ExpressionType::COMPARE_IN},
@@ -127,6 +128,52 @@ duckdb::WindowBoundary BoundaryOf(const plan::FrameBound& bound, bool rows) {
   }
 }
 
+// DuckDB adds a number of rows to a position without a check, and refuses a larger LIMIT.
+Expression RowCount(std::int64_t count) {
+  return Number(std::min(count, std::int64_t{1} << 61));
+}
+
+bool HasOffset(const plan::FrameBound& bound) {
+  using Kind = plan::FrameBound::Kind;
+  return bound.kind == Kind::kPreceding || bound.kind == Kind::kFollowing;
+}
+
+// For a key that is not floating, in units of its physical form. See RegisterWindowSupport.
+Expression RangeOffset(std::int64_t amount, const Type& key) {
+  if (key.IsFloating()) {
+    return Constant(duckdb::Value::DOUBLE(static_cast<double>(amount)));
+  }
+  const Int128 unit = key.IsNumeric()          ? PowerOfTen(key.scale())
+                      : key == TypeKind::kDate ? 1
+                                               : kNanosPerSecond;
+  __uint128_t offset = 0;
+  if (__builtin_mul_overflow(amount, unit, &offset)) {
+    offset = ~__uint128_t{0};
+  }
+  return Constant(duckdb::Value::UHUGEINT(
+      {static_cast<std::uint64_t>(offset >> 64), static_cast<std::uint64_t>(offset)}));
+}
+
+void SetFrame(duckdb::WindowExpression& lowered, const plan::WindowCall& window) {
+  const auto offset = [&](const plan::FrameBound& bound) -> Expression {
+    if (!HasOffset(bound)) {
+      return nullptr;
+    }
+    return window.rows ? RowCount(bound.amount)
+                       : RangeOffset(bound.amount, window.order_by[0].value->type);
+  };
+  lowered.start = BoundaryOf(window.start, window.rows);
+  lowered.end = BoundaryOf(window.end, window.rows);
+  lowered.start_expr = offset(window.start);
+  lowered.end_expr = offset(window.end);
+  if (!window.rows && (lowered.start_expr || lowered.end_expr)) {
+    using enum duckdb::LogicalTypeId;
+    Expression& key = lowered.orders[0].expression;
+    key = make_uniq<duckdb::CastExpression>(
+        window.order_by[0].value->type.IsFloating() ? DOUBLE : HUGEINT, std::move(key));
+  }
+}
+
 class Lowering {
  public:
   explicit Lowering(Program& program) : program_(program) {}
@@ -160,6 +207,23 @@ class Lowering {
             [&](const plan::Subquery& subquery) { return Lower(subquery, expression->children); },
         },
         expression->node);
+  }
+
+  // For where NULL does what false does, so that DuckDB may see each IS NULL as it is.
+  Expression LowerCondition(const ExprPtr& condition) {
+    if (condition->Is(Form::kIsNull)) {
+      return make_uniq<duckdb::OperatorExpression>(ExpressionType::OPERATOR_IS_NULL,
+                                                   Lower(condition->children));
+    }
+    if ((!condition->Is(Form::kAnd) && !condition->Is(Form::kOr)) ||
+        IsLongListOfCases(*condition)) {
+      return Lower(condition);
+    }
+    Expressions terms;
+    for (const ExprPtr& term : condition->children) {
+      terms.push_back(LowerCondition(term));
+    }
+    return Apply(*condition->function(), std::move(terms), condition->children);
   }
 
   Expressions Lower(const std::vector<ExprPtr>& expressions) {
@@ -210,8 +274,13 @@ class Lowering {
       case Form::kOr:
         return make_uniq<duckdb::ConjunctionExpression>(OperatorOf(function.form),
                                                         std::move(arguments));
-      case Form::kCoalesce:
       case Form::kIsNull:
+        // DuckDB takes `a = b OR a IS NULL AND b IS NULL` for `a <=> b`, which is never NULL.
+        return make_uniq<duckdb::OperatorExpression>(
+            ExpressionType::OPERATOR_NOT,
+            make_uniq<duckdb::OperatorExpression>(ExpressionType::OPERATOR_IS_NOT_NULL,
+                                                  std::move(arguments)));
+      case Form::kCoalesce:
       case Form::kIsNotNull:
       case Form::kNot:
       case Form::kIn:
@@ -308,11 +377,24 @@ class Lowering {
     }
     result->distinct = window.call.distinct;
     result->ignore_nulls = window.ignore_nulls;
-    result->start = BoundaryOf(window.start, window.rows);
-    result->end = BoundaryOf(window.end, window.rows);
-    result->start_expr = window.start.amount ? Lower(window.start.amount) : nullptr;
-    result->end_expr = window.end.amount ? Lower(window.end.amount) : nullptr;
+    SetFrame(*result, window);
+    if (window.partition_by.empty() && window.order_by.empty()) {
+      AvoidStreaming(*result);
+    }
     return result;
+  }
+
+  // DuckDB computes a window with no keys as the rows go by. Its first_value() then ignores the
+  // frame, and its lead() can repeat the last rows.
+  void AvoidStreaming(duckdb::WindowExpression& window) {
+    if (window.type == ExpressionType::WINDOW_FIRST_VALUE) {
+      window.type = ExpressionType::WINDOW_NTH_VALUE;
+      window.function_name = "nth_value";
+      window.children.push_back(Number(1));
+    } else if (window.type == ExpressionType::WINDOW_LEAD) {
+      window.offset_expr = Opaque(window.offset_expr ? std::move(window.offset_expr) : Number(1),
+                                  TypeKind::kBigInt, /*pinned=*/true);
+    }
   }
 
   // A SELECT, with no list yet, over the plan's rows.
@@ -320,7 +402,7 @@ class Lowering {
     auto select = make_uniq<duckdb::SelectNode>();
     const auto* filter = plan.As<plan::Filter>();
     select->from_table = Table(filter != nullptr ? *plan.inputs[0] : plan);
-    select->where_clause = filter != nullptr ? Lower(filter->condition) : nullptr;
+    select->where_clause = filter != nullptr ? LowerCondition(filter->condition) : nullptr;
     return select;
   }
 
@@ -399,6 +481,15 @@ class Lowering {
     return Table(program_.printed.at(&plan));
   }
 
+  From Table(const Plan& plan, const plan::Reused& reused) {
+    duckdb::vector<duckdb::LogicalType> types;
+    duckdb::vector<std::string> names;
+    DeclareColumns(plan, types, names);
+    auto table = make_uniq<duckdb::ColumnDataRef>(*program_.reused->at(reused.source), names);
+    table->alias = NewName();
+    return table;
+  }
+
   From Table(HeldRows& held) {
     auto table = make_uniq<duckdb::ColumnDataRef>(*held.rows, held.names);
     table->alias = NewName();
@@ -436,7 +527,7 @@ class Lowering {
     table->left = Table(*plan.inputs[0]);
     table->right = Table(*plan.inputs[1]);
     table->condition =
-        join.condition ? Lower(join.condition) : Constant(duckdb::Value::BOOLEAN(true));
+        join.condition ? LowerCondition(join.condition) : Constant(duckdb::Value::BOOLEAN(true));
     return table;
   }
 
@@ -557,11 +648,10 @@ class Lowering {
   }
 
   From Table(const Plan& plan, const plan::Limit& limit) {
-    constexpr std::int64_t kLargest = std::int64_t{1} << 61;  // DuckDB refuses more.
     Select select = Sorted(*plan.inputs[0]);
     auto modifier = make_uniq<duckdb::LimitModifier>();
-    modifier->limit = Number(std::min(limit.count, kLargest));
-    modifier->offset = limit.offset > 0 ? Number(std::min(limit.offset, kLargest)) : nullptr;
+    modifier->limit = RowCount(limit.count);
+    modifier->offset = limit.offset > 0 ? RowCount(limit.offset) : nullptr;
     select->modifiers.push_back(std::move(modifier));
     // DuckDB 1.5 passes a join's keys down through a LIMIT, and so changes which rows it keeps.
     auto above = make_uniq<duckdb::SelectNode>();

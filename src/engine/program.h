@@ -35,6 +35,8 @@ struct HeldRows {
   duckdb::unique_ptr<duckdb::ColumnDataCollection> rows;
 };
 
+using ReusedRows = std::map<int, duckdb::unique_ptr<duckdb::ColumnDataCollection>>;
+
 struct ScanJob {
   ScanJob(const plan::Plan& scan_plan, const TableContext& statement);
 
@@ -82,6 +84,8 @@ class Program final : public duckdb::ClientContextState {
   RunCounts& counts;
   HeldRows* held = nullptr;
   std::map<const plan::Plan*, HeldRows> printed;  // By each plan::Script.
+  // By plan::Reused's source. The queries that run ahead of this one share them.
+  std::shared_ptr<ReusedRows> reused = std::make_shared<ReusedRows>();
   std::deque<BoundFunction> functions;
   std::deque<ScanJob> scans;
   std::deque<JoinJob> joins;
@@ -104,5 +108,6 @@ void DeclareColumns(const plan::Plan& plan, duckdb::vector<duckdb::LogicalType>&
 void RegisterJoinFunction(duckdb::ExtensionLoader& loader);
 void RegisterCallFunction(duckdb::ExtensionLoader& loader);
 void RegisterScanFunction(duckdb::ExtensionLoader& loader);
+void RegisterWindowSupport(duckdb::ExtensionLoader& loader);
 
 }  // namespace skep

@@ -250,11 +250,6 @@ duckdb::unique_ptr<duckdb::BaseStatistics> DistinctCount(duckdb::ClientContext& 
   return statistics.ToUnique();
 }
 
-bool TakesFilterOn(const duckdb::FunctionData& bind_data, duckdb::idx_t column) {
-  const std::vector<plan::Column>& output = bind_data.Cast<ScanData>().job.plan.output;
-  return column < output.size() && !output[column].type.IsNested();
-}
-
 }  // namespace
 
 ScanJob::ScanJob(const plan::Plan& scan_plan, const TableContext& statement)
@@ -280,7 +275,6 @@ void RegisterScanFunction(duckdb::ExtensionLoader& loader) {
                                  StartThread);
   function.projection_pushdown = true;
   function.filter_pushdown = true;
-  function.supports_pushdown_type = TakesFilterOn;
   function.get_partition_data = SplitNumber;
   function.cardinality = Cardinality;
   function.statistics = DistinctCount;

@@ -11,6 +11,7 @@
 #include "plan/analyze_select.h"
 #include "plan/binder.h"
 #include "plan/buckets.h"
+#include "plan/randomness.h"
 #include "plan/table_options.h"
 
 namespace skep::plan {
@@ -149,7 +150,13 @@ Relation Analyzer::AnalyzeNamedTable(const ast::NamedTable& named, Position posi
       const Restore restore(*this);
       common_tables_ = common;
       open_common_tables_.push_back(&*found);
-      return NameColumns(AnalyzeQuery(*found->query), alias, found->columns);
+      Query query = AnalyzeQuery(*found->query);
+      if (IsRandom(*query.plan)) {
+        const int source =
+            common->first_number + static_cast<int>(found - common->definitions.begin());
+        query.plan = MakePlan(Reused{source}, {query.plan}, query.columns);
+      }
+      return NameColumns(std::move(query), alias, found->columns);
     }
   }
   const TableName name{named.name.database.empty() ? database_ : named.name.database,

@@ -95,12 +95,22 @@ void Analyzer::Declare(const std::vector<ast::CommonTable>& tables) {
     }
   }
   if (!tables.empty()) {
-    common_tables_ = std::make_shared<const CommonTables>(tables, common_tables_);
+    common_tables_ =
+        std::make_shared<const CommonTables>(tables, common_tables_, next_common_table_);
+    next_common_table_ += static_cast<int>(tables.size());
   }
 }
 
 Column Analyzer::NewColumn(Type type, std::string name) {
   return {ColumnId{next_column_++}, std::move(type), std::move(name)};
+}
+
+Column Analyzer::CopyColumn(const Column& column) {
+  Column copy = NewColumn(column.type, column.name);
+  if (ShowsDefaultPartition(column.id)) {
+    text_partition_columns_.insert(copy.id);
+  }
+  return copy;
 }
 
 Column Analyzer::Materialize(const ExprPtr& value, const std::string& name,

@@ -8,6 +8,7 @@
 #include "functions/registry.h"
 #include "hiveql/print.h"
 #include "plan/grouping.h"
+#include "plan/randomness.h"
 #include "plan/syntax_walk.h"
 #include "plan/transform.h"
 
@@ -215,6 +216,7 @@ class SelectAnalyzer {
     // Only now is it known whether there are groups.
     plan = grouping_.AddAggregate(plan);
     if (having) {
+      plan = AddProject(plan, ComputeItems(/*for_having=*/true));
       plan =
           AddFilter(plan, At(select_.having->position, [&] { return grouping_.Regroup(having); }));
     }
@@ -284,12 +286,22 @@ class SelectAnalyzer {
     grouping_.BindKeys(sources);
     const Binder binder(analyzer_, scope_, "a select list with other items",
                         [this](const ast::Expression& part) { return grouping_.Take(part, true); });
+    // An outer join or a grouping set can make one column NULL and leave its twin alone. So only
+    // one item can be a given column, and none can be an outer query's.
+    const ColumnSet input = IdsOf(from_.plan->output);
+    ColumnSet taken;
     for (Item& item : items_) {
       if (!item.value) {
         item.value = binder.Bind(*item.source);
       }
       const Column* column = item.value->column();
-      item.column = column != nullptr ? *column : analyzer_.NewColumn(item.value->type, "");
+      if (column == nullptr) {
+        item.column = analyzer_.NewColumn(item.value->type, "");
+      } else {
+        const bool own = input.contains(column->id) || grouping_.Computes(*column);
+        item.column =
+            own && taken.insert(column->id).second ? *column : analyzer_.CopyColumn(*column);
+      }
       item.column.name = item.name;
     }
   }
@@ -306,36 +318,41 @@ class SelectAnalyzer {
             return binding.name == name->name && grouping_.IsKey(binding.column);
           });
       const Item* item = is_key ? nullptr : FindByAlias(items_, part);
+      if (item != nullptr && IsRandom(*item->value)) {
+        drawn_for_having_.insert(item->column.id);
+        return MakeColumn(item->column);
+      }
       return item != nullptr ? item->value : grouping_.Take(part, false);
     });
     return binder.BindFilter(*select_.having);
   }
 
-  Query AddItems(const PlanPtr& input) const {
-    Query result;
+  std::vector<Computed> ComputeItems(bool for_having) const {
     std::vector<Computed> computed;
     for (const Item& item : items_) {
+      if (drawn_for_having_.contains(item.column.id) != for_having) {
+        continue;
+      }
       const ExprPtr value = At(item.source ? item.source->position : Position(),
                                [&] { return grouping_.Regroup(item.value); });
-      if (item.value->column() == nullptr) {
+      if (value->column() == nullptr || value->column()->id != item.column.id) {
         computed.push_back({item.column, value});
       }
+    }
+    return computed;
+  }
+
+  Query AddItems(const PlanPtr& input) const {
+    Query result{AddProject(input, ComputeItems(/*for_having=*/false))};
+    for (const Item& item : items_) {
       result.columns.push_back(item.column);
       result.headings.push_back(item.heading);
     }
-    result.plan = AddProject(input, std::move(computed));
     return result;
   }
 
   static Query AddDistinct(Query query) {
-    std::vector<Column> keys;
-    ColumnSet seen;
-    for (const Column& column : query.columns) {
-      if (seen.insert(column.id).second) {
-        keys.push_back(column);
-      }
-    }
-    query.plan = MakePlan(Aggregate{keys}, {query.plan}, keys);
+    query.plan = MakePlan(Aggregate{query.columns}, {query.plan}, query.columns);
     return query;
   }
 
@@ -364,6 +381,7 @@ class SelectAnalyzer {
   const Scope scope_;
   Grouping grouping_;
   std::vector<Item> items_;
+  ColumnSet drawn_for_having_;  // Random items that it uses, which must show what it saw.
 };
 
 }  // namespace

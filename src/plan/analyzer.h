@@ -72,6 +72,8 @@ class Analyzer {
   // The column that holds the value: itself if it is one, or else a new one added to `computed`.
   Column Materialize(const ExprPtr& value, const std::string& name,
                      std::vector<Computed>& computed);
+  // A new column that is to hold the same values.
+  Column CopyColumn(const Column& column);
   // Casts the query's columns to `types`.
   Query CastColumns(Query query, std::span<const Type> types);
 
@@ -92,6 +94,7 @@ class Analyzer {
   struct CommonTables {
     const std::vector<ast::CommonTable>& definitions;
     std::shared_ptr<const CommonTables> outer;
+    int first_number;  // Each definition in a statement has a number of its own.
   };
 
   // Puts back what names mean, after a WITH clause or the body of a view or macro.
@@ -143,6 +146,7 @@ class Analyzer {
   const ast::TableRef* shared_from_ = nullptr;
   Relation shared_;
   int next_column_ = 0;
+  int next_common_table_ = 0;
   int depth_ = 0;
   int queries_ = 0;
   int macro_calls_ = 0;

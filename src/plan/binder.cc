@@ -14,6 +14,7 @@
 #include "hiveql/lexer.h"
 #include "plan/evaluate.h"
 #include "plan/macros.h"
+#include "plan/randomness.h"
 
 namespace skep::plan {
 namespace {
@@ -48,13 +49,6 @@ std::vector<ExprPtr> FieldsOf(const Expr& value) {
     }
   }
   return fields;
-}
-
-bool HasRandomPart(const Expr& expression) {
-  return (expression.function() != nullptr && !expression.function()->deterministic) ||
-         std::ranges::any_of(expression.children, [](const ExprPtr& child) {
-           return !child->movable && HasRandomPart(*child);
-         });
 }
 
 bool IsEqualityWithConstant(const Expr& term) {
@@ -478,7 +472,7 @@ ExprPtr UseOnce(Analyzer& analyzer, const std::string& name, std::vector<ExprPtr
     return MakeColumn(parameters.emplace_back(analyzer.NewColumn(value->type, name)));
   };
   for (ExprPtr& value : values) {
-    value = HasRandomPart(*value) ? pass(value) : value;
+    value = IsRandom(*value) ? pass(value) : value;
   }
   ExprPtr body = build(values);
   if (arguments.empty()) {

@@ -97,6 +97,7 @@ std::string Title(const Plan& plan) {
             return "Values: " + Counted(std::ssize(*values.rows), "row");
           },
           [](const Shared&) { return std::string("Shared source"); },
+          [](const Reused&) { return std::string("Computed once for all its uses"); },
           [](const Filter& filter) { return "Filter " + Text(filter.condition); },
           [](const Project& project) {
             return "Compute " + List(project.computed, [](const Computed& computed) {

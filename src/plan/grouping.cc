@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "base/datetime.h"
 #include "base/strings.h"
 #include "functions/registry.h"
 #include "hiveql/print.h"
@@ -22,34 +21,21 @@ bool SameCall(const AggregateCall& left, const AggregateCall& right) {
                             [](const ExprPtr& a, const ExprPtr& b) { return Equal(*a, *b); });
 }
 
-// A RANGE offset is added to the sort key, so the key becomes a type that has room for the sum.
-ExprPtr RangeOffset(std::int64_t amount, std::vector<SortKey>& order_by, const Binder& binder) {
+void CheckRangeKey(const std::vector<SortKey>& order_by) {
   if (order_by.size() != 1) {
     throw Error(ErrorCode::kInvalid, "RANGE with an offset needs exactly one ORDER BY key");
   }
-  ExprPtr& key = order_by[0].value;
-  const ExprPtr offset = MakeConstant(Value::Integer(amount), TypeKind::kBigInt);
-  switch (key->type.kind()) {
-    case TypeKind::kDate:
-      return MakeConstant(Value::Integer(std::min<std::int64_t>(amount, 1 << 30)), key->type);
-    case TypeKind::kTimestamp:
-    case TypeKind::kTimestampLocalTz:
-      return MakeConstant(Value::Integer(Int128{amount} * kNanosPerSecond), key->type);
-    default:
-      if (!key->type.IsNumeric()) {
-        throw Error(ErrorCode::kArgumentType,
-                    "RANGE with an offset cannot be ordered by " + key->type.ToString());
-      }
-      key = binder.Cast(key, key->type.IsFloating()
-                                 ? Type(TypeKind::kDouble)
-                                 : Type::Decimal(Type::kMaxPrecision, key->type.scale()));
-      return binder.Cast(offset, key->type);
+  const Type& type = order_by[0].value->type;
+  if (!type.IsNumeric() && type != TypeKind::kDate && type != TypeKind::kTimestamp &&
+      type != TypeKind::kTimestampLocalTz) {
+    throw Error(ErrorCode::kArgumentType,
+                "RANGE with an offset cannot be ordered by " + type.ToString());
   }
 }
 
 // `outward` is the kind of offset that moves this end of the frame away from the current row.
-FrameBound BindBound(const ast::FrameBound& bound, FrameBound::Kind outward, WindowCall& window,
-                     const Binder& binder) {
+FrameBound BindBound(const ast::FrameBound& bound, FrameBound::Kind outward,
+                     const WindowCall& window) {
   FrameBound result{static_cast<FrameBound::Kind>(bound.kind)};
   // With no order every row is a peer. To Hive, different strings are further apart than any
   // offset.
@@ -59,8 +45,10 @@ FrameBound BindBound(const ast::FrameBound& bound, FrameBound::Kind outward, Win
     return {FrameBound::Kind::kCurrentRow};
   }
   if (result.kind == FrameBound::Kind::kPreceding || result.kind == FrameBound::Kind::kFollowing) {
-    result.amount = window.rows ? MakeConstant(Value::Integer(bound.amount), TypeKind::kBigInt)
-                                : RangeOffset(bound.amount, window.order_by, binder);
+    result.amount = bound.amount;
+    if (!window.rows) {
+      CheckRangeKey(keys);
+    }
   }
   return result;
 }
@@ -145,6 +133,12 @@ std::size_t Grouping::KeyIndex(const ExprPtr& value) const {
 
 bool Grouping::IsKey(const Column& column) const {
   return KeyIndex(MakeColumn(column)) < key_values_.size();
+}
+
+bool Grouping::Computes(const Column& column) const {
+  const auto is_its = [&](const auto& call) { return call.column.id == column.id; };
+  return std::ranges::any_of(node_.calls, is_its) || std::ranges::any_of(node_.masks, is_its) ||
+         std::ranges::any_of(windows_, is_its, &WindowCall::call);
 }
 
 // Only the keys are left after GROUP BY, so a name that two tables have may be clear enough.
@@ -331,8 +325,8 @@ WindowCall Grouping::BindWindow(const ast::Call& call, const ast::Window& window
   }
   if (window.frame) {
     bound.rows = window.frame->rows;
-    bound.start = BindBound(window.frame->start, FrameBound::Kind::kPreceding, bound, binder);
-    bound.end = BindBound(window.frame->end, FrameBound::Kind::kFollowing, bound, binder);
+    bound.start = BindBound(window.frame->start, FrameBound::Kind::kPreceding, bound);
+    bound.end = BindBound(window.frame->end, FrameBound::Kind::kFollowing, bound);
   }
   return bound;
 }

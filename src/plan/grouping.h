@@ -18,6 +18,8 @@ class Grouping {
   // Binds GROUP BY. `items` are the select list's expressions, for positions.
   void BindKeys(const std::vector<ast::ExpressionPtr>& items);
   bool IsKey(const Column& column) const;
+  // Whether the column stands for one of the calls that it has taken.
+  bool Computes(const Column& column) const;
 
   // A Binder's hook: takes aggregates and grouping(), and with `windows` also window calls.
   ExprPtr Take(const ast::Expression& expression, bool windows);

@@ -229,6 +229,7 @@ std::vector<Conditions> NeededOfInputs(const Plan& plan, const Conditions& neede
             return result;
           },
           [&](const Script&) { return Result(1); },
+          [&](const Reused&) { return Result(1); },
           [&](const Limit&) { return Result(1); },
           [&](const auto&) { return Result(plan.inputs.size(), needed); },
       },

@@ -56,6 +56,12 @@ struct Shared {
   bool ordered = false;
 };
 
+// The rows of a random common table expression. Of the nodes with one `source`, only one runs its
+// input, and all give those rows.
+struct Reused {
+  int source;
+};
+
 struct Filter {
   ExprPtr condition;
 };
@@ -110,7 +116,7 @@ struct SortKey {
 struct FrameBound {
   enum class Kind { kUnboundedPreceding, kPreceding, kCurrentRow, kFollowing, kUnboundedFollowing };
   Kind kind;
-  ExprPtr amount;  // A constant: a BIGINT for ROWS, of the sort key's type for RANGE.
+  std::int64_t amount = 0;  // For RANGE, in days for a date and in seconds for a timestamp.
 };
 
 struct WindowCall {
@@ -160,8 +166,8 @@ struct Limit {
   std::int64_t offset;
 };
 
-using Node = std::variant<Scan, Values, Shared, Filter, Project, Join, Aggregate, Window, Unnest,
-                          Script, SetOperation, Sort, Limit>;
+using Node = std::variant<Scan, Values, Shared, Reused, Filter, Project, Join, Aggregate, Window,
+                          Unnest, Script, SetOperation, Sort, Limit>;
 
 struct Plan {
   Node node;

@@ -32,12 +32,13 @@ ColumnSet Trim(Node& node, const std::vector<Column>& output, ColumnSet wanted) 
   return wanted;
 }
 
-// Rows are compared whole in every set operation but UNION ALL, VALUES costs nothing to keep, and
-// a script prints what it will.
+// Rows are compared whole in every set operation but UNION ALL, VALUES costs nothing to keep, a
+// script prints what it will, and reused rows have other readers.
 bool NeedsAllColumns(const Plan& plan) {
   const auto* operation = plan.As<SetOperation>();
   return operation != nullptr ? operation->kind != SetOperation::Kind::kUnion || !operation->all
-                              : plan.As<Values>() != nullptr || plan.As<Script>() != nullptr;
+                              : plan.As<Values>() != nullptr || plan.As<Script>() != nullptr ||
+                                    plan.As<Reused>() != nullptr;
 }
 
 }  // namespace

@@ -6,6 +6,9 @@
 
 namespace skep::plan {
 
+// Drops each Reused node that is the only one of its source.
+PlanPtr InlineSingleUses(const PlanPtr& plan);
+
 // Gives each scan the partitions that can matter, and makes the strict-mode checks that depend on
 // where conditions apply.
 PlanPtr PrunePartitions(const PlanPtr& plan, const Context& context);
@@ -17,7 +20,8 @@ PlanPtr PruneColumns(const PlanPtr& plan, const ColumnSet& wanted);
 PlanPtr ChooseBucketJoins(const PlanPtr& plan, const Context& context);
 
 inline Query Optimize(Query query, const Context& context) {
-  query.plan = PruneColumns(PrunePartitions(query.plan, context), IdsOf(query.columns));
+  query.plan = PrunePartitions(InlineSingleUses(query.plan), context);
+  query.plan = PruneColumns(query.plan, IdsOf(query.columns));
   query.plan = ChooseBucketJoins(query.plan, context);
   return query;
 }

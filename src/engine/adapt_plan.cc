@@ -1,0 +1,273 @@
+#include "engine/adapt_plan.h"
+
+#include <algorithm>
+
+#include "plan/randomness.h"
+
+namespace skep {
+namespace plan {
+namespace {
+
+bool Mentions(const Expr& expression, const ColumnSet& columns) {
+  ColumnSet used;
+  if (!columns.empty()) {
+    CollectColumns(expression, used);
+  }
+  return std::ranges::any_of(used, [&](ColumnId id) { return columns.contains(id); });
+}
+
+bool Mentions(const Plan& plan, const ColumnSet& columns) {
+  bool found = false;
+  if (!columns.empty()) {
+    ForEachNode(plan, [&](const Plan& node) {
+      ForEachExpression(node,
+                        [&](const ExprPtr& one) { found = found || Mentions(*one, columns); });
+    });
+  }
+  return found;
+}
+
+// The columns that a subquery in one of the node's expressions can see.
+ColumnSet VisibleToSubqueries(const Plan& plan, ColumnSet outer) {
+  for (const PlanPtr& input : plan.inputs) {
+    outer.merge(IdsOf(input->output));
+  }
+  return outer;
+}
+
+ExprPtr Negation(ExprPtr condition) {
+  return CallFunction("not", {std::move(condition)}, {});
+}
+
+Computed AsNull(const Column& column) {
+  return {column, MakeConstant({}, column.type)};
+}
+
+PlanPtr UnionAll(std::vector<PlanPtr> branches, const std::vector<Column>& output) {
+  if (branches.size() == 1) {
+    return branches[0];
+  }
+  SetOperation node{SetOperation::Kind::kUnion, /*all=*/true, {branches.size(), output}};
+  return MakePlan(std::move(node), std::move(branches), output);
+}
+
+// The rows of `kept` that have a match in `other`, or else those that have none.
+PlanPtr KeepByMatch(PlanPtr kept, const PlanPtr& other, const ExprPtr& condition, bool matched) {
+  const ExprPtr exists = MakeSubquery({Subquery::Kind::kExists, AddFilter(other, condition)}, {});
+  return AddFilter(std::move(kept), matched ? exists : Negation(exists));
+}
+
+// Above a join, such a term is what lets DuckDB join by hashing.
+bool EquatesColumns(const Expr& term) {
+  return term.Is(Form::kEqual) && std::ranges::none_of(term.children, [](const ExprPtr& side) {
+           return UsesOnly(*side, {});
+         });
+}
+
+class Adapter {
+ public:
+  // `outer` has the columns of the queries around the plan.
+  PlanPtr Adapt(const PlanPtr& plan, const ColumnSet& outer) {
+    if (plan->inputs.empty() || plan->As<Script>() != nullptr || plan->As<Reused>() != nullptr) {
+      return plan;
+    }
+    Plan next{plan->node, {}, plan->output};
+    for (const PlanPtr& input : plan->inputs) {
+      next.inputs.push_back(Adapt(input, outer));
+    }
+    RewriteSubqueries(next.node, [&](const Subquery& subquery) {
+      return Adapt(subquery.plan, VisibleToSubqueries(*plan, outer));
+    });
+    if (const auto* filter = next.As<Filter>()) {
+      return AdaptFilter(next.inputs[0], filter->condition, next.output);
+    }
+    if (next.As<Join>() != nullptr) {
+      return AdaptJoin(std::move(next), outer);
+    }
+    if (next.As<Project>() == nullptr) {
+      std::vector<Computed> operands;
+      ForEachExpression(next.node, [&](ExprPtr& operand) {
+        operand =
+            operand->movable && !Mentions(*operand, outer) ? operand : Name(operand, operands);
+      });
+      next.inputs[0] = AddProject(next.inputs[0], std::move(operands));
+    }
+    const auto* aggregate = next.As<Aggregate>();
+    if (aggregate != nullptr && !aggregate->sets.empty() && Mentions(*next.inputs[0], outer)) {
+      return SplitOffTotals(*aggregate, next.inputs[0], next.output);
+    }
+    return Finish(std::move(next));
+  }
+
+ private:
+  static PlanPtr Finish(Plan plan) {
+    return MakePlan(std::move(plan.node), std::move(plan.inputs), std::move(plan.output));
+  }
+
+  // A new column for the value. Its id is negative, and so unlike the analyzer's.
+  ExprPtr Name(const ExprPtr& value, std::vector<Computed>& computed) {
+    const Column column{ColumnId{--last_id_}, value->type, ""};
+    computed.push_back({column, value});
+    return MakeColumn(column);
+  }
+
+  PlanPtr AdaptFilter(const PlanPtr& input, const ExprPtr& condition,
+                      const std::vector<Column>& output) {
+    if (!CallsRandomFunction(*condition)) {
+      return MakePlan(Filter{condition}, {input}, output);
+    }
+    std::vector<ExprPtr> fixed;
+    std::vector<ExprPtr> random;
+    for (const ExprPtr& term : Conjuncts(condition)) {
+      const bool joins = input->As<Join>() != nullptr && EquatesColumns(*term);
+      (CallsRandomFunction(*term) && !joins ? random : fixed).push_back(term);
+    }
+    std::vector<Computed> drawn;
+    PlanPtr rows = AddFilter(input, AllOf(std::move(fixed)));
+    if (random.empty()) {
+      return rows;
+    }
+    const ExprPtr passes = Name(AllOf(std::move(random)), drawn);
+    return MakePlan(Filter{passes}, {AddProject(std::move(rows), std::move(drawn))}, output);
+  }
+
+  PlanPtr AdaptJoin(Plan plan, const ColumnSet& outer) {
+    Join& join = std::get<Join>(plan.node);
+    if (join.condition && CallsRandomFunction(*join.condition)) {
+      DrawKeysBelow(join, plan.inputs);
+    }
+    if (join.kind == JoinKind::kInner) {
+      if (!join.condition || !CallsRandomFunction(*join.condition)) {
+        return Finish(std::move(plan));
+      }
+      std::vector<Column> both = plan.inputs[0]->output;
+      std::ranges::copy(plan.inputs[1]->output, std::back_inserter(both));
+      const PlanPtr pairs = MakePlan(Join{JoinKind::kInner}, plan.inputs, std::move(both));
+      return AdaptFilter(pairs, join.condition, plan.output);
+    }
+    if (!Mentions(plan, outer)) {
+      return Finish(std::move(plan));
+    }
+    if (join.kind == JoinKind::kSemi || join.kind == JoinKind::kAnti) {
+      return KeepByMatch(plan.inputs[0], plan.inputs[1], join.condition,
+                         join.kind == JoinKind::kSemi);
+    }
+    std::vector<PlanPtr> branches;
+    if (join.kind == JoinKind::kFull) {
+      std::vector<Computed> nulls;
+      std::ranges::transform(plan.inputs[0]->output, std::back_inserter(nulls), AsNull);
+      branches.push_back(AddProject(
+          KeepByMatch(plan.inputs[1], plan.inputs[0], join.condition, /*matched=*/false), nulls));
+      join.kind = JoinKind::kLeft;
+    }
+    CarryOuterColumns(join, plan.inputs[join.kind == JoinKind::kLeft ? 0 : 1], outer);
+    const std::vector<Column> output = plan.output;
+    branches.insert(branches.begin(), Finish(std::move(plan)));
+    return UnionAll(std::move(branches), output);
+  }
+
+  // A random key is drawn once for each row of its side, as in Hive.
+  void DrawKeysBelow(Join& join, std::vector<PlanPtr>& sides) {
+    std::vector<ExprPtr> terms = Conjuncts(join.condition);
+    for (PlanPtr& side : sides) {
+      const ColumnSet own = IdsOf(side->output);
+      std::vector<Computed> drawn;
+      for (ExprPtr& term : terms) {
+        if (EquatesColumns(*term) &&
+            UsesOnly(*term->children[0], own) != UsesOnly(*term->children[1], own)) {
+          const ExprPtr key = term->children[UsesOnly(*term->children[0], own) ? 0 : 1];
+          term = Replace(term, [&](const ExprPtr& part) {
+            return part == key && !key->movable ? Name(key, drawn) : nullptr;
+          });
+        }
+      }
+      side = AddProject(side, std::move(drawn));
+    }
+    join.condition = AllOf(std::move(terms));
+  }
+
+  // Has the condition read the outer columns from the side whose every row is kept.
+  void CarryOuterColumns(Join& join, PlanPtr& kept, const ColumnSet& outer) {
+    if (!join.condition) {
+      return;
+    }
+    std::vector<Computed> carried;
+    join.condition = Replace(join.condition, [&](const ExprPtr& part) {
+      const bool is_outer = part->column() != nullptr && outer.contains(part->column()->id);
+      return is_outer ? Name(part, carried) : nullptr;
+    });
+    kept = AddProject(kept, std::move(carried));
+  }
+
+  // The empty grouping set has a row even with no input, which DuckDB would give a NULL mask.
+  static PlanPtr SplitOffTotals(Aggregate aggregate, const PlanPtr& input,
+                                const std::vector<Column>& output) {
+    const std::size_t totals = std::erase(aggregate.sets, std::vector<std::size_t>());
+    std::vector<PlanPtr> branches;
+    if (!aggregate.sets.empty()) {
+      branches.push_back(MakePlan(aggregate, {input}, output));
+    }
+    std::vector<Computed> constants;
+    std::ranges::transform(aggregate.keys, std::back_inserter(constants), AsNull);
+    for (const GroupingMask& mask : aggregate.masks) {
+      const Value all_left_out = Value::Integer((Int128{1} << mask.keys.size()) - 1);
+      constants.push_back({mask.column, MakeConstant(all_left_out, mask.column.type)});
+    }
+    std::vector<Column> results;
+    std::ranges::transform(aggregate.calls, std::back_inserter(results), &AggregateCall::column);
+    const PlanPtr total = MakePlan(Aggregate{.calls = aggregate.calls}, {input}, results);
+    branches.insert(branches.end(), totals, AddProject(total, std::move(constants)));
+    return UnionAll(std::move(branches), output);
+  }
+
+  int last_id_ = 0;
+};
+
+// Whether each term that uses an outer column equates a different one with a column of the input.
+bool IsLookUp(const Filter& filter, const ColumnSet& outer) {
+  ColumnSet seen;
+  return std::ranges::all_of(Conjuncts(filter.condition), [&](const ExprPtr& term) {
+    if (!Mentions(*term, outer)) {
+      return true;
+    }
+    const Column* left = term->Is(Form::kEqual) ? term->children[0]->column() : nullptr;
+    const Column* right = left != nullptr ? term->children[1]->column() : nullptr;
+    return right != nullptr && outer.contains(left->id) != outer.contains(right->id) &&
+           seen.insert(outer.contains(left->id) ? left->id : right->id).second;
+  });
+}
+
+bool IsPlainSubquery(const Plan& plan, const ColumnSet& outer) {
+  if (!Mentions(plan, outer)) {
+    return true;
+  }
+  if (const auto* filter = plan.As<Filter>()) {
+    return IsLookUp(*filter, outer) && !Mentions(*plan.inputs[0], outer);
+  }
+  const auto* aggregate = plan.As<Aggregate>();
+  bool passes_rows_on =
+      aggregate != nullptr ? aggregate->sets.empty() : plan.As<Project>() != nullptr;
+  ForEachExpression(
+      plan, [&](const ExprPtr& one) { passes_rows_on = passes_rows_on && !Mentions(*one, outer); });
+  return passes_rows_on && IsPlainSubquery(*plan.inputs[0], outer);
+}
+
+}  // namespace
+}  // namespace plan
+
+plan::PlanPtr AdaptPlan(const plan::PlanPtr& plan) {
+  return plan::Adapter().Adapt(plan, {});
+}
+
+bool HasOnlyPlainCorrelation(const plan::Plan& plan) {
+  bool plain = true;
+  plan::ForEachNode(plan, [&](const plan::Plan& node) {
+    plan::ForEachSubquery(node, [&](const plan::Subquery& subquery) {
+      plain = plain && plan::IsPlainSubquery(*subquery.plan, plan::VisibleToSubqueries(node, {})) &&
+              HasOnlyPlainCorrelation(*subquery.plan);
+    });
+  });
+  return plain;
+}
+
+}  // namespace skep
