@@ -59,7 +59,7 @@ class HiveJudge(contextlib.ExitStack):
         self._memory.execute("CREATE TABLE IF NOT EXISTS answers (call TEXT PRIMARY KEY, answer)")
 
     def answers(self, calls: Sequence[Call], edges: Edges) -> list[Answer]:
-        known = {call: self._recall(call, edges) for call in calls}
+        known = {call: _fatal(call) or self._recall(call, edges) for call in calls}
         unknown = [call for call, answer in known.items() if answer is None]
         fresh = dict(self._ask(unknown, edges)) if unknown else {}
         with self._memory:
@@ -116,6 +116,13 @@ class HiveJudge(contextlib.ExitStack):
                 return list(map(_without_failures, Answer.of_columns(types[1:], rows)))
         parts = itertools.batched(calls, math.isqrt(len(calls)) if len(calls) > 8 else 1)
         return [answer for part in parts for answer in self._select(part, edges, optimizable)]
+
+
+def _fatal(call: Call) -> Answer | None:
+    """A refusal for a call that Hive cannot be asked, since it would not survive."""
+    if call.signature.function == "format_number" and getattr(call.arguments[1], "value", 0) == "":
+        return Answer(refusal="Hive runs out of memory on an empty pattern")
+    return None
 
 
 def _without_failures(answer: Answer) -> Answer:
