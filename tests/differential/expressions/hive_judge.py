@@ -126,5 +126,5 @@ def _fatal(call: Call) -> Answer | None:
 
 
 def _without_failures(answer: Answer) -> Answer:
-    kept = {key: cell for key, cell in answer.cells.items() if cell != FAILED_CELL}
+    kept = {key: cell for key, cell in answer.cells.items() if FAILED_CELL not in cell}
     return Answer(type=answer.type, cells=kept, partial=len(kept) < len(answer.cells))
