@@ -241,6 +241,7 @@ std::optional<Int128> ParseDayTimeInterval(std::string_view text) {
   scanner.Expect(':');
   const std::int64_t seconds = scanner.Number(10);
   const std::int64_t nanos = scanner.Fraction();
+  scanner.SkipDigits();
   if (!scanner.Finished() || days > std::numeric_limits<std::int32_t>::max() || hours > 23 ||
       minutes > 59 || seconds > 59) {
     return std::nullopt;

@@ -5,6 +5,7 @@
 #include "base/value_text.h"
 #include "functions/decimal_math.h"
 #include "functions/families.h"
+#include "functions/nested_keys.h"
 #include "functions/ordered_bytes.h"
 
 namespace skep {
@@ -85,16 +86,15 @@ BoundAggregate BindSum(const Call& call) {
   return Recipe(call, {total.parameter}, total.type, total.parts, std::move(finish));
 }
 
-// Over a window, or for a constant, Hive adds four places. Elsewhere it rewrites the mean as a
-// division by the count, whose dividend has the sum's type only when there is no GROUP BY.
+// Over a window, or for constants, Hive adds four places. Elsewhere it rewrites the mean as the
+// sum divided by the count.
 Type DecimalMeanType(const Call& call, const Total& total) {
+  if (!call.use.windowed && !call.use.of_constants) {
+    return QuotientType(total.type, AsDecimal(kBigInt));
+  }
   const int whole_digits = total.parameter.precision() - total.parameter.scale();
   const int scale = std::min(total.parameter.scale() + 4, Type::kMaxPrecision - whole_digits);
-  Type mean = Type::Decimal(whole_digits + scale, scale);
-  if (call.use.windowed || call.arguments[0].constant) {
-    return mean;
-  }
-  return QuotientType(call.use.grouped ? mean : total.type, AsDecimal(kBigInt));
+  return Type::Decimal(whole_digits + scale, scale);
 }
 
 BoundAggregate BindAverage(const Call& call) {
@@ -164,7 +164,9 @@ AggregateBinder Collecting(bool distinct) {
         out.child(0).SetFrom(next++, values, i);
       }
     };
-    return Recipe(call, {TypeOf(call, 0)}, list, {{"list", {0}, list}}, EachRow(std::move(finish)));
+    const AggregatePart all{
+        "list", {0}, list, distinct ? BindSortedMaps(TypeOf(call, 0)) : std::nullopt};
+    return Recipe(call, {TypeOf(call, 0)}, list, {all}, EachRow(std::move(finish)));
   };
 }
 

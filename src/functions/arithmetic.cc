@@ -30,13 +30,7 @@ Type OperandType(const Call& call) {
     const bool is_void = TypeOf(call, index).kind() == kVoid;
     return AcceptNumber(call, is_void ? 1 - index : index);
   };
-  const Type left = operand(0);
-  const Type right = operand(1);
-  if ((left.kind() == kDecimal && right.IsFloating()) ||
-      (right.kind() == kDecimal && left.IsFloating())) {
-    return kDouble;
-  }
-  return *CommonTypeForResult(left, right);
+  return *CommonTypeForResult(operand(0), operand(1));
 }
 
 DecimalOperands AsDecimals(const Call& call) {
@@ -202,6 +196,13 @@ T Remainder(T a, T b) {
   }
 }
 
+// Unlike other results, it keeps all its places beyond 38 digits.
+Type FlooredRemainderType(const Type& left, const Type& right) {
+  const int scale = std::max(left.scale(), right.scale());
+  const int whole = std::max(left.precision() - left.scale(), right.precision() - right.scale());
+  return Type::Decimal(std::min(whole + scale, Type::kMaxPrecision), scale);
+}
+
 BoundFunction BindRemainder(const Call& call, bool floored) {
   if (const Type type = OperandType(call); type.kind() != kDecimal) {
     return BindNative(call, type, [floored]<class T>(T) {
@@ -214,9 +215,7 @@ BoundFunction BindRemainder(const Call& call, bool floored) {
     });
   }
   const auto [parameters, left, right] = AsDecimals(call);
-  const Type result = floored ? AdjustedDecimal(right.precision() - right.scale(),
-                                                std::max(left.scale(), right.scale()))
-                              : RemainderType(left, right);
+  const Type result = floored ? FlooredRemainderType(left, right) : RemainderType(left, right);
   return Bound(call, parameters, result,
                Strict([floored, math = DecimalMath(left, right, result)](Int128 a, Int128 b) {
                  return math.Remainder(a, b, floored);

@@ -59,7 +59,8 @@ Kernel ToInteger(const Type& from, const Type& to) {
   if (from.IsText()) {
     return Strict([in_range](Text text) {
       const std::optional<std::int64_t> value = ParseHiveInteger(Trim(text));
-      return value ? in_range(*value) : std::nullopt;
+      const bool is_bare_point = value == 0 && std::ranges::none_of(text, IsDigit);
+      return value && !is_bare_point ? in_range(*value) : std::nullopt;
     });
   }
   switch (from.kind()) {
@@ -378,6 +379,13 @@ BoundFunction BindCast(const Type& from, const Type& to, const TimeZone& zone) {
 }
 
 BoundFunction BindWrittenCast(const Type& from, const Type& to, const FunctionContext& context) {
+  if (from.kind() == kChar && to.kind() == kBinary) {  // The one cast that keeps the padding.
+    const auto pad = [length = static_cast<std::size_t>(from.length())](std::string& out,
+                                                                        Text text) {
+      out.append(text).append(length - std::min(length, CountCharacters(text)), ' ');
+    };
+    return {"cast with padding", {from}, to, Form::kKernel, Strict(pad)};
+  }
   const bool as_seconds =
       context.integers_are_seconds && IsIntegerOrBoolean(from) && to.kind() == kTimestamp;
   return BindCast(as_seconds ? Type::Decimal(19, 0) : from, to, context.zone);

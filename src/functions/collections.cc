@@ -219,7 +219,15 @@ Binder MapSide(std::size_t side) {
   return [side](const Call& call) {
     RequireCount(call, 1, 1);
     const Type map = AcceptNested(call, 0, kMap);
-    return Bound(call, {map}, Type::Array(map.element().children()[side].type), FieldOfEach(side));
+    // A NULL map has no keys and no values.
+    const auto copy = [side](Columns arguments, std::size_t row, ColumnWriter& out) {
+      const auto entry = arguments[0].IsNull(row) ? ListEntry{} : arguments[0].Get<ListEntry>(row);
+      const std::size_t first = out.SetList(row, entry.length);
+      for (std::size_t i = 0; i < entry.length; ++i) {
+        out.child(0).SetFrom(first + i, arguments[0].children[0].children[side], entry.offset + i);
+      }
+    };
+    return Bound(call, {map}, Type::Array(map.element().children()[side].type), EachRow(copy));
   };
 }
 
@@ -307,8 +315,9 @@ void AddCollections(Family family) {
                 BindSize);
   family.Scalar("array_contains", "array_contains(array, value)",
                 "Whether the array has the value. Never NULL.", BindContains);
-  family.Scalar("map_keys", "map_keys(map)", "An array of the keys.", MapSide(0));
-  family.Scalar("map_values", "map_values(map)", "An array of the values.", MapSide(1));
+  family.Scalar("map_keys", "map_keys(map)", "An array of the keys. Empty for NULL.", MapSide(0));
+  family.Scalar("map_values", "map_values(map)", "An array of the values. Empty for NULL.",
+                MapSide(1));
   family.Scalar("sort_array", "sort_array(array)", "The array in rising order.", BindSort);
   family.Scalar("sort_array_by", "sort_array_by(array, field, ...[, 'ASC' or 'DESC'])",
                 "An array of structs in order of the named fields.", BindSortBy);

@@ -148,27 +148,24 @@ void FindAmong(Columns arguments, std::size_t row, ColumnWriter& out) {
   return saw_null ? out.SetNull(row) : out.Set(row, false);
 }
 
-BoundFunction BindIn(const Call& call) {
+// The type in which all the arguments can be compared.
+Type CommonComparisonType(const Call& call) {
   RequireCount(call, 2, kAnyNumber);
-  const Type& column = TypeOf(call, 0);
-  Type type = column;
-  for (const Argument& item : call.arguments.subspan(1)) {
-    // Unlike `=`, Hive's IN compares a number with text as text.
-    std::optional<Type> common = CommonTypeForResult(type, item.type);
-    common = common ? common : CommonTypeForComparison(type, item.type);
+  Type type;
+  for (const Argument& argument : call.arguments) {
+    const std::optional<Type> common = CommonTypeForComparison(type, argument.type);
     if (!common) {
-      ThrowIncomparable(type, item.type);
+      ThrowIncomparable(type, argument.type);
     }
     type = *common;
   }
-  const auto fits = [&](const Argument& item) {
-    return item.type == column || CanTakeType(item, column, type, call.context.zone);
-  };
-  if (type != column && std::ranges::all_of(call.arguments.subspan(1), fits)) {
-    type = column;
-  }
-  return Bound(call, std::vector(call.arguments.size(), type), kBoolean, EachRow(FindAmong),
-               Form::kIn);
+  return type;
+}
+
+// The analyzer has cast each item as `=` would.
+BoundFunction BindIn(const Call& call) {
+  return Bound(call, std::vector(call.arguments.size(), CommonComparisonType(call)), kBoolean,
+               EachRow(FindAmong), Form::kIn);
 }
 
 BoundFunction BindNullIf(const Call& call) {
@@ -192,15 +189,7 @@ BoundFunction BindNullIf(const Call& call) {
 }
 
 BoundFunction BindExtreme(const Call& call, int sign) {
-  RequireCount(call, 2, kAnyNumber);
-  Type type;
-  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    const std::optional<Type> common = CommonTypeForComparison(type, TypeOf(call, i));
-    if (!common) {
-      ThrowIncomparable(type, TypeOf(call, i));
-    }
-    type = *common;
-  }
+  const Type type = CommonComparisonType(call);
   return Bound(call, std::vector(call.arguments.size(), type), type,
                EachValidRow([sign](Columns arguments, std::size_t row, ColumnWriter& out) {
                  const ColumnView* best = arguments.data();

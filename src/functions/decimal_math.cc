@@ -1,14 +1,14 @@
 #include "functions/decimal_math.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <compare>
 #include <cstdint>
-#include <iterator>
+#include <string>
 #include <utility>
 
 #include "base/decimal.h"
+#include "base/value_text.h"
 
 namespace skep {
 namespace {
@@ -108,10 +108,12 @@ int WholeDigits(const Type& type) {
 }
 
 template <class T>
-std::optional<Int128> ShortestDigitsToDecimal(T value, int precision, int scale) {
-  char text[32];
-  const char* end = std::to_chars(text, std::end(text), value, std::chars_format::general).ptr;
-  return ParseDecimal({text, end}, precision, scale);
+std::optional<Int128> PrintedToDecimal(void (*print)(std::string&, T), T value, int precision,
+                                       int scale) {
+  thread_local std::string text;
+  text.clear();
+  print(text, value);
+  return ParseDecimal(text, precision, scale);
 }
 
 }  // namespace
@@ -231,11 +233,11 @@ std::optional<Int128> RealToDecimal(double value, int precision, int scale) {
   if (const std::optional<double> unscaled = ScaleAndRound(value, scale)) {
     return Rescale(static_cast<std::int64_t>(*unscaled), scale, precision, scale);
   }
-  return ShortestDigitsToDecimal(value, precision, scale);
+  return PrintedToDecimal(AppendDouble, value, precision, scale);
 }
 
 std::optional<Int128> RealToDecimal(float value, int precision, int scale) {
-  return ShortestDigitsToDecimal(value, precision, scale);
+  return PrintedToDecimal(AppendFloat, value, precision, scale);
 }
 
 }  // namespace skep

@@ -51,11 +51,22 @@ Binder NullTest(Form form) {
   };
 }
 
+// Unlike AND and OR, some functions take whatever casts to a boolean.
+Type AcceptTruth(const Call& call) {
+  RequireCount(call, 1, 1);
+  if (!CanCast(TypeOf(call, 0), kBoolean)) {
+    ThrowArgumentType(call, 0, "boolean");
+  }
+  return kBoolean;
+}
+
 Binder TruthTest(bool value, bool negated) {
-  return Fixed({kBoolean}, kBoolean,
-               EachRow([=](Columns arguments, std::size_t row, ColumnWriter& out) {
-                 out.Set(row, Is(arguments[0], row, value) != negated);
-               }));
+  return [=](const Call& call) {
+    return Bound(call, {AcceptTruth(call)}, kBoolean,
+                 EachRow([=](Columns arguments, std::size_t row, ColumnWriter& out) {
+                   out.Set(row, Is(arguments[0], row, value) != negated);
+                 }));
+  };
 }
 
 void ChooseBranch(Columns arguments, std::size_t row, ColumnWriter& out) {
@@ -98,9 +109,8 @@ BoundFunction BindCoalesce(const Call& call) {
 }
 
 BoundFunction BindAssertion(const Call& call) {
-  RequireCount(call, 1, 1);
   BoundFunction function =
-      Bound(call, {Accept(call, 0, kBoolean)}, kVoid,
+      Bound(call, {AcceptTruth(call)}, kVoid,
             EachRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
               if (!Is(arguments[0], row, true)) {
                 throw Error(ErrorCode::kInvalid, "assert_true: the condition does not hold");

@@ -64,7 +64,7 @@ BoundFunction BindSignum(const Call& call) {
   if (const Type type = AcceptNumber(call, 0); type.kind() == kDecimal) {
     return Bound(call, {type}, kInt, Strict([](Int128 x) { return x > 0 ? 1 : x < 0 ? -1 : 0; }));
   }
-  return Real([](double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : 0.0; })(call);
+  return Real([](double x) { return x > 0 ? 1.0 : x == 0 ? 0.0 : -1.0; })(call);
 }
 
 std::optional<std::int64_t> Factorial(std::int32_t n) {
@@ -106,15 +106,20 @@ std::int32_t WidthBucket(T value, T from, T to, std::int32_t count) {
   if (from < to ? value < from : value > from) {
     return 0;
   }
-  if (!(from < to ? value < to : value > to)) {
+  if (from < to ? value >= to : value <= to) {
     return count + 1;
   }
   if constexpr (!std::is_floating_point_v<T>) {
-    if (T product = 0; __builtin_mul_overflow(value - from, count, &product)) {
+    if (T result = 0; __builtin_sub_overflow(to, from, &result) ||
+                      __builtin_mul_overflow(value - from, count, &result)) {
       return WidthBucket<long double>(value, from, to, count);
     }
   }
-  return static_cast<std::int32_t>(count * (value - from) / (to - from)) + 1;
+  const T below = count * (value - from) / (to - from);
+  // Rounding must not carry a value past the last bucket. NaN is in none.
+  return std::isnan(static_cast<double>(below))
+             ? 0
+             : std::min(SaturatingCast<std::int32_t>(static_cast<double>(below)), count - 1) + 1;
 }
 
 BoundFunction BindWidthBucket(const Call& call) {
@@ -123,7 +128,8 @@ BoundFunction BindWidthBucket(const Call& call) {
   for (std::size_t i = 0; i < 3; ++i) {
     type = *CommonTypeForComparison(type, AcceptNumber(call, i));
   }
-  return Bound(call, {type, type, type, Accept(call, 3, kInt)}, kInt,
+  AcceptNumber(call, 3);
+  return Bound(call, {type, type, type, kInt}, kInt,
                type.kind() == kFloat    ? Strict(WidthBucket<float>)
                : type.kind() == kDouble ? Strict(WidthBucket<double>)
                                         : Strict(WidthBucket<Int128>));
@@ -158,7 +164,7 @@ void AddMathematics(Family family) {
   family.Scalar("degrees", "degrees(x)", "x radians in degrees.",
                 Real([](double x) { return x * 180 / pi; }));
   family.Scalar("radians", "radians(x)", "x degrees in radians.",
-                Real([](double x) { return x * pi / 180; }));
+                Real([](double x) { return x / 180 * pi; }));
   family.Scalar("pi", "pi()", "The number pi.",
                 Fixed({}, kDouble, ConstantKernel(Value::Real(pi))));
   family.Scalar("e", "e()", "The number e.",

@@ -19,7 +19,7 @@ enum class FunctionKind {
 // How an aggregate is called. Hive's results depend on it in small ways.
 struct AggregateUse {
   bool distinct = false;
-  bool grouped = false;
+  bool of_constants = false;  // Its argument is a constant, or a CASE that picks among constants.
   bool windowed = false;
 };
 

@@ -98,13 +98,19 @@ AggregateBinder PairedMean(std::size_t index) {
       return paired;
     }
     const std::vector<Argument> values = {{type}};
-    BoundAggregate mean = FindFunction("avg")->bind_aggregate(
-        {call.name, values, call.context, {.distinct = true, .windowed = true}});
+    BoundAggregate mean =
+        FindFunction("avg")->bind_aggregate({call.name, values, call.context, {.windowed = true}});
     mean.parameters = paired.parameters;
     mean.parameters[index] = type;
     for (AggregatePart& part : mean.parts) {
       part.arguments = {index, 1 - index};
-      part.prepare = FirstOfPair(type);
+      BoundFunction first = FirstOfPair(part.prepare ? part.prepare->result : type);
+      if (part.prepare) {
+        first.name += " " + part.prepare->name;
+        first.parameters[0] = type;
+        first.kernel = WithSteps({part.prepare, std::nullopt}, std::move(first.kernel));
+      }
+      part.prepare = std::move(first);
     }
     return mean;
   };

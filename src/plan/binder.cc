@@ -13,6 +13,7 @@
 #include "functions/registry.h"
 #include "hiveql/lexer.h"
 #include "plan/evaluate.h"
+#include "plan/in_lists.h"
 #include "plan/macros.h"
 #include "plan/randomness.h"
 
@@ -34,25 +35,6 @@ const FunctionEntry& GetFunction(const std::string& name) {
   const std::string suggestion = SuggestName(name, names);
   throw Error(ErrorCode::kUnknownFunction, fmt::format("there is no function '{}'", name),
               suggestion.empty() ? "SHOW FUNCTIONS lists those that there are." : suggestion);
-}
-
-// The fields of a struct that was built in place; otherwise empty.
-std::vector<ExprPtr> FieldsOf(const Expr& value) {
-  if (value.function() != nullptr && value.function()->name == "struct") {
-    return value.children;
-  }
-  std::vector<ExprPtr> fields;
-  if (value.constant() != nullptr && !value.constant()->is_null() &&
-      value.type.kind() == TypeKind::kStruct) {
-    for (const Value& item : value.constant()->items()) {
-      fields.push_back(MakeConstant(item, value.type.children()[fields.size()].type));
-    }
-  }
-  return fields;
-}
-
-bool IsEqualityWithConstant(const Expr& term) {
-  return term.Is(Form::kEqual) && term.movable && term.children[1]->constant() != nullptr;
 }
 
 }  // namespace
@@ -306,6 +288,14 @@ ExprPtr Binder::BindOperator(const std::string& name, std::vector<ExprPtr> argum
 ExprPtr Binder::SpellOut(const std::string& name, std::vector<ExprPtr> arguments) const {
   const std::size_t count = arguments.size();
   if (name == "between") {
+    // Bounds such as '1' and 5 are compared with the value in one way.
+    const Type& low = arguments[1]->type;
+    const Type& high = arguments[2]->type;
+    const std::optional<Type> common = CommonTypeForComparison(low, high);
+    if (common && !(low.IsNumeric() && high.IsNumeric()) && !(low.IsText() && high.IsText())) {
+      arguments[1] = Cast(arguments[1], *common);
+      arguments[2] = Cast(arguments[2], *common);
+    }
     return Call("and", {BindPlainOperator(">=", {arguments[0], arguments[1]}),
                         BindPlainOperator("<=", {arguments[0], arguments[2]})});
   }
@@ -331,10 +321,10 @@ ExprPtr Binder::BindPlainOperator(const std::string& name, std::vector<ExprPtr> 
     std::ranges::transform(arguments, arguments.begin(), Comparable);
   }
   if (name == "in" && count >= 2) {
-    return BindIn(std::move(arguments));
+    return BindInList(analyzer_, std::move(arguments));
   }
   if (name == "or" && count >= 2) {
-    return BindOr(std::move(arguments));
+    return AnyOfWithInLists(std::move(arguments));
   }
   if (IsOneOf(name, {"=", "<>", "<", "<=", ">", ">=", "<=>"}) && count == 2) {
     CheckComparison(arguments);
@@ -352,49 +342,6 @@ ExprPtr Binder::BindNullTest(const std::string& name, const ExprPtr& operand) co
     return Call("or", {Call(name, {operand}), Call("=", {operand, shown})});
   }
   return Call("and", {Call(name, {operand}), Call("<>", {operand, shown})});
-}
-
-// (a, b) IN ((1, 2), ...) is spelled out, so that each column can prune by itself.
-ExprPtr Binder::BindIn(std::vector<ExprPtr> arguments) const {
-  constexpr std::size_t kMostSpelledOut = 1000;
-  const std::vector<ExprPtr> operands = FieldsOf(*arguments[0]);
-  std::vector<ExprPtr> alternatives;
-  for (std::size_t i = 1; i < arguments.size() && arguments.size() <= kMostSpelledOut; ++i) {
-    const std::vector<ExprPtr> values = FieldsOf(*arguments[i]);
-    if (values.empty() || values.size() != operands.size()) {
-      break;
-    }
-    std::vector<ExprPtr> terms;
-    terms.reserve(values.size());
-    for (std::size_t field = 0; field < values.size(); ++field) {
-      terms.push_back(Call("=", {operands[field], values[field]}));
-    }
-    alternatives.push_back(AllOf(std::move(terms)));
-  }
-  return alternatives.size() + 1 == arguments.size() ? AnyOf(std::move(alternatives))
-                                                     : Call("in", std::move(arguments));
-}
-
-// A run of x = 1 OR x = 2 becomes IN, which DuckDB plans in linear time.
-ExprPtr Binder::BindOr(std::vector<ExprPtr> terms) const {
-  std::vector<ExprPtr> folded;
-  for (std::size_t first = 0, end = 0; first < terms.size(); first = end) {
-    const auto continues = [&](const Expr& term) {
-      return IsEqualityWithConstant(term) && Equal(*term.children[0], *terms[first]->children[0]);
-    };
-    end = first + 1;
-    if (IsEqualityWithConstant(*terms[first])) {
-      std::vector<ExprPtr> arguments = terms[first]->children;
-      for (; end < terms.size() && continues(*terms[end]); ++end) {
-        arguments.push_back(terms[end]->children[1]);
-      }
-      if (end > first + 1) {
-        terms[first] = Call("in", std::move(arguments));
-      }
-    }
-    folded.push_back(terms[first]);
-  }
-  return AnyOf(std::move(folded));
 }
 
 void Binder::CheckComparison(const std::vector<ExprPtr>& arguments) const {

@@ -46,8 +46,6 @@ class Binder {
   ExprPtr SpellOut(const std::string& name, std::vector<ExprPtr> arguments) const;
   ExprPtr BindPlainOperator(const std::string& name, std::vector<ExprPtr> arguments) const;
   ExprPtr BindNullTest(const std::string& name, const ExprPtr& operand) const;
-  ExprPtr BindIn(std::vector<ExprPtr> arguments) const;
-  ExprPtr BindOr(std::vector<ExprPtr> terms) const;
   ExprPtr BindSubquery(const ast::Subquery& subquery) const;
   void CheckComparison(const std::vector<ExprPtr>& arguments) const;
 

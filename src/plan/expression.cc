@@ -128,8 +128,13 @@ ExprPtr CastAsWritten(ExprPtr expression, const Type& type, const FunctionContex
   if (expression->type == type) {
     return expression;
   }
-  const Type through = BindWrittenCast(expression->type, type, context).parameters[0];
-  return Coerce(Coerce(std::move(expression), through, context), type, context);
+  if (expression->type.kind() == TypeKind::kVoid) {
+    return Coerce(std::move(expression), type, context);
+  }
+  auto cast =
+      std::make_shared<const BoundFunction>(BindWrittenCast(expression->type, type, context));
+  ExprPtr operand = Coerce(std::move(expression), cast->parameters[0], context);
+  return MakeCall(std::move(cast), {std::move(operand)});
 }
 
 ExprPtr AllOf(std::vector<ExprPtr> terms) {

@@ -53,6 +53,19 @@ FrameBound BindBound(const ast::FrameBound& bound, FrameBound::Kind outward,
   return result;
 }
 
+bool PicksAmongConstants(const Expr& value) {
+  if (!value.Is(Form::kCase)) {
+    return value.constant() != nullptr;
+  }
+  const std::vector<ExprPtr>& parts = value.children;
+  for (std::size_t result = 1; result < parts.size(); result += 2) {
+    if (!PicksAmongConstants(*parts[result])) {
+      return false;
+    }
+  }
+  return parts.size() % 2 == 0 || PicksAmongConstants(*parts.back());
+}
+
 }  // namespace
 
 void Grouping::BindKeys(const std::vector<ast::ExpressionPtr>& items) {
@@ -241,7 +254,9 @@ AggregateCall Grouping::BindCall(const ast::Call& call, std::vector<ExprPtr> arg
       {call.name,
        DescribeArguments(arguments),
        analyzer_.context().functions,
-       {call.distinct, select_.group_by.has_value(), static_cast<bool>(call.window)}}));
+       {.distinct = call.distinct,
+        .of_constants = !arguments.empty() && PicksAmongConstants(*arguments[0]),
+        .windowed = static_cast<bool>(call.window)}}));
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     arguments[i] = binder.Cast(arguments[i], function->parameters.at(i));
   }

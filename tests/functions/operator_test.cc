@@ -93,7 +93,7 @@ TEST(Comparison, Values) {
       {"<=>(1, NULL)", "false"},
       {"in(4, 1, NULL)", "NULL"},
       {"in(1, NULL, 1)", "true"},
-      {"in('bee', 'aee', 1)", "false"},
+      {"in('bee', 'aee', 'cee')", "false"},
       {"in(array(1, 2), array(1, 2))", "true"},
       {"nullif(1.0, 1)", "NULL"},
       {"nullif(?2, 1.5)", "2", "int"},
@@ -111,12 +111,9 @@ TEST(Comparison, LeavesTheColumnUncastIfTheConstantFits) {
       {"=(?1L, '9007199254740993')", "bigint"},
       {"<(?1::decimal(7,2), 100)", "decimal(7,2)"},
       {"=(?date('2020-01-01'), timestamp('2020-01-02'))", "date"},
-      {"in(?1::tinyint, 1, 2, NULL)", "tinyint"},
-      {"in(?date('2020-01-01'), '2020-01-02')", "date"},
       {"<(?1, '1.5')", "double"},
       {"=(?1L, 1e18D)", "double"},
       {"=(?'1', 1)", "double"},
-      {"in(?1::tinyint, 1, 300)", "int"},
   };
   for (const auto& [call, type] : rows) {
     EXPECT_EQ(BindText(call).parameters[0].ToString(), type) << call;
