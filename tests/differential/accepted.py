@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import tomllib
 
-NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:E-?\d+)?")
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:E[-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -31,30 +32,37 @@ class Difference:
 @dataclass
 class Rule:
     reason: str
-    patterns: dict[str, re.Pattern[str]] = field(default_factory=dict)
-    tolerance: float | None = None
+    patterns: dict[str, re.Pattern[str]]
+    tolerance: float | None
+    degree: int | None
     uses: int = 0
 
     def covers(self, difference: Difference) -> bool:
         if not all(p.fullmatch(getattr(difference, name)) for name, p in self.patterns.items()):
             return False
-        return self.tolerance is None or _close(difference.hive, difference.skep, self.tolerance)
+        if self.tolerance is None:
+            return True
+        # Where large terms cancel, the error follows their size and not the result's.
+        slack = 0.0 if self.degree is None else _largest(difference.arguments) ** self.degree
+        pairs = zip(NUMBER.findall(difference.hive), NUMBER.findall(difference.skep))
+        return NUMBER.sub("", difference.hive) == NUMBER.sub("", difference.skep) and all(
+            math.isclose(float(a), float(b), rel_tol=self.tolerance, abs_tol=self.tolerance * slack)
+            for a, b in pairs
+        )
 
 
-def _close(left: str, right: str, tolerance: float) -> bool:
-    pairs = zip(NUMBER.findall(left), NUMBER.findall(right))
-    return NUMBER.sub("", left) == NUMBER.sub("", right) and all(
-        math.isclose(float(a), float(b), rel_tol=tolerance) for a, b in pairs
-    )
+def _largest(arguments: str) -> float:
+    """A time counts as its seconds since 1970, which are fewer than 1e12."""
+    sizes = [abs(float(number)) for number in NUMBER.findall(arguments.upper())]
+    return min(max([*sizes, 1e12 if ":" in arguments else 0.0]), 1e150)
 
 
-def _rule(entry: dict[str, str | float]) -> Rule:
-    reason, tolerance = str(entry.pop("reason")), entry.pop("tolerance", None)
-    unknown = entry.keys() - Difference.__dataclass_fields__.keys()
-    if unknown:
-        raise ValueError(f"an accepted difference has the unknown keys {unknown}: {reason}")
-    patterns = {name: re.compile(str(text), re.DOTALL) for name, text in entry.items()}
-    return Rule(reason, patterns, None if tolerance is None else float(tolerance))
+def _rule(entry: dict[str, Any]) -> Rule:
+    reason, tolerance, degree = (entry.pop(key, None) for key in ("reason", "tolerance", "degree"))
+    if not reason or not entry.keys() <= Difference.__dataclass_fields__.keys():
+        raise ValueError(f"this accepted difference has an unknown key, or no reason: {entry}")
+    patterns = {name: re.compile(text, re.DOTALL) for name, text in entry.items()}
+    return Rule(reason, patterns, tolerance, degree)
 
 
 class Accepted:
