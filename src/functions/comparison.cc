@@ -126,7 +126,10 @@ BoundFunction BindComparison(const Call& call, Form form) {
   const auto order = [](Columns sides, std::size_t row) {
     return CompareRows(sides[0], row, sides[1], row);
   };
-  return Bound(call, {type, type}, kBoolean, ComparisonKernel(form, order), form);
+  // Inside a nested value, DuckDB would take NULL for the greatest.
+  const bool orders = Holds(form, -1) != Holds(form, 1);
+  return Bound(call, {type, type}, kBoolean, ComparisonKernel(form, order),
+               type.IsNested() && orders ? Form::kKernel : form);
 }
 
 Binder Comparing(Form form) {
