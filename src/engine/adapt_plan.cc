@@ -2,38 +2,11 @@
 
 #include <algorithm>
 
+#include "plan/outer_columns.h"
 #include "plan/randomness.h"
 
-namespace skep {
-namespace plan {
+namespace skep::plan {
 namespace {
-
-bool Mentions(const Expr& expression, const ColumnSet& columns) {
-  ColumnSet used;
-  if (!columns.empty()) {
-    CollectColumns(expression, used);
-  }
-  return std::ranges::any_of(used, [&](ColumnId id) { return columns.contains(id); });
-}
-
-bool Mentions(const Plan& plan, const ColumnSet& columns) {
-  bool found = false;
-  if (!columns.empty()) {
-    ForEachNode(plan, [&](const Plan& node) {
-      ForEachExpression(node,
-                        [&](const ExprPtr& one) { found = found || Mentions(*one, columns); });
-    });
-  }
-  return found;
-}
-
-// The columns that a subquery in one of the node's expressions can see.
-ColumnSet VisibleToSubqueries(const Plan& plan, ColumnSet outer) {
-  for (const PlanPtr& input : plan.inputs) {
-    outer.merge(IdsOf(input->output));
-  }
-  return outer;
-}
 
 ExprPtr Negation(ExprPtr condition) {
   return CallFunction("not", {std::move(condition)}, {});
@@ -223,51 +196,10 @@ class Adapter {
   int last_id_ = 0;
 };
 
-// Whether each term that uses an outer column equates a different one with a column of the input.
-bool IsLookUp(const Filter& filter, const ColumnSet& outer) {
-  ColumnSet seen;
-  return std::ranges::all_of(Conjuncts(filter.condition), [&](const ExprPtr& term) {
-    if (!Mentions(*term, outer)) {
-      return true;
-    }
-    const Column* left = term->Is(Form::kEqual) ? term->children[0]->column() : nullptr;
-    const Column* right = left != nullptr ? term->children[1]->column() : nullptr;
-    return right != nullptr && outer.contains(left->id) != outer.contains(right->id) &&
-           seen.insert(outer.contains(left->id) ? left->id : right->id).second;
-  });
-}
-
-bool IsPlainSubquery(const Plan& plan, const ColumnSet& outer) {
-  if (!Mentions(plan, outer)) {
-    return true;
-  }
-  if (const auto* filter = plan.As<Filter>()) {
-    return IsLookUp(*filter, outer) && !Mentions(*plan.inputs[0], outer);
-  }
-  const auto* aggregate = plan.As<Aggregate>();
-  bool passes_rows_on =
-      aggregate != nullptr ? aggregate->sets.empty() : plan.As<Project>() != nullptr;
-  ForEachExpression(
-      plan, [&](const ExprPtr& one) { passes_rows_on = passes_rows_on && !Mentions(*one, outer); });
-  return passes_rows_on && IsPlainSubquery(*plan.inputs[0], outer);
-}
-
 }  // namespace
-}  // namespace plan
 
-plan::PlanPtr AdaptPlan(const plan::PlanPtr& plan) {
-  return plan::Adapter().Adapt(plan, {});
+PlanPtr AdaptPlan(const PlanPtr& plan) {
+  return Adapter().Adapt(plan, {});
 }
 
-bool HasOnlyPlainCorrelation(const plan::Plan& plan) {
-  bool plain = true;
-  plan::ForEachNode(plan, [&](const plan::Plan& node) {
-    plan::ForEachSubquery(node, [&](const plan::Subquery& subquery) {
-      plain = plain && plan::IsPlainSubquery(*subquery.plan, plan::VisibleToSubqueries(node, {})) &&
-              HasOnlyPlainCorrelation(*subquery.plan);
-    });
-  });
-  return plain;
-}
-
-}  // namespace skep
+}  // namespace skep::plan

@@ -18,6 +18,7 @@
 
 #include "base/resources.h"
 #include "engine/adapt_plan.h"
+#include "engine/plain_shapes.h"
 #include "engine/program.h"
 #include "engine/script_run.h"
 #include "format/vectors.h"
@@ -150,9 +151,11 @@ std::set<duckdb::OptimizerType> UnsoundOptimizers(const plan::Plan& plan) {
       JOIN_ELIMINATION,          // Takes rows for distinct that UNNEST has repeated.
       STATISTICS_PROPAGATION,    // Empties an anti join whose right side may be empty.
       TOP_N_WINDOW_ELIMINATION,  // Loses rows whose key is NULL.
-      WINDOW_SELF_JOIN,          // Ignores ROWS frames, and runs its input twice.
   };
-  if (!HasOnlyPlainCorrelation(plan)) {
+  if (!plan::HasOnlyPlainTotals(plan)) {
+    unsound.insert(WINDOW_SELF_JOIN);  // Ignores ROWS frames, and runs its input twice.
+  }
+  if (!plan::HasOnlyPlainCorrelation(plan)) {
     unsound.insert(DELIMINATOR);  // Loses conditions, and lets NULL meet <>.
   }
   return unsound;
@@ -206,7 +209,7 @@ class Engine::Execution final : public Cursor {
             const Program* waiting = nullptr)
       : client_(*database.connection.context),
         spill_(database.spill),
-        query_{AdaptPlan(query.plan), query.columns},
+        query_{plan::AdaptPlan(query.plan), query.columns},
         ordered_(plan::IsOrdered(*query.plan)),
         program_(duckdb::make_shared_ptr<Program>(context, counts)) {
     for (const plan::Column& column : query.columns) {

@@ -1,0 +1,85 @@
+#include "engine/plain_shapes.h"
+
+#include <algorithm>
+
+#include "plan/outer_columns.h"
+#include "plan/randomness.h"
+
+namespace skep::plan {
+namespace {
+
+// Whether each term that uses an outer column equates a different one with a column of the input.
+bool IsLookUp(const Filter& filter, const ColumnSet& outer) {
+  ColumnSet seen;
+  return std::ranges::all_of(Conjuncts(filter.condition), [&](const ExprPtr& term) {
+    if (!Mentions(*term, outer)) {
+      return true;
+    }
+    const Column* left = term->Is(Form::kEqual) ? term->children[0]->column() : nullptr;
+    const Column* right = left != nullptr ? term->children[1]->column() : nullptr;
+    return right != nullptr && outer.contains(left->id) != outer.contains(right->id) &&
+           seen.insert(outer.contains(left->id) ? left->id : right->id).second;
+  });
+}
+
+bool IsPlainSubquery(const Plan& plan, const ColumnSet& outer) {
+  if (!Mentions(plan, outer)) {
+    return true;
+  }
+  if (const auto* filter = plan.As<Filter>()) {
+    return IsLookUp(*filter, outer) && !Mentions(*plan.inputs[0], outer);
+  }
+  const auto* aggregate = plan.As<Aggregate>();
+  bool passes_rows_on =
+      aggregate != nullptr ? aggregate->sets.empty() : plan.As<Project>() != nullptr;
+  ForEachExpression(
+      plan, [&](const ExprPtr& one) { passes_rows_on = passes_rows_on && !Mentions(*one, outer); });
+  return passes_rows_on && IsPlainSubquery(*plan.inputs[0], outer);
+}
+
+bool IsFilteredScan(const Plan& plan) {
+  if (const auto* scan = plan.As<Scan>()) {
+    return !scan->sample.IsSet();
+  }
+  return (plan.As<Filter>() != nullptr || plan.As<Project>() != nullptr) &&
+         IsFilteredScan(*plan.inputs[0]);
+}
+
+bool IsOrderedOrPlain(const Plan& plan, const Window& window) {
+  const auto is_ordered = [](const WindowCall& call) { return !call.order_by.empty(); };
+  const auto is_like_first = [&](const WindowCall& call) {
+    return !call.rows &&
+           std::ranges::equal(call.partition_by, window.calls[0].partition_by,
+                              [](const ExprPtr& a, const ExprPtr& b) { return Equal(*a, *b); });
+  };
+  return std::ranges::any_of(window.calls, is_ordered) ||
+         (std::ranges::all_of(window.calls, is_like_first) && IsFilteredScan(*plan.inputs[0]) &&
+          !IsRandom(plan));
+}
+
+}  // namespace
+
+bool HasOnlyPlainCorrelation(const Plan& plan) {
+  bool plain = true;
+  ForEachNode(plan, [&](const Plan& node) {
+    ForEachSubquery(node, [&](const Subquery& subquery) {
+      plain = plain && IsPlainSubquery(*subquery.plan, VisibleToSubqueries(node, {})) &&
+              HasOnlyPlainCorrelation(*subquery.plan);
+    });
+  });
+  return plain;
+}
+
+bool HasOnlyPlainTotals(const Plan& plan) {
+  bool plain = true;
+  ForEachNode(plan, [&](const Plan& node) {
+    const auto* window = node.As<Window>();
+    plain = plain && (window == nullptr || IsOrderedOrPlain(node, *window));
+    ForEachSubquery(node, [&](const Subquery& subquery) {
+      plain = plain && HasOnlyPlainTotals(*subquery.plan);
+    });
+  });
+  return plain;
+}
+
+}  // namespace skep::plan
