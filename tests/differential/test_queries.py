@@ -1,7 +1,7 @@
 """A sample of random queries on every layout, and checks that a wrong answer would be noticed."""
 
 from differential import queries
-from differential.queries.random_expressions import Dice
+from differential.queries.dice import Dice
 from differential.queries.random_queries import draw_query
 from differential.queries.trial import Trial, compare_rows
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from random import Random
 
 from . import operations, tree
 from .dataset import JOIN_KEYS, draw_constant
+from .dice import Dice, Theme
 from .operations import Operation
 from .tree import Call, Column, Expression, Literal
 from .values import NESTED, SCALARS, Kind
@@ -15,11 +15,6 @@ from .values import NESTED, SCALARS, Kind
 _OPERATORS = ("=", "=", "<>", "<", "<=", ">", ">=", "<=>")
 _DIRECTIONS = ("", "", "DESC", "ASC NULLS LAST", "DESC NULLS FIRST")
 _RANGE_KINDS = (*operations.NUMBERS, Kind.DATE, Kind.TIMESTAMP)
-
-
-class Dice(Random):
-    def chance(self, probability: float) -> bool:
-        return self.random() < probability
 
 
 @dataclass(frozen=True)
@@ -64,7 +59,7 @@ class RandomExpressions:
 
     def value(self, scope: Scope, kind: Kind, levels: int = 2) -> Expression:
         dice = self._dice
-        if scope.depth > 0 and kind not in NESTED and dice.chance(0.05):
+        if scope.depth > 0 and kind not in NESTED and dice.chance(0.04, Theme.SUBQUERIES):
             return tree.Subquery(kind, self._subquery(scope, kind, ""))
         if levels > 0 and kind is Kind.BOOLEAN and dice.chance(0.6):
             return self.condition(scope, levels - 1)
@@ -78,7 +73,7 @@ class RandomExpressions:
         dice = self._dice
         if levels > 0 and dice.chance(0.35):
             return self._compound(scope, levels - 1)
-        if scope.depth > 0 and dice.chance(0.25):
+        if scope.depth > 0 and dice.chance(0.2, Theme.SUBQUERIES):
             return self._subquery_test(scope)
         if dice.chance(0.1):
             return self._rare_test(scope)
@@ -93,11 +88,22 @@ class RandomExpressions:
         first = self.column(left, [kind for kind in Kind if kind in kinds])
         if first is None:
             return self.condition(Scope((*left, *right)), 0)
-        namesakes = [column for column in right if column.name == first.name]
+        namesakes = [one for one in right if (one.name, one.kind) == (first.name, first.kind)]
         second = self.column(namesakes if namesakes and dice.chance(0.7) else right, [first.kind])
         assert second is not None
         operator = "=" if first.kind in NESTED or dice.chance(0.65) else dice.choice(_OPERATORS)
         return compare(operator, *dice.sample([first, second], 2))
+
+    def tangle(self, scope: Scope) -> list[Expression]:
+        """Comparisons among a few columns and constants, from which an optimizer derives more."""
+        kind = self.kind(scope)
+        few = [self.value(replace(scope, depth=0), kind, 0) for _ in range(3)]
+        return [
+            self._filter(self._dice.choice(few))
+            if self._dice.chance(0.5)
+            else compare(self._dice.choice(_OPERATORS), *self._dice.sample(few, 2))
+            for _ in range(self._dice.randint(2, 4))
+        ]
 
     def aggregate(self, scope: Scope, kind: Kind | None = None) -> Call:
         choices = [

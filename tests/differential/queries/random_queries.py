@@ -9,10 +9,11 @@ from typing import Generic, TypeVar, Union
 
 from . import operations, tree
 from .dataset import JOIN_KEYS, KINDS, TABLE_SIZES
+from .dice import Dice, Theme
 from .operations import Operation
-from .random_expressions import Dice, RandomExpressions, Scope, compare, connect
+from .random_expressions import RandomExpressions, Scope, compare, connect
 from .tree import Column, Expression, Item, Query, Select, Source
-from .values import NESTED, SCALARS, Kind
+from .values import SCALARS, Kind
 
 _MOST_ROWS = 6000
 _MOST_CORRELATED_ROWS = 60_000  # The judge runs a subquery again for each outer row.
@@ -43,7 +44,9 @@ class _Place:
 
 
 def draw_query(dice: Dice) -> Query:
-    return _RandomQueries(dice).query(_Place(depth=dice.choice((0, 1, 1, 1, 2, 2, 3)))).node
+    dice.favourite = dice.choice((*Theme, Theme.SUBQUERIES, Theme.FILTERS, None))
+    depths = (1, 2, 2, 3) if dice.favourite is Theme.SUBQUERIES else (0, 1, 1, 1, 2, 2)
+    return _RandomQueries(dice).query(_Place(depth=dice.choice(depths))).node
 
 
 class _RandomQueries:
@@ -56,14 +59,15 @@ class _RandomQueries:
     def query(self, place: _Place, kinds: Sequence[Kind] | None = None) -> _Sized[Query]:
         dice = self._dice
         body: _Sized[Query]
-        if place.depth > 0 and dice.chance(0.15):
+        if place.depth > 0 and dice.chance(0.12, Theme.SET_OPERATIONS):
             left = self.query(place.inner(), kinds)
             right = self.query(place.inner(), [column.kind for column in tree.outputs(left.node)])
             operation = tree.SetOperation(dice.choice(_SET_OPERATORS), left.node, right.node)
             body = _Sized(operation, left.rows + right.rows)
         else:
             body = self._select(place, kinds)
-        if any(column.kind in NESTED for column in tree.outputs(body.node)) or dice.chance(0.8):
+        sortable = all(column.kind in SCALARS for column in tree.outputs(body.node))
+        if not sortable or not dice.chance(0.18, Theme.LIMITS):
             return body
         limit = dice.choice((None, None, 0, 1, 2, 3, 5, 5, 10, 100, 2500))
         order = tree.Order(self._sort_keys(body.node), limit, dice.choice((None, None, 1, 4, 2100)))
@@ -95,8 +99,8 @@ class _RandomQueries:
         if scope.outer and dice.chance(0.8):
             terms.append(self._expressions.link(scope.own, scope.outer))
         terms += [self._expressions.condition(scope) for _ in range(dice.choice((0, 0, 1, 1, 2)))]
-        if dice.chance(0.08):
-            terms.append(self._expressions.link(scope.own, scope.own))
+        if dice.chance(0.1, Theme.FILTERS):
+            terms += self._expressions.tangle(scope)
         return connect("AND", terms) if terms else None
 
     def _select(self, place: _Place, kinds: Sequence[Kind] | None) -> _Sized[Select]:
@@ -109,7 +113,7 @@ class _RandomQueries:
         scope = self._scope(source, place)
         select = Select((), source.node, self._where(scope), distinct=dice.chance(0.12))
         rows = source.rows
-        if dice.chance(0.3):
+        if dice.chance(0.25, Theme.GROUPS):
             grouping = self._grouping(scope)
             scope = _grouped_scope(scope, grouping)
             having = expressions.condition(scope, 1) if dice.chance(0.3) else None
@@ -123,11 +127,17 @@ class _RandomQueries:
         dice, expressions = self._dice, self._expressions
         key = tree.unique_key(select.source, select.grouping)
         windows: list[Expression] = []
-        if dice.chance(0.25):
+        if dice.chance(0.2, Theme.WINDOWS):
             keys = expressions.window_keys(scope)
             windows += [
                 expressions.window(scope, keys, key is not None) for _ in range(dice.randint(1, 4))
             ]
+            if dice.chance(0.15):  # DuckDB joins the rows to such totals, and sorts nothing.
+                totals = [expressions.window(scope, keys, unique=False) for _ in range(2)]
+                partition = totals[0].partition
+                windows = [
+                    replace(one, partition=partition, order=(), frame=None) for one in totals
+                ]
         if kinds is not None:
             fitting = ([one for one in windows if one.kind is kind] for kind in kinds)
             return self._items(
@@ -203,8 +213,8 @@ class _RandomQueries:
         source: _Sized[Source] = self._primary(place)
         for _ in range(self._dice.choice((0,) * 12 + (1, 2))):
             source = self._lateral_view(source, place)
-        for _ in range(self._dice.choice((0, 0, 0, 0, 1, 1, 1, 2, 3))):
-            if source.rows <= place.most_rows:
+        for share in (0.3, 0.15, 0.1):
+            if source.rows <= place.most_rows and self._dice.chance(share, Theme.JOINS):
                 source = self._join(source, place)
         return source
 
@@ -294,7 +304,7 @@ class _RandomQueries:
         if tables and not join.only_filters and dice.chance(0.15):
             using = tuple(dice.sample(JOIN_KEYS, dice.randint(1, 2)))
             return _Sized(replace(join, using=using), left.rows * right.rows // 3)
-        if not terms or dice.chance(0.3):
+        if not terms or dice.chance(0.25, Theme.FILTERS):
             both = own + tree.columns(right.node)
             depth = place.depth if form == "INNER" else 0  # Skep refuses a subquery in the others.
             scope = Scope(both, place.outer, both, max(rows, 1), depth)

@@ -12,10 +12,10 @@ import skep
 from . import tree
 from .copies import LAYOUTS, Copies
 from .dataset import draw_dataset
+from .dice import Dice
 from .hive_printer import hive_statements
 from .judge import Judge
 from .printer import Unjudgeable
-from .random_expressions import Dice
 from .random_queries import draw_query
 from .shrinking import shrink
 from .values import Row
