@@ -14,7 +14,7 @@ from differential.expressions.runs import ZONES, Run
 
 PARTS = {
     "expressions": "random calls, judged by Hive",
-    "queries": "random relational queries, judged by SQLite or DuckDB",
+    "queries": "random relational queries, judged by SQLite",
     "pairs": "every function with every pair of argument types, judged by Hive",
 }
 
