@@ -82,6 +82,7 @@ class Connection:
     def __init__(self, handle: _native._Connection, timestamp_unit: str) -> None:
         self._handle = handle
         self._timestamp_unit = timestamp_unit
+        self._pass_on_messages()
 
     def __enter__(self) -> Connection:
         return self

@@ -13,7 +13,8 @@
 
 namespace skep::cli {
 
-enum class OutputFormat { kHive, kTable, kTsv2, kCsv2, kJson, kVertical };
+// kEscapedHive is kHive with \n and \r for the line breaks in values.
+enum class OutputFormat { kHive, kEscapedHive, kTable, kTsv2, kCsv2, kJson, kVertical };
 
 enum class Command { kSql, kDump, kCompact, kDoctor, kAttach, kImport, kServe, kPasswd };
 

@@ -15,7 +15,8 @@ class DelimitedPrinter final : public RowPrinter {
   DelimitedPrinter(OutputFormat format, bool header, const Result& result, RowOutput& output)
       : RowPrinter(result, output),
         separator_(format == OutputFormat::kCsv2 ? ',' : '\t'),
-        quotes_(format != OutputFormat::kHive) {
+        quotes_(format == OutputFormat::kCsv2 || format == OutputFormat::kTsv2),
+        escapes_(format == OutputFormat::kEscapedHive) {
     if (!header) {
       return;
     }
@@ -54,12 +55,19 @@ class DelimitedPrinter final : public RowPrinter {
         out.append(c == '"' ? 2 : 1, c);
       }
       out += '"';
+    } else if (escapes_ && out.find_first_of("\r\n", start) != std::string::npos) {
+      field_.assign(out, start);
+      out.resize(start);
+      for (const char c : field_) {
+        out += c == '\n' ? "\\n" : c == '\r' ? "\\r" : std::string_view(&c, 1);
+      }
     }
     out += separator_;
   }
 
   char separator_;
   bool quotes_;
+  bool escapes_;
   std::string field_;
 };
 

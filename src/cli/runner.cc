@@ -35,6 +35,10 @@ OutputFormat DefaultFormat() {
   return isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kHive;
 }
 
+bool IsOn(const Session& session, std::string_view setting) {
+  return EqualsIgnoreCase(session.Setting(setting).value_or(""), "true");
+}
+
 }  // namespace
 
 bool IsQuit(std::string_view statement) {
@@ -112,6 +116,8 @@ Stop Runner::RunReady(ScriptSplitter& splitter, const Source& source) {
 }
 
 Stop Runner::RunAndReport(const ScriptStatement& statement, const Source& source) {
+  const bool failed_before = any_failed_;
+  last_failed_ = false;
   try {
     return Run(statement, source);
   } catch (const std::exception&) {
@@ -119,6 +125,11 @@ Stop Runner::RunAndReport(const ScriptStatement& statement, const Source& source
   }
   if (watcher_.interrupted()) {
     return Stop::kInterrupted;
+  }
+  if (IsOn(*session_, "hive.cli.errors.ignore")) {
+    any_failed_ = failed_before;
+    last_failed_ = true;
+    return Stop::kNo;
   }
   return options_.force ? Stop::kNo : Stop::kFailed;
 }
@@ -191,10 +202,12 @@ void Runner::Execute(const ScriptStatement& statement, bool report_time) {
 }
 
 std::int64_t Runner::PrintRows(Result& result, const Batch* batch) {
-  const bool header = options_.show_header.value_or(
-      format_ != OutputFormat::kHive ||
-      EqualsIgnoreCase(session_->Setting("hive.cli.print.header").value_or(""), "true"));
-  const std::unique_ptr<RowPrinter> printer = MakeRowPrinter(format_, header, result, output_);
+  const bool header = options_.show_header.value_or(format_ != OutputFormat::kHive ||
+                                                    IsOn(*session_, "hive.cli.print.header"));
+  const bool escapes =
+      format_ == OutputFormat::kHive && IsOn(*session_, "hive.cli.print.escape.crlf");
+  const std::unique_ptr<RowPrinter> printer =
+      MakeRowPrinter(escapes ? OutputFormat::kEscapedHive : format_, header, result, output_);
   std::int64_t rows = 0;
   for (; batch != nullptr; batch = result.Next()) {
     if (watcher_.interrupted()) {

@@ -30,8 +30,8 @@ class Runner {
   Stop RunFile(const std::string& path);
   Stop RunStandardInput();
 
-  // Even one that --force went past.
-  bool any_failed() const { return any_failed_; }
+  // Even one that --force went past. Under hive.cli.errors.ignore only the last counts, as in Hive.
+  bool any_failed() const { return any_failed_ || last_failed_; }
   Session& session() { return *session_; }
 
  private:
@@ -59,6 +59,7 @@ class Runner {
   RowOutput output_;
   std::unique_ptr<Session> session_;
   bool any_failed_ = false;
+  bool last_failed_ = false;
 };
 
 }  // namespace skep::cli

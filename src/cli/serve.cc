@@ -12,6 +12,7 @@
 
 #include <fmt/format.h>
 
+#include "base/setting_warnings.h"
 #include "base/settings.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
@@ -130,6 +131,9 @@ class Services {
     Settings checked;
     for (const auto& [key, value] : context_.settings) {
       checked.Set(key, value);
+      if (const auto warning = SettingWarning(key, value)) {
+        context_.log("Warning: " + *warning);
+      }
     }
     PreparePaths(options, context_);
     Listen(options.serve);

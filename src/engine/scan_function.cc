@@ -90,6 +90,12 @@ void PlanSplits(const ScanData& data, SharedState& state, const Predicate& predi
   RestrictBuckets(buckets, predicate);
   std::vector<FileSplit> files =
       ListFiles(job.context, table, partitions, state.scan->WantsRowIds());
+  if ((job.scan.sample.percent || job.scan.sample.bytes) && !files.empty()) {
+    // The seed picks the file that a sample starts with.
+    const auto seed =
+        static_cast<std::size_t>(job.context.settings.Number("hive.sample.seednumber"));
+    std::ranges::rotate(files, files.begin() + static_cast<std::ptrdiff_t>(seed % files.size()));
+  }
   state.splits =
       state.scan->Divide(PruneBuckets(job.context, table, buckets, std::move(files), client));
   if (const auto bytes = SampleBytes(job.scan.sample, state.splits)) {

@@ -10,7 +10,9 @@
 
 #include <fmt/format.h>
 
+#include "base/obeyed_settings.h"
 #include "base/resources.h"
+#include "base/setting_values.h"
 #include "base/strings.h"
 #include "engine/child_process.h"
 #include "format/losses.h"
@@ -116,11 +118,15 @@ std::vector<std::string> ScriptEnvironment(const Settings& settings) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     entries.emplace_back(*entry);
   }
+  const std::vector<std::string> withheld =
+      ParseSettingList(settings.Text("hive.script.operator.env.blacklist"));
   for (const auto& [key, value] : settings.All()) {
     const auto mentions = [lower = ToLower(key)](std::string_view word) {
       return lower.find(word) != std::string::npos;
     };
-    if (mentions("secret") || mentions("password") || mentions("token")) {
+    if (mentions("secret") || mentions("password") || mentions("token") ||
+        std::ranges::any_of(
+            withheld, [&](const std::string& name) { return MainSettingName(name) == key; })) {
       continue;
     }
     std::string name = key;

@@ -6,6 +6,7 @@
 
 #include "base/overloaded.h"
 #include "base/scan_columns.h"
+#include "base/strings.h"
 #include "functions/nested_keys.h"
 #include "hiveql/parser.h"
 #include "plan/analyze_select.h"
@@ -182,7 +183,7 @@ Relation Analyzer::ScanTable(Table table, const std::string& alias, Position pos
   const std::size_t data_columns = table.storage.columns.size();
   const std::size_t real_columns = data_columns + table.partition_columns.size();
   const auto width =
-      view_ != nullptr ? FindProperty(view_->widths, table.name.ToString()) : std::nullopt;
+      view_ != nullptr ? FindProperty(view_->view.widths, table.name.ToString()) : std::nullopt;
   const std::size_t visible_columns = width ? std::stoul(*width) : data_columns;
   std::vector<Column> output;
   std::vector<Binding> bindings;
@@ -214,7 +215,7 @@ Relation Analyzer::ExpandView(const Table& view, const std::string& alias, Posit
   common_tables_ = nullptr;
   database_ = view.view.database;
   open_views_.push_back(view.name);
-  view_ = &view.view;
+  view_ = &view;
   EnterStoredText(view);
   try {
     Query query = AnalyzeQuery(*ParseQuery(view.view.text));
@@ -236,6 +237,12 @@ Relation Analyzer::ExpandView(const Table& view, const std::string& alias, Posit
                 error.hint())
         .At(position);
   }
+}
+
+std::string Analyzer::ColumnLabel() const {
+  return ToLower(view_ == nullptr
+                     ? context_.settings.Text(kColumnLabelKey)
+                     : FindProperty(view_->properties, kColumnLabelKey).value_or("_c"));
 }
 
 Relation Analyzer::AnalyzeJoin(const ast::Join& join, const Scope* outer) {

@@ -26,14 +26,14 @@ struct Item {
 };
 
 // Hive names a column after the column or field that it shows, even through a cast.
-std::string DefaultName(const ast::Expression& expression, std::size_t position) {
+std::optional<std::string> ShownName(const ast::Expression& expression) {
   const auto* cast = expression.As<ast::Cast>();
   const ast::Expression& shown = cast != nullptr ? *cast->operand : expression;
   if (const auto* name = shown.As<ast::Name>()) {
     return name->name;
   }
   const auto* dot = shown.As<ast::Dot>();
-  return dot != nullptr ? dot->field : fmt::format("_c{}", position);
+  return dot != nullptr ? std::optional(dot->field) : std::nullopt;
 }
 
 bool IsTableFunction(const ast::Expression& expression) {
@@ -71,7 +71,7 @@ bool UsesAlias(const std::vector<Item>& items, const ast::Expression& key) {
     const Item* item = FindByAlias(items, part);
     if (item != nullptr && item->source && !item->borrowed) {
       uses = uses || item->source->As<ast::Cast>() != nullptr ||
-             DefaultName(*item->source, 0) != item->name;
+             ShownName(*item->source) != item->name;
     }
   });
   return uses;
@@ -248,6 +248,7 @@ class SelectAnalyzer {
   void ListItems() {
     const bool qualified =
         analyzer_.context().settings.Flag("hive.resultset.use.unique.column.names");
+    const std::string label = analyzer_.ColumnLabel();
     const Binder binder(analyzer_, scope_, "the select list");
     for (const auto& [expression, aliases] : select_.items) {
       const std::vector<const Binding*> columns = binder.Expand(*expression);
@@ -270,7 +271,8 @@ class SelectAnalyzer {
             .At(expression->position);
       }
       const std::string name =
-          aliases.empty() ? DefaultName(*expression, items_.size()) : aliases[0];
+          aliases.empty() ? ShownName(*expression).value_or(label + std::to_string(items_.size()))
+                          : aliases[0];
       items_.push_back({expression, name, name});
       items_.back().borrowed = aliases.empty() && expression->As<ast::Cast>() != nullptr;
     }

@@ -12,6 +12,9 @@
 
 namespace skep::plan {
 
+// A setting. A view that was made while it was set keeps it as a property.
+inline constexpr const char* kColumnLabelKey = "hive.autogen.columnalias.prefix.label";
+
 class Analyzer {
  public:
   explicit Analyzer(const Context& context)
@@ -68,6 +71,8 @@ class Analyzer {
   };
 
   const Context& context() const { return context_; }
+  // What comes before the position in the name of a column that has no alias.
+  std::string ColumnLabel() const;
   Column NewColumn(Type type, std::string name);
   // The column that holds the value: itself if it is one, or else a new one added to `computed`.
   Column Materialize(const ExprPtr& value, const std::string& name,
@@ -113,7 +118,7 @@ class Analyzer {
     std::string database_;
     std::size_t open_common_tables_;
     std::size_t open_views_;
-    const View* view_;
+    const Table* view_;
     const Table* untrusted_;
   };
 
@@ -139,7 +144,7 @@ class Analyzer {
   std::shared_ptr<const CommonTables> common_tables_;
   std::vector<const ast::CommonTable*> open_common_tables_;
   std::vector<TableName> open_views_;
-  const View* view_ = nullptr;  // The innermost of those.
+  const Table* view_ = nullptr;  // The innermost of those.
   const Table* untrusted_ =
       nullptr;  // Holds the text that is being analyzed, or text that uses it.
   ColumnSet text_partition_columns_;

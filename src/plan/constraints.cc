@@ -113,7 +113,9 @@ Query EnforceConstraints(Analyzer& analyzer, const Table& table, Query rows, std
   std::vector<ExprPtr> branches;
   for (const Constraint& constraint : table.constraints) {
     const bool is_check = constraint.kind == Constraint::Kind::kCheck;
-    if (constraint.enabled && (is_check || constraint.kind == Constraint::Kind::kNotNull)) {
+    const bool is_not_null = constraint.kind == Constraint::Kind::kNotNull &&
+                             analyzer.context().settings.Flag("hive.constraint.notnull.enforce");
+    if (constraint.enabled && (is_check || is_not_null)) {
       const auto [breach, failure] = is_check ? BreachOfCheck(analyzer, table, constraint, row)
                                               : BreachOfNotNull(analyzer, table, constraint, row);
       branches.insert(branches.end(), {breach, failure});

@@ -50,6 +50,9 @@ std::string ValueText(const Context& context, const ast::PartitionValue& entry, 
                 fmt::format("the value of partition column '{}' is empty", entry.column),
                 "If a variable should have given it, check that the variable is set.");
   }
+  if (entry.text && !context.settings.Flag("hive.typecheck.on.insert")) {
+    return *entry.text;
+  }
   Analyzer analyzer(context);
   const ExprPtr given = BindConstant(analyzer, *entry.value, "a partition value");
   // A number keeps its spelling in a text column, and text is read as a directory name would be.

@@ -13,7 +13,13 @@ CompactionRounds::CompactionRounds(Warehouse& warehouse, const ServerContext& co
     : context_(context),
       session_(warehouse.Connect({
           .settings = context.settings,
-          .on_message = [this](MessageKind, const std::string& text) { context_.log(text); },
+          .on_message =
+              [this](MessageKind, const std::string& text) {
+                // The server has already warned of the settings that the session starts with.
+                if (running_ || ending_) {
+                  context_.log(text);
+                }
+              },
       })),
       thread_(StartRepeating(pause, [this] { RunRound(); })) {}
 

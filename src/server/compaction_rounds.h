@@ -21,10 +21,10 @@ class CompactionRounds {
   void RunRound();
 
   const ServerContext& context_;
-  const std::unique_ptr<Session> session_;
-  std::string last_failure_;
   std::atomic<bool> running_ = false;
   std::atomic<bool> ending_ = false;
+  const std::unique_ptr<Session> session_;
+  std::string last_failure_;
   std::jthread thread_;
 };
 

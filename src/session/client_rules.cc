@@ -1,9 +1,13 @@
 #include "session/client_rules.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
+#include "base/obeyed_settings.h"
 #include "base/resources.h"
 #include "base/secrets.h"
+#include "base/setting_values.h"
 #include "base/strings.h"
 #include "session/session_state.h"
 
@@ -22,6 +26,16 @@ bool TakesMore(const Settings& wanted, const Settings& given) {
          wanted.Number(kConnections) > given.Number(kConnections);
 }
 
+// Whether a list that the session started with has the setting's name, or the start of it.
+bool IsInStartingList(const SessionState& session, const std::string& list, std::string_view key) {
+  const auto given = session.options.settings.find(list);
+  return given != session.options.settings.end() &&
+         std::ranges::any_of(ParseSettingList(given->second), [&](const std::string& entry) {
+           return key.starts_with(entry) ||
+                  MainSettingName(key).starts_with(MainSettingName(entry));
+         });
+}
+
 }  // namespace
 
 void RefuseIfConfined(const SessionState& session, std::string_view action, std::string hint) {
@@ -34,7 +48,8 @@ void RefuseIfConfined(const SessionState& session, std::string_view action, std:
 void CheckMayChangeSetting(const SessionState& session, const std::string& key,
                            const std::string& value) {
   constexpr const char* kHint = "The server takes it from --hiveconf when it starts.";
-  if (IsStorageSetting(ToLower(key))) {
+  if (IsStorageSetting(ToLower(key)) ||
+      IsInStartingList(session, "hive.conf.restricted.list", key)) {
     RefuseIfConfined(session, "change " + key, kHint);
   }
   if (!session.confinement || !key.starts_with("skep.")) {
@@ -51,10 +66,15 @@ void CheckMayChangeSetting(const SessionState& session, const std::string& key,
   }
 }
 
+bool IsHiddenFromClient(const SessionState& session, const std::string& key) {
+  return session.confinement && IsInStartingList(session, "hive.conf.hidden.list", key);
+}
+
 void CheckMayReadSetting(const SessionState& session, const std::string& key) {
   const auto given = session.options.settings.find(key);
-  if (given != session.options.settings.end() &&
-      (IsSecretName(key) || HideCredentials(given->second) != given->second)) {
+  const bool is_credential = given != session.options.settings.end() &&
+                             (IsSecretName(key) || HideCredentials(given->second) != given->second);
+  if (is_credential || (session.settings.Find(key) && IsHiddenFromClient(session, key))) {
     RefuseIfConfined(session, "read " + key);
   }
 }

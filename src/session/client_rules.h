@@ -12,11 +12,13 @@ struct SessionState;
 // `action` completes "a remote session cannot ...".
 void RefuseIfConfined(const SessionState& session, std::string_view action, std::string hint = {});
 
-// Throws for settings that say where storage is or how to log in to it, and for more threads,
-// memory or connections than the session started with.
+// Throws for settings that say where storage is or how to log in to it, for those of the server's
+// hive.conf.restricted.list, and for more threads, memory or connections than it started with.
 void CheckMayChangeSetting(const SessionState& session, const std::string& key,
                            const std::string& value);
-// Throws for the credentials that the session started with.
+// Whether the server's hive.conf.hidden.list names the setting.
+bool IsHiddenFromClient(const SessionState& session, const std::string& key);
+// Throws for such a setting, and for the credentials that the session started with.
 void CheckMayReadSetting(const SessionState& session, const std::string& key);
 
 }  // namespace skep

@@ -95,6 +95,9 @@ Table DefineView(Statement& statement, const ast::CreateView& create) {
     view.properties["comment"] = *create.comment;
   }
   ApplyProperties(view, create.properties);
+  if (statement.session.settings.IsSet(plan::kColumnLabelKey)) {
+    view.properties[plan::kColumnLabelKey] = analyzer.ColumnLabel();
+  }
   CheckDefinition(statement, view);
   return view;
 }
@@ -208,6 +211,7 @@ Rows Run(Statement& statement, const ast::CreateView& create) {
     view.id = existing->id;
     Properties kept = existing->properties;
     kept.erase(kAuthorProperty);  // The new query is its new owner's.
+    kept.erase(plan::kColumnLabelKey);
     view.properties.merge(kept);
   }
   Publication publication(statement.tables);

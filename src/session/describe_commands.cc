@@ -223,6 +223,9 @@ Rows Run(Statement& statement, const ast::DescribeTable& describe) {
   out.Columns(ShownColumns(partition ? *partition->storage : table.storage));
   if (table.IsPartitioned()) {
     out.Columns(formatted ? std::vector<Field>() : table.partition_columns);
+  }
+  if (table.IsPartitioned() &&
+      statement.session.settings.Flag("hive.display.partition.cols.separately")) {
     out.Section("# Partition Information");
     out.Header();
     out.Columns(table.partition_columns);

@@ -4,9 +4,12 @@
 #include <mutex>
 
 #include "base/failures.h"
+#include "base/obeyed_settings.h"
+#include "base/strings.h"
 #include "fs/paths.h"
 #include "functions/registry.h"
 #include "hiveql/parser.h"
+#include "hiveql/standard_names.h"
 #include "session/attach.h"
 #include "session/commands.h"
 #include "session/diagnose.h"
@@ -70,7 +73,7 @@ class LocalSession final : public Session {
 
   std::unique_ptr<Result> Execute(std::string_view text, Position start) override {
     const auto control = NewControl();
-    const ast::Statement syntax = ParseStatement(SubstituteVariables(text), start);
+    const ast::Statement syntax = Parse(text, start);
     // A query that could hold no lock starts again if it is overtaken before it has given a row.
     constexpr int kMostAttempts = 5;
     for (int attempts = 1;; ++attempts) {
@@ -151,7 +154,8 @@ class LocalSession final : public Session {
 
   std::optional<std::string> Configure(const std::string& key,
                                        const std::optional<std::string>& value) override {
-    std::optional<std::string> earlier = state_.settings.IsSet(key) ? Setting(key) : std::nullopt;
+    std::optional<std::string> earlier =
+        state_.settings.IsSet(MainSettingName(key)) ? Setting(key) : std::nullopt;
     if (value) {
       state_.ChangeSetting(key, *value);
     } else {
@@ -178,6 +182,14 @@ class LocalSession final : public Session {
   }
 
  private:
+  ast::Statement Parse(std::string_view text, Position start) const {
+    const bool has_standard_names =
+        EqualsIgnoreCase(state_.settings.Text("hive.support.quoted.identifiers"), "standard");
+    const std::string whole = SubstituteVariables(text);
+    return has_standard_names ? ParseStatement(BackQuoteStandardNames(whole), start)
+                              : ParseStatement(whole, start);
+  }
+
   std::unique_ptr<Result> RunOnce(const ast::Statement& syntax,
                                   const std::shared_ptr<StatementControl>& control) {
     const auto loan = FreesSpace(syntax) ? state_.metastore->BorrowSpace() : nullptr;

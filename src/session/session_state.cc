@@ -4,8 +4,10 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/obeyed_settings.h"
 #include "base/process.h"
 #include "base/resources.h"
+#include "base/setting_warnings.h"
 #include "base/strings.h"
 #include "metastore/patience.h"
 #include "session/address_settings.h"
@@ -75,6 +77,10 @@ SessionState::SessionState(WarehouseAddress warehouse_address, SessionOptions se
   RenewPatience(nullptr);
   for (const auto& [key, value] : options.settings) {
     CheckAddressSetting(address, metastore->catalog(), key, value);
+    // A server has warned of its own settings, when it started.
+    if (const auto warning = SettingWarning(key, value); warning && !confinement) {
+      Tell(MessageKind::kWarning, *warning);
+    }
   }
   if (database != "default") {
     metastore->catalog().GetDatabase(database);
@@ -113,12 +119,15 @@ void SessionState::ChangeSetting(const std::string& key, const std::string& valu
   CheckMayChangeSetting(*this, name, value);
   CheckAddressSetting(address, metastore->catalog(), name, value);
   settings.Set(name, value);
+  if (const auto warning = SettingWarning(name, value)) {
+    Tell(MessageKind::kWarning, *warning);
+  }
 }
 
 void SessionState::ResetSetting(const std::string& key) {
   settings.Unset(key);
   for (const auto& [first_key, first_value] : options.settings) {
-    if (!settings.IsSet(first_key)) {
+    if (MainSettingName(first_key) == MainSettingName(key)) {
       settings.Set(first_key, first_value);
     }
   }

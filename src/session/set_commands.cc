@@ -5,6 +5,7 @@
 #include "base/refused_settings.h"
 #include "base/secrets.h"
 #include "session/address_settings.h"
+#include "session/client_rules.h"
 #include "session/commands.h"
 
 namespace skep {
@@ -39,7 +40,8 @@ Rows ShowAll(const SessionState& session) {
   std::vector<std::string> lines;
   const auto add = [&](const std::string& prefix, const Properties& properties) {
     for (const auto& [key, value] : properties) {
-      lines.push_back(ShowValue(prefix + key, value));
+      lines.push_back(IsHiddenFromClient(session, prefix + key) ? prefix + key + "=(hidden)"
+                                                                : ShowValue(prefix + key, value));
     }
   };
   add("", session.settings.All());

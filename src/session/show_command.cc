@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/name_patterns.h"
+#include "base/obeyed_settings.h"
 #include "base/shown_properties.h"
 #include "base/strings.h"
 #include "session/commands.h"
@@ -43,15 +44,16 @@ Rows ShowTablesExtended(Statement& statement, const ast::Show& show) {
 }
 
 Rows ShowSetting(const std::string& key) {
-  const std::optional<std::string> value = Settings().Find(key);
-  if (!value) {
+  const ObeyedSetting* setting = FindObeyedSetting(key);
+  if (setting == nullptr) {
     throw Error(ErrorCode::kInvalid, fmt::format("{} is not a setting that Skep obeys", key),
                 fmt::format("SET {} shows what it has been set to.", key));
   }
-  const char* type = value == "true" || value == "false" ? "BOOLEAN"
-                     : ParseInt64(*value)                ? "INT"
+  const std::string value(setting->default_value.value_or(""));
+  const char* type = setting->kind == SettingKind::kFlag ? "BOOLEAN"
+                     : ParseInt64(value)                 ? "INT"
                                                          : "STRING";
-  return TextRows({"default", "type", "desc"}, {{*value, type, ""}});
+  return TextRows({"default", "type", "desc"}, {{value, type, ""}});
 }
 
 Rows ShowColumns(const Table& table, const ast::Show& show) {

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "base/process.h"
-#include "base/strings.h"
 #include "layout/other_tables.h"
 #include "layout/partition_key.h"
 #include "plan/rewrites.h"
@@ -21,9 +20,7 @@ FunctionContext FunctionContextOf(const SessionState& state) {
   FunctionContext context{state.settings.Zone(), Int128{NowMillis()} * 1'000'000, state.database,
                           state.user, state.added_files};
   context.integers_are_seconds = state.settings.Flag("hive.int.timestamp.conversion.in.seconds");
-  // Hive takes a level that it does not know for 0.12.
-  const std::string level = state.settings.Text("hive.compat");
-  context.divides_as_decimals = level == "0.13" || EqualsIgnoreCase(level, "latest");
+  context.divides_as_decimals = state.settings.Text("hive.compat") != "0.12";
   if (const Confinement* confinement = state.confinement.get()) {
     context.require_reach = [confinement](const std::string& path) { confinement->Require(path); };
   }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/process.h"
+#include "base/setting_values.h"
 #include "base/shown_properties.h"
 #include "base/strings.h"
 #include "base/translated_table.h"
@@ -40,13 +41,16 @@ void CopyDefinition(Statement& statement, const ast::TableName& name, Table& tab
   }
   table.storage = model.storage;
   table.partition_columns = model.partition_columns;
-  // Hive copies only the properties that say what the files look like.
+  // Hive copies only the properties that say what the files look like, and those asked for.
+  const std::vector<std::string> asked_for = ParseSettingList(
+      statement.session.settings.Text("hive.ddl.createtablelike.properties.whitelist"));
   table.properties.erase("bucketing_version");
   for (const auto& [key, value] : model.properties) {
     const bool transactions = key.starts_with("transactional") && table.kind == TableKind::kManaged;
     if (key == "bucketing_version" || transactions || key.starts_with("orc.") ||
         key.starts_with("parquet.") || key.starts_with("serialization.") ||
-        key == kRenamesProperty || key == kDroppedProperty) {
+        key == kRenamesProperty || key == kDroppedProperty ||
+        std::ranges::count(asked_for, key) > 0) {
       table.properties[key] = value;
     }
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "format/losses.h"
+#include "format/text/codec.h"
 #include "fs/paths.h"
 #include "layout/storage_formats.h"
 #include "skep/error.h"
@@ -52,6 +53,19 @@ FileSchema SchemaForReading(const Table& table, const Storage& storage, const Se
 
 std::int64_t TargetFileSize(const Storage& storage, const Settings& settings) {
   return storage.bucketing.count > 0 ? INT64_MAX : settings.Number("skep.write.target.file.size");
+}
+
+std::string NewFileExtension(const Table& table, const Storage& storage, const FileSchema& schema) {
+  const std::string needed = FormatFor(table, storage).Extension(schema);
+  const std::string asked = schema.settings.Text("hive.output.file.extension");
+  if (needed.empty() && FormatOf(storage) == FileFormat::kText &&
+      text::CodecOfFile(asked) != text::Codec::kNone) {
+    throw Error(ErrorCode::kInvalid,
+                "hive.output.file.extension is " + asked + ", and the text is not compressed",
+                "Such a file could not be read. SET hive.exec.compress.output=true and the "
+                "codec, or choose another extension.");
+  }
+  return asked.ends_with(needed) ? asked : asked + needed;
 }
 
 const std::string& StagingHome(const Table& table, const Partition& partition) {

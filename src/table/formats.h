@@ -21,4 +21,8 @@ std::int64_t TargetFileSize(const Storage& storage, const Settings& settings);
 // The directory that stages a partition's files: the table's, unless the partition lies elsewhere.
 const std::string& StagingHome(const Table& table, const Partition& partition);
 
+// What follows the number in the name of a file that a statement writes. Text is read by the codec
+// that its name ends with, so that comes last; throws if uncompressed text would seem to have one.
+std::string NewFileExtension(const Table& table, const Storage& storage, const FileSchema& schema);
+
 }  // namespace skep

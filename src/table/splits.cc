@@ -8,10 +8,15 @@
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
+#include "layout/skew_directories.h"
+#include "layout/storage_formats.h"
 #include "table/adoption.h"
 
 namespace skep {
 namespace {
+
+constexpr std::string_view kRecursiveListing =
+    "mapreduce.input.fileinputformat.input.dir.recursive";
 
 // Other programs may add and remove files, and Hive reads whatever it finds. So does Skep, but a
 // managed table that has shrunk since Skep last wrote it should not do so in silence.
@@ -45,6 +50,22 @@ void CheckWriteIds(TableContext& context, const Table& table,
       if (name && (name->last > now.high_water || name->visibility > last_transaction)) {
         throw StrangeWrites(table, entry.path);
       }
+    }
+  }
+}
+
+// Told not to look into subdirectories, Hive fails some queries and leaves their rows out of
+// others. It always looks into those of ORC and of skewed values.
+void RefuseSubdirectories(const Table& table, const Partition& partition, const Listing& files) {
+  if (FormatOf(*partition.storage) == FileFormat::kOrc || HasSkewDirectories(table)) {
+    return;
+  }
+  for (const FileInfo& file : files) {
+    if (file.path != partition.location && ParentPath(file.path) != partition.location) {
+      throw Error(ErrorCode::kInvalid,
+                  fmt::format("{} has a file in a subdirectory, and {} is false: {}",
+                              table.name.ToString(), kRecursiveListing, file.path),
+                  "Set it to true, or move the subdirectory away.");
     }
   }
 }
@@ -85,6 +106,7 @@ std::vector<FileSplit> ListFiles(TableContext& context, const Table& table,
     CheckWriteIds(context, table, listings);
   }
 
+  const bool is_recursive = context.settings.Flag(kRecursiveListing);
   std::vector<std::vector<FileSplit>> found(partitions.size());
   std::vector<std::optional<std::string>> missing(partitions.size());
   ParallelFor(partitions.size(), threads, [&](std::size_t i) {
@@ -102,6 +124,9 @@ std::vector<FileSplit> ListFiles(TableContext& context, const Table& table,
     }
     if (entries) {
       entries = DataFilesAmong(context.fs, std::move(*entries));
+      if (!is_recursive) {
+        RefuseSubdirectories(table, *partition, *entries);
+      }
     }
     missing[i] = Shortfall(table, *partition, entries);
     for (FileInfo& file : std::move(entries).value_or(Listing())) {

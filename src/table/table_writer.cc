@@ -262,10 +262,12 @@ FileSeries::NewFile TableWriter::CreateFile(const Target& target, int number,
                 "Raise hive.exec.max.created.files if that is intended.");
   }
   const Format& format = FormatFor(spec_.table, *target.partition.storage);
-  StagedFile file{.name = IsFullAcid(spec_.table)
-                              ? acid::EventFileName(number)
-                              : DataFileName(number) + format.Extension(target.schema),
-                  .directory = directory};
+  StagedFile file{
+      .name = IsFullAcid(spec_.table)
+                  ? acid::EventFileName(number)
+                  : DataFileName(number) +
+                        NewFileExtension(spec_.table, *target.partition.storage, target.schema),
+      .directory = directory};
   FilePlace place = spec_.PlaceOf(target.partition);
   if (!directory.empty()) {
     place.directory = JoinPath(place.directory, directory);

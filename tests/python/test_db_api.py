@@ -115,6 +115,11 @@ def test_settings_choose_the_warehouse_and_the_metastore(skep, monkeypatch):
         module.connect(skep.directory / "other", settings=settings)
 
 
+def test_a_slip_in_a_settings_name_is_a_warning(skep):
+    with pytest.warns(module.Warning, match="Did you mean 'orc.compress'"):
+        module.connect(skep.warehouse, "", settings={"orc.compression": "ZLIB"}).close()
+
+
 def test_a_dropped_result_lets_go_of_its_locks(con, skep):
     con.sql(f"CREATE TABLE t AS {skep.numbers(10_000)}")
     result = con.sql("SELECT n FROM t")

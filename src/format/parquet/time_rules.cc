@@ -105,7 +105,8 @@ Clock TimeRules::Int96Clock(bool keep_instant) const {
   const std::optional<std::string> legacy = FindMetadata(footer_, kLegacyZoneRulesKey);
   return {keep_instant ? TimeZone() : Int96Zone(), hybrid,
           legacy ? EqualsIgnoreCase(*legacy, "true")
-                 : hybrid && !FindMetadata(footer_, kWriterZoneKey)};
+                 : hybrid && !FindMetadata(footer_, kWriterZoneKey) &&
+                       settings_.Flag("hive.parquet.timestamp.legacy.conversion.enabled")};
 }
 
 Clock TimeRules::Int64Clock(bool stores_instants, bool keep_instant) const {

@@ -53,9 +53,7 @@ Codec OutputCodec(const Settings& settings) {
   if (!settings.Flag("hive.exec.compress.output")) {
     return Codec::kNone;
   }
-  const std::string value =
-      settings.Find("mapreduce.output.fileoutputformat.compress.codec")
-          .value_or(settings.Find("mapred.output.compression.codec").value_or("DefaultCodec"));
+  const std::string value = settings.Text("mapreduce.output.fileoutputformat.compress.codec");
   const std::string name = ToLower(Trim(std::string_view(value).substr(value.rfind('.') + 1)));
   for (const HadoopCodec& known : kCodecs) {
     if (known.codec && (name == ToLower(known.name) || name == ToLower(known.name) + "codec")) {

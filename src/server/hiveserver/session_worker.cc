@@ -15,6 +15,8 @@ SessionWorker::SessionWorker(Warehouse& warehouse, SessionOptions options,
   options.on_message = [this](MessageKind kind, const std::string& text) {
     if (current_) {
       current_->Log(kind, text);
+    } else if (!session_ && kind == MessageKind::kWarning) {
+      opening_warnings_.push_back(text);
     }
   };
   std::unique_ptr<Session> session = warehouse.Connect(std::move(options));
@@ -81,6 +83,9 @@ std::shared_ptr<Operation> SessionWorker::TakeNext() {
 
 void SessionWorker::Work() {
   while (const std::shared_ptr<Operation> operation = TakeNext()) {
+    for (const std::string& warning : std::exchange(opening_warnings_, {})) {
+      operation->Log(MessageKind::kWarning, warning);
+    }
     RunInTurn(*operation);
   }
   session_.reset();

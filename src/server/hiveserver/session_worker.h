@@ -36,6 +36,8 @@ class SessionWorker {
 
   Turns& turns_;
   std::unique_ptr<Session> session_;
+  // About the client's settings. Only a statement has a log, so they go into the first one's.
+  std::vector<std::string> opening_warnings_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::shared_ptr<Operation>> queue_;

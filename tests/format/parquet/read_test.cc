@@ -192,6 +192,11 @@ TEST_F(ParquetTest, Int96ShiftsToTheZoneOfAJavaWriter) {
       read(kJava, {{"writer.time.zone", "US/Pacific"}, {"writer.zone.conversion.legacy", "true"}}),
       (Lines{"1990-07-01 01:00:00", "1880-01-01 00:00:00"}));
   EXPECT_EQ(read(kJava, {}), (Lines{"1990-07-01 17:00:00", "1880-01-01 17:00:00"}));
+  // Tokyo's local mean time was 9:18:59 ahead.
+  EXPECT_EQ(ReadAs(Restamp(path, kJava, {}), kTimestamp,
+                   {{"hive.local.time.zone", "Asia/Tokyo"},
+                    {"hive.parquet.timestamp.legacy.conversion.enabled", "false"}})[1],
+            "1880-01-01 17:18:59");
   EXPECT_EQ(read("impala version 2.1", {})[0], "1990-07-01 08:00:00");
   EXPECT_EQ(read("impala version 2.1", {}, "false")[0], "1990-07-01 17:00:00");
   EXPECT_TRUE(Fails(ErrorCode::kUnsupported, "Mars/Olympus",
