@@ -1,7 +1,9 @@
 // Taking dates and times apart, and counting with them.
+#include "base/decimal.h"
 #include "base/strings.h"
 #include "functions/calendar.h"
 #include "functions/cast.h"
+#include "functions/chain.h"
 #include "functions/families.h"
 #include "functions/rounding.h"
 
@@ -108,10 +110,27 @@ bool AppendTruncated(std::string& out, int32_t days, Text unit) {
   return found != std::end(kMonths);
 }
 
+// Hive gives any decimal 18 places. One too large for that type keeps its own here.
+BoundFunction BindTruncateNumber(const Call& call) {
+  std::vector<Argument> arguments(call.arguments.begin(), call.arguments.end());
+  if (arguments.size() == 2 && arguments[1].constant && arguments[1].type.IsNumeric()) {
+    arguments[1] = {kInt, CastValue(*arguments[1].constant, arguments[1].type, kInt)};
+  }
+  BoundFunction function = BindRounding({call.name, arguments, call.context}, Rounding::kDown);
+  const Type wide = Type::Decimal(38, 18);
+  const Type& type = function.result;
+  if (type.kind() != kDecimal || arguments[0].constant || type.scale() > wide.scale() ||
+      type.precision() - type.scale() > wide.precision() - wide.scale()) {
+    return function;
+  }
+  const BoundFunction widen = BindCast(type, wide, call.context.zone);
+  return Chain(std::move(function), widen);
+}
+
 BoundFunction BindTruncate(const Call& call) {
   RequireCount(call, 1, 2);
   if (TypeOf(call, 0).IsNumeric()) {
-    return BindRounding(call, Rounding::kDown);
+    return BindTruncateNumber(call);
   }
   return Fixed({kDate, kString}, kString, Strict(AppendTruncated))(call);
 }
@@ -143,13 +162,28 @@ Int128 FloorToWeek(Int128 time) {
 }
 
 Binder IntervalOf(TypeKind kind, int64_t unit) {
-  return Fixed({kInt}, kind, Strict([unit](int32_t count) { return Int128{count} * unit; }));
+  return [kind, unit](const Call& call) {
+    RequireCount(call, 1, 1);
+    if (TypeOf(call, 0).kind() != kDecimal) {
+      return Fixed({kInt}, kind,
+                   Strict([unit](int32_t count) { return Int128{count} * unit; }))(call);
+    }
+    return Bound(call, {TypeOf(call, 0)}, kind,
+                 Strict([unit, one = PowerOfTen(TypeOf(call, 0).scale())](Int128 count) {
+                   if (count % one != 0 || count / one != static_cast<int32_t>(count / one)) {
+                     ThrowInvalidArgument("INTERVAL", "its number must be whole, and fit an INT");
+                   }
+                   return count / one * unit;
+                 }));
+  };
 }
 
 BoundFunction BindSecondsInterval(const Call& call) {
   RequireCount(call, 1, 1);
   AcceptNumber(call, 0);
-  return Bound(call, {Type::Decimal(19, 9)}, kIntervalDayTime, CopyKernel(), Form::kIdentity);
+  // What is finer than a nanosecond is dropped, where a cast would round it.
+  return Bound(call, {Type::Decimal(38, 28)}, kIntervalDayTime,
+               Strict([](Int128 seconds) { return seconds / PowerOfTen(28 - 9); }));
 }
 
 BoundFunction BindHybridCalendar(const Call& call) {

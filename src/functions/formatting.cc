@@ -1,4 +1,5 @@
 // printf and format_number.
+#include "functions/characters.h"
 #include "functions/families.h"
 #include "functions/format_string.h"
 #include "functions/number_pattern.h"
@@ -39,10 +40,15 @@ BoundFunction BindFormatNumber(const Call& call) {
     if (arguments[1].type.IsText()) {
       return out.Set(row, FormatNumber(arguments[0], row, last.Get(arguments[1].Get<Text>(row))));
     }
-    const auto places = arguments[1].Get<std::int32_t>(row);
+    auto places = arguments[1].Get<std::int32_t>(row);
     if (places < 0) {
       ThrowInvalidArgument("format_number", "the number of places cannot be negative");
     }
+    if (arguments[0].type.kind() != kDecimal) {
+      places = std::min(places, NumberPattern::kMostPlacesOfDouble);
+    }
+    constexpr int kRoomForWhole = 64;
+    RequireTextSize("format_number", std::int64_t{places} + kRoomForWhole);
     out.Set(row, FormatNumber(arguments[0], row, NumberPattern(places)));
   };
   return Bound(call, {AcceptNumber(call, 0), layout}, kString, EachValidRow(std::move(format)));

@@ -7,6 +7,8 @@
 
 #include "base/strings.h"
 #include "functions/cast.h"
+#include "functions/chain.h"
+#include "functions/charset.h"
 #include "functions/families.h"
 #include "functions/java.h"
 #include "skep/error.h"
@@ -15,19 +17,6 @@ namespace skep {
 namespace {
 
 using enum TypeKind;
-
-// `second`, of one argument, applied to the result of `first`.
-BoundFunction Chain(BoundFunction first, const BoundFunction& second) {
-  first.kernel = [inner = first.kernel, outer = second.kernel, between = first.result](
-                     Columns arguments, std::size_t rows, ColumnWriter& out) {
-    ColumnBuffer buffer(between, rows);
-    inner(arguments, rows, buffer);
-    const ColumnView view = buffer.View();
-    outer({&view, 1}, rows, out);
-  };
-  first.result = second.result;
-  return first;
-}
 
 Binder SameAs(Text name) {
   return [name](const Call& call) { return FindFunction(name)->bind(call); };
@@ -41,49 +30,66 @@ Binder Sha2Hex(int bits) {
   };
 }
 
-void EncodeForm(std::string& out, Text text) {
-  for (const char c : text) {
-    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-    if (letter || (c >= '0' && c <= '9') || Text(".-*_").find(c) != Text::npos) {
-      out += c;
-    } else if (c == ' ') {
-      out += '+';
-    } else {
-      out += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-}
-
-// Java throws at a broken escape, and Hive makes NULL of that.
-bool DecodeForm(std::string& out, Text text) {
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '%') {
-      out += text[i] == '+' ? ' ' : text[i];
+bool EncodeForm(std::string& out, Text text, const Charset& charset) {
+  const auto is_plain = [](char c) {
+    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || IsDigit(c) ||
+           Text(".-*_ ").find(c) != Text::npos;
+  };
+  for (const char* next = text.begin(); next != text.end();) {
+    if (is_plain(*next)) {
+      out += *next == ' ' ? '+' : *next;
+      ++next;
       continue;
     }
-    const Text digits = text.substr(i + 1, 2);
-    const char* end = digits.data() + digits.size();
-    unsigned char byte = 0;
-    if (digits.size() < 2 || std::from_chars(digits.data(), end, byte, 16).ptr != end) {
-      return false;
+    const char* end = std::find_if(next, text.end(), is_plain);
+    std::string bytes(charset.name() == "UTF-16" ? kByteOrderMark : "");
+    charset.Encode(bytes.append(std::exchange(next, end), end));
+    for (const unsigned char byte : bytes) {
+      fmt::format_to(std::back_inserter(out), "%{:02X}", byte);
     }
-    out += static_cast<char>(byte);
-    i += 2;
   }
   return true;
 }
 
-Binder FormCoding(Kernel kernel) {
-  return [kernel = std::move(kernel)](const Call& call) {
-    RequireCount(call, 1, 2);
-    if (call.arguments.size() == 2) {
-      const Value charset = RequireConstant(call, 1, kString);
-      const std::string name = charset.is_null() ? "" : ToLower(charset.string());
-      if (name != "utf-8" && name != "utf8") {
-        throw Error(ErrorCode::kUnsupported, fmt::format("{} supports only UTF-8", call.name));
-      }
+// Java throws at a broken escape, and Hive makes NULL of that.
+bool DecodeForm(std::string& out, Text text, const Charset& charset) {
+  while (!text.empty()) {
+    if (text[0] != '%') {
+      out += text[0] == '+' ? ' ' : text[0];
+      text.remove_prefix(1);
+      continue;
     }
-    return Fixed(std::vector<Type>(call.arguments.size(), kString), kString, kernel)(call);
+    std::string bytes;
+    for (; text.starts_with('%'); text.remove_prefix(3)) {
+      unsigned char byte = 0;
+      if (text.size() < 3 ||
+          std::from_chars(&text[1], text.data() + 3, byte, 16).ptr != text.data() + 3) {
+        return false;
+      }
+      bytes += static_cast<char>(byte);
+    }
+    if (Text rest = bytes; charset.IsUtf8()) {
+      out += rest;
+    } else {
+      CharsetDecoder(charset, kReplacementCharacter).Append(rest, /*last=*/true, out);
+    }
+  }
+  return true;
+}
+
+Binder FormCoding(bool (*append)(std::string&, Text, const Charset&)) {
+  return [append](const Call& call) {
+    RequireCount(call, 1, 2);
+    const Value name =
+        call.arguments.size() == 2 ? RequireConstant(call, 1, kString) : Value::String("UTF-8");
+    const std::optional<Charset> charset = Charset::Find(name.is_null() ? "" : name.string());
+    if (!charset) {
+      ThrowInvalidArgument(call.name, "its second argument names no character set");
+    }
+    return Fixed(std::vector<Type>(call.arguments.size(), kString), kString,
+                 Strict([append, charset](std::string& out, Text text) {
+                   return append(out, text, *charset);
+                 }))(call);
   };
 }
 
@@ -126,8 +132,8 @@ const std::map<std::string, Binder>& JavaMethods() {
       {"java.lang.Math.round", Fixed({kDouble}, kBigInt, Strict(RoundHalfUp))},
       {"java.lang.Math.sqrt", JavaReal([](double x) { return std::sqrt(x); })},
       {"java.lang.String.valueOf", Fixed({kString}, kString, CopyKernel())},
-      {"java.net.URLDecoder.decode", FormCoding(Strict(DecodeForm))},
-      {"java.net.URLEncoder.encode", FormCoding(Strict(EncodeForm))},
+      {"java.net.URLDecoder.decode", FormCoding(DecodeForm)},
+      {"java.net.URLEncoder.encode", FormCoding(EncodeForm)},
       {"java.util.UUID.randomUUID", SameAs("uuid")},
       {"org.apache.commons.codec.digest.DigestUtils.md5Hex", SameAs("md5")},
       {"org.apache.commons.codec.digest.DigestUtils.sha1Hex", SameAs("sha1")},
@@ -173,7 +179,7 @@ BoundFunction BindReflect(const Call& call) {
 void AddJavaMethods(Family family) {
   family.Scalar("reflect java_method", "reflect(class, method, a, ...)",
                 "A method's result, as text. Only these: java.net.URLEncoder.encode and "
-                "URLDecoder.decode, in UTF-8; java.util.UUID.randomUUID; java.lang.String.valueOf; "
+                "URLDecoder.decode; java.util.UUID.randomUUID; java.lang.String.valueOf; "
                 "java.lang.Math's abs, ceil, exp, floor, log, max, min, pow, random, round and "
                 "sqrt; org.apache.commons.codec.digest.DigestUtils' md5Hex, shaHex, sha1Hex, "
                 "sha256Hex, sha384Hex and sha512Hex.",

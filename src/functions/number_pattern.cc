@@ -12,8 +12,6 @@
 namespace skep {
 namespace {
 
-constexpr int kMostPlacesShown = 340;  // Java shows no more of a double.
-
 [[noreturn]] void ThrowBadNumberPattern(Text pattern, Text problem) {
   ThrowInvalidArgument("format_number",
                        fmt::format("the pattern {} has {}", QuoteString(pattern), problem));
@@ -31,7 +29,7 @@ NumberPattern::NumberPattern(std::string_view pattern) {
   Text rest = pattern;
   positive_ = TakeSubpattern(rest, pattern);
   ReadDigitMarks(pattern);
-  most_places_ = pattern.empty() ? kMostPlacesShown : most_places_;
+  most_places_ = pattern.empty() ? kMostPlacesOfDouble : most_places_;
   // Only the text around the digits is taken from the part for negative numbers.
   const Subpattern negative = rest.empty() ? positive_ : TakeSubpattern(rest, pattern);
   const bool alike = negative.prefix == positive_.prefix && negative.suffix == positive_.suffix;
@@ -43,10 +41,7 @@ NumberPattern::NumberPattern(std::string_view pattern) {
 }
 
 NumberPattern::NumberPattern(int places)
-    : group_(3),
-      least_whole_(1),
-      least_places_(std::min(places, kMostPlacesShown)),
-      most_places_(least_places_) {}
+    : group_(3), least_whole_(1), least_places_(places), most_places_(least_places_) {}
 
 // Digit marks count wherever they stand, so "###-####" puts its hyphen after the number.
 NumberPattern::Subpattern NumberPattern::TakeSubpattern(std::string_view& rest,

@@ -11,6 +11,8 @@ namespace skep {
 
 class NumberPattern {
  public:
+  static constexpr int kMostPlacesOfDouble = 340;  // Java shows no more, except of a decimal.
+
   // Throws kInvalidArgument for a malformed pattern.
   explicit NumberPattern(std::string_view pattern);
   // Commas, and this many places.

@@ -211,8 +211,17 @@ void AppendReversed(std::string& out, Text text) {
   }
 }
 
+// Empty text occurs before each character, and at the end.
 void AppendReplaced(std::string& out, Text text, Text old_text, Text new_text) {
-  for (std::size_t at = 0; !old_text.empty() && (at = text.find(old_text)) != Text::npos;) {
+  if (old_text.empty()) {
+    RequireTextSize("replace",
+                    std::ssize(text) + (Length(text) + std::int64_t{1}) * std::ssize(new_text));
+    for (out += new_text; !text.empty(); out += new_text) {
+      out += TakeCharacter(text);
+    }
+    return;
+  }
+  for (std::size_t at = 0; (at = text.find(old_text)) != Text::npos;) {
     out += text.substr(0, at);
     out += new_text;
     RequireTextSize("replace", std::ssize(out));
@@ -233,6 +242,9 @@ void AppendTranslated(std::string& out, Text text, Text from, Text to) {
 int32_t Locate(Text part, Text text, int32_t start) {
   if (start < 1 || (start > 1 && start - 1 > Length(text))) {
     return 0;
+  }
+  if (part.empty()) {
+    return 1;
   }
   const std::size_t at = text.find(part, FirstCharacters(text, start - 1).size());
   return at == Text::npos ? 0 : Length(text.substr(0, at)) + 1;
@@ -257,6 +269,17 @@ int32_t FindInSet(Text item, Text list) {
     }
     list.remove_prefix(comma + 1);
   }
+}
+
+// Passes argument `index` for an INT as a cast would, whatever its type.
+Binder CastingToInt(std::size_t index, Binder bind) {
+  return [index, bind = std::move(bind)](const Call& call) {
+    std::vector<Argument> arguments(call.arguments.begin(), call.arguments.end());
+    if (index < arguments.size() && CanCast(arguments[index].type, kInt)) {
+      arguments[index] = {kInt};
+    }
+    return bind({call.name, arguments, call.context});
+  };
 }
 
 BoundFunction BindElement(const Call& call) {
@@ -343,11 +366,12 @@ void AddText(Family family) {
                       Strict([](Text text, Text part) { return Locate(part, text, 1); })));
   family.Scalar("locate", "locate(part, text[, start])",
                 "Where part first occurs at or after start, from 1, or 0.",
-                Fixed({kString, kString, kInt}, kInt, EachRow(LocateRow), {Value::Integer(1)}));
+                CastingToInt(2, Fixed({kString, kString, kInt}, kInt, EachRow(LocateRow),
+                                      {Value::Integer(1)})));
   family.Scalar("find_in_set", "find_in_set(item, list)",
                 "The item's place in a list with commas, from 1, or 0.",
                 Fixed({kString, kString}, kInt, Strict(FindInSet)));
-  family.Scalar("elt", "elt(n, text, ...)", "The nth text, from 1.", BindElement);
+  family.Scalar("elt", "elt(n, text, ...)", "The nth text, from 1.", CastingToInt(0, BindElement));
   family.Scalar("ascii", "ascii(text)", "The first byte, as a signed number.",
                 Fixed({kString}, kInt, Strict([](Text text) -> int32_t {
                         return text.empty() ? 0 : static_cast<std::int8_t>(text[0]);

@@ -42,6 +42,11 @@ TEST(Dates, Counting) {
       {"next_day('2015-01-11', 'VT')", "NULL"},
       {"trunc('2016-05-11', 'Q')", "2016-04-01"},
       {"trunc('2016-05-11', 'DAY')", "NULL"},
+      {"trunc(?1.99, 1.0)", "1.900000000000000000", "decimal(38,18)"},
+      {"trunc(1.99, 1)", "1.9"},
+      {"internal_interval_day(2.00)", "2 00:00:00.000000000"},
+      {"internal_interval_day(2.5)", "error: must be whole"},
+      {"internal_interval_second(0.9999999999)", "0 00:00:00.999999999"},
       {"datetime_legacy_hybrid_calendar(date('0601-03-07'))", "0601-03-04"},
   });
 }

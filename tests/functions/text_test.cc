@@ -36,6 +36,7 @@ TEST(Text, CutsAndJoinsByCharacter) {
       {"reverse('a玩é')", "é玩a"},
       {"elt(2, 'a', 'b')", "b"},
       {"elt(3, 'a', 'b')", "NULL"},
+      {"elt(2.5, 'a', 'b')", "b"},
   });
 }
 
@@ -48,11 +49,13 @@ TEST(Text, EditsAndSearches) {
       {"initcap('tHE é-b c')", "The É-b C"},
       {"initcap('ßA ǄA')", "ßa ǅa"},
       {"replace('aaa', 'aa', 'b')", "ba"},
-      {"replace('a', '', 'b')", "a"},
+      {"replace('aé', '', '-')", "-a-é-"},
       {"translate('abcdé', 'éab', '12')", "2cd1"},
       {"instr('玩abc', 'b')", "3"},
       {"locate('abc', 'abcabc', 2)", "4"},
       {"locate('a', 'a', NULL)", "0"},
+      {"locate('a', 'aaa', 2.5D)", "2"},
+      {"locate('', 'abc', 3)", "1"},
       {"find_in_set('b', 'ab,b')", "2"},
       {"find_in_set('a,b', 'a,b')", "0"},
       {"ascii('')", "0"},
@@ -181,6 +184,8 @@ TEST(Text, Urls) {
       {"parse_url('http://me@example.com:80/a', 'AUTHORITY')", "me@example.com:80"},
       {"parse_url('http://example.com', 'REF')", "NULL"},
       {"parse_url('example.com', 'HOST')", "NULL"},
+      {"reflect('java.net.URLEncoder', 'encode', 'a 丂', 'GBK')", "a+%81%40"},
+      {"reflect('java.net.URLDecoder', 'decode', 'a+%C4%E3', 'GBK')", "a 你"},
       {"parse_url('http://[::1]:80/', 'HOST')", "[::1]"},
       {"parse_url('http://a:99999999999/', 'HOST')", "NULL"},
   });

@@ -120,8 +120,10 @@ class HiveJudge(contextlib.ExitStack):
 
 def _fatal(call: Call) -> Answer | None:
     """A refusal for a call that Hive cannot be asked, since it would not survive."""
-    if call.signature.function == "format_number" and getattr(call.arguments[1], "value", 0) == "":
-        return Answer(refusal="Hive runs out of memory on an empty pattern")
+    if call.signature.function == "format_number":
+        layout = getattr(call.arguments[1], "value", None)
+        if layout == "" or (layout and layout.isdigit() and int(layout) > 10_000):
+            return Answer(refusal="Hive runs out of memory on an empty pattern, or so many places")
     return None
 
 
