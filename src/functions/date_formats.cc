@@ -43,6 +43,8 @@ Kernel AddMonthsKernel() {
     const std::int32_t to = AddMonths(from, months);
     time += Midnight((from == EndOfMonth(from) ? EndOfMonth(to) : to) - from);
     last.Get(pattern, RequirePattern).Append(out, time, {});
+    constexpr std::int64_t kMostMonths = 12 * 5'000'000;  // Beyond, the count of days overflows.
+    return std::abs(std::int64_t{months}) <= kMostMonths;
   });
 }
 

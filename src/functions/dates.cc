@@ -113,17 +113,21 @@ bool AppendTruncated(std::string& out, int32_t days, Text unit) {
 // Hive gives any decimal 18 places. One too large for that type keeps its own here.
 BoundFunction BindTruncateNumber(const Call& call) {
   std::vector<Argument> arguments(call.arguments.begin(), call.arguments.end());
+  const Type type = TypeOf(call, 0);
   if (arguments.size() == 2 && arguments[1].constant && arguments[1].type.IsNumeric()) {
-    arguments[1] = {kInt, CastValue(*arguments[1].constant, arguments[1].type, kInt)};
+    const Value places = CastValue(*arguments[1].constant, arguments[1].type, kInt);
+    // More places than a decimal has change nothing, and could make it overflow.
+    const bool too_many =
+        type.kind() == kDecimal && !places.is_null() && places.int64() > type.scale();
+    arguments[1] = {kInt, too_many ? Value::Integer(type.scale()) : places};
   }
   BoundFunction function = BindRounding({call.name, arguments, call.context}, Rounding::kDown);
   const Type wide = Type::Decimal(38, 18);
-  const Type& type = function.result;
-  if (type.kind() != kDecimal || arguments[0].constant || type.scale() > wide.scale() ||
+  if (type.kind() != kDecimal || arguments[0].constant || function.result.scale() > wide.scale() ||
       type.precision() - type.scale() > wide.precision() - wide.scale()) {
     return function;
   }
-  const BoundFunction widen = BindCast(type, wide, call.context.zone);
+  const BoundFunction widen = BindCast(function.result, wide, call.context.zone);
   return Chain(std::move(function), widen);
 }
 

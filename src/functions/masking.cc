@@ -34,8 +34,8 @@ class Mask {
   // `arguments` lacks the value.
   Mask(Extent extent, std::span<const Value> arguments) : extent_(extent) {
     if (extent != Extent::kAll && !arguments.empty()) {
-      count_ =
-          arguments[0].is_null() ? count_ : ParseHiveInteger(arguments[0].string()).value_or(0);
+      const bool given = !arguments[0].is_null() && !arguments[0].string().empty();
+      count_ = given ? ParseHiveInteger(arguments[0].string()).value_or(0) : count_;
       arguments = arguments.subspan(1);
     }
     for (std::size_t i = 0; i < kOptions; ++i) {
@@ -129,7 +129,7 @@ BoundFunction BindTextMask(const Call& call, std::vector<Type> parameters, Appen
 Value OptionOf(const Call& call, std::size_t index, std::size_t option) {
   Value text = RequireConstant(call, index, kString);
   const Type& type = TypeOf(call, index);
-  if (option > kOther || !type.IsInteger() || type.kind() == kTinyInt || text.is_null()) {
+  if (option > kOther || !type.IsInteger() || text.is_null()) {
     return text;
   }
   const std::int64_t code = call.arguments[index].constant->int64();

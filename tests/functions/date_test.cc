@@ -44,6 +44,8 @@ TEST(Dates, Counting) {
       {"trunc('2016-05-11', 'DAY')", "NULL"},
       {"trunc(?1.99, 1.0)", "1.900000000000000000", "decimal(38,18)"},
       {"trunc(1.99, 1)", "1.9"},
+      {"trunc(?1.99, 39)", "1.990000000000000000"},
+      {"add_months('2024-01-31', -2147483647)", "NULL"},
       {"internal_interval_day(2.00)", "2 00:00:00.000000000"},
       {"internal_interval_day(2.5)", "error: must be whole"},
       {"internal_interval_second(0.9999999999)", "0 00:00:00.999999999"},
