@@ -27,6 +27,7 @@ class Difference:
     result: str  # Hive's result type.
     hive: str
     skep: str
+    forms: str = ""  # For each argument "constant" or "column", if any column is part of it.
 
 
 @dataclass

@@ -49,6 +49,12 @@ class Call:
         return [a for a in self.arguments if isinstance(a, Column)] + inner
 
 
+def is_constant(argument: Column | Literal | Inner) -> bool:
+    if isinstance(argument, Inner):
+        return all(map(is_constant, argument.call.arguments))
+    return isinstance(argument, Literal) or argument.domain == "void"
+
+
 def _spell(argument: Column | Literal | Inner) -> str:
     if isinstance(argument, Inner):
         return f"({argument.call.sql})"

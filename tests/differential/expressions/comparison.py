@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from differential.accepted import Accepted, Difference
 from differential.disagreement import Disagreement
 from differential.expressions.answer import Answer
-from differential.expressions.calls import Call, Inner, Literal, in_queries
+from differential.expressions.calls import Call, Inner, Literal, in_queries, is_constant
 from differential.expressions.edges import ROWS, Edges
 from differential.expressions.signatures import Shape
 from differential.expressions.skep_session import SkepSession
@@ -71,6 +71,9 @@ class Comparison:
                 result=hive.type,
                 hive=expected,
                 skep=actual,
+                forms=" | ".join(
+                    "constant" if is_constant(a) else "column" for a in call.arguments
+                ),
             )
 
         refusal = hive.refusal
@@ -100,11 +103,11 @@ class Comparison:
         def value(argument, row: int | None) -> str:
             if isinstance(argument, Literal):
                 text = argument.value
-            elif row is None:
+            elif row is None and not is_constant(argument):
                 return "?"
             else:
                 values = argument.values if isinstance(argument, Inner) else None
-                text = (values or self.edges.values[argument])[row]
+                text = (values or self.edges.values[argument])[row or 0]
             return "NULL" if text is None else text
 
         return " | ".join(" ; ".join(value(a, row) for row in rows) for a in call.arguments)
