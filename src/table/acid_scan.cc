@@ -257,6 +257,12 @@ std::unique_ptr<FileReader> AcidScan::Open(const FileSplit& split,
   return std::make_unique<Reader>(std::move(rows), std::move(types), std::move(plan), split);
 }
 
+void AcidScan::Report(Warnings& warnings) const {
+  for (const auto& [kind, scan] : scans_) {
+    scan->Report(warnings);
+  }
+}
+
 FormatScan& AcidScan::ScanFor(bool events, const std::vector<std::size_t>& extra,
                               bool row_numbers) {
   const std::scoped_lock lock(mutex_);

@@ -28,6 +28,8 @@ class AcidScan {
       : context_(context), options_(std::move(options)), with_ids_(with_ids) {}
 
   std::unique_ptr<FileReader> Open(const FileSplit& split, std::unique_ptr<InputFile> whole);
+  // As FormatScan::Report.
+  void Report(Warnings& warnings) const;
 
  private:
   class Reader;

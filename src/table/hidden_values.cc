@@ -1,7 +1,6 @@
 #include "table/hidden_values.h"
 
 #include <algorithm>
-#include <limits>
 
 #include <fmt/format.h>
 
@@ -9,6 +8,7 @@
 #include "base/strings.h"
 #include "base/value_text.h"
 #include "format/losses.h"
+#include "format/narrowing.h"
 #include "format/orc/orc_files.h"
 #include "format/parquet/file_columns.h"
 #include "format/vectors.h"
@@ -20,50 +20,13 @@
 namespace skep {
 namespace {
 
-constexpr int kEveryLevel = std::numeric_limits<std::int16_t>::max();
-
-// A number's sign, significant digits and exponent, so that '1.50' and '15E-1' come out alike. Text
-// with leading zeros, which make it a code, stays as it is, and so does any that is no number.
-std::string ExactNumber(std::string_view text) {
-  text = Trim(text);
-  const std::string_view number =
-      text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
-  const std::size_t e = number.find_first_of("eE");
-  std::string digits(number.substr(0, e));
-  const std::size_t point = std::min(digits.find('.'), digits.size());
-  digits.erase(point, 1);
-  std::string_view power = e == std::string_view::npos ? "0" : number.substr(e + 1);
-  power.remove_prefix(power.starts_with('+') ? 1 : 0);
-  const std::optional<std::int64_t> exponent = ParseInt64(power);
-  if (!exponent || !std::ranges::all_of(digits, IsDigit) || (point > 1 && digits[0] == '0')) {
-    return std::string(text);
-  }
-  const std::size_t first = digits.find_first_not_of('0');
-  if (first == std::string::npos) {
-    return "0";
-  }
-  return fmt::format("{}.{}E{}", text.starts_with('-') ? "-" : "",
-                     digits.substr(first, digits.find_last_not_of('0') + 1 - first),
-                     Int128{*exponent} + point - first);
-}
-
-// The type in which a stored value is compared with what it is read as.
-Type ComparedAs(const Type& stored, const Type& declared) {
-  if (stored.IsText() && declared.IsNumeric()) {
-    return TypeKind::kString;
-  }
-  return stored.IsText() && IsPointInTime(declared) ? TypeKind::kTimestamp : stored;
-}
-
 // Tests values of one primitive type, a batch at a time, for surviving a change to another.
 class ConversionTest {
  public:
   ConversionTest(const Type& stored, const Type& declared, const TimeZone& zone)
       : pending_(stored, kBatchRows),
         convert_(BindCast(stored, declared, zone)),
-        before_(BindCast(stored, ComparedAs(stored, declared), zone)),
-        after_(BindCast(declared, ComparedAs(stored, declared), zone)),
-        parses_numbers_(stored.IsText() && declared.IsNumeric()),
+        round_trip_(stored, declared, zone),
         zone_(zone) {}
 
   // Both return the text of a value that does not survive.
@@ -75,25 +38,12 @@ class ConversionTest {
   std::optional<std::string> Flush() {
     const ColumnView stored = pending_.View();
     ColumnBuffer converted(convert_.result, kBatchRows);
-    ColumnBuffer before(before_.result, kBatchRows);
-    ColumnBuffer after(after_.result, kBatchRows);
     convert_.kernel({&stored, 1}, rows_, converted);
-    before_.kernel({&stored, 1}, rows_, before);
-    const ColumnView shown = converted.View();
-    after_.kernel({&shown, 1}, rows_, after);
-    const ColumnView expected = before.View();
-    const ColumnView found = after.View();
-    const auto is_same = [&](std::size_t row) {
-      return parses_numbers_ ? ExactNumber(expected.Get<std::string_view>(row)) ==
-                                   ExactNumber(found.Get<std::string_view>(row))
-                             : expected.GetValue(row) == found.GetValue(row);
-    };
-    for (std::size_t row = 0; row < rows_; ++row) {
-      if (shown.IsNull(row) || !is_same(row)) {
-        std::string text;
-        AppendDisplayText(text, stored, row, zone_);
-        return text;
-      }
+    const std::vector<std::size_t> lost = round_trip_.LostRows(stored, converted.View(), rows_);
+    if (!lost.empty()) {
+      std::string text;
+      AppendDisplayText(text, stored, lost[0], zone_);
+      return text;
     }
     pending_.Clear();
     rows_ = 0;
@@ -104,9 +54,7 @@ class ConversionTest {
   ColumnBuffer pending_;
   std::size_t rows_ = 0;
   BoundFunction convert_;
-  BoundFunction before_;
-  BoundFunction after_;
-  bool parses_numbers_;
+  RoundTrip round_trip_;
   TimeZone zone_;
 };
 
@@ -222,13 +170,12 @@ class HiddenValues::Judge {
       }
       return !doubt.members.empty();
     }
-    // Parquet's reader takes an integer for a count of days or milliseconds, and the reverse.
-    const bool is_count = !is_orc_ && ((stored.IsInteger() && IsPointInTime(declared)) ||
-                                       (IsPointInTime(stored) && declared == TypeKind::kBigInt));
+    // Parquet's reader gives an integer column the count of days or of a timestamp's units.
+    const bool is_count = !is_orc_ && IsPointInTime(stored) && declared == TypeKind::kBigInt;
     if (is_count || HoldsEveryValue(declared, stored) || !CanCast(stored, declared)) {
       return false;
     }
-    if (CanCast(declared, ComparedAs(stored, declared))) {
+    if (RoundTrip::Exists(stored, declared)) {
       doubt.test = std::make_unique<ConversionTest>(stored, declared, zone_);
     }
     return true;
@@ -238,39 +185,6 @@ class HiddenValues::Judge {
   int positional_levels_;
   TimeZone zone_;
 };
-
-bool HoldsEveryValue(const Type& wide, const Type& narrow) {
-  if (wide == narrow) {
-    return true;
-  }
-  if (wide.IsNested() || narrow.IsNested()) {
-    const auto holds = [](const Field& left, const Field& right) {
-      return HoldsEveryValue(left.type, right.type);
-    };
-    const std::vector<Field>& members = narrow.children();
-    return wide.kind() == narrow.kind() && wide.children().size() >= members.size() &&
-           std::ranges::equal(std::span(wide.children()).first(members.size()), members, holds);
-  }
-  switch (wide.kind()) {
-    case TypeKind::kString:
-      return true;
-    case TypeKind::kBinary:
-      return narrow.IsText();
-    case TypeKind::kVarchar:
-    case TypeKind::kChar:
-      return narrow.kind() == wide.kind() && narrow.length() <= wide.length();
-    case TypeKind::kDouble:
-      return narrow == TypeKind::kFloat || (narrow.IsInteger() && narrow != TypeKind::kBigInt);
-    case TypeKind::kDecimal:
-      return narrow.kind() == TypeKind::kDecimal && narrow.scale() <= wide.scale() &&
-             narrow.precision() - narrow.scale() <= wide.precision() - wide.scale();
-    case TypeKind::kTimestamp:
-    case TypeKind::kTimestampLocalTz:
-      return IsPointInTime(narrow);
-    default:
-      return wide.IsInteger() && narrow.IsInteger() && narrow.kind() < wide.kind();
-  }
-}
 
 HiddenValues::HiddenValues(TableContext& context, FileFormat format, FileSchema schema,
                            duckdb::ClientContext* duckdb, std::set<std::string> exempt)
@@ -332,11 +246,9 @@ std::unique_ptr<FileReader> HiddenValues::OpenAsStored(const FileSplit& split,
   if (!scans.plain) {
     ReadOptions options{.schema = schema_, .projection = projection, .duckdb = duckdb_};
     options.schema.columns = stored;
-    Properties& properties = options.schema.properties;
-    properties["orc.force.positional.evolution"] = "true";
-    properties["orc.force.positional.evolution.level"] = std::to_string(kEveryLevel);
-    properties["parquet.column.index.access"] = "true";
-    properties["skep.parquet.unsigned"] = "true";
+    for (const auto& [key, value] : PositionalReading()) {
+      options.schema.properties[key] = value;
+    }
     scans.acid = std::make_unique<AcidScan>(context_, options, /*with_ids=*/false);
     scans.plain =
         (format_ == FileFormat::kOrc ? OrcFormat() : ParquetFormat()).StartScan(std::move(options));

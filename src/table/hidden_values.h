@@ -19,9 +19,6 @@
 
 namespace skep {
 
-// Whether every value of one type is kept by the other. Struct fields are paired by position.
-bool HoldsEveryValue(const Type& wide, const Type& narrow);
-
 // Safe to share between threads.
 class HiddenValues {
  public:

@@ -6,6 +6,12 @@
 
 namespace skep {
 
+Properties PositionalReading() {
+  return {{"orc.force.positional.evolution", "true"},
+          {"orc.force.positional.evolution.level", std::to_string(kEveryLevel)},
+          {"parquet.column.index.access", "true"}};
+}
+
 std::vector<Field> StoredColumns(const TableContext& context, FileFormat format,
                                  const FileSplit& file) {
   if (format == FileFormat::kParquet) {

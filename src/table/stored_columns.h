@@ -8,6 +8,12 @@
 
 namespace skep {
 
+// More levels of structs than any type has.
+inline constexpr int kEveryLevel = 32767;
+
+// The properties that have columns and struct fields matched by position, in either format.
+Properties PositionalReading();
+
 // Of a file of events, those of its rows.
 std::vector<Field> StoredColumns(const TableContext& context, FileFormat format,
                                  const FileSplit& file);

@@ -7,6 +7,7 @@
 #include "base/resources.h"
 #include "base/scan_columns.h"
 #include "format/losses.h"
+#include "format/narrowing.h"
 #include "format/vectors.h"
 #include "fs/paths.h"
 #include "functions/cast.h"
@@ -125,13 +126,22 @@ struct TableScan::Layout {
 
 class TableScan::Reader final : public FileReader {
  public:
-  Reader(const Layout& layout, std::unique_ptr<FileReader> file,
-         std::vector<duckdb::Value> constants, bool has_ids)
-      : sources_(layout.sources),
+  Reader(TableScan& scan, const Layout& layout, const FileSplit& split,
+         std::unique_ptr<FileReader> file, std::vector<duckdb::Value> constants)
+      : path_(split.path),
+        sources_(layout.sources),
         file_(std::move(file)),
         constants_(std::move(constants)),
-        row_id_(has_ids ? layout.row_id : std::nullopt),
+        row_id_(split.acid ? layout.row_id : std::nullopt),
         first_id_(layout.types.size()) {
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      if (sources_[i] && sources_[i]->cast) {
+        BoundFunction& cast = *sources_[i]->cast;
+        cast.kernel = NotingLosses(std::move(cast.kernel), cast.parameters[0], cast.result,
+                                   scan.context_.settings.Zone(),
+                                   {&scan.losses_, &scan.fields_[scan.columns_[i]], &path_});
+      }
+    }
     std::vector<Type> types = layout.types;
     if (row_id_) {
       std::ranges::copy(AcidScan::IdTypes(), std::back_inserter(types));
@@ -168,6 +178,7 @@ class TableScan::Reader final : public FileReader {
   }
 
  private:
+  const std::string path_;
   std::vector<std::optional<Layout::Source>> sources_;  // A copy, since kernels may keep state.
   std::unique_ptr<FileReader> file_;
   std::vector<duckdb::Value> constants_;
@@ -296,14 +307,15 @@ std::unique_ptr<FileReader> TableScan::Open(const FileSplit& split) {
   }
   auto file = split.acid ? layout.acid->Open(split, files_.Open(split.path))
                          : layout.format->Open(files_.Open(split.path), split.range);
-  return std::make_unique<Reader>(layout, std::move(file), std::move(constants),
-                                  split.acid.has_value());
+  return std::make_unique<Reader>(*this, layout, split, std::move(file), std::move(constants));
 }
 
 void TableScan::Report() {
   for (const auto& [storage, layout] : layouts_) {
     layout->format->Report(context_.warnings);
+    layout->acid->Report(context_.warnings);
   }
+  losses_.Report(table_.name.ToString(), context_.warnings);
 }
 
 }  // namespace skep

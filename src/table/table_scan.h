@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "format/scan_losses.h"
 #include "table/open_ahead.h"
 #include "table/splits.h"
 
@@ -45,6 +46,7 @@ class TableScan {
   const Predicate predicate_;
   duckdb::ClientContext& duckdb_;
   OpenAhead files_;
+  ScanLosses losses_;  // Of the casts from partitions' types.
   std::mutex mutex_;
   std::map<std::shared_ptr<const Storage>, std::unique_ptr<Layout>> layouts_;
 };

@@ -1,6 +1,7 @@
 """Parquet values that Hive's types cannot hold as they are."""
 
 import pyarrow as pa
+import pytest
 from pyarrow import parquet
 
 
@@ -17,11 +18,36 @@ def test_unsigned_values_beyond_the_signed_range(skep):
         "b": pa.array([2**63 - 1, 2**64 - 1], pa.uint64()),
     }
     declare(skep, "a BIGINT, b DECIMAL(20,0)", values)
-    result = skep.run("-S", "-e", "SELECT * FROM t; SELECT count(*) FROM t WHERE a IS NULL")
+    assert skep.sql("SELECT * FROM t WHERE a > 3000000000") == [f"{2**32 - 1}\t{2**64 - 1}"]
+    skep.sql("CREATE EXTERNAL TABLE u (a INT, b BIGINT) STORED AS PARQUET LOCATION 'files'")
+    result = skep.run("-S", "-e", "SELECT * FROM u; SELECT count(*) FROM u WHERE a IS NULL")
     assert result.stdout == f"{2**31 - 1}\t{2**63 - 1}\nNULL\tNULL\n1\n"
-    remedy = "ALTER TABLE default.t SET TBLPROPERTIES ('skep.parquet.unsigned'='true');"
-    assert "column b of default.t" in result.stderr and remedy in result.stderr
-    assert skep.sql(remedy + "SELECT * FROM t")[1] == f"{2**32 - 1}\t{2**64 - 1}"
+    assert "ALTER TABLE default.u CHANGE `b` `b` DECIMAL(20,0);" in result.stderr
+
+
+def test_a_numeric_column_gets_the_count_of_a_timestamp(skep):
+    millis = pa.array([1_700_000_000_123], pa.timestamp("ms"))
+    micros = pa.array([1_700_000_000_123_456], pa.timestamp("us"))
+    declare(skep, "a DOUBLE, b DECIMAL(20,3), c DOUBLE", {"a": millis, "b": millis, "c": micros})
+    assert skep.sql("SELECT * FROM t") == [
+        "1.700000000123E12\t1700000000123.000\t1.700000000123456E15"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("values", "declared"),
+    [
+        ([1_700_000_000_123], "timestamp"),
+        (pa.array([1_700_000_000], pa.int32()), "timestamp"),
+        ([1.7e9], "timestamp"),
+        ([[1]], "array<timestamp>"),
+        (pa.array([1], pa.date32()), "double"),
+    ],
+)
+def test_no_unit_of_time_is_guessed(skep, values, declared):
+    declare(skep, f"a {declared}", {"a": values})
+    result = skep.run("-e", "SELECT * FROM t")
+    assert result.returncode == 1 and "where column a of default.t has" in result.stderr
 
 
 def test_the_last_value_of_a_repeated_key_counts(skep):

@@ -134,6 +134,12 @@ std::vector<ColumnPlan> FilePlan::MatchFields(const std::vector<Field>& declared
     if (index < stored.size()) {
       plan.source = source.getSubtype(index);
       plan.stored = stored[index].type;
+      const auto twin = std::ranges::find_if(stored, [&](const Field& other) {
+        return &other != &stored[index] && EqualsIgnoreCase(other.name, field.name);
+      });
+      if (!by_position && twin != stored.end()) {
+        plan.twins = {stored[index].name, twin->name};
+      }
     }
   }
   return plans;

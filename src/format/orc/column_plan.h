@@ -22,6 +22,8 @@ struct ColumnPlan {
   std::size_t slot = 0;  // The source's place among those of its siblings that are read.
   // An array's element, a map's key and value, a struct's fields or a union's alternatives.
   std::vector<ColumnPlan> children;
+  // If several of the file's names match the declared one: the source's, and another.
+  std::optional<std::pair<std::string, std::string>> twins;
 };
 
 class FilePlan {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -11,6 +10,7 @@
 #include <orc/Exceptions.hh>
 
 #include "base/utf8.h"
+#include "format/narrowing.h"
 #include "functions/cast.h"
 #include "functions/kernel.h"
 
@@ -25,7 +25,8 @@ using Source = orc::ColumnVectorBatch;
 // inside a list or a struct flat, and resizes them.
 enum class Place { kTop, kNested };
 
-std::unique_ptr<ColumnReader> MakeReader(const ColumnPlan& plan, Place place, const TimeZone& zone);
+std::unique_ptr<ColumnReader> MakeReader(const ColumnPlan& plan, Place place, const TimeZone& zone,
+                                         LossSite site);
 
 template <class T>
 T* DataOf(Vector& vector) {
@@ -153,8 +154,9 @@ struct DictionaryOwner : duckdb::VectorBuffer {
 
 class StringReader final : public ColumnReader {
  public:
-  StringReader(Type type, bool padded, Place place)
+  StringReader(Type type, bool padded, Place place, LossSite site)
       : type_(std::move(type)),
+        site_(site),
         padded_(padded),
         fitted_(padded || type_.length() > 0),
         place_(place) {}
@@ -182,7 +184,7 @@ class StringReader final : public ColumnReader {
 
   // The bytes up to `end` may be read. Short strings are loaded by the word and masked, since a
   // copy of varying length costs more than all the rest.
-  Words Refer(const char* start, std::size_t size, const char* end) const {
+  Words Refer(const char* start, std::size_t size, const char* end) {
     if (fitted_) {
       size = FittedSize({start, size});
     }
@@ -212,11 +214,16 @@ class StringReader final : public ColumnReader {
     return masks;
   }();
 
-  std::size_t FittedSize(std::string_view text) const {
+  std::size_t FittedSize(std::string_view text) {
     if (padded_) {
       text = text.substr(0, text.find_last_not_of(' ') + 1);
     }
-    return FitText(text, type_).size();
+    const std::size_t size = FitText(text, type_).size();
+    if (!noted_cut_ && text.find_first_not_of(' ', size) != std::string_view::npos) {
+      noted_cut_ = true;
+      site_.Note({Loss::Kind::kChanged, std::string(text), type_, TypeKind::kString});
+    }
+    return size;
   }
 
   void ReadEncoded(const orc::EncodedStringVectorBatch& batch, std::size_t rows, Vector& out) {
@@ -275,6 +282,8 @@ class StringReader final : public ColumnReader {
   }
 
   Type type_;
+  LossSite site_;
+  bool noted_cut_ = false;
   bool padded_;
   bool fitted_;  // Whether a value may lose some of its end.
   Place place_;
@@ -285,9 +294,9 @@ class StringReader final : public ColumnReader {
 
 class NestedReader : public ColumnReader {
  public:
-  NestedReader(const ColumnPlan& plan, const TimeZone& zone) : plan_(plan) {
+  NestedReader(const ColumnPlan& plan, const TimeZone& zone, LossSite site) : plan_(plan) {
     for (const ColumnPlan& child : plan.children) {
-      members_.push_back(MakeReader(child, Place::kNested, zone));
+      members_.push_back(MakeReader(child, Place::kNested, zone, site));
     }
   }
 
@@ -382,17 +391,16 @@ class UnionReader final : public NestedReader {
 // For a column whose type has changed since the file was written.
 class CastReader final : public ColumnReader {
  public:
-  CastReader(std::unique_ptr<ColumnReader> stored, const ColumnPlan& plan, const TimeZone& zone)
+  CastReader(std::unique_ptr<ColumnReader> stored, const ColumnPlan& plan, const TimeZone& zone,
+             LossSite site)
       : stored_(std::move(stored)),
         plan_(plan),
-        kernel_(Conversion(plan.stored, plan.type, zone)) {}
+        kernel_(NotingLosses(Conversion(plan.stored, plan.type, zone), plan.stored, plan.type, zone,
+                             site)) {}
 
   void Read(Source* batch, std::size_t rows, const BatchContext& context, Vector& out) override {
     Vector values(DuckDbType(plan_.stored), std::max<std::size_t>(rows, 1));
     stored_->Read(batch, rows, context, values);
-    if (plan_.type.IsInteger() && (plan_.stored.IsInteger() || plan_.stored.IsFloating())) {
-      DropOverflows(values, rows);
-    }
     VectorWriter writer(out, plan_.type);
     if (rows <= kBatchRows) {
       const ColumnView view = ViewVector(values, plan_.stored, rows);
@@ -421,31 +429,7 @@ class CastReader final : public ColumnReader {
       return WithSteps({BindCast(from, TypeKind::kString, zone)},
                        BindCast(TypeKind::kString, to, zone).kernel);
     }
-    return BindCast(from, to, zone).kernel;
-  }
-
-  // CAST wraps a number that does not fit an integer type, but Hive's ORC reader gives NULL.
-  void DropOverflows(Vector& values, std::size_t rows) const {
-    const Int128 limit = Int128{1} << (8 * WidthOf(plan_.type.physical()) - 1);
-    if (plan_.stored.IsInteger() && plan_.stored.kind() < plan_.type.kind()) {
-      return;
-    }
-    const ColumnView view = ViewVector(values, plan_.stored, rows);
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (view.IsNull(row)) {
-        continue;
-      }
-      bool fits = false;
-      if (plan_.stored.IsInteger()) {
-        fits = view.GetInteger(row) >= -limit && view.GetInteger(row) < limit;
-      } else {
-        const double whole = std::trunc(view.GetValue(row).real());
-        fits = whole >= -static_cast<double>(limit) && whole < static_cast<double>(limit);
-      }
-      if (!fits) {
-        FlatVector::SetNull(values, row, true);
-      }
-    }
+    return StoredConversion(from, to, zone);
   }
 
   std::unique_ptr<ColumnReader> stored_;
@@ -455,7 +439,7 @@ class CastReader final : public ColumnReader {
 
 // Reads the source as `type`, which has the same stored form.
 std::unique_ptr<ColumnReader> MakePrimitiveReader(const orc::Type& source, const Type& type,
-                                                  Place place) {
+                                                  Place place, LossSite site) {
   switch (type.kind()) {
     case TypeKind::kBoolean:
     case TypeKind::kTinyInt:
@@ -483,38 +467,42 @@ std::unique_ptr<ColumnReader> MakePrimitiveReader(const orc::Type& source, const
     case TypeKind::kTimestampLocalTz:
       return std::make_unique<TimestampReader<&StripeClock::Instant>>();
     default:
-      return std::make_unique<StringReader>(type, source.getKind() == orc::CHAR, place);
+      return std::make_unique<StringReader>(type, source.getKind() == orc::CHAR, place, site);
   }
 }
 
-std::unique_ptr<ColumnReader> MakeReader(const ColumnPlan& plan, Place place,
-                                         const TimeZone& zone) {
+std::unique_ptr<ColumnReader> MakeReader(const ColumnPlan& plan, Place place, const TimeZone& zone,
+                                         LossSite site) {
   if (plan.source == nullptr) {
     return std::make_unique<MissingReader>(place);
   }
+  if (plan.twins) {
+    site.Note(TwinNames(plan.twins->first, plan.twins->second));
+  }
   switch (plan.type.kind()) {
     case TypeKind::kArray:
-      return std::make_unique<ListReader>(plan, zone);
+      return std::make_unique<ListReader>(plan, zone, site);
     case TypeKind::kMap:
-      return std::make_unique<MapReader>(plan, zone);
+      return std::make_unique<MapReader>(plan, zone, site);
     case TypeKind::kStruct:
-      return std::make_unique<StructReader>(plan, zone);
+      return std::make_unique<StructReader>(plan, zone, site);
     case TypeKind::kUnion:
-      return std::make_unique<UnionReader>(plan, zone);
+      return std::make_unique<UnionReader>(plan, zone, site);
     default:
       break;
   }
   if (plan.stored == plan.type || (plan.stored.IsText() && plan.type.IsText())) {
-    return MakePrimitiveReader(*plan.source, plan.type, place);
+    return MakePrimitiveReader(*plan.source, plan.type, place, site);
   }
   return std::make_unique<CastReader>(
-      MakePrimitiveReader(*plan.source, plan.stored, Place::kNested), plan, zone);
+      MakePrimitiveReader(*plan.source, plan.stored, Place::kNested, site), plan, zone, site);
 }
 
 }  // namespace
 
-std::unique_ptr<ColumnReader> MakeColumnReader(const ColumnPlan& plan, const TimeZone& zone) {
-  return MakeReader(plan, Place::kTop, zone);
+std::unique_ptr<ColumnReader> MakeColumnReader(const ColumnPlan& plan, const TimeZone& zone,
+                                               LossSite site) {
+  return MakeReader(plan, Place::kTop, zone, site);
 }
 
 orc::ColumnVectorBatch* FieldBatch(orc::ColumnVectorBatch* parent, const ColumnPlan& plan) {

@@ -8,6 +8,7 @@
 
 #include "format/orc/clock.h"
 #include "format/orc/column_plan.h"
+#include "format/scan_losses.h"
 #include "format/vectors.h"
 
 namespace skep::orc_format {
@@ -28,7 +29,8 @@ class ColumnReader {
 };
 
 // `zone` is for casts. The plan must outlive the reader.
-std::unique_ptr<ColumnReader> MakeColumnReader(const ColumnPlan& plan, const TimeZone& zone);
+std::unique_ptr<ColumnReader> MakeColumnReader(const ColumnPlan& plan, const TimeZone& zone,
+                                               LossSite site);
 
 // The batch that supplies `plan`, among the fields of a struct's batch, or null.
 orc::ColumnVectorBatch* FieldBatch(orc::ColumnVectorBatch* parent, const ColumnPlan& plan);

@@ -194,11 +194,15 @@ Tail ReadTail(InputFile& file) {
   Message file_footer = file_tail.Child(file_tail::kFooter);
   std::vector<Message> types = file_footer.Children(footer::kTypes);
   std::optional<FileChecksums> checksums = checked.Checksums(file_footer);
-  if (root.getKind() != orc::STRUCT) {
-    throw orc::ParseError("it holds values of type " + root.toString() + ", not rows");
-  }
   if (root.getMaximumColumnId() + 1 != types.size()) {
     throw orc::ParseError("its types do not form a tree");
+  }
+  if (root.getKind() != orc::STRUCT) {
+    throw Error(ErrorCode::kUnsupported,
+                fmt::format("{} is an ORC file of single values of type {}, and not of rows",
+                            file.path(), root.toString()),
+                "A table's file has a struct at its root, with a field for each column. Write it "
+                "again with one.");
   }
 
   Tail tail{

@@ -1,4 +1,7 @@
+#include <stdexcept>
+
 #include "base/strings.h"
+#include "format/orc/fields.h"
 #include "format/orc/input.h"
 #include "format/orc/options.h"
 #include "format/orc/orc_files.h"
@@ -50,8 +53,43 @@ OrcFileFacts Inspect(InputFile& file) {
   return facts;
 }
 
+std::optional<std::string> ReadTypeBytes(InputFile& file) {
+  CheckedTail tail(file);
+  char last = 0;
+  tail.ReadAt(file.size() - 1, {&last, 1});
+  std::string bytes(static_cast<std::uint8_t>(last), '\0');
+  const std::int64_t script_offset = file.size() - 1 - std::ssize(bytes);
+  if (script_offset < 0) {
+    return std::nullopt;
+  }
+  tail.ReadAt(script_offset, bytes);
+  const Message script(bytes);
+  const Compression compression{
+      static_cast<orc::CompressionKind>(script.Unsigned(post_script::kCompression).value_or(0)),
+      script.Unsigned(post_script::kBlockSize).value_or(0)};
+  const std::uint64_t size = script.Unsigned(post_script::kFooterLength).value_or(0);
+  if (script.Bytes(post_script::kMagicText) != kMagic || !compression.IsKnown() ||
+      std::cmp_greater(size, script_offset)) {
+    return std::nullopt;
+  }
+  const auto length = static_cast<std::int64_t>(size);
+  bytes = StreamReader(tail, compression, script_offset - length, length).ReadToEnd();
+  const std::string_view types = SpanOfField(bytes, footer::kTypes);
+  return types.empty() ? std::nullopt : std::optional<std::string>(types);
+}
+
 }  // namespace
 }  // namespace orc_format
+
+std::optional<std::string> OrcSchemaBytes(InputFile& file) {
+  try {
+    return file.size() > 0 ? orc_format::ReadTypeBytes(file) : std::nullopt;
+  } catch (const Error&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
 
 int OrcPositionalLevels(const FileSchema& schema) {
   return orc_format::ChooseForReading(schema).positional_levels;

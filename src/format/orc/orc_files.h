@@ -43,6 +43,10 @@ struct OrcFileFacts {
 // Reads no rows. A file of no bytes has no rows and no columns. Damage is kCorruptFile.
 OrcFileFacts InspectOrcFile(InputFile& file);
 
+// Bytes that are equal only for files with the same columns, and are much quicker to come by.
+// Nullopt if the file is not plainly ORC.
+std::optional<std::string> OrcSchemaBytes(InputFile& file);
+
 // Hive before 2.0 named a file's columns _col0, _col1 and so on. Such a file is read by position.
 inline bool IsOrcPlaceholderName(std::string_view name) {
   constexpr std::string_view kPrefix = "_col";

@@ -43,6 +43,26 @@ void AppendVarint(std::string& out, std::uint64_t value) {
   out += static_cast<char>(value);
 }
 
+std::string_view SpanOfField(std::string_view message, int number) {
+  std::string_view span;
+  while (!message.empty()) {
+    const char* const start = message.data();
+    const std::uint64_t key = TakeVarint(message);
+    constexpr std::uint64_t kVarintWire = 0;
+    constexpr std::uint64_t kBytesWire = 2;
+    const std::uint64_t value = TakeVarint(message);
+    if ((key & 7) == kBytesWire) {
+      TakeBytes(message, value);
+    } else if ((key & 7) != kVarintWire) {
+      Malformed();
+    }
+    if (std::cmp_equal(key >> 3, number)) {
+      span = {span.empty() ? start : span.data(), message.data()};
+    }
+  }
+  return span;
+}
+
 Message::Message(std::string_view bytes) {
   while (!bytes.empty()) {
     const std::uint64_t key = TakeVarint(bytes);

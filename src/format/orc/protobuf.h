@@ -16,6 +16,10 @@ inline std::uint64_t ZigZag(std::int64_t value) {
   return static_cast<std::uint64_t>((value << 1) ^ (value >> 63));
 }
 
+// The bytes of a message from the first entry of a repeated field to its last, which are not
+// parsed. Throws std::runtime_error if the message is malformed, or has a field of fixed width.
+std::string_view SpanOfField(std::string_view message, int number);
+
 // A message's fields in wire order. Those that nobody asks for are carried along unchanged.
 class Message {
  public:

@@ -9,6 +9,7 @@
 #include "base/sole_owner.h"
 #include "format/orc/column_reader.h"
 #include "format/orc/stripe_reader.h"
+#include "format/orc/types.h"
 
 namespace skep::orc_format {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 struct ScanOptions {
   ReadOptions read;
   ReadChoices choices;
+  std::unique_ptr<ScanLosses> losses = std::make_unique<ScanLosses>();
 };
 
 // One of the library's batches, which the vectors that point into it own together.
@@ -39,8 +41,13 @@ class Reader final : public FileReader {
         tail_(std::move(tail)),
         options_(std::move(options)),
         stripes_(*file_, *tail_, stripes, options_->read, options_->choices) {
+    static const std::vector<Field> kEventFields = EventFields();
+    const std::vector<Field>& fields = options_->read.schema.columns;
     for (const std::size_t index : options_->read.projection) {
-      columns_.push_back(MakeColumnReader(stripes_.plan().column(index), options_->choices.zone));
+      const Field& field =
+          index < fields.size() ? fields[index] : kEventFields.at(index - fields.size());
+      columns_.push_back(MakeColumnReader(stripes_.plan().column(index), options_->choices.zone,
+                                          {options_->losses.get(), &field, &file_->path()}));
     }
   }
 
@@ -175,6 +182,10 @@ class Scan final : public FormatScan {
       }
       return std::make_unique<Reader>(std::move(file), tail, stripes, options_);
     });
+  }
+
+  void Report(Warnings& warnings) const override {
+    options_->losses->Report(options_->read.schema.table, warnings);
   }
 
  private:

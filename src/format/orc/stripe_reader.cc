@@ -26,7 +26,9 @@ StripeReader::StripeReader(InputFile& file, const Tail& tail, std::span<const St
       stripes_(stripes),
       input_(file, &tail),
       plan_(input_.reader().getType(), tail.columns, options, choices, file.path()),
-      hybrid_(!tail.proleptic.value_or(choices.unmarked_is_proleptic)) {
+      // The C++ library, which pyarrow uses, never had another calendar.
+      hybrid_(!tail.proleptic.value_or(choices.unmarked_is_proleptic ||
+                                       tail.writer == orc::ORC_CPP_WRITER)) {
   if (plan_.included().empty()) {
     return;
   }

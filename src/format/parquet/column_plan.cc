@@ -6,9 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "format/losses.h"
 #include "format/parquet/file_columns.h"
-#include "functions/cast.h"
 #include "layout/column_renames.h"
 #include "skep/error.h"
 
@@ -55,10 +53,12 @@ ColumnPlan PlanLevelsOnly(const Shape& shape) {
 }  // namespace
 
 Planner::Planner(const FileSchema& schema, const thrift::FileMetaData& footer, const Shape& root,
-                 const std::string& path)
+                 const std::string& path, ScanLosses& losses)
     : schema_(schema),
+      footer_(footer),
       root_(root),
       path_(path),
+      losses_(losses),
       time_rules_(footer, path, schema.settings),
       by_position_(ReadsParquetByPosition(schema)) {
   if (const ColumnRenames renames = ReadRenames(schema.properties); !renames.empty()) {
@@ -77,25 +77,34 @@ void Planner::NoteNewNames(const Shape& shape, const Type& renamed) {
 }
 
 const Shape* Planner::FindMember(const Shape& parent, const std::vector<Field>& fields,
-                                 std::size_t index, bool by_position) const {
+                                 std::size_t index, bool by_position, const Field& column) const {
   if (by_position) {
     return index < parent.children.size() ? &parent.children[index] : nullptr;
   }
-  const auto found = std::ranges::find_if(parent.children, [&](const Shape& child) {
+  const auto matches = [&](const Shape& child) {
     const auto renamed = new_names_.find(&child);
     return EqualsIgnoreCase(renamed == new_names_.end() ? child.name : renamed->second,
                             fields[index].name);
-  });
-  return found == parent.children.end() ? nullptr : &*found;
+  };
+  const auto end = parent.children.end();
+  const auto found = std::find_if(parent.children.begin(), end, matches);
+  if (found == end) {
+    return nullptr;
+  }
+  if (const auto twin = std::find_if(found + 1, end, matches); twin != end) {
+    SiteOf(column).Note(TwinNames(found->name, twin->name));
+  }
+  return &*found;
 }
 
 ColumnPlan Planner::Plan(std::size_t column) const {
   const Field& field = schema_.columns[column];
-  return PlanValue(FindMember(root_, schema_.columns, column, by_position_), field.type, field.name,
+  return PlanValue(FindMember(root_, schema_.columns, column, by_position_, field), field.type,
+                   field,
                    /*is_map_entry=*/false);
 }
 
-ColumnPlan Planner::PlanValue(const Shape* shape, const Type& declared, const std::string& column,
+ColumnPlan Planner::PlanValue(const Shape* shape, const Type& declared, const Field& column,
                               bool is_map_entry) const {
   ColumnPlan plan{.declared = declared};
   if (shape == nullptr || declared.kind() == TypeKind::kVoid ||
@@ -125,12 +134,13 @@ ColumnPlan Planner::PlanValue(const Shape* shape, const Type& declared, const st
   return plan;
 }
 
-void Planner::PlanStruct(ColumnPlan& plan, const std::string& column, bool is_map_entry) const {
+void Planner::PlanStruct(ColumnPlan& plan, const Field& column, bool is_map_entry) const {
   const std::vector<Field>& fields = plan.declared.children();
   plan.verbatim = true;
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    ColumnPlan member = PlanValue(FindMember(*plan.shape, fields, i, by_position_ || is_map_entry),
-                                  fields[i].type, column, /*is_map_entry=*/false);
+    ColumnPlan member =
+        PlanValue(FindMember(*plan.shape, fields, i, by_position_ || is_map_entry, column),
+                  fields[i].type, column, /*is_map_entry=*/false);
     plan.verbatim &= member.verbatim;
     plan.member_of_field.emplace_back();
     if (member.shape != nullptr) {
@@ -144,31 +154,28 @@ void Planner::PlanStruct(ColumnPlan& plan, const std::string& column, bool is_ma
   plan.stored = StoredStruct(plan.members);
 }
 
-void Planner::PlanLeaf(ColumnPlan& plan, const std::string& column) const {
+void Planner::PlanLeaf(ColumnPlan& plan, const Field& column) const {
   std::optional<Leaf> leaf = DescribeLeaf(*plan.shape->element, plan.declared, time_rules_);
   if (!leaf) {
     Refuse(column, "a type that Hive lacks", plan.declared);
   }
-  if (plan.declared.IsNested() ||
-      (leaf->natural != plan.declared && !CanCast(leaf->natural, plan.declared))) {
+  if (!CanReadAs(leaf->natural, plan.declared)) {
+    // Some writers give a column that has no values an arbitrary type.
+    if (HoldsOnlyNulls(footer_, plan.shape->chunk)) {
+      plan.shape = nullptr;
+      return;
+    }
     Refuse(column, leaf->natural.ToString(), plan.declared);
   }
   plan.leaf = *std::move(leaf);
-  // No 8-bit or 16-bit value has the top bit of its INT32 set.
-  if (plan.leaf.kind == Leaf::Kind::kUnsigned &&
-      (plan.leaf.natural == plan.leaf.stored ||
-       !(IsTrue(schema_.properties, "skep.parquet.unsigned") || ReadsLosslessly(schema_)))) {
-    plan.leaf.dropped = std::make_shared<std::int64_t>();
-  }
   plan.stored = plan.leaf.stored;
-  plan.steps = ConversionSteps(plan.leaf, plan.declared, schema_.settings);
+  plan.steps = ConversionSteps(plan.leaf, plan.declared, schema_.settings, SiteOf(column));
   plan.verbatim = plan.steps.empty();
 }
 
-void Planner::Refuse(const std::string& column, std::string_view found,
-                     const Type& declared) const {
+void Planner::Refuse(const Field& column, std::string_view found, const Type& declared) const {
   throw Error(ErrorCode::kColumnMismatch,
-              fmt::format("{} has {} where column {} of {} has {}", path_, found, column,
+              fmt::format("{} has {} where column {} of {} has {}", path_, found, column.name,
                           schema_.table, declared.ToString()),
               "Change the column's type to match the file with ALTER TABLE ... CHANGE.");
 }

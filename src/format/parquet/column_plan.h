@@ -35,7 +35,7 @@ class Planner {
  public:
   // The arguments must outlive it and its plans.
   Planner(const FileSchema& schema, const thrift::FileMetaData& footer, const Shape& root,
-          const std::string& path);
+          const std::string& path, ScanLosses& losses);
 
   // Throws if the file's column cannot be read as the declared type.
   ColumnPlan Plan(std::size_t column) const;
@@ -43,17 +43,19 @@ class Planner {
  private:
   void NoteNewNames(const Shape& shape, const Type& renamed);
   const Shape* FindMember(const Shape& parent, const std::vector<Field>& fields, std::size_t index,
-                          bool by_position) const;
-  ColumnPlan PlanValue(const Shape* shape, const Type& declared, const std::string& column,
+                          bool by_position, const Field& column) const;
+  ColumnPlan PlanValue(const Shape* shape, const Type& declared, const Field& column,
                        bool is_map_entry) const;
-  void PlanStruct(ColumnPlan& plan, const std::string& column, bool is_map_entry) const;
-  void PlanLeaf(ColumnPlan& plan, const std::string& column) const;
-  [[noreturn]] void Refuse(const std::string& column, std::string_view found,
-                           const Type& declared) const;
+  void PlanStruct(ColumnPlan& plan, const Field& column, bool is_map_entry) const;
+  void PlanLeaf(ColumnPlan& plan, const Field& column) const;
+  LossSite SiteOf(const Field& column) const { return {&losses_, &column, &path_}; }
+  [[noreturn]] void Refuse(const Field& column, std::string_view found, const Type& declared) const;
 
   const FileSchema& schema_;
+  const thrift::FileMetaData& footer_;
   const Shape& root_;
   const std::string& path_;
+  ScanLosses& losses_;
   TimeRules time_rules_;
   bool by_position_;
   std::map<const Shape*, std::string> new_names_;  // Of the fields that have been renamed since.

@@ -94,6 +94,42 @@ thrift::FileMetaData ReadFooter(InputFile& file, std::optional<Seal>* seal) {
   return footer;
 }
 
+std::optional<std::string> ReadSchemaBytes(InputFile& file) {
+  constexpr std::int64_t kUsualFooterSize = 4096;
+  constexpr std::int64_t kLongestSchema = 256 << 10;
+  std::string bytes(std::min(file.size(), kUsualFooterSize), '\0');
+  file.ReadAt(file.size() - std::ssize(bytes), bytes);
+  if (file.size() < kMagicSize + kTrailerSize || !bytes.ends_with(kMagic)) {
+    return std::nullopt;
+  }
+  const std::int64_t size = WordAt(std::string_view(bytes).substr(bytes.size() - kTrailerSize), 0);
+  if (size > file.size() - kMagicSize - kTrailerSize) {
+    return std::nullopt;
+  }
+  if (size + kTrailerSize <= std::ssize(bytes)) {
+    bytes.erase(0, bytes.size() - kTrailerSize - size);
+  } else {
+    bytes.resize(std::min(size, kLongestSchema));
+    file.ReadAt(file.size() - kTrailerSize - size, bytes);
+  }
+  constexpr std::int16_t kSchemaField = 2;
+  const std::optional<std::size_t> end = EndOfThriftField(bytes, kSchemaField);
+  bytes.resize(end.value_or(0));
+  return end ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+bool HoldsOnlyNulls(const thrift::FileMetaData& footer, std::size_t chunk) {
+  return std::ranges::all_of(footer.row_groups, [&](const thrift::RowGroup& group) {
+    if (group.num_rows == 0) {
+      return true;
+    }
+    // Writers from before column orders existed could count NULLs wrongly.
+    const thrift::ColumnMetaData& meta = group.columns[chunk].meta_data;
+    return !footer.column_orders.empty() && meta.statistics.__isset.null_count &&
+           meta.statistics.null_count == meta.num_values;
+  });
+}
+
 std::optional<std::string> FindMetadata(const thrift::FileMetaData& footer, std::string_view key) {
   for (const thrift::KeyValue& entry : footer.key_value_metadata) {
     if (entry.key == key) {

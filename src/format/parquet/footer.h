@@ -22,6 +22,13 @@ inline constexpr std::int64_t kTrailerSize = 8;  // The footer's size, then the 
 // that goes on to read pages takes the seal too.
 thrift::FileMetaData ReadFooter(InputFile& file, std::optional<Seal>* seal = nullptr);
 
+// The start of the footer, to the end of the schema, so that files with equal bytes have equal
+// columns. It takes a small read. Nullopt wherever ReadFooter has to tell what is the matter.
+std::optional<std::string> ReadSchemaBytes(InputFile& file);
+
+// Whether the statistics show that a leaf column has no value in any row group.
+bool HoldsOnlyNulls(const thrift::FileMetaData& footer, std::size_t chunk);
+
 std::optional<std::string> FindMetadata(const thrift::FileMetaData& footer, std::string_view key);
 
 // The offset of the chunk's first page.

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "base/datetime.h"
+#include "base/value_text.h"
+#include "format/narrowing.h"
 #include "format/parquet/int96.h"
 #include "functions/cast.h"
 
@@ -68,8 +70,8 @@ Leaf DescribeInt64(const SchemaElement& element, const Type& declared, const Tim
       logical ? timestamp.unit.__isset.MILLIS : annotation == ConvertedType::TIMESTAMP_MILLIS;
   const bool micros =
       logical ? timestamp.unit.__isset.MICROS : annotation == ConvertedType::TIMESTAMP_MICROS;
-  // Hive gives an integer column the count of units.
-  if (!(logical || millis || micros) || declared.IsInteger()) {
+  // Hive gives a numeric column the count of units.
+  if (!(logical || millis || micros) || declared.IsNumeric()) {
     return Plain(TypeKind::kBigInt);
   }
   const bool instants = !logical || timestamp.isAdjustedToUTC;
@@ -79,49 +81,57 @@ Leaf DescribeInt64(const SchemaElement& element, const Type& declared, const Tim
           nanos_per_unit, rules.Int64Clock(instants, keep_instant)};
 }
 
-// `convert` takes a From, and returns an optional of the result's physical type.
+// `convert` takes a From, and returns an optional of the physical type of the leaf's natural type.
 template <class From, class Convert>
-Step MapValues(Type result, const Convert& convert) {
-  return {std::move(result),
-          [convert](std::span<const ColumnView> arguments, std::size_t rows, ColumnWriter& out) {
+Step MapValues(const Leaf& leaf, LossSite site, const Convert& convert) {
+  // An INT64 timestamp that is out of range can still be read as a count.
+  const Type remedy = leaf.kind == Leaf::Kind::kTimestamp ? leaf.stored : Type();
+  return {leaf.natural,
+          [convert, site, remedy, noted = false](std::span<const ColumnView> arguments,
+                                                 std::size_t rows, ColumnWriter& out) mutable {
             const ColumnView& in = arguments[0];
             for (std::size_t row = 0; row < rows; ++row) {
               const auto value = in.IsNull(row) ? std::nullopt : convert(in.Get<From>(row));
               if (value) {
                 out.Set(row, *value);
-              } else {
-                out.SetNull(row);
+                continue;
+              }
+              out.SetNull(row);
+              if (!in.IsNull(row) && !std::exchange(noted, true)) {
+                std::string sample;
+                AppendDisplayText(sample, in, row, {});
+                site.Note({Loss::Kind::kNull, std::move(sample), out.type(), remedy});
               }
             }
           }};
 }
 
 template <class Stored, class Natural>
-Step UnsignedStep(const Leaf& leaf) {
-  return MapValues<Stored>(leaf.natural,
-                           [dropped = leaf.dropped](Stored value) -> std::optional<Natural> {
-                             if (value < 0 && dropped) {
-                               ++*dropped;
-                               return std::nullopt;
-                             }
-                             return static_cast<std::make_unsigned_t<Stored>>(value);
-                           });
+Step UnsignedStep(const Leaf& leaf, LossSite site) {
+  return MapValues<Stored>(leaf, site, [](Stored value) -> std::optional<Natural> {
+    // No valid 8-bit or 16-bit value has the top bit of its INT32 set.
+    if (value < 0 && std::is_same_v<Stored, Natural>) {
+      return std::nullopt;
+    }
+    return static_cast<std::make_unsigned_t<Stored>>(value);
+  });
 }
 
-std::optional<Step> DecodingStep(const Leaf& leaf) {
+std::optional<Step> DecodingStep(const Leaf& leaf, LossSite site) {
   switch (leaf.kind) {
     case Leaf::Kind::kUnsigned:
       if (leaf.stored.kind() == TypeKind::kBigInt) {
-        return UnsignedStep<std::int64_t, Int128>(leaf);
+        return UnsignedStep<std::int64_t, Int128>(leaf, site);
       }
-      return leaf.natural.kind() == TypeKind::kInt ? UnsignedStep<std::int32_t, std::int32_t>(leaf)
-                                                   : UnsignedStep<std::int32_t, std::int64_t>(leaf);
+      return leaf.natural.kind() == TypeKind::kInt
+                 ? UnsignedStep<std::int32_t, std::int32_t>(leaf, site)
+                 : UnsignedStep<std::int32_t, std::int64_t>(leaf, site);
     case Leaf::Kind::kHybridDate:
       return MapValues<std::int32_t>(
-          leaf.natural, [](std::int32_t days) { return std::optional(HybridToProleptic(days)); });
+          leaf, site, [](std::int32_t days) { return std::optional(HybridToProleptic(days)); });
     case Leaf::Kind::kInt96:
       return MapValues<std::string_view>(
-          leaf.natural, [clock = *leaf.clock](std::string_view bytes) -> std::optional<Int128> {
+          leaf, site, [clock = *leaf.clock](std::string_view bytes) -> std::optional<Int128> {
             Int96 value{};
             if (bytes.size() != sizeof value) {
               return std::nullopt;
@@ -132,7 +142,7 @@ std::optional<Step> DecodingStep(const Leaf& leaf) {
           });
     case Leaf::Kind::kTimestamp:
       return MapValues<std::int64_t>(
-          leaf.natural, [clock = *leaf.clock, unit = leaf.nanos_per_unit](std::int64_t count) {
+          leaf, site, [clock = *leaf.clock, unit = leaf.nanos_per_unit](std::int64_t count) {
             return clock.Read(Int128{count} * unit);
           });
     default:
@@ -140,45 +150,12 @@ std::optional<Step> DecodingStep(const Leaf& leaf) {
   }
 }
 
-// A cast wraps, but an integer in a file that does not fit its column is NULL.
-template <class From, class To>
-Step NarrowingStep(const Type& declared) {
-  return MapValues<From>(declared, [](From value) {
-    return std::in_range<To>(value) ? std::optional(static_cast<To>(value)) : std::nullopt;
-  });
-}
-
-template <class From>
-Step NarrowingStep(const Type& declared) {
-  switch (declared.kind()) {
-    case TypeKind::kTinyInt:
-      return NarrowingStep<From, std::int8_t>(declared);
-    case TypeKind::kSmallInt:
-      return NarrowingStep<From, std::int16_t>(declared);
-    default:
-      return NarrowingStep<From, std::int32_t>(declared);
-  }
-}
-
-std::optional<Step> CastingStep(const Type& from, const Type& to, const Settings& settings) {
-  if (from == to) {
+std::optional<Step> CastingStep(const Type& from, const Type& to, const TimeZone& zone,
+                                LossSite site) {
+  if (BindCast(from, to, zone).form == Form::kIdentity) {
     return std::nullopt;
   }
-  if (from.IsInteger() && to.IsInteger() && to.kind() < from.kind()) {
-    switch (from.kind()) {
-      case TypeKind::kSmallInt:
-        return NarrowingStep<std::int16_t>(to);
-      case TypeKind::kInt:
-        return NarrowingStep<std::int32_t>(to);
-      default:
-        return NarrowingStep<std::int64_t>(to);
-    }
-  }
-  BoundFunction cast = BindCast(from, to, settings.Zone());
-  if (cast.form == Form::kIdentity && from.physical() == to.physical()) {
-    return std::nullopt;
-  }
-  return Step{to, std::move(cast.kernel)};
+  return Step{to, NotingLosses(StoredConversion(from, to, zone), from, to, zone, site)};
 }
 
 }  // namespace
@@ -241,13 +218,26 @@ std::optional<Leaf> DescribeLeaf(const SchemaElement& element, const Type& decla
   return std::nullopt;
 }
 
-std::vector<Step> ConversionSteps(const Leaf& leaf, const Type& declared,
-                                  const Settings& settings) {
+bool CanReadAs(const Type& natural, const Type& declared) {
+  // A cast would have to guess in what units the number counts time.
+  const auto counts_time = [](const Type& number, const Type& time) {
+    return (number.IsNumeric() || number == TypeKind::kBoolean) && IsPointInTime(time);
+  };
+  return natural == declared ||
+         (!declared.IsNested() && CanCast(natural, declared) && !counts_time(natural, declared) &&
+          !counts_time(declared, natural));
+}
+
+std::vector<Step> ConversionSteps(const Leaf& leaf, const Type& declared, const Settings& settings,
+                                  LossSite site) {
   std::vector<Step> steps;
-  if (std::optional<Step> step = DecodingStep(leaf)) {
+  if (std::optional<Step> step = DecodingStep(leaf, site)) {
     steps.push_back(*std::move(step));
   }
-  if (std::optional<Step> step = CastingStep(leaf.natural, declared, settings)) {
+  if (leaf.natural == declared) {
+    return steps;
+  }
+  if (std::optional<Step> step = CastingStep(leaf.natural, declared, settings.Zone(), site)) {
     steps.push_back(*std::move(step));
   }
   return steps;

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "format/parquet/time_rules.h"
+#include "format/scan_losses.h"
 #include "functions/function.h"
 
 namespace skep::parquet {
@@ -19,8 +19,6 @@ struct Leaf {
   Type natural;                     // What it stands for.
   std::int64_t nanos_per_unit = 1;  // For kTimestamp.
   std::optional<Clock> clock;       // For kInt96 and kTimestamp.
-  // If it is set, an unsigned value whose top bit is set becomes NULL, as in Hive, and is counted.
-  std::shared_ptr<std::int64_t> dropped;
 };
 
 // The declared type settles what the file leaves open, such as whether bytes are text. Nullopt if
@@ -39,8 +37,12 @@ struct Step {
   Kernel kernel;
 };
 
-// From the stored values to the declared type, which the natural type must cast to. Empty if they
-// are the same bit for bit.
-std::vector<Step> ConversionSteps(const Leaf& leaf, const Type& declared, const Settings& settings);
+// Whether values of the natural type can be read as the declared one.
+bool CanReadAs(const Type& natural, const Type& declared);
+
+// From the stored values to the declared type, for which CanReadAs must hold. Empty if they are the
+// same bit for bit.
+std::vector<Step> ConversionSteps(const Leaf& leaf, const Type& declared, const Settings& settings,
+                                  LossSite site);
 
 }  // namespace skep::parquet

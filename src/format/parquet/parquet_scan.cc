@@ -7,7 +7,6 @@
 
 #include <duckdb/common/error_data.hpp>
 #include <duckdb/common/vector_operations/vector_operations.hpp>
-#include <fmt/format.h>
 
 #include "format/parquet/decoder.h"
 #include "format/parquet/map_keys.h"
@@ -88,22 +87,15 @@ std::string ReasonOf(const std::exception& failure) {
   return reason.starts_with(kPrefix) ? reason.substr(kPrefix.size()) : reason;
 }
 
-bool DroppedUnsigned(const ColumnPlan& plan) {
-  return (plan.leaf.dropped && *plan.leaf.dropped > 0) ||
-         std::ranges::any_of(plan.members, DroppedUnsigned);
-}
-
 class ParquetFileReader final : public FileReader {
  public:
-  ParquetFileReader(const ReadOptions& options, DecoderFactory& decoders, Warnings& warnings,
+  ParquetFileReader(const ReadOptions& options, DecoderFactory& decoders, ScanLosses& losses,
                     std::unique_ptr<InputFile> file, ByteRange range)
-      : options_(options),
-        warnings_(warnings),
-        file_(std::move(file)),
+      : file_(std::move(file)),
         footer_(ReadFooter(*file_, &seal_)),
         pages_(*file_, seal_),
         root_(ReadShape(footer_, file_->path())) {
-    const Planner planner(options.schema, footer_, root_, file_->path());
+    const Planner planner(options.schema, footer_, root_, file_->path(), losses);
     for (const std::size_t column : options.projection) {
       plans_.push_back(planner.Plan(column));
     }
@@ -155,24 +147,11 @@ class ParquetFileReader final : public FileReader {
         Convert(plan, stored, rows, chunk.data[i]);
       }
       DropRepeatedKeys(chunk.data[i], plan.declared, rows);
-      if (DroppedUnsigned(plan)) {
-        WarnOfUnsigned(options_.schema.columns[options_.projection[i]]);
-      }
     }
     rows_left_ -= rows;
     chunk.SetCardinality(rows);
   }
 
-  void WarnOfUnsigned(const Field& column) const {
-    warnings_.Add(fmt::format(
-        "unsigned values of column {0} of {1} that are beyond the signed range became NULL, as in "
-        "Hive. To read those of 32 and 64 bits into a column that is wide enough: ALTER TABLE {1} "
-        "SET TBLPROPERTIES ('skep.parquet.unsigned'='true');",
-        column.name, options_.schema.table));
-  }
-
-  const ReadOptions& options_;
-  Warnings& warnings_;
   std::unique_ptr<InputFile> file_;
   std::optional<Seal> seal_;
   const thrift::FileMetaData footer_;
@@ -194,20 +173,18 @@ class ParquetScan final : public FormatScan {
   bool IsSplittable(const std::string& /*path*/) const override { return true; }
 
   std::unique_ptr<FileReader> Open(std::unique_ptr<InputFile> file, ByteRange range) override {
-    return std::make_unique<ParquetFileReader>(options_, *decoders_, warnings_, std::move(file),
+    return std::make_unique<ParquetFileReader>(options_, *decoders_, losses_, std::move(file),
                                                range);
   }
 
   void Report(Warnings& warnings) const override {
-    for (std::string& text : warnings_.Take()) {
-      warnings.Add(std::move(text));
-    }
+    losses_.Report(options_.schema.table, warnings);
   }
 
  private:
   ReadOptions options_;
   std::unique_ptr<DecoderFactory> decoders_;
-  mutable Warnings warnings_;
+  ScanLosses losses_;
 };
 
 }  // namespace

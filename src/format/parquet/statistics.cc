@@ -142,7 +142,8 @@ Facts FactsOf(const ColumnPlan& plan, const thrift::RowGroup& group,
   if (statistics.__isset.null_count && !footer.column_orders.empty()) {
     facts.may_have_values = statistics.null_count != group.num_rows;
     facts.may_have_nulls =
-        statistics.null_count != 0 || !keeps_order || plan.leaf.clock || plan.leaf.dropped;
+        statistics.null_count != 0 || !keeps_order || plan.leaf.clock ||
+        (plan.leaf.kind == Leaf::Kind::kUnsigned && plan.leaf.natural == plan.leaf.stored);
   }
   if (keeps_order) {
     AddBounds(statistics, plan, footer, facts);

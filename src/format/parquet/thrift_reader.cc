@@ -26,21 +26,46 @@ class ByteSource final : public duckdb_apache::thrift::transport::TTransport {
   std::string_view bytes_;
 };
 
+using CompactProtocol = duckdb_apache::thrift::protocol::TCompactProtocolT<ByteSource>;
+
+// How many bytes `read` takes. Nullopt if it throws, or returns false.
+template <class Read>
+std::optional<std::size_t> BytesTaken(std::string_view bytes, const Read& read) {
+  const auto source = std::make_shared<ByteSource>(bytes);
+  // The limits keep a damaged length from asking for all memory.
+  const auto limit = static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), INT32_MAX));
+  CompactProtocol protocol(source, /*string_limit=*/limit, /*container_limit=*/limit);
+  try {
+    return read(protocol) ? std::optional(bytes.size() - source->left()) : std::nullopt;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 std::optional<std::size_t> ParseThrift(std::string_view bytes,
                                        duckdb_apache::thrift::TBase& structure) {
-  using duckdb_apache::thrift::protocol::TCompactProtocolT;
-  const auto source = std::make_shared<ByteSource>(bytes);
-  // The limits keep a damaged length from asking for all memory.
-  const auto limit = static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), INT32_MAX));
-  TCompactProtocolT<ByteSource> protocol(source, /*string_limit=*/limit, /*container_limit=*/limit);
-  try {
+  return BytesTaken(bytes, [&](CompactProtocol& protocol) {
     structure.read(&protocol);
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
-  return bytes.size() - source->left();
+    return true;
+  });
+}
+
+std::optional<std::size_t> EndOfThriftField(std::string_view bytes, std::int16_t id) {
+  return BytesTaken(bytes, [&](CompactProtocol& protocol) {
+    std::string name;
+    protocol.readStructBegin(name);
+    for (std::int16_t found = 0; found != id;) {
+      duckdb_apache::thrift::protocol::TType type{};
+      protocol.readFieldBegin(name, type, found);
+      if (type == duckdb_apache::thrift::protocol::T_STOP) {
+        return false;
+      }
+      protocol.skip(type);
+    }
+    return true;
+  });
 }
 
 }  // namespace skep::parquet

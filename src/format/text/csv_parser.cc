@@ -50,8 +50,10 @@ class CsvParser final : public RowParser {
       out.Set(out_row, StringRef(field));
     } else if (field.empty() && !out.type().IsText()) {
       out.SetNull(out_row);
-    } else if (SetJavaValue(field, context_.dialect, out, out_row) == Reading::kInvalid) {
-      context_.inspector.Note({Cause::kBadValue, column}, row, field, out.type());
+    } else if (const Reading reading = SetJavaValue(field, context_.dialect, out, out_row);
+               reading != Reading::kFaithful) {
+      const Cause cause = reading == Reading::kAltered ? Cause::kAlteredValue : Cause::kBadValue;
+      context_.inspector.Note({cause, column}, row, field, out.type());
     }
   }
 

@@ -8,9 +8,12 @@
 #include <fmt/format.h>
 
 #include "base/datetime.h"
+#include "base/decimal.h"
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "base/value_text.h"
+#include "format/narrowing.h"
+#include "format/text/java_values.h"
 #include "functions/characters.h"
 
 namespace skep::text {
@@ -120,8 +123,9 @@ class Describer {
       return fmt::format("{}. {} that member as {}.", why,
                          dialect_.IsLazy() ? "Check the separators, or declare" : "Declare", type);
     }
-    return fmt::format("{0}. To keep the values: ALTER TABLE {1} CHANGE {2} {2} {3};", why,
-                       schema_.table, Name(column_), type);
+    return fmt::format("{0}. To keep the values: {4}ALTER TABLE {1} CHANGE {2} {2} {3};", why,
+                       schema_.table, Name(column_), type,
+                       type == "TIMESTAMP" ? kAllowAnyTypeChange : "");
   }
 
   std::string DescribeSeparator() const {
@@ -173,12 +177,40 @@ class Describer {
     }
   }
 
+  // A type that holds the sample as well as the column's other values.
+  std::string WiderNumber() const {
+    const std::optional<ExactDecimal> exact = ParseExactDecimal(Trim(found_.sample));
+    const std::optional<Type> wider =
+        exact ? WiderStoredType(found_.type, exact->type) : std::nullopt;
+    if (!wider) {
+      return "DOUBLE";
+    }
+    // Other values may be larger than the sample, and digits are free up to the storage's width.
+    const bool is_narrow = wider->precision() <= Type::kMaxNarrowPrecision;
+    return fmt::format("DECIMAL({},{})",
+                       is_narrow ? Type::kMaxNarrowPrecision : Type::kMaxPrecision, wider->scale());
+  }
+
   std::string AdviseOnAlteredValue() const {
     if (found_.type.IsInteger()) {
       return ChangeTo("An integer drops what follows the point", "DOUBLE");
     }
     if (found_.type.kind() == TypeKind::kBoolean) {
       return ChangeTo("Whatever is not true is read as false", "STRING");
+    }
+    if (found_.type.IsText()) {
+      return ChangeTo("It is cut to the length of " + ToUpper(found_.type.ToString()), "STRING");
+    }
+    if (found_.type.kind() == TypeKind::kDecimal) {
+      return ChangeTo("It is rounded to the scale of " + ToUpper(found_.type.ToString()),
+                      WiderNumber());
+    }
+    if (found_.type.IsFloating()) {
+      return ChangeTo("It is beyond the range of " + ToUpper(found_.type.ToString()),
+                      found_.type == TypeKind::kFloat ? "DOUBLE" : "STRING");
+    }
+    if (IsCutShort(found_.type, found_.sample)) {
+      return ChangeTo("A date drops the time of day", "TIMESTAMP");
     }
     return ChangeTo("A date is written as 2024-05-06, and a day or month out of range rolls over",
                     "STRING");
@@ -224,7 +256,9 @@ class Describer {
       return ChangeTo("It is out of range", "BIGINT");
     }
     if (ParseDouble(text)) {
-      return ChangeTo("It is too large for the type, or has a fraction or an exponent", "DOUBLE");
+      return ChangeTo(
+          "It is too large for the type, or has a fraction or an exponent",
+          text.find_first_of("eE") == std::string_view::npos ? WiderNumber() : "DOUBLE");
     }
     return ChangeTo("A number is written as -1234.5, with no decimal comma, grouping or unit",
                     "STRING");

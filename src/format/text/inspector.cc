@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "format/text/header_rows.h"
 #include "format/text/utf8_block.h"
+#include "skep/error.h"
 
 namespace skep::text {
 namespace {
@@ -35,6 +38,30 @@ std::string EmptyRowOf(const FileSchema& schema, const Dialect& dialect) {
                        kUsualSeparators.find(dialect.separators[0], 1) != std::string_view::npos &&
                        std::ranges::any_of(schema.columns, &Type::IsNumeric, &Field::type);
   return suspect ? std::string(schema.columns.size() - 1, dialect.separators[0]) : "";
+}
+
+// LazySimpleSerDe makes one byte of a separator such as '§', where UTF-8 has several. A file that
+// was written with that byte has it outside those.
+void RefuseSplitCharacter(const FileSchema& schema, const Dialect& dialect, const std::string& path,
+                          std::string_view line) {
+  const std::string declared = FindProperty(schema.properties, "field.delim").value_or("");
+  const std::string_view character = FirstCharacters(declared, 1);
+  if (dialect.serde != TextSerde::kDelimited || character.size() < 2 || schema.columns.size() < 2 ||
+      line.find(character) == std::string_view::npos) {
+    return;
+  }
+  const char byte = dialect.separators[0];
+  if (!IsValidUtf8(line) || (IsAscii({&byte, 1}) && line.find(byte) != std::string_view::npos)) {
+    return;
+  }
+  throw Error(
+      ErrorCode::kInvalid,
+      fmt::format("{} separates its fields with {}, which is {} bytes in UTF-8, and the "
+                  "delimited text of {} can only be split at one byte",
+                  path, QuoteString(character), character.size(), schema.table),
+      fmt::format("To read it: ALTER TABLE {} SET SERDE '{}' WITH SERDEPROPERTIES "
+                  "('field.delim'={});",
+                  schema.table, JavaClassOf(TextSerde::kMultiDelimit), QuoteString(declared)));
 }
 
 }  // namespace
@@ -121,8 +148,9 @@ void Inspector::InspectTop() {
   while (lines_->line(first).empty()) {
     ++first;
   }
-  // In UTF-16, each character of ASCII has a zero beside it.
   const std::string_view line = lines_->line(first);
+  RefuseSplitCharacter(schema_, dialect_, path_, line);
+  // In UTF-16, each character of ASCII has a zero beside it.
   const bool marked = line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF") ||
                       line.starts_with("\xEF\xBF\xBD\xEF\xBF\xBD");
   if (marked && line.find('\0') != std::string_view::npos) {

@@ -1,5 +1,7 @@
 #include "format/text/java_values.h"
 
+#include <cmath>
+
 #include "base/decimal.h"
 #include "base/strings.h"
 #include "base/utf8.h"
@@ -31,10 +33,15 @@ Reading SetIfDate(const std::optional<T>& value, std::string_view text, ColumnWr
   return value && IsOddDate(text) ? Reading::kAltered : reading;
 }
 
-}  // namespace
+template <class T>
+Reading SetIfReal(const std::optional<T>& value, std::string_view text, ColumnWriter& out,
+                  std::size_t row) {
+  const Reading reading = SetIfParsed(value, out, row);
+  return value && LeavesRange(*value, text) ? Reading::kAltered : reading;
+}
 
-Reading SetJavaValue(std::string_view text, const Dialect& dialect, ColumnWriter& out,
-                     std::size_t row) {
+Reading SetWhatFits(std::string_view text, const Dialect& dialect, ColumnWriter& out,
+                    std::size_t row) {
   const Type& type = out.type();
   if (type.physical() == Physical::kString) {
     out.Set(row, type.IsText() ? FitText(text, type) : text);
@@ -51,9 +58,9 @@ Reading SetJavaValue(std::string_view text, const Dialect& dialect, ColumnWriter
       return value || EqualsIgnoreCase(text, "false") ? Reading::kFaithful : Reading::kAltered;
     }
     case TypeKind::kFloat:
-      return SetIfParsed(ParseFloat(text), out, row);
+      return SetIfReal(ParseFloat(text), text, out, row);
     case TypeKind::kDouble:
-      return SetIfParsed(ParseDouble(text), out, row);
+      return SetIfReal(ParseDouble(text), text, out, row);
     case TypeKind::kDecimal:
       return SetIfParsed(ParseDecimal(Trim(text), type.precision(), type.scale()), out, row);
     case TypeKind::kDate:
@@ -72,6 +79,45 @@ Reading SetJavaValue(std::string_view text, const Dialect& dialect, ColumnWriter
       return value.is_null() ? Reading::kInvalid : Reading::kFaithful;
     }
   }
+}
+
+}  // namespace
+
+Reading SetJavaValue(std::string_view text, const Dialect& dialect, ColumnWriter& out,
+                     std::size_t row) {
+  const Reading reading = SetWhatFits(text, dialect, out, row);
+  return reading == Reading::kFaithful && IsCutShort(out.type(), text) ? Reading::kAltered
+                                                                       : reading;
+}
+
+bool IsCutShort(const Type& type, std::string_view text) {
+  switch (type.kind()) {
+    case TypeKind::kVarchar:
+    case TypeKind::kChar:
+      return std::ssize(text) > type.length() &&
+             text.find_first_not_of(' ', FitText(text, type).size()) != std::string_view::npos;
+    case TypeKind::kDecimal: {
+      const std::optional<ExactDecimal> exact = ParseExactDecimal(Trim(text));
+      const int extra_digits = exact ? exact->type.scale() - type.scale() : 0;
+      return extra_digits > 0 && exact->unscaled % PowerOfTen(extra_digits) != 0;
+    }
+    case TypeKind::kDate: {
+      const std::string_view date = Trim(text);
+      const std::size_t time = date.find_first_of(" T");
+      return time != std::string_view::npos && date.find(':', time) != std::string_view::npos &&
+             date.find_first_of("123456789", time) != std::string_view::npos;
+    }
+    default:
+      return false;
+  }
+}
+
+bool LeavesRange(double value, std::string_view text) {
+  if (value != 0 && !std::isinf(value)) [[likely]] {
+    return false;
+  }
+  const std::string_view digits = text.substr(0, text.find_first_of("eEpP"));
+  return digits.find_first_of("123456789") != std::string_view::npos;
 }
 
 bool FitsInteger(Int128 value, const Type& type) {

@@ -12,12 +12,17 @@ namespace skep::text {
 
 enum class Reading {
   kFaithful,
-  kAltered,  // Such as "yes" as false, or 30 February as 1 March.
+  kAltered,  // Such as "yes" as false, 30 February as 1 March, or a value that is cut short.
   kInvalid,  // The row is set to NULL.
 };
 
 Reading SetJavaValue(std::string_view text, const Dialect& dialect, ColumnWriter& out,
                      std::size_t row);
+
+// Whether a primitive type keeps only a part of what `text` says.
+bool IsCutShort(const Type& type, std::string_view text);
+// Whether `text` was parsed as infinity or zero only because it is too large or too small.
+bool LeavesRange(double value, std::string_view text);
 
 bool FitsInteger(Int128 value, const Type& type);
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/sole_owner.h"
+#include "format/text/signatures.h"
 #include "format/text/utf8_block.h"
 #include "skep/error.h"
 
@@ -141,6 +142,9 @@ void LineBlocks::ReadMore() {
   std::ranges::copy(unread_, bytes);
   const std::size_t fetched = Fetch({bytes + unread_.size(), wanted});
   std::size_t size = unread_.size() + fetched;
+  if (offset_ == 0 && !stream_) {
+    RefuseOtherFormats(file_, std::string_view(bytes, size));
+  }
   const std::size_t mark =
       offset_ == 0 && starts_file_ && std::string_view(bytes, size).starts_with(kByteOrderMark)
           ? kByteOrderMark.size()

@@ -5,6 +5,11 @@
 #include <cstring>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "base/utf8.h"
+#include "skep/error.h"
+
 namespace skep::text {
 namespace {
 
@@ -29,19 +34,33 @@ bool IsParquet(std::string_view head, std::string_view tail, std::int64_t file_s
   return footer_size < file_size;
 }
 
+constexpr auto kStarts = std::to_array<std::pair<std::string_view, Signature>>({
+    {"SEQ\x06", Signature::kSequenceFile},  // Hadoop has written no other version since 2006.
+    {"Obj\x01\x02", Signature::kAvro},
+    {"Obj\x01\x04", Signature::kAvro},
+    {"\x1F\x8B\x08", Signature::kGzip},
+    {"\x28\xB5\x2F\xFD", Signature::kZstd},
+    {"\x04\x22\x4D\x18", Signature::kLz4},
+    {"\3757zXZ", Signature::kXz},
+    {"PK\x03\x04", Signature::kZip},
+});
+
+// Whether a file that starts so may have a signature. Delimited text separates nested values with
+// the same small bytes that some of these have, but has no zeros.
+bool MayBeSigned(std::string_view head) {
+  const auto starts = [&](const auto& entry) { return head.starts_with(entry.first); };
+  if (head.starts_with("ORC") || head.starts_with("PAR1") || head.starts_with("BZh")) {
+    return true;
+  }
+  head = head.substr(0, kEndSize);
+  return std::ranges::any_of(kStarts, starts) &&
+         (head.find('\0') != std::string_view::npos || !IsAscii(head.substr(0, 4)) ||
+          head.find("avro.") != std::string_view::npos);
+}
+
 }  // namespace
 
 Signature SignatureOf(InputFile& file) {
-  constexpr auto kStarts = std::to_array<std::pair<std::string_view, Signature>>({
-      {"SEQ\x06", Signature::kSequenceFile},  // Hadoop has written no other version since 2006.
-      {"Obj\x01\x02", Signature::kAvro},
-      {"Obj\x01\x04", Signature::kAvro},
-      {"\x1F\x8B\x08", Signature::kGzip},
-      {"\x28\xB5\x2F\xFD", Signature::kZstd},
-      {"\x04\x22\x4D\x18", Signature::kLz4},
-      {"\3757zXZ", Signature::kXz},
-      {"PK\x03\x04", Signature::kZip},
-  });
   std::string head(std::min(kEndSize, file.size()), '\0');
   std::string tail = head;
   file.ReadAt(0, head);
@@ -61,6 +80,45 @@ Signature SignatureOf(InputFile& file) {
     }
   }
   return Signature::kNone;
+}
+
+void RefuseOtherFormats(InputFile& file, std::optional<std::string_view> head) {
+  if (head && !MayBeSigned(*head)) {
+    return;
+  }
+  const auto refusal = [&](std::string_view what, std::string hint) {
+    return Error(ErrorCode::kInvalid,
+                 fmt::format("{} is {}, and the table is stored as text", file.path(), what),
+                 std::move(hint));
+  };
+  const auto misnamed = [&](std::string_view kind, std::string_view extension) {
+    return refusal(fmt::format("{} file without the extension {}", kind, extension),
+                   fmt::format("Rename it to end in {}.", extension));
+  };
+  switch (SignatureOf(file)) {
+    case Signature::kNone:
+      return;
+    case Signature::kOrc:
+      throw refusal("an ORC file", "It needs a table that is STORED AS ORC.");
+    case Signature::kParquet:
+      throw refusal("a Parquet file", "It needs a table that is STORED AS PARQUET.");
+    case Signature::kSequenceFile:
+      throw refusal("a SequenceFile", "Convert it to text, ORC or Parquet first.");
+    case Signature::kAvro:
+      throw refusal("an Avro file", "Convert it to text, ORC or Parquet first.");
+    case Signature::kGzip:
+      throw misnamed("a gzip", ".gz");
+    case Signature::kBzip2:
+      throw misnamed("a bzip2", ".bz2");
+    case Signature::kZstd:
+      throw misnamed("a Zstandard", ".zst");
+    case Signature::kLz4:
+      throw misnamed("an LZ4", ".lz4");
+    case Signature::kXz:
+      throw refusal("compressed with xz", "Decompress it first.");
+    case Signature::kZip:
+      throw refusal("a zip archive or a spreadsheet", "Unpack it, or save the sheet as CSV.");
+  }
 }
 
 }  // namespace skep::text

@@ -3,37 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/utf8.h"
+#include "format/text/java_values.h"
 #include "format/text/line_splitter.h"
 
 namespace skep::text {
-namespace {
-
-// Whether a primitive type keeps only a part of what `text` says.
-bool IsCutShort(const Type& type, std::string_view text) {
-  switch (type.kind()) {
-    case TypeKind::kVarchar:
-    case TypeKind::kChar:
-      return text.find_first_not_of(' ', FitText(text, type).size()) != std::string_view::npos;
-    case TypeKind::kDecimal: {
-      const std::optional<ExactDecimal> exact = ParseExactDecimal(Trim(text));
-      const int extra_digits = exact ? exact->type.scale() - type.scale() : 0;
-      return extra_digits > 0 && exact->unscaled % PowerOfTen(extra_digits) != 0;
-    }
-    case TypeKind::kDate: {
-      const std::string_view date = Trim(text);
-      const std::size_t time = date.find_first_of(" T");
-      return time != std::string_view::npos && date.find(':', time) != std::string_view::npos &&
-             date.find_first_of("123456789", time) != std::string_view::npos;
-    }
-    default:
-      return false;
-  }
-}
-
-}  // namespace
 
 SurplusFinder::SurplusFinder(const FileSchema& schema, const Dialect& dialect)
     : schema_(schema), dialect_(dialect) {

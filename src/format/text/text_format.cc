@@ -3,8 +3,6 @@
 #include <array>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "format/format.h"
 #include "format/text/codec.h"
 #include "format/text/decompressor.h"
@@ -12,29 +10,10 @@
 #include "format/text/signatures.h"
 #include "format/text/text_scan.h"
 #include "format/text/text_writer.h"
-#include "skep/error.h"
 
 namespace skep {
 namespace text {
 namespace {
-
-void RefuseOtherFormats(InputFile& file) {
-  const Signature signature = SignatureOf(file);
-  const auto refuse = [&](std::string_view what, std::string hint) {
-    throw Error(ErrorCode::kInvalid,
-                fmt::format("{} is {}, and the table is stored as text", file.path(), what),
-                std::move(hint));
-  };
-  if (signature == Signature::kOrc) {
-    refuse("an ORC file", "Load it into a table that is STORED AS ORC.");
-  } else if (signature == Signature::kParquet) {
-    refuse("a Parquet file", "Load it into a table that is STORED AS PARQUET.");
-  } else if (signature == Signature::kSequenceFile) {
-    refuse("a SequenceFile", "Convert it to text, ORC or Parquet first.");
-  } else if (signature == Signature::kGzip) {
-    refuse("a gzip file without the extension .gz", "Rename it to end in .gz.");
-  }
-}
 
 class TextFiles final : public Format {
  public:

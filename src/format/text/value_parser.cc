@@ -119,6 +119,10 @@ class StringParser final : public ParserBase {
       return out.SetNull(row);
     }
     const std::string_view value = kVerbatim ? text : Decode(text);
+    if (!kVerbatim && value.size() < text.size() && type_.length() > 0 && IsCut(text))
+        [[unlikely]] {
+      state_.NoteAltered(text, type_);
+    }
     if (value.data() == text.data()) {
       out.Set(row, PointAt(value));
     } else {
@@ -132,6 +136,16 @@ class StringParser final : public ParserBase {
   }
 
  private:
+  // For the text that has just been decoded.
+  bool IsCut(std::string_view text) const {
+    return IsCutShort(type_, HasEscapes(text) ? decoded_ : text);
+  }
+
+  bool HasEscapes(std::string_view text) const {
+    const std::optional<char> escape = state_.dialect.escape;
+    return escape && text.find(*escape) != std::string_view::npos;
+  }
+
   // A prefix of `text`, or else valid until the next call.
   std::string_view Decode(std::string_view text) {
     if (type_.kind() != TypeKind::kBinary) {
@@ -146,14 +160,13 @@ class StringParser final : public ParserBase {
   }
 
   std::string_view Unescape(std::string_view text) {
-    const std::optional<char> escape = state_.dialect.escape;
-    if (!escape || text.find(*escape) == std::string_view::npos) {
+    if (!HasEscapes(text)) {
       return text;
     }
     decoded_.clear();
     for (std::size_t i = 0; i < text.size(); ++i) {
       char byte = text[i];
-      if (byte == *escape && i + 1 < text.size()) {
+      if (byte == state_.dialect.escape && i + 1 < text.size()) {
         byte = text[++i];
         if (byte == 'n' || byte == 'r') {
           byte = byte == 'n' ? '\n' : '\r';
@@ -329,7 +342,7 @@ bool Assign(T& value, const std::optional<Parsed>& parsed) {
 template <class T>
 bool AssignTime(T& value, const std::optional<T>& parsed, std::string_view text, const Type& type,
                 ParseState& state) {
-  if (parsed && IsOddDate(text)) {
+  if (parsed && (IsOddDate(text) || IsCutShort(type, text))) {
     state.NoteAltered(text, type);
   }
   return Assign(value, parsed);
@@ -369,12 +382,30 @@ std::unique_ptr<ValueParser> MakeInteger(const Type& type, ParseState& state) {
 
 template <class T>
 std::unique_ptr<ValueParser> MakeDecimal(const Type& type, ParseState& state) {
-  return MakeFixed<T>(
-      type, state,
-      [precision = type.precision(), scale = type.scale()](std::string_view text, T& value) {
-        return ReadPlainDecimal(text, precision, scale, value) ||
-               Assign(value, ParseDecimal(text, precision, scale));
-      });
+  return MakeFixed<T>(type, state, [&state, type](std::string_view text, T& value) {
+    if (ReadPlainDecimal(text, type.precision(), type.scale(), value)) [[likely]] {
+      return true;
+    }
+    const std::optional<Int128> parsed = ParseDecimal(text, type.precision(), type.scale());
+    if (parsed && IsCutShort(type, text)) {
+      state.NoteAltered(text, type);
+    }
+    return Assign(value, parsed);
+  });
+}
+
+template <class T, auto kParse>
+std::unique_ptr<ValueParser> MakeReal(const Type& type, ParseState& state) {
+  return MakeFixed<T>(type, state, [&state, type](std::string_view text, T& value) {
+    if (ReadPlainReal(text, value)) [[likely]] {
+      return true;
+    }
+    const std::optional<T> parsed = kParse(text);
+    if (parsed && LeavesRange(*parsed, text)) {
+      state.NoteAltered(text, type);
+    }
+    return Assign(value, parsed);
+  });
 }
 
 bool ReadBoolean(std::string_view text, bool extended, bool& value) {
@@ -410,13 +441,9 @@ std::unique_ptr<ValueParser> ValueParser::Make(const Type& type, std::size_t lev
     case TypeKind::kBigInt:
       return MakeInteger<std::int64_t>(type, state);
     case TypeKind::kFloat:
-      return MakeFixed<float>(type, state, [](std::string_view text, float& value) {
-        return ReadPlainReal(text, value) || Assign(value, ParseFloat(text));
-      });
+      return MakeReal<float, ParseFloat>(type, state);
     case TypeKind::kDouble:
-      return MakeFixed<double>(type, state, [](std::string_view text, double& value) {
-        return ReadPlainReal(text, value) || Assign(value, ParseDouble(text));
-      });
+      return MakeReal<double, ParseDouble>(type, state);
     case TypeKind::kDecimal:
       return type.physical() == Physical::kInt64 ? MakeDecimal<std::int64_t>(type, state)
                                                  : MakeDecimal<Int128>(type, state);

@@ -137,12 +137,12 @@ TEST_F(ParquetTest, ConvertsChangedTypes) {
     return Edit(file, [&](Footer& footer) { footer.schema[1].__set_converted_type(annotation); });
   };
   EXPECT_EQ(ReadAs(annotated(path, thrift::ConvertedType::UINT_32), kBigInt),
-            (Lines{"NULL", "300"}));
+            (Lines{"4294967295", "300"}));
   EXPECT_EQ(ReadAs(annotated(path, thrift::ConvertedType::UINT_16), kInt), (Lines{"NULL", "300"}));
   EXPECT_EQ(ReadAs(annotated(path, thrift::ConvertedType::UINT_32), kInt), (Lines{"NULL", "300"}));
   EXPECT_EQ(
       ReadAs(annotated(WriteColumn(kBigInt, {Int(-1)}), thrift::ConvertedType::UINT_64), kString),
-      Lines{"NULL"});
+      Lines{"18446744073709551615"});
   EXPECT_TRUE(Fails(ErrorCode::kColumnMismatch, path + " has int where column c of t has array",
                     [&] { ReadAs(path, Type::Array(kInt)); }));
 }
@@ -170,7 +170,7 @@ TEST_F(ParquetTest, Int96IsNanosecondsThenAHybridJulianDay) {
   const Levels levels = {1, 1, 1};
   const std::string path =
       Encode({{"c", kOptional, Storage::kInt96}}, {{levels, {}, values.data()}});
-  EXPECT_EQ(ReadAs(path, kTimestamp),
+  EXPECT_EQ(ReadAs(Restamp(path, kJava, {}), kTimestamp),
             (Lines{"2000-01-01 00:00:00.000000001", "1582-10-04 00:00:00", "NULL"}));
   EXPECT_EQ(ReadAs(Restamp(path, kJava, {{"org.apache.spark.version", "3.5.0"}}), kTimestamp)[1],
             "1582-10-14 00:00:00");
