@@ -73,6 +73,22 @@ void RequireHiveTable(const Table& table) {
   }
 }
 
+void RefusePartitionProjection(const Table& table) {
+  if (table.IsPartitioned() && IsTrue(table.properties, "projection.enabled")) {
+    const bool has_template = table.properties.contains("storage.location.template");
+    throw Error(
+        ErrorCode::kUnsupported,
+        fmt::format("{} uses Athena's partition projection, which Skep does not support",
+                    table.name.ToString()),
+        fmt::format("Register its partitions instead: ALTER TABLE {0} SET TBLPROPERTIES "
+                    "('projection.enabled'='false'); ALTER TABLE {0} RECOVER PARTITIONS;{1}",
+                    table.name.ToString(),
+                    has_template ? "\nDirectories that are not named column=value need ADD "
+                                   "PARTITION ... LOCATION."
+                                 : ""));
+  }
+}
+
 void RefuseTableLog(const Table& table, std::string_view log) {
   throw Error(ErrorCode::kUnsupported,
               fmt::format("{} holds {}, whose files Skep cannot change", table.location,

@@ -40,6 +40,21 @@ bool IsTruthWord(const std::string& text) {
   return std::ranges::count(kWords, ToLower(text)) > 0;
 }
 
+// Other programs make directories such as "p=null" under an INT column, or "p=". Once one is a
+// partition, its own spelling is the only way to name it.
+bool NamesOddPartition(const Context& context, const Table& table, std::size_t index,
+                       const ast::PartitionValue& entry) {
+  const Type& type = table.partition_columns[index].type;
+  if (!entry.text || entry.text == DefaultName(context) || table.id == TableId{} ||
+      (entry.comparison != "=" && entry.comparison != "<>") ||
+      !(entry.text->empty() || PartitionValue(*entry.text, type).is_null())) {
+    return false;
+  }
+  return std::ranges::any_of(context.catalog.ListPartitions(table), [&](const Partition& one) {
+    return PartitionTexts(one.name)[index] == *entry.text;
+  });
+}
+
 std::string ValueText(const Context& context, const ast::PartitionValue& entry, const Type& type) {
   std::string default_name = DefaultName(context);
   if (entry.text == default_name) {
@@ -108,11 +123,12 @@ bool Meets(const Context& context, const Comparison& comparison, const std::stri
         ->constant()
         ->boolean();
   }
-  // The default partition is NULL: no range holds it, and it equals only itself.
+  // The default partition and those like it are NULL: no range holds one, and it equals only
+  // itself.
   const Value value = PartitionValue(text, type);
   const std::string default_name = DefaultName(context);
-  if (comparison.text == default_name) {
-    return (text == default_name) == (operation == "=");
+  if (comparison.text == default_name || comparison.value.is_null()) {
+    return (text == comparison.text) == (operation == "=");
   }
   if (value.is_null() || text == default_name) {
     return false;
@@ -135,7 +151,9 @@ std::vector<std::optional<std::string>> ResolveSpec(const Context& context, cons
                     fmt::format("partition column '{}' is given twice", entry.column));
       }
       if (entry.value) {
-        values[index] = ValueText(context, entry, table.partition_columns[index].type);
+        values[index] = NamesOddPartition(context, table, index, entry)
+                            ? *entry.text
+                            : ValueText(context, entry, table.partition_columns[index].type);
       }
     });
   }

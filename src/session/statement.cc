@@ -107,6 +107,7 @@ Table Statement::LockTable(const ast::TableName& name, LockMode mode) {
 Table Statement::OpenForReading(const TableName& name) {
   Table table = catalog().GetTable(name);
   RequireHiveTable(table);
+  RefusePartitionProjection(table);
   if (!read_locked_.insert(name).second) {
     return table;
   }

@@ -4,6 +4,7 @@
 
 #include "base/process.h"
 #include "fs/paths.h"
+#include "layout/other_tables.h"
 #include "layout/partition_name.h"
 #include "layout/storage_formats.h"
 #include "table/formats.h"
@@ -32,6 +33,21 @@ void WarnOfRetypedText(TableContext& context, const Table& table, const Storage&
   }
 }
 
+// Recovery can register both "month=6" and "month=06". To replace one would leave the other's rows.
+std::optional<Partition> FindOnlySpelling(Catalog& catalog, const Table& table,
+                                          const std::string& name) {
+  std::vector<Partition> found = catalog.PartitionsUnder(table, name);
+  if (found.size() > 1) {
+    throw Error(
+        ErrorCode::kInvalid,
+        fmt::format("cannot overwrite one of the partitions {} and {} of {}, which have the "
+                    "same values",
+                    found[0].name, found[1].name, table.name.ToString()),
+        "DROP PARTITION drops them both. Then insert the rows.");
+  }
+  return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
+}
+
 }  // namespace
 
 std::vector<Partition> PartitionsOrTable(Catalog& catalog, const Table& table) {
@@ -45,8 +61,11 @@ std::optional<Partition> FindPartitionOrTable(Catalog& catalog, const Table& tab
 
 Partition PartitionToWrite(TableContext& context, const Table& table, const std::string& name,
                            bool overwrite) {
+  RefusePartitionProjection(table);
   Storage storage = table.storage;
-  std::optional<Partition> partition = FindPartitionOrTable(context.catalog, table, name);
+  std::optional<Partition> partition = overwrite && table.IsPartitioned()
+                                           ? FindOnlySpelling(context.catalog, table, name)
+                                           : FindPartitionOrTable(context.catalog, table, name);
   if (!partition) {
     CheckPartitionNameLength(name);
     partition = {
