@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from bench.harness import Contender, execute
+from bench.harness import Cases, Contender, execute
 from bench.workspace import Workspace
 
 SHOPS = 100  # For each day.
@@ -42,6 +42,38 @@ def recovery(work: Workspace) -> list[Contender]:
         Contender("Skep", work.skep(RECOVER), work.warehouse, partitions, declared.warehouse),
         Contender("find", ["find", str(tree)], read_back=files),
     ]
+
+
+def attach(work: Workspace) -> Cases:
+    """Attach a file for each 200 of --rows, so 100,000, against find on the same tree"""
+    model = work.elsewhere("model")
+    row = "select 1L as id, 'tea' as item, 3.50 as amount, date '2025-01-01' as sold"
+    execute(model.skep(f"create table sale stored as parquet as {row}"))
+    parquet = (model.warehouse / "sale" / "000000_0").read_bytes()
+
+    def case(name: str, content: bytes, file_of_shop: str) -> list[Contender]:
+        own = work.elsewhere(name)
+        tree = own.scratch / "sales"
+        for day in range(max(1, work.rows // 200 // SHOPS)):
+            for shop in range(SHOPS):
+                file = tree / f"day={day}" / file_of_shop.format(shop)
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
+        program = [str(own.skep_program), "attach", "--warehouse", str(own.warehouse)]
+        command = [*program, str(tree), "--table", "sales"]
+        files = _count_lines(["find", str(tree), "-type", "f"])
+        return [
+            Contender("Skep", command, own.warehouse, own.skep("select count(*) from sales")),
+            Contender("find", ["find", str(tree)], read_back=files),
+        ]
+
+    csv = b"id,item,amount,sold\n1,tea,3.50,2025-01-01\n"
+    return {
+        "parquet": case("parquet", parquet, "shop={}/part-0"),
+        "csv": case("csv", csv, "shop={}/part-0"),
+        # find does not look at a file at all, so its time goes by the number of directories.
+        "crowded": case("crowded", parquet, "part-{}"),
+    }
 
 
 def one_partition(work: Workspace) -> list[Contender]:

@@ -7,6 +7,7 @@
 
 #include "base/resources.h"
 #include "base/strings.h"
+#include "fs/data_names.h"
 #include "fs/paths.h"
 #include "skep/error.h"
 
@@ -15,7 +16,8 @@ namespace {
 
 void AddDataFiles(FileSystem& fs, Listing entries, Listing& files) {
   for (FileInfo& entry : entries) {
-    if (IsHiddenName(BaseName(entry.path))) {
+    if (IsHiddenName(BaseName(entry.path)) ||
+        (!entry.is_directory && IsUnfinishedCopy(entry.path))) {
       continue;
     }
     if (!entry.is_directory) {
@@ -52,7 +54,9 @@ std::vector<std::string> MatchNames(FileSystem& fs, const std::vector<std::strin
     }
     for (FileInfo& entry : fs.List(directory).value_or(Listing())) {
       const std::string name(BaseName(entry.path));
-      if (entry.path != directory && !IsHiddenName(name) &&
+      // A partition column's name may start with an underscore.
+      const bool is_asked_for = pattern.starts_with('_') && name.find('=') != std::string::npos;
+      if (entry.path != directory && (!IsHiddenName(name) || is_asked_for) &&
           fnmatch(pattern.c_str(), name.c_str(), 0) == 0) {
         matches.push_back(std::move(entry.path));
       }

@@ -11,15 +11,24 @@ namespace skep::importing {
 
 class BatchBuilder {
  public:
-  // `consume` must outlive it.
-  BatchBuilder(const std::vector<Field>& columns, const RowSource::Consumer& consume)
-      : consume_(consume) {
+  // `context` and `consume` must outlive it.
+  BatchBuilder(const Context& context, const std::vector<Field>& columns,
+               const RowSource::Consumer& consume)
+      : context_(context), consume_(consume) {
     for (const Field& column : columns) {
       buffers_.emplace_back(column.type, kBatchRows);
     }
   }
 
-  // Set row() of each column, then call EndRow with the size of its text.
+  void StartRow(std::string_view path) {
+    if (context_.starts_file && path != path_) {
+      Flush();
+      path_ = path;
+      context_.starts_file(path_);
+    }
+  }
+
+  // Then set row() of each column, and call EndRow with the size of its text.
   ColumnWriter& column(std::size_t index) { return buffers_[index]; }
   std::size_t row() const { return rows_; }
 
@@ -48,7 +57,9 @@ class BatchBuilder {
   }
 
  private:
+  const Context& context_;
   const RowSource::Consumer& consume_;
+  std::string path_;
   std::deque<ColumnBuffer> buffers_;
   std::size_t rows_ = 0;
   std::size_t bytes_ = 0;

@@ -84,7 +84,8 @@ void Conversion::Set(std::string_view text, Place place, ColumnWriter& out, std:
     }
   } else {
     const std::string_view typed = TypedText(text, scratch);
-    if (SetTyped(*this, typed, out, row)) {
+    // NaN is among the words for no value, though a DOUBLE could hold it.
+    if (!EqualsIgnoreCase(typed, "nan") && SetTyped(*this, typed, out, row)) {
       return;
     }
     if (typed.empty() || text::IsNullWord(typed)) {

@@ -211,7 +211,7 @@ std::int64_t CsvFiles::CountRows(const CsvFile& file) const {
 
 bool CsvFiles::IsMissing(std::string_view cell) const {
   const ImportOptions& options = context_.options;
-  return cell.empty() || (cell == "\\N" && !options.verbatim) ||
+  return cell.empty() || (cell == kHiveNullText && !options.verbatim) ||
          std::ranges::find(options.null_texts, cell) != options.null_texts.end();
 }
 

@@ -120,10 +120,11 @@ RecordParser::Status RecordParser::TakeQuotedCell() {
     const char c = text_[position_];
     const char next = position_ + 1 < text_.size() ? text_[position_ + 1] : '\0';
     const bool escape = syntax_.backslash_escapes && c == '\\' && (next == quote || next == '\\');
-    if (escape || (c == quote && next == quote) || (c == '\r' && next == '\n')) {
+    const bool becomes_lf = c == '\r' && !syntax_.keeps_line_ends;
+    if (escape || (c == quote && next == quote) || (becomes_lf && next == '\n')) {
       unescaped_ += text_[++position_];
     } else if (c != quote) {
-      unescaped_ += c == '\r' ? '\n' : c;
+      unescaped_ += becomes_lf ? '\n' : c;
     } else {
       cells_.push_back(std::string_view(unescaped_).substr(begin));
       ++position_;

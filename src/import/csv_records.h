@@ -15,7 +15,8 @@ struct CsvSyntax {
   std::string separator;  // Empty for one column.
   std::optional<char> quote;
   bool backslash_escapes = false;
-  bool trims = true;  // Cells that have no quotes.
+  bool trims = true;             // Cells that have no quotes.
+  bool keeps_line_ends = false;  // In quotes. Otherwise they become LF.
 
   bool operator==(const CsvSyntax&) const = default;
 };
@@ -32,7 +33,7 @@ class RecordParser {
   // the quotes do not pair up.
   bool Next(InputText& input);
 
-  // Valid while the text is, and until the next call. Line ends in quotes become LF.
+  // Valid while the text is, and until the next call.
   const std::vector<std::string_view>& cells() const { return cells_; }
   // Of the record, with its line end.
   std::size_t size() const { return position_; }

@@ -20,7 +20,8 @@ CsvSample SampleWith(const ImportOptions& options, const InputText& input, std::
   CsvSample sample{{.separator = std::move(separator),
                     .quote = quote.empty() ? std::nullopt : std::optional(quote[0]),
                     .backslash_escapes = options.backslash_escapes,
-                    .trims = !options.verbatim && !from_hive}};
+                    .trims = !options.verbatim && !from_hive,
+                    .keeps_line_ends = options.verbatim}};
   RecordParser parser(sample.syntax);
   CsvSyntax unquoted = sample.syntax;
   unquoted.quote.reset();

@@ -70,8 +70,9 @@ class CsvSource final : public RowSource {
   const std::vector<Field>& columns() const override { return columns_; }
 
   void Read(const RowSource::Consumer& consume) override {
-    BatchBuilder batch(columns_, consume);
+    BatchBuilder batch(context_, columns_, consume);
     files_.Read([&](CsvFiles::Row row, Place place, std::size_t bytes) {
+      batch.StartRow(place.path);
       for (std::size_t i = 0; i < cells_.size(); ++i) {
         if (const std::optional<std::string_view>& cell = row[cells_[i]]) {
           conversions_[i].Set(*cell, place, batch.column(i), batch.row());
@@ -200,10 +201,14 @@ std::unique_ptr<RowSource> OpenCsv(const Context& context, const Listing& files)
   return std::make_unique<CsvSource>(context, files);
 }
 
-TextDescription DescribeCsv(const Context& context, const Listing& files) {
-  ImportOptions options = context.options;
+ImportOptions InPlaceOptions(ImportOptions options) {
   options.verbatim = true;
-  options.null_texts = {"\\N"};
+  options.null_texts = {std::string(kHiveNullText)};
+  return options;
+}
+
+TextDescription DescribeCsv(const Context& context, const Listing& files) {
+  const ImportOptions options = InPlaceOptions(context.options);
   const Context exact{options,          context.fs,  context.settings, context.cancellation,
                       context.warnings, context.note};
   const CsvFiles csv(exact, files);

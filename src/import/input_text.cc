@@ -10,6 +10,7 @@
 #include "format/text/line_blocks.h"
 #include "format/text/signatures.h"
 #include "format/text/utf8_block.h"
+#include "fs/ranged_file.h"
 
 namespace skep::importing {
 namespace {
@@ -76,6 +77,18 @@ Charset FindCharset(const ImportOptions& options, InputFile& file, text::Codec c
   return *charset;
 }
 
+// A small file is read once, however many things want to know how it begins.
+std::unique_ptr<InputFile> OpenForText(FileSystem& fs, const std::string& path) {
+  constexpr std::int64_t kSmall = 64 << 10;
+  std::unique_ptr<InputFile> file = fs.Open(path);
+  if (file->size() > kSmall) {
+    return file;
+  }
+  std::string content(file->size(), '\0');
+  file->ReadAt(0, content);
+  return MakeRangedFile(path, file->size(), std::move(content), nullptr);
+}
+
 }  // namespace
 
 std::string Place::ToString() const {
@@ -83,29 +96,36 @@ std::string Place::ToString() const {
 }
 
 InputText::InputText(const Context& context, const FileInfo& file)
-    : context_(context), file_(context.fs.Open(file.path)) {
+    : context_(context), file_(OpenForText(context.fs, file.path)) {
   const text::Codec codec = FindCodec(*file_);
   is_named_for_codec_ = file.path.ends_with(text::ExtensionOf(codec));
   charset_ = FindCharset(context.options, *file_, codec);
   stream_ = text::OpenContent(*file_, codec, charset_);
-  ReadMore();
+  // Clearing a whole window would cost more than reading a small file.
+  Fetch(std::min<std::size_t>(file_->size() + 1, kWindowSize));
+  while (!at_end_ && buffer_.size() < kWindowSize) {
+    Fetch(std::min(4 * buffer_.size(), kWindowSize - buffer_.size()));
+  }
   start_ = buffer_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
 }
 
 bool InputText::ReadMore() {
-  context_.cancellation.ThrowIfRequested();
   if (at_end_ || unread().size() >= text::kMaxLineSize) {
     return false;
   }
   buffer_.erase(0, std::exchange(start_, 0));
-  const std::size_t kept = buffer_.size();
   // Doubling keeps the work on a long record linear.
-  const std::size_t wanted = std::max(kWindowSize, kept);
+  Fetch(std::max(kWindowSize, buffer_.size()));
+  return true;
+}
+
+void InputText::Fetch(std::size_t wanted) {
+  context_.cancellation.ThrowIfRequested();
+  const std::size_t kept = buffer_.size();
   buffer_.resize(kept + wanted);
   const std::size_t fetched = stream_->Read(std::span(buffer_).subspan(kept));
   buffer_.resize(kept + fetched);
   at_end_ = fetched < wanted;
-  return true;
 }
 
 void InputText::Consume(std::size_t size) {

@@ -43,6 +43,7 @@ class InputText {
   bool is_named_for_codec() const { return is_named_for_codec_; }
 
  private:
+  void Fetch(std::size_t wanted);
   [[noreturn]] void RefuseBytes(std::string_view text) const;
 
   const Context& context_;

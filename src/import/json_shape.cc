@@ -179,6 +179,20 @@ Type JsonShape::PlainType() const {
   return fields.empty() ? map : Type::Struct(std::move(fields));
 }
 
+void JsonShape::AddTraits(std::uint64_t place, Traits& traits) const {
+  traits.Add(place, Traits::Of(singles_ ? "single" : ""));
+  traits.Add(place, Traits::Of(arrays_ ? "array" : ""));
+  traits.Add(place, Traits::Of(objects_ ? "object" : ""));
+  traits.Add(place, Traits::Of(has_too_many_keys_ ? "map" : ""));
+  profile_.AddTraits(place, traits);
+  if (element_) {
+    element_->AddTraits(Traits::Of(place, Traits::Of("[]")), traits);
+  }
+  for (std::size_t i = 0; i < members_.size() && !has_too_many_keys_; ++i) {
+    members_[i].shape->AddTraits(Traits::Of(place, Traits::Of(members_[i].key)), traits);
+  }
+}
+
 void JsonShape::Set(const JsonDocument& document, Node node, Place place, ColumnWriter& out,
                     std::size_t row) {
   if (IsMissing(document, node)) {

@@ -36,6 +36,8 @@ class JsonShape {
   Field Resolve(const std::string& path, TypeChooser& chooser);
   // The type in which JsonSerDe reads every value as it is meant.
   Type PlainType() const;
+  // All that PlainType goes by. `place` tells them from those of other shapes.
+  void AddTraits(std::uint64_t place, Traits& traits) const;
 
   // Then these, for every value again.
   void Set(const JsonDocument& document, Node node, Place place, ColumnWriter& out,

@@ -58,13 +58,14 @@ class JsonSource final : public RowSource {
   const std::vector<Field>& columns() const override { return columns_; }
 
   void Read(const RowSource::Consumer& consume) override {
-    BatchBuilder batch(columns_, consume);
+    BatchBuilder batch(survey_.context, columns_, consume);
     const std::function<ColumnWriter&(std::size_t)> writer = [&](std::size_t i) -> ColumnWriter& {
       return batch.column(i);
     };
     for (const FileInfo& file : files_) {
       for (JsonRecords records(survey_.context, file); records.Next();) {
         const JsonDocument& document = records.document();
+        batch.StartRow(file.path);
         root_->SetMembers(document, JsonDocument::kRoot, records.place(), writer, batch.row());
         batch.EndRow(document.Source(JsonDocument::kRoot).size());
       }

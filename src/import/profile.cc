@@ -1,7 +1,7 @@
 #include "import/profile.h"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 #include <utility>
 
 #include <fmt/format.h>
@@ -22,6 +22,11 @@ void Tally::Add(std::string_view value, Place where) {
 
 std::string Tally::Example() const {
   return fmt::format("{} has {}", place, text::QuoteSample(text));
+}
+
+std::uint64_t Traits::Of(std::uint64_t subject, std::uint64_t fact) {
+  const auto bytes = std::bit_cast<std::array<char, 16>>(std::array{subject, fact});
+  return Of({bytes.data(), bytes.size()});
 }
 
 void NumberFacts::Add(const SpelledNumber& number) {
@@ -65,10 +70,10 @@ void Profile::Add(std::string_view text, Origin origin, Place place, const Impor
   constexpr std::size_t kLongestWord = 9;  // -Infinity
   if (typed.size() > kLongestWord) {
     others.Add(typed, place);
-  } else if (const std::optional<double> value = ReadNonFinite(typed)) {
-    (std::isnan(*value) ? not_numbers : infinities).Add(typed, place);
   } else if (typed.empty() || text::IsNullWord(typed)) {
     null_words.Add(typed, place);
+  } else if (ReadNonFinite(typed)) {
+    infinities.Add(typed, place);
   } else {
     (ReadTruth(typed) ? truths : others).Add(typed, place);
   }
@@ -129,7 +134,7 @@ bool Profile::AddTime(std::string_view text, Place place, const ImportOptions& o
 
 Type Profile::PlainType() const {
   const int kinds = (truths ? 1 : 0) + (numbers ? 1 : 0) + (times ? 1 : 0);
-  if (!all_plain || kinds != 1 || null_words || not_numbers || infinities || codes || others) {
+  if (!all_plain || kinds != 1 || null_words || infinities || codes || others) {
     return TypeKind::kString;
   }
   if (truths) {
@@ -144,6 +149,23 @@ Type Profile::PlainType() const {
   const Type type =
       numbers_with('.').BestType(/*has_non_finite=*/false).value_or(TypeKind::kString);
   return type.IsInteger() && has_exponents ? Type::Decimal(Type::kMaxPrecision, 0) : type;
+}
+
+void Profile::AddTraits(std::uint64_t column, Traits& traits) const {
+  if (null_words || infinities || codes || others || !all_plain) {
+    return traits.Add(column, 0);  // It is STRING, whatever other files hold.
+  }
+  const NumberFacts& facts = numbers_with('.');
+  std::uint64_t number = 0;
+  for (const std::int64_t fact : std::initializer_list<std::int64_t>{
+           truths.count > 0, numbers.count > 0, clock_times.count > 0,
+           clock_times.count < times.count, has_exponents, !facts.fits_bigint, !facts.fits_double,
+           facts.whole_digits, facts.scale}) {
+    ++number;
+    if (fact != 0) {
+      traits.Add(Traits::Of(column, number), fact);
+    }
+  }
 }
 
 }  // namespace skep::importing

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "import/input_text.h"
 #include "import/spelled_numbers.h"
@@ -39,6 +40,16 @@ struct NumberFacts {
   std::optional<Type> BestType(bool has_non_finite) const;
 };
 
+// Hashes of facts about a file, by which to tell whether another has shown them already.
+struct Traits {
+  static std::uint64_t Of(std::string_view text) { return std::hash<std::string_view>()(text); }
+  static std::uint64_t Of(std::uint64_t subject, std::uint64_t fact);
+
+  void Add(std::uint64_t subject, std::uint64_t fact) { hashes.push_back(Of(subject, fact)); }
+
+  std::vector<std::uint64_t> hashes;
+};
+
 struct Profile {
   // In JSON only what has no quotes is a number or a boolean for certain.
   enum class Origin { kCsv, kJsonLiteral, kJsonString };
@@ -49,10 +60,11 @@ struct Profile {
   const NumberFacts& numbers_with(char mark) const { return number_facts[mark == ',' ? 1 : 0]; }
   // The type in which a SerDe reads every value as it is meant. It may be STRING.
   Type PlainType() const;
+  // All that PlainType goes by. `column` tells them from those of other profiles.
+  void AddTraits(std::uint64_t column, Traits& traits) const;
 
   // Each value is one of these.
   Tally null_words;
-  Tally not_numbers;  // NaN, which is also such a word.
   Tally infinities;
   Tally truths;
   Tally numbers;

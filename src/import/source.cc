@@ -5,9 +5,12 @@
 
 #include <fmt/format.h>
 
+#include "base/resources.h"
 #include "base/strings.h"
 #include "format/text/signatures.h"
+#include "fs/data_names.h"
 #include "fs/paths.h"
+#include "fs/tree_listing.h"
 #include "fs/trees.h"
 #include "import/input_text.h"
 #include "import/json_records.h"
@@ -18,29 +21,35 @@ namespace {
 
 enum class Family { kCsv, kJson, kColumnar };
 
-Listing FilesBelow(FileSystem& fs, const std::string& directory) {
-  Listing files = ListDataFiles(fs, directory).value_or(Listing());
-  for (const FileInfo& file : files) {
-    if (ParentPath(file.path).find('=', directory.size()) != std::string::npos) {
-      throw Error(
-          ErrorCode::kInvalid,
-          fmt::format("{} has partition directories, whose values are not in the files", directory),
-          "Use skep attach, which makes a table of it where it lies.");
+// A partition column's name may start with an underscore.
+bool MayHoldFiles(std::string_view directory, std::size_t /*depth*/) {
+  return !IsHiddenName(directory) ||
+         (directory.starts_with('_') && directory.find('=') != std::string_view::npos);
+}
+
+void AddFilesBelow(const std::string& path, const TreeNode& directory, Listing& files) {
+  for (const TreeNode& child : directory.children) {
+    if (child.is_directory) {
+      AddFilesBelow(JoinPath(path, child.name), child, files);
+    } else if (!IsHiddenName(child.name) && !IsUnfinishedCopy(child.name)) {
+      files.push_back({JoinPath(path, child.name), child.size});
     }
   }
-  return files;
 }
 
 // A name that exists is never taken for a pattern.
-Listing FilesNamed(FileSystem& fs, const std::string& name) {
+Listing FilesNamed(const Context& context, const std::string& name) {
+  FileSystem& fs = context.fs;
   const std::string path = ResolveLocation(name);
   const std::optional<FileInfo> exact = fs.Stat(path);
   Listing files;
   const auto add = [&](const FileInfo& match) {
-    if (match.is_directory) {
-      std::ranges::move(FilesBelow(fs, match.path), std::back_inserter(files));
-    } else {
-      files.push_back(match);
+    if (!match.is_directory) {
+      if (exact || !IsUnfinishedCopy(match.path)) {
+        files.push_back(match);
+      }
+    } else if (const auto tree = ListTree(fs, match.path, MayHoldFiles, context.cancellation)) {
+      AddFilesBelow(match.path, *tree, files);
     }
   };
   if (exact) {
@@ -51,7 +60,10 @@ Listing FilesNamed(FileSystem& fs, const std::string& name) {
   if (files.empty()) {
     throw Error(ErrorCode::kInvalidPath, "no file matches " + path,
                 name == "-" ? "Standard input cannot be read twice. Save it to a file."
-                            : "A relative path starts from the working directory.");
+                : name.find('*') != std::string::npos
+                    ? "A * does not match the underscore that starts a name: write _*, or name the "
+                      "directory. A relative path starts from the working directory."
+                    : "A relative path starts from the working directory.");
   }
   return files;
 }
@@ -74,13 +86,15 @@ Family FamilyOf(const Context& context, const FileInfo& file) {
 
 Family FamilyOf(const Context& context, const Listing& files) {
   const Family family = FamilyOf(context, files[0]);
-  for (std::size_t i = 1; i < files.size(); ++i) {
-    if (FamilyOf(context, files[i]) != family) {
+  const std::size_t threads = IoThreads(files[0].path, ThreadCount(context.settings));
+  ParallelFor(files.size(), threads, [&](std::size_t i) {
+    context.cancellation.ThrowIfRequested();
+    if (i > 0 && FamilyOf(context, files[i]) != family) {
       throw Error(ErrorCode::kInvalid,
                   fmt::format("{} and {} are not of one format", files[0].path, files[i].path),
                   "Import CSV, JSON, and ORC or Parquet into tables of their own.");
     }
-  }
+  });
   return family;
 }
 
@@ -91,7 +105,7 @@ Listing FindFiles(const Context& context) {
   std::set<std::string> paths;
   std::vector<std::string> empty;
   for (const std::string& name : context.options.files) {
-    for (FileInfo& file : FilesNamed(context.fs, name)) {
+    for (FileInfo& file : FilesNamed(context, name)) {
       if (!paths.insert(file.path).second) {
         context.warnings.Add(file.path + " is named twice, and is imported once.");
       } else if (file.size == 0) {

@@ -24,6 +24,8 @@ struct Context {
   const Cancellation& cancellation;
   Warnings& warnings;                            // For what the user may want to change.
   std::function<void(const std::string&)> note;  // For what was inferred.
+  // If it is set, a batch has the rows of one file, whose path this is given first.
+  std::function<void(const std::string&)> starts_file;
 };
 
 // Those that the options name, and that are not empty. There is at least one.

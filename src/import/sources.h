@@ -10,6 +10,11 @@ inline constexpr std::size_t kMostColumns = 10'000;
 std::unique_ptr<RowSource> OpenCsv(const Context& context, const Listing& files);
 std::unique_ptr<RowSource> OpenJson(const Context& context, const Listing& files);
 
+inline constexpr std::string_view kHiveNullText = "\\N";
+
+// The options that take CSV as a table does that reads it in place.
+ImportOptions InPlaceOptions(ImportOptions options);
+
 TextDescription DescribeCsv(const Context& context, const Listing& files);
 TextDescription DescribeJson(const Context& context, const Listing& files);
 

@@ -169,7 +169,7 @@ std::string TypeChooser::ChooseNumber(const Profile& profile, Conversion& conver
     return fmt::format("{}, and other numbers have a decimal {}", facts.misfits.Example(),
                        mark == ',' ? "comma" : "point");
   }
-  const std::optional<Type> type = facts.BestType(profile.not_numbers || profile.infinities);
+  const std::optional<Type> type = facts.BestType(profile.infinities.count > 0);
   if (!type) {
     return fmt::format(
         "no type keeps every digit of its numbers. To round them, give --type {}=DOUBLE", name);

@@ -1,6 +1,8 @@
 #include "layout/partition_name.h"
 
+#include <algorithm>
 #include <charconv>
+#include <optional>
 
 #include <fmt/format.h>
 
@@ -10,6 +12,35 @@
 #include "skep/error.h"
 
 namespace skep {
+namespace {
+
+std::optional<char> TakeEscape(std::string_view& name) {
+  constexpr std::size_t kSize = 3;
+  unsigned code = 0;
+  if (name.size() < kSize || name[0] != '%' ||
+      std::from_chars(&name[1], name.data() + kSize, code, 16).ptr != name.data() + kSize) {
+    return std::nullopt;
+  }
+  name.remove_prefix(kSize);
+  return static_cast<char>(code);
+}
+
+// Arrow, Polars and DuckDB escape the bytes of UTF-8. Hive writes no such escapes, and takes each
+// for a character of Latin-1, which is left for those that are not UTF-8.
+void AppendEscapedBytes(std::string& text, std::string_view bytes) {
+  if (IsValidUtf8(bytes)) {
+    text += bytes;
+    return;
+  }
+  for (const unsigned char code : bytes) {
+    if (code >= 0x80) {
+      text += static_cast<char>(0xC0 | (code >> 6));
+    }
+    text += static_cast<char>(code >= 0x80 ? 0x80 | (code & 0x3F) : code);
+  }
+}
+
+}  // namespace
 
 std::string EscapePathName(std::string_view text) {
   constexpr std::string_view kEscaped = "\"#%'*/:=?\\[]^{\x7F";
@@ -26,20 +57,15 @@ std::string EscapePathName(std::string_view text) {
 
 std::string UnescapePathName(std::string_view name) {
   std::string text;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    unsigned code = 0;
-    if (name[i] != '%' || i + 2 >= name.size() ||
-        std::from_chars(&name[i + 1], &name[i + 1] + 2, code, 16).ptr != &name[i + 1] + 2) {
-      text += name[i];
-      continue;
+  while (!name.empty()) {
+    std::string escaped;
+    while (const std::optional<char> byte = TakeEscape(name)) {
+      escaped += *byte;
     }
-    // An escape is one character, not one byte.
-    if (code >= 0x80) {
-      text += static_cast<char>(0xC0 | (code >> 6));
-      code = 0x80 | (code & 0x3F);
-    }
-    text += static_cast<char>(code);
-    i += 2;
+    AppendEscapedBytes(text, escaped);
+    const std::size_t plain = std::min(name.find('%', 1), name.size());
+    text += name.substr(0, plain);
+    name.remove_prefix(plain);
   }
   return text;
 }

@@ -8,12 +8,15 @@
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "import/source.h"
+#include "import/witnesses.h"
 #include "layout/file_names.h"
+#include "layout/text_serde.h"
 #include "session/definition_text.h"
 #include "session/table_definition.h"
 #include "table/adoption.h"
 #include "table/file_description.h"
 #include "table/locking.h"
+#include "table/other_table_search.h"
 #include "table/partition_survey.h"
 #include "table/placement.h"
 #include "table/remedies.h"
@@ -36,37 +39,55 @@ Listing SampleFiles(const Listing& files) {
   return samples;
 }
 
-// Some programs write a partition column into the files as well.
-void SetAsidePartitionColumns(Table& table, bool are_read_by_name) {
+// Some programs write a partition column into the files as well, which then know its type best.
+void SetAsidePartitionColumns(Table& table, const TreeLayout& layout) {
+  const bool is_text = FormatOf(table.storage) == FileFormat::kText;
+  const bool are_read_by_name = !is_text || FindTextSerde(table.storage.serde) == TextSerde::kJson;
   std::vector<Field>& columns = table.storage.columns;
-  for (const Field& key : table.partition_columns) {
+  for (std::size_t level = 0; level < table.partition_columns.size(); ++level) {
+    Field& key = table.partition_columns[level];
     const std::optional<std::size_t> index = FindField(columns, key.name);
-    if (index && are_read_by_name && columns.size() > 1) {
+    if (!index) {
+      continue;
+    }
+    if (!is_text && AreValuesOf(columns[*index].type, layout.partition_texts[level])) {
+      key.type = columns[*index].type;
+    }
+    if (are_read_by_name && columns.size() > 1) {
       columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(*index));
-    } else if (index) {
+    } else {
       columns[*index].name += "_in_file";
     }
   }
 }
 
+void DescribeText(Statement& statement, const Listing& files, Table& table) {
+  const ImportOptions defaults;
+  const importing::Context context{defaults,
+                                   statement.fs,
+                                   statement.session.settings,
+                                   statement.control->cancellation,
+                                   statement.warnings,
+                                   statement.tables.note};
+  const Listing samples = SampleFiles(files);
+  FormatOfFiles(statement.tables, samples);
+  const Listing witnesses = importing::FindWitnesses(context, files, samples);
+  FormatOfFiles(statement.tables, witnesses);
+  importing::TextDescription text = importing::DescribeTextFiles(context, witnesses);
+  table.storage = std::move(text.storage);
+  table.properties.merge(text.table_properties);
+}
+
 void DescribeStorage(Statement& statement, const TreeLayout& layout, Table& table) {
-  const Listing samples = SampleFiles(layout.files);
-  const Settings& settings = statement.session.settings;
-  const FileDescription description = DescribeFiles(statement.fs, samples, settings);
+  const FileDescription description = DescribeFiles(statement.tables, layout.files, Twins::kRefuse);
   const FileFormat format = description.format;
   if (format == FileFormat::kText) {
-    const ImportOptions defaults;
-    importing::TextDescription text = importing::DescribeTextFiles(
-        {defaults, statement.fs, settings, statement.control->cancellation, statement.warnings,
-         statement.tables.note},
-        samples);
-    table.storage = std::move(text.storage);
-    table.properties.merge(text.table_properties);
+    DescribeText(statement, layout.files, table);
   } else {
     SetStoredAs(table.storage, format == FileFormat::kOrc ? "orc" : "parquet");
     table.storage.columns = description.columns;
   }
-  SetAsidePartitionColumns(table, /*are_read_by_name=*/format != FileFormat::kText);
+  SetAsidePartitionColumns(table, layout);
   if (!layout.acid_directories.empty()) {
     const bool has_events = layout.has_events && format == FileFormat::kOrc;
     ApplyProperties(table, {{"transactional", "true"},
@@ -84,6 +105,10 @@ TreeNode ListTreeToAttach(Statement& statement, const std::string& location) {
     throw Error(ErrorCode::kInvalidPath, "there is no directory " + location,
                 "To make a table of a single file, use skep import.");
   }
+  OtherTableSearch search(statement.fs);
+  search.Meet(location, *tree);
+  search.SuspectParents(location);
+  search.Finish();
   for (const TreeNode& child : tree->children) {
     if (child.is_directory && IsSpareHomeName(child.name)) {
       statement.warnings.Add(fmt::format(
@@ -139,6 +164,12 @@ std::string Attach(Statement& statement, const std::string& location, const std:
   publication.Change(PutTable{table});
   if (table.IsPartitioned()) {
     PartitionSurvey survey = SurveyPartitions(statement.tables, table, std::move(tree));
+    if (survey.twins) {
+      throw Error(ErrorCode::kInvalidPath,
+                  fmt::format("{} and {} are two spellings of one partition", survey.twins->first,
+                              survey.twins->second),
+                  "Move the files of one into the other, or copy the rows with skep import.");
+    }
     WarnOfInvalidPaths(statement.warnings, survey);
     WarnOfRemarks(statement.warnings, survey);
     ddl += fmt::format("ALTER TABLE {} RECOVER PARTITIONS;\n", QuotedName(table));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -13,9 +14,11 @@
 #include "layout/storage_formats.h"
 #include "session/commands.h"
 #include "session/definition_text.h"
+#include "session/directory_columns.h"
 #include "session/table_definition.h"
 #include "session/writing.h"
 #include "table/file_description.h"
+#include "table/other_table_search.h"
 
 namespace skep {
 namespace {
@@ -68,9 +71,31 @@ class ReorderedRows final : public RowSource {
   const std::vector<Field> columns_;
 };
 
-// ORC or Parquet files, as a table that reads them where they lie.
-Table TableOfFiles(Statement& statement, const Listing& files, const TableName& name) {
-  const FileDescription all = DescribeFiles(statement.fs, files, statement.session.settings);
+// Text that lies beside another table's files is not that table's.
+bool MayBeColumnar(const FileInfo& file) {
+  return file.path.ends_with(".parquet") || file.path.ends_with(".orc");
+}
+
+// The files may be those of a table that lies anywhere from `top` down, or that `top` is a part of.
+void RefuseOtherTables(Statement& statement, const Listing& files, const std::string& top) {
+  OtherTableSearch search(statement.fs);
+  search.Suspect(top);
+  std::set<std::string> met = {top};
+  for (const FileInfo& file : files) {
+    std::string directory = ParentPath(file.path);
+    search.Meet(directory, BaseName(file.path));
+    for (; met.insert(directory).second; directory = ParentPath(directory)) {
+      search.Suspect(directory);
+    }
+  }
+  search.Finish();
+}
+
+// ORC or Parquet files, as a table that reads them where they lie. A column that they all have
+// stays theirs, and one that only some have is their directories'.
+Table TableOfFiles(Statement& statement, const Listing& files, const TableName& name,
+                   DirectoryColumns& directories) {
+  FileDescription all = DescribeFiles(statement.tables, files, Twins::kReadByPosition);
   if (all.format == FileFormat::kText) {
     throw Error(ErrorCode::kCorruptFile, files[0].path + " is not the format that its name says");
   }
@@ -81,11 +106,44 @@ Table TableOfFiles(Statement& statement, const Listing& files, const TableName& 
   }
   Table table{.name = name, .kind = TableKind::kExternal, .location = ParentPath(files[0].path)};
   SetStoredAs(table.storage, all.format == FileFormat::kOrc ? "orc" : "parquet");
-  table.storage.columns = all.columns;
+  directories.LeaveOut([&](const Field& column) {
+    return FindField(all.columns, column.name) && !all.lacking.contains(column.name);
+  });
+  table.partition_columns = directories.columns();
+  std::erase_if(all.columns, [&](const Field& column) {
+    return FindField(table.partition_columns, column.name).has_value();
+  });
+  table.storage.columns = std::move(all.columns);
+  table.properties = std::move(all.properties);
   if (!statement.session.settings.Flag(kLossyRewrites)) {
     table.properties.emplace(kLosslessReads, "true");
   }
   return table;
+}
+
+// A query of all its columns, in which no text stands for NULL.
+plan::Query ScanTableOfFiles(Statement& statement, Writing& writing, plan::Analyzer& analyzer,
+                             const Table& target, const Table& source, const Listing& files,
+                             const DirectoryColumns& directories) {
+  plan::Query query =
+      writing.ScanFiles(analyzer, target, source, files, source.storage,
+                        [&](const FileInfo& file) { return directories.PartitionOf(file.path); });
+  const plan::ExprPtr default_name = plan::MakeConstant(
+      Value::String(statement.session.settings.Text("hive.exec.default.partition.name")),
+      TypeKind::kString);
+  plan::Project project;
+  std::vector<plan::Column> output = query.plan->output;
+  for (plan::Column& column : query.columns) {
+    if (analyzer.ShowsDefaultPartition(column.id)) {
+      const plan::ExprPtr value = plan::CallFunction(
+          "nullif", {plan::MakeColumn(column), default_name}, statement.planning.functions);
+      column = output.emplace_back(analyzer.Materialize(value, column.name, project.computed));
+    }
+  }
+  if (!project.computed.empty()) {
+    query.plan = plan::MakePlan(std::move(project), {query.plan}, std::move(output));
+  }
+  return query;
 }
 
 std::vector<Field> WithCleanNames(std::vector<Field> columns) {
@@ -112,22 +170,39 @@ ImportReport Import(Statement& statement, const ImportOptions& options) {
   create.file_format = {.name = ToLower(options.stored_as)};
   ClaimName(statement, create, LockMode::kOverwrite);
 
-  const importing::Context context{options,
-                                   statement.fs,
-                                   statement.session.settings,
-                                   statement.control->cancellation,
-                                   statement.warnings,
-                                   statement.tables.note};
+  importing::Context context{options,
+                             statement.fs,
+                             statement.session.settings,
+                             statement.control->cancellation,
+                             statement.warnings,
+                             statement.tables.note};
   const Listing files = importing::FindFiles(context);
+  const std::string top = CommonDirectory(files, options.files);
+  if (std::ranges::any_of(files, MayBeColumnar)) {
+    RefuseOtherTables(statement, files, top);
+  }
+  DirectoryColumns directories(files, top,
+                               statement.session.settings.Text("hive.exec.default.partition.name"));
   std::optional<Table> columnar;
-  std::unique_ptr<RowSource> text;
+  std::unique_ptr<RowSource> own_text;
+  std::optional<RowsWithDirectories> text;
+  std::string current_path = files[0].path;
   if (importing::AreColumnar(context, files)) {
-    columnar = TableOfFiles(statement, files, statement.planning.Qualify(create.name));
+    columnar = TableOfFiles(statement, files, statement.planning.Qualify(create.name), directories);
   } else {
-    text = importing::OpenText(context, files);
+    own_text = importing::OpenText(context, files);
+    directories.LeaveOut([&](const Field& column) {
+      return FindField(own_text->columns(), importing::CleanName(column.name)).has_value();
+    });
+    text.emplace(*own_text, directories, current_path);
+  }
+  if (!directories.columns().empty()) {
+    context.starts_file = [&](const std::string& path) { current_path = path; };
+    statement.Note(fmt::format("The directories' names give the values of {}.",
+                               Join(FieldNames(directories.columns()), ", ")));
   }
   const std::vector<Field> columns =
-      text ? text->columns() : WithCleanNames(columnar->storage.columns);
+      WithCleanNames(text ? text->columns() : columnar->AllColumns());
   const std::vector<std::size_t> order = TableOrder(columns, options.partition_by);
   create.columns = Reordered(columns, order);
   const auto keys = create.columns.end() - std::ssize(options.partition_by);
@@ -147,7 +222,8 @@ ImportReport Import(Statement& statement, const ImportOptions& options) {
     writing.Feed({table}, rows);
   } else {
     plan::Analyzer analyzer(statement.planning);
-    plan::Query query = writing.ScanFiles(analyzer, table, *columnar, files, columnar->storage);
+    plan::Query query =
+        ScanTableOfFiles(statement, writing, analyzer, table, *columnar, files, directories);
     query.columns = Reordered(query.columns, order);
     writing.Run(analyzer, {table}, std::move(query));
   }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "fs/data_names.h"
 #include "fs/paths.h"
 #include "fs/streams.h"
 #include "fs/trees.h"
@@ -77,7 +78,10 @@ void SaveStreams(Statement& statement, Publication& publication, const Table& ta
 
 // Readers pass over hidden names, and the rows must not be lost with them.
 std::string VisibleName(const std::string& path) {
-  const std::string name(BaseName(path));
+  std::string name(BaseName(path));
+  if (IsUnfinishedCopy(name)) {
+    name.pop_back();
+  }
   return IsHiddenName(name) ? "data" + name : name;
 }
 

@@ -11,6 +11,7 @@
 #include "session/commands.h"
 #include "table/adoption.h"
 #include "table/locking.h"
+#include "table/other_table_search.h"
 #include "table/partition_survey.h"
 
 namespace skep {
@@ -64,6 +65,11 @@ SurveyedTable LockAndSurvey(Statement& statement, RecoveryRequest request, bool 
     }
     return locks;
   });
+  if (MayLieInOtherTable(table, statement.session.warehouse)) {
+    OtherTableSearch search(statement.fs);
+    search.Suspect(table.location);
+    search.Finish();
+  }
   if (!table.IsPartitioned()) {
     PartitionSurvey whole;
     // Files may have been restored into a table that was made anew.

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "format/losses.h"
+#include "fs/data_names.h"
 #include "fs/paths.h"
 #include "layout/column_renames.h"
 #include "layout/file_names.h"
@@ -229,8 +230,10 @@ void Writing::Rewrite(WriteSpec spec, const Listing& files, const Storage& stora
 }
 
 plan::Query Writing::ScanFiles(plan::Analyzer& analyzer, const Table& target, Table source,
-                               const Listing& files, const Storage& storage) {
-  const std::size_t width = source.storage.columns.size();
+                               const Listing& files, const Storage& storage,
+                               const std::function<std::string(const FileInfo&)>& partition_of) {
+  const std::size_t width =
+      source.storage.columns.size() + (partition_of ? source.partition_columns.size() : 0);
   // A plain file lists as itself, so each can stand for a partition.
   std::vector<std::shared_ptr<const Partition>> contents;
   Partition one = WholeTable(source);
@@ -240,9 +243,11 @@ plan::Query Writing::ScanFiles(plan::Analyzer& analyzer, const Table& target, Ta
       continue;
     }
     one.location = file.path;
-    if (IsHiddenName(BaseName(file.path))) {
+    one.name = partition_of ? partition_of(file) : "";
+    if (IsHiddenName(BaseName(file.path)) || IsUnfinishedCopy(file.path)) {
       // A scan would pass over it. The name must keep its extension.
-      one.location = fmt::format("{}-{}", publication_.Stage(target.location), BaseName(file.path));
+      one.location = fmt::format("{}-{}{}", publication_.Stage(target.location),
+                                 BaseName(file.path), IsUnfinishedCopy(file.path) ? "-" : "");
       statement_.fs.Link(file.path, one.location);
     }
     one.statistics = Statistics{.files = 1, .bytes = file.size};

@@ -61,9 +61,11 @@ class Writing {
   void Run(plan::Analyzer& analyzer, WriteSpec spec, plan::Query query);
   // The same for rows from outside. The table has no buckets, skew or constraints.
   void Feed(WriteSpec spec, RowSource& rows);
-  // A query of the data columns of `source`, on files that are stored as `storage` says.
+  // A query of the data columns of `source`, on files that are stored as `storage` says. If
+  // `partition_of` names each file's partition, the partition columns follow.
   plan::Query ScanFiles(plan::Analyzer& analyzer, const Table& target, Table source,
-                        const Listing& files, const Storage& storage);
+                        const Listing& files, const Storage& storage,
+                        const std::function<std::string(const FileInfo&)>& partition_of = {});
   // Writes the rows of some files, which are stored as `storage` says. After the table's data
   // columns it has those of the partition columns to which the spec gives no value. Throws if
   // the files hold values that the table would not. With `has_present_names`, no column is

@@ -1,6 +1,10 @@
 #include "table/file_description.h"
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -8,7 +12,10 @@
 #include "base/strings.h"
 #include "format/orc/orc_files.h"
 #include "format/parquet/file_columns.h"
+#include "fs/trees.h"
 #include "skep/error.h"
+#include "table/column_union.h"
+#include "table/stored_columns.h"
 
 namespace skep {
 namespace {
@@ -18,125 +25,255 @@ bool HasControlBytes(std::string_view bytes) {
   return std::ranges::any_of(bytes, [](char c) { return c == '\0' || (c >= '\x0E' && c < ' '); });
 }
 
-std::optional<Type> TypeThatHoldsBoth(const Type& left, const Type& right);
-
-// Adds those of `more` that are new, and widens the rest. Returns one that cannot be widened.
-const Field* MergeFields(std::vector<Field>& fields, const std::vector<Field>& more) {
-  for (const Field& field : more) {
-    const std::string name = ToLower(field.name);
-    const std::optional<std::size_t> index = FindField(fields, name);
-    if (!index) {
-      fields.push_back({name, field.type});
-    } else if (const auto type = TypeThatHoldsBoth(fields[*index].type, field.type)) {
-      fields[*index].type = *type;
-    } else {
-      return &field;
-    }
-  }
-  return nullptr;
-}
-
-std::optional<Type> TypeThatHoldsBoth(const Type& left, const Type& right) {
-  if (left == right) {
-    return left;
-  }
-  if ((left.IsInteger() && right.IsInteger()) || (left.IsFloating() && right.IsFloating())) {
-    return std::max(left.kind(), right.kind());
-  }
-  if (left.IsText() && right.IsText()) {
-    return TypeKind::kString;
-  }
-  if (left.kind() != right.kind()) {
-    return std::nullopt;
-  }
-  if (left.kind() == TypeKind::kDecimal) {
-    const int scale = std::max(left.scale(), right.scale());
-    const int precision =
-        scale + std::max(left.precision() - left.scale(), right.precision() - right.scale());
-    return precision <= Type::kMaxPrecision ? std::optional(Type::Decimal(precision, scale))
-                                            : std::nullopt;
-  }
-  std::vector<Field> parts;
-  if (MergeFields(parts, left.children()) != nullptr ||
-      MergeFields(parts, right.children()) != nullptr) {
-    return std::nullopt;
-  }
-  switch (left.kind()) {
-    case TypeKind::kArray:
-      return Type::Array(parts[0].type);
-    case TypeKind::kMap:
-      return Type::Map(parts[0].type.children()[0].type, parts[0].type.children()[1].type);
-    case TypeKind::kStruct:
-      return Type::Struct(std::move(parts));
-    default:
-      return std::nullopt;
-  }
-}
-
-// Old ORC files, which are read by position.
-bool HasOnlyPositions(const FileDescription& file) {
-  return file.format == FileFormat::kOrc && std::ranges::all_of(file.columns, [](const Field& one) {
-           return one.name.starts_with("_col");
-         });
-}
-
-std::vector<Field> MergeColumns(const Listing& files,
-                                const std::vector<FileDescription>& descriptions) {
-  const bool any_has_names = !std::ranges::all_of(descriptions, HasOnlyPositions);
-  std::vector<Field> columns;
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    if (any_has_names && HasOnlyPositions(descriptions[i])) {
-      continue;
-    }
-    if (const Field* misfit = MergeFields(columns, descriptions[i].columns)) {
-      throw Error(ErrorCode::kColumnMismatch,
-                  fmt::format("column {} is {} in {}, and {} in other files", misfit->name,
-                              misfit->type.ToString(), files[i].path,
-                              columns[*FindField(columns, ToLower(misfit->name))].type.ToString()),
-                  "Choose its type with CREATE EXTERNAL TABLE.");
-    }
-  }
-  return columns;
-}
-
-FileDescription DescribeFile(InputFile& file, const Settings& settings) {
+FileFormat FormatByHead(InputFile& file) {
   constexpr std::int64_t kHeadSize = 512;
   std::string head(static_cast<std::size_t>(std::min(file.size(), kHeadSize)), '\0');
   file.ReadAt(0, head);
   if (head.starts_with("ORC") && HasControlBytes(head)) {
-    OrcFileFacts facts = InspectOrcFile(file);
-    return {FileFormat::kOrc,
-            facts.is_event_file ? facts.columns.back().type.children() : facts.columns,
-            facts.is_event_file};
+    return FileFormat::kOrc;
   }
   if ((head.starts_with("PAR1") || head.starts_with("PARE")) && HasControlBytes(head)) {
-    return {FileFormat::kParquet, ParquetColumns(file, settings)};
+    return FileFormat::kParquet;
   }
-  const bool is_other =
-      head.starts_with("Obj\x01") || head.starts_with("SEQ\x06") || head.starts_with("RCF\x01");
-  return {is_other ? FileFormat::kOther : FileFormat::kText};
+  if (head.starts_with("Obj\x01") || head.starts_with("SEQ\x06") || head.starts_with("RCF\x01")) {
+    throw Error(ErrorCode::kUnsupported, file.path() + " is not text, ORC or Parquet");
+  }
+  return FileFormat::kText;
+}
+
+void RequireFormat(InputFile& file, FileFormat format, const FileInfo& model) {
+  if (FormatByHead(file) != format) {
+    throw Error(ErrorCode::kInvalid,
+                fmt::format("{} and {} are in different formats", model.path, file.path()),
+                "Move away what is not the table's, or start its name with an underscore.");
+  }
+}
+
+void ForEachFile(const TableContext& context, const Listing& files,
+                 const std::function<void(std::size_t, InputFile&)>& work) {
+  constexpr std::size_t kLeastLocalThreads = 8;  // With a cold cache they mostly wait.
+  const std::size_t local = std::max(ThreadCount(context.settings), kLeastLocalThreads);
+  ParallelFor(files.size(), IoThreads(files[0].path, local), [&](std::size_t i) {
+    context.cancellation.ThrowIfRequested();
+    work(i, *context.fs.Open(files[i].path));
+  });
+}
+
+// With its names in their own case, and without its leaves' types.
+std::string NamesIn(const std::vector<Field>& fields) {
+  std::string names;
+  for (const Field& field : fields) {
+    names += fmt::format("{}({})", QuoteName(field.name), NamesIn(field.type.children()));
+  }
+  return names;
+}
+
+// One of the different schemas among some files.
+struct StoredSchema {
+  std::size_t first_file = 0;
+  std::vector<Field> columns;
+  bool has_events = false;
+};
+
+// Parses a schema only when it first meets its bytes. Safe to share between threads.
+class SchemaCollector {
+ public:
+  SchemaCollector(const TableContext& context, const Listing& files, FileFormat format,
+                  NullColumns nulls)
+      : context_(context), files_(files), format_(format), nulls_(nulls) {}
+
+  // In the order of their first files.
+  std::vector<StoredSchema> Collect() {
+    ForEachFile(context_, files_, [&](std::size_t index, InputFile& file) { Add(index, file); });
+    std::vector<StoredSchema> schemas;
+    schemas.reserve(schemas_.size());
+    for (auto& [key, schema] : schemas_) {
+      schemas.push_back(std::move(schema));
+    }
+    std::ranges::sort(schemas, {}, &StoredSchema::first_file);
+    return schemas;
+  }
+
+ private:
+  void Add(std::size_t index, InputFile& file) {
+    std::optional<std::string> key;
+    if (nulls_ != NullColumns::kVoidIfEmpty) {  // That depends on more than the schema.
+      key = format_ == FileFormat::kOrc ? OrcSchemaBytes(file) : ParquetSchemaBytes(file);
+    }
+    if (key && AddIfKnown(*key, index)) {
+      return;
+    }
+    StoredSchema schema = Parse(index, file);
+    if (!key) {
+      key = fmt::format("{}{}{}", schema.has_events, NamesIn(schema.columns),
+                        Type::Struct(schema.columns).ToString());
+    }
+    const std::scoped_lock lock(mutex_);
+    StoredSchema& kept = schemas_.try_emplace(*std::move(key), std::move(schema)).first->second;
+    kept.first_file = std::min(kept.first_file, index);
+  }
+
+  bool AddIfKnown(const std::string& key, std::size_t index) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = schemas_.find(key);
+    if (found == schemas_.end()) {
+      return false;
+    }
+    found->second.first_file = std::min(found->second.first_file, index);
+    return true;
+  }
+
+  StoredSchema Parse(std::size_t index, InputFile& file) const {
+    RequireFormat(file, format_, files_[0]);
+    if (format_ == FileFormat::kParquet) {
+      return {index, ParquetColumns(file, context_.settings, nulls_)};
+    }
+    const OrcFileFacts facts = InspectOrcFile(file);
+    return {index, facts.is_event_file ? facts.columns.back().type.children() : facts.columns,
+            facts.is_event_file};
+  }
+
+  const TableContext& context_;
+  const Listing& files_;
+  const FileFormat format_;
+  const NullColumns nulls_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, StoredSchema> schemas_;
+};
+
+// Gives the later of two fields with one name another. `twins` gets the first such pair.
+Type WithoutTwins(const Type& type, std::optional<std::string>& twins) {
+  if (type.kind() == TypeKind::kArray) {
+    return Type::Array(WithoutTwins(type.element(), twins));
+  }
+  if (type.kind() == TypeKind::kMap) {
+    return Type::Map(type.map_key(), WithoutTwins(type.map_value(), twins));
+  }
+  if (type.kind() != TypeKind::kStruct) {
+    return type;
+  }
+  std::vector<Field> fields = type.children();
+  std::map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    places.try_emplace(ToLower(fields[i].name), i);
+  }
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const std::string name = fields[i].name;
+    if (const std::size_t first = places.at(ToLower(name)); first != i && !twins) {
+      twins = QuoteName(fields[first].name) + " and " + QuoteName(name);
+    }
+    for (int number = 2; places.try_emplace(ToLower(fields[i].name), i).first->second != i;
+         ++number) {
+      fields[i].name = fmt::format("{}_{}", name, number);
+    }
+    fields[i].type = WithoutTwins(fields[i].type, twins);
+  }
+  return Type::Struct(std::move(fields));
+}
+
+// Returns whether there were any, so that the files must be read by position.
+bool RenameTwins(const Listing& files, std::vector<StoredSchema>& schemas, Twins rule) {
+  const std::string first_names = NamesIn(schemas[0].columns);
+  const bool are_alike = std::ranges::all_of(
+      schemas, [&](const StoredSchema& one) { return NamesIn(one.columns) == first_names; });
+  std::optional<std::string> twins;
+  for (StoredSchema& schema : schemas) {
+    schema.columns = WithoutTwins(Type::Struct(std::move(schema.columns)), twins).children();
+    if (twins && (rule == Twins::kRefuse || !are_alike)) {
+      throw Error(ErrorCode::kDuplicateColumn,
+                  fmt::format("{} has {}, whose names are the same to HiveQL",
+                              files[schema.first_file].path, *twins),
+                  "skep import copies both into a table, from files that all have the same names.");
+    }
+  }
+  return twins.has_value();
+}
+
+// Old ORC files are read by position.
+bool HasOnlyPositions(FileFormat format, const StoredSchema& schema) {
+  return format == FileFormat::kOrc &&
+         std::ranges::all_of(schema.columns, IsOrcPlaceholderName, &Field::name);
+}
+
+ColumnUnion Unite(const Listing& files, FileFormat format,
+                  const std::vector<StoredSchema>& schemas) {
+  ColumnUnion all;
+  for (const StoredSchema& schema : schemas) {
+    if (!HasOnlyPositions(format, schema)) {
+      all.Add(files[schema.first_file].path, schema.columns);
+    }
+  }
+  for (const StoredSchema& schema : schemas) {
+    if (HasOnlyPositions(format, schema)) {
+      all.AddByPosition(files[schema.first_file].path, schema.columns);
+    }
+  }
+  return all;
+}
+
+// pandas and DuckDB write a column that has no values as one of numbers. Only the statistics tell,
+// which takes the whole footer of every file, so this is the second try.
+ColumnUnion UniteByValues(const TableContext& context, const Listing& files,
+                          const std::vector<StoredSchema>& declared, Twins twins) {
+  std::vector<StoredSchema> filled =
+      SchemaCollector(context, files, FileFormat::kParquet, NullColumns::kVoidIfEmpty).Collect();
+  RenameTwins(files, filled, twins);
+  ColumnUnion all = Unite(files, FileFormat::kParquet, filled);
+  for (const StoredSchema& schema : declared) {
+    all.FillGaps(schema.columns);
+  }
+  return all;
+}
+
+std::set<std::string> NamesLacking(const std::vector<Field>& columns,
+                                   const std::vector<StoredSchema>& schemas) {
+  std::unordered_map<std::string, std::size_t> counts;
+  for (const StoredSchema& schema : schemas) {
+    for (const Field& column : schema.columns) {
+      ++counts[ToLower(column.name)];
+    }
+  }
+  std::set<std::string> lacking;
+  for (const Field& column : columns) {
+    if (counts[column.name] < schemas.size()) {
+      lacking.insert(column.name);
+    }
+  }
+  return lacking;
 }
 
 }  // namespace
 
-FileDescription DescribeFiles(FileSystem& fs, const Listing& files, const Settings& settings) {
-  constexpr std::size_t kFilesAtOnce = 16;
-  std::vector<FileDescription> descriptions(files.size());
-  ParallelFor(files.size(), kFilesAtOnce, [&](std::size_t i) {
-    descriptions[i] = DescribeFile(*fs.Open(files[i].path), settings);
+FileFormat FormatOfFiles(const TableContext& context, const Listing& files) {
+  const FileFormat format = FormatByHead(*context.fs.Open(files[0].path));
+  ForEachFile(context, files, [&](std::size_t /*index*/, InputFile& file) {
+    RequireFormat(file, format, files[0]);
   });
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    if (descriptions[i].format == FileFormat::kOther) {
-      throw Error(ErrorCode::kUnsupported, files[i].path + " is not text, ORC or Parquet");
-    }
-    if (descriptions[i].format != descriptions[0].format) {
-      throw Error(ErrorCode::kInvalid,
-                  fmt::format("{} and {} are in different formats", files[0].path, files[i].path),
-                  "Move away what is not the table's, or start its name with an underscore.");
-    }
+  return format;
+}
+
+FileDescription DescribeFiles(const TableContext& context, const Listing& files, Twins twins) {
+  const FileFormat format = FormatByHead(*context.fs.Open(files[0].path));
+  FileDescription description{format};
+  if (format == FileFormat::kText) {
+    return description;
   }
-  return {descriptions[0].format, MergeColumns(files, descriptions),
-          std::ranges::any_of(descriptions, &FileDescription::has_events)};
+  std::vector<StoredSchema> schemas =
+      SchemaCollector(context, files, format, NullColumns::kAsVoid).Collect();
+  if (RenameTwins(files, schemas, twins)) {
+    description.properties = PositionalReading();
+  }
+  try {
+    description.columns = Unite(files, format, schemas).Columns();
+  } catch (const Error&) {
+    if (format != FileFormat::kParquet) {
+      throw;
+    }
+    description.columns = UniteByValues(context, files, schemas, twins).Columns();
+  }
+  description.lacking = NamesLacking(description.columns, schemas);
+  description.has_events = std::ranges::any_of(schemas, &StoredSchema::has_events);
+  return description;
 }
 
 }  // namespace skep

@@ -9,6 +9,25 @@
 #include "skep/error.h"
 
 namespace skep {
+namespace {
+
+// ROW FORMAT SERDE alone leaves the input format that of text.
+void RefuseMismatchedClasses(const Table& table, const Storage& storage) {
+  for (const char* name : {"ORC", "PARQUET"}) {
+    Storage usual;
+    SetStoredAs(usual, name);
+    if ((storage.serde == usual.serde) != (storage.input_format == usual.input_format)) {
+      throw Error(ErrorCode::kUnsupported,
+                  fmt::format("the SerDe of {}, {}, does not go with its input format, {}",
+                              table.name.ToString(), storage.serde, storage.input_format),
+                  fmt::format("If its files are {1}: ALTER TABLE {0} SET FILEFORMAT {1};{2}",
+                              table.name.ToString(), name,
+                              table.IsPartitioned() ? " and likewise for each partition." : ""));
+    }
+  }
+}
+
+}  // namespace
 
 const Format& FormatFor(const Table& table, const Storage& storage) {
   switch (FormatOf(storage)) {
@@ -21,6 +40,7 @@ const Format& FormatFor(const Table& table, const Storage& storage) {
     case FileFormat::kOther:
       break;
   }
+  RefuseMismatchedClasses(table, storage);
   throw Error(
       ErrorCode::kUnsupported,
       fmt::format("{} is stored as {}, which Skep cannot read or write", table.name.ToString(),

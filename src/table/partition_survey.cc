@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "base/resources.h"
 #include "base/strings.h"
+#include "fs/data_names.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/partition_name.h"
@@ -18,9 +19,10 @@ namespace skep {
 namespace {
 
 // The part of "column=value" after the sign. Nullopt if it names another column, or no value.
+// Other programs write an empty string as it is.
 std::optional<std::string_view> ValueInName(const Field& column, std::string_view name) {
   const std::size_t sign = name.find('=');
-  if (sign == std::string_view::npos || sign + 1 == name.size() ||
+  if (sign == std::string_view::npos || (sign + 1 == name.size() && !column.type.IsText()) ||
       !EqualsIgnoreCase(UnescapePathName(name.substr(0, sign)), column.name)) {
     return std::nullopt;
   }
@@ -31,7 +33,7 @@ void AddUpFiles(const TreeNode& directory, Statistics& statistics) {
   for (const TreeNode& child : directory.children) {
     if (child.is_directory) {
       AddUpFiles(child, statistics);
-    } else if (!HoldsNoData(child.name)) {
+    } else if (!HoldsNoData(child.name) && !IsUnfinishedCopy(child.name)) {
       ++statistics.files;
       statistics.bytes += child.size;
     }
@@ -250,7 +252,9 @@ class Surveyor {
         continue;
       }
       if (!child.is_directory) {
-        files.push_back(child.name);
+        if (!IsUnfinishedCopy(child.name)) {
+          files.push_back(child.name);
+        }
       } else if (!IsValidName(child.name, place.level)) {
         survey_.invalid.push_back(
             {JoinPath(place.path, child.name),
@@ -349,6 +353,7 @@ class Surveyor {
       } else {
         RemarkOnClash(found[i].partition.location, name_of(found[i]),
                       found[kept].partition.location);
+        survey_.twins = {found[kept].partition.location, found[i].partition.location};
       }
     }
     found.erase(std::ranges::unique(found, {}, name_of).begin(), found.end());

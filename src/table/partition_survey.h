@@ -41,6 +41,8 @@ struct PartitionSurvey {
   std::vector<acid::Directory> acid_directories;  // Those in the unregistered partitions.
   std::vector<InvalidPath> invalid;
   std::vector<std::string> remarks;  // Sentences about directories that are valid, but odd.
+  // Two directories that spell one partition's name, of which only the first is taken.
+  std::optional<std::pair<std::string, std::string>> twins;
 };
 
 // The caller's locks must keep writers from publishing there meanwhile.

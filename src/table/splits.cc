@@ -11,6 +11,7 @@
 #include "layout/skew_directories.h"
 #include "layout/storage_formats.h"
 #include "table/adoption.h"
+#include "table/other_table_search.h"
 
 namespace skep {
 namespace {
@@ -70,6 +71,29 @@ void RefuseSubdirectories(const Table& table, const Partition& partition, const 
   }
 }
 
+// Of a table that reads files where another program left them.
+void SearchListings(OtherTableSearch& search, const Table& table,
+                    std::span<const std::shared_ptr<const Partition>> partitions,
+                    const std::vector<std::optional<Listing>>& listings) {
+  if (table.IsPartitioned() && !partitions.empty()) {
+    search.Suspect(table.location);
+  }
+  for (std::size_t i = 0; i < partitions.size(); ++i) {
+    const std::string& location = partitions[i]->location;
+    if (!table.IsPartitioned() || !IsWithin(location, table.location)) {
+      search.SuspectParents(location);
+    }
+    for (std::size_t at = 0; listings[i] && at < listings[i]->size(); ++at) {
+      const FileInfo& entry = (*listings[i])[at];
+      const std::string_view name = BaseName(entry.path);
+      search.Meet(location, name);
+      if (entry.is_directory && !IsHiddenName(name) && !acid::LooksLikeDirectoryName(name)) {
+        search.Suspect(entry.path);
+      }
+    }
+  }
+}
+
 std::vector<FileSplit> SplitsOf(const Table& table,
                                 const std::shared_ptr<const Partition>& partition,
                                 std::vector<AcidFile> files) {
@@ -98,6 +122,11 @@ std::vector<FileSplit> ListFiles(TableContext& context, const Table& table,
     context.cancellation.ThrowIfRequested();
     listings[i] = context.fs.ListWithContents(partitions[i]->location);
   });
+  if (MayLieInOtherTable(table, context.warehouse)) {
+    OtherTableSearch search(context.fs);
+    SearchListings(search, table, partitions, listings);
+    search.Finish();
+  }
   const bool tracked = HasWriteIds(table);
   const std::set<std::string> ignored =
       tracked ? context.transaction.LaterOutputs(table.id) : std::set<std::string>();

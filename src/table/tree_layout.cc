@@ -4,7 +4,9 @@
 #include <map>
 #include <set>
 
+#include "base/datetime.h"
 #include "base/strings.h"
+#include "fs/data_names.h"
 #include "fs/paths.h"
 #include "layout/partition_name.h"
 #include "table/adoption.h"
@@ -16,13 +18,13 @@ namespace {
 // Of a directory called "column=value". Empty for anything else.
 std::string ColumnNamedBy(const TreeNode& node) {
   const std::size_t sign = node.name.find('=');
-  const bool names_one = node.is_listed && sign != std::string::npos && sign + 1 < node.name.size();
+  const bool names_one = node.is_listed && sign != std::string::npos && sign > 0;
   return names_one ? ToLower(UnescapePathName(node.name.substr(0, sign))) : "";
 }
 
 bool IsFileOfRows(const TreeNode& node) {
   return !node.is_directory && node.size > 0 && !HoldsNoData(node.name) &&
-         !node.name.ends_with(acid::kFlushLengthSuffix);
+         !IsUnfinishedCopy(node.name) && !node.name.ends_with(acid::kFlushLengthSuffix);
 }
 
 bool HoldsRows(const TreeNode& node) {
@@ -57,19 +59,6 @@ std::vector<std::string> ChoosePartitionColumns(const TreeNode& tree) {
   return best == tally.end() ? std::vector<std::string>() : best->first;
 }
 
-// A type suits only if it would print every value as it is spelled, so that "06" stays text.
-Type NarrowestTypeFor(const std::set<std::string>& texts) {
-  for (const Type type : {TypeKind::kInt, TypeKind::kBigInt, TypeKind::kDate, TypeKind::kBoolean}) {
-    const auto survives = [&](const std::string& text) {
-      return PartitionText(PartitionValue(text, type), type, "") == text;
-    };
-    if (!texts.empty() && std::ranges::all_of(texts, survives)) {
-      return type;
-    }
-  }
-  return TypeKind::kString;
-}
-
 class LayoutReader {
  public:
   explicit LayoutReader(std::vector<std::string> columns)
@@ -94,6 +83,10 @@ class LayoutReader {
       texts_[i].erase(default_partition_name);
       layout_.partition_columns.push_back({columns_[i], NarrowestTypeFor(texts_[i])});
     }
+    if (layout_.files.empty()) {
+      layout_.files = std::move(open_files_);
+    }
+    layout_.partition_texts = std::move(texts_);
     return std::move(layout_);
   }
 
@@ -104,7 +97,10 @@ class LayoutReader {
       layout_.has_events |= transactional && acid::IsTelltaleFileName(child.name) &&
                             child.name != acid::kMetadataFile;
       if (IsFileOfRows(child)) {
-        layout_.files.push_back({JoinPath(path, child.name), child.size});
+        const bool is_open =
+            transactional &&
+            directory.Child(child.name + std::string(acid::kFlushLengthSuffix)) != nullptr;
+        (is_open ? open_files_ : layout_.files).push_back({JoinPath(path, child.name), child.size});
       } else if (child.is_directory && !HoldsNoData(child.name)) {
         AddFiles(child, JoinPath(path, child.name), transactional);
       }
@@ -114,9 +110,37 @@ class LayoutReader {
   const std::vector<std::string> columns_;
   std::vector<std::set<std::string>> texts_;
   TreeLayout layout_;
+  Listing open_files_;  // A streaming writer's, which may not end with a footer.
 };
 
 }  // namespace
+
+Type NarrowestTypeFor(const std::set<std::string>& texts) {
+  for (const Type type : {TypeKind::kInt, TypeKind::kBigInt, TypeKind::kDate, TypeKind::kBoolean}) {
+    if (!texts.empty() && AreValuesOf(type, texts)) {
+      return type;
+    }
+  }
+  return TypeKind::kString;
+}
+
+bool AreValuesOf(const Type& type, const std::set<std::string>& texts) {
+  return std::ranges::all_of(texts, [&](const std::string& text) {
+    switch (type.kind()) {
+      case TypeKind::kString:
+        return true;
+      case TypeKind::kTimestamp:  // A cast would drop an offset.
+        return ParseTimestamp(text, /*allow_bare_date=*/false).has_value();
+      case TypeKind::kFloat:
+      case TypeKind::kDouble:
+      case TypeKind::kDecimal:
+        return !PartitionValue(text, type).is_null();
+      default:
+        return (type.IsInteger() || type == TypeKind::kDate || type == TypeKind::kBoolean) &&
+               PartitionText(PartitionValue(text, type), type, "") == text && !text.empty();
+    }
+  });
+}
 
 TreeLayout InferTreeLayout(const TreeNode& tree, const std::string& location,
                            const std::string& default_partition_name) {

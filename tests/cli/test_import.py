@@ -229,3 +229,26 @@ def test_parquet_and_orc(skep, write):
         "2.25\t[]\tNULL",
     ]
     assert (skep.directory / "data").exists()
+
+
+@pytest.mark.parametrize(
+    ("other", "flags", "kind", "shown"),
+    [
+        ("2", [], "bigint", "2"),
+        ("2.5", [], "decimal(18,1)", "2.5"),
+        ("inf", [], "double", "Infinity"),
+        ("2", ["--type", "n=double"], "double", "2.0"),
+    ],
+)
+def test_nan_is_no_value(skep, other, flags, kind, shown):
+    imported(skep, f"id,n\n1,NaN\n2,{other}\n3,nan\n4,0\n", *flags)
+    assert columns(skep)[1] == f"n {kind}"
+    assert rows(skep)[:3] == ["1\tNULL", f"2\t{shown}", "3\tNULL"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "kept"), [([], "610A620A63"), (["--verbatim"], "610D620D0A63")], ids=["", "verbatim"]
+)
+def test_line_ends_inside_quotes(skep, flags, kept):
+    imported(skep, 'id,s\r\n1,"a\rb\r\nc"\r\n', *flags)
+    assert skep.sql("SELECT hex(s) FROM t") == [kept]

@@ -30,7 +30,9 @@ TEST(PartitionName, EscapesAsHiveDoes) {
 
 TEST(PartitionName, AnEscapeIsOneCharacterInEitherCase) {
   EXPECT_EQ(UnescapePathName("%2f%2F"), "//");
-  EXPECT_EQ(UnescapePathName("%C3%A9"), "Ã©");
+  EXPECT_EQ(UnescapePathName("%C3%A9"), "é");
+  EXPECT_EQ(UnescapePathName("%E6%97%A5%2F%F0%9F%90%9D"), "日/🐝");
+  EXPECT_EQ(UnescapePathName("Z%FCrich%20%C3"), "Zürich Ã");
   EXPECT_EQ(UnescapePathName("%252F"), "%2F");
 }
 

@@ -163,3 +163,17 @@ def test_a_stream_outlives_the_result_that_read_table_gave(con, skep):
     con.sql(f"CREATE TABLE t {ACID} AS {skep.numbers(200_000)}")
     reader = pa.RecordBatchReader.from_stream(module.read_table(skep.warehouse / "t"))
     assert reader.read_all().num_rows == 200_000
+
+
+def test_read_table_reads_what_pandas_wrote(skep):
+    tree = skep.directory / "tree"
+    for n, day in [(1, None), (2.5, date(2024, 5, 6))]:
+        frame = pandas.DataFrame({"n": [n], "day": [day], "city": ["Zürich"]})
+        frame.to_parquet(tree, partition_cols=["city"])
+    assert sorted(module.read_table(tree)) == [
+        (1.0, None, "Zürich"),
+        (2.5, date(2024, 5, 6), "Zürich"),
+    ]
+    (tree / "_delta_log").mkdir()
+    with pytest.raises(module.NotSupportedError, match="Delta Lake"):
+        module.read_table(tree)

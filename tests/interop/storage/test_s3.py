@@ -3,9 +3,10 @@
 import io
 from concurrent.futures import ThreadPoolExecutor
 
+import pyarrow as pa
 import pytest
 from hiveserver_client import Client, ServerError
-from pyarrow import orc
+from pyarrow import orc, parquet
 from servers import ACCESS_KEY, SECRET_KEY
 from serving import Server
 
@@ -218,6 +219,20 @@ def test_a_transactional_tree_is_attached_where_it_lies(on_s3):
     result = on_s3.run("attach", f"{on_s3.warehouse}/t", "--table", "again")
     assert result.returncode == 0, result.stderr
     assert on_s3.sql("SELECT n, day FROM again ORDER BY n") == ["1\t1", "3\t2"]
+
+
+def test_attach_asks_once_for_each_file_and_for_a_few_at_a_time(on_s3, proxy, minio):
+    for k in range(80):
+        content = io.BytesIO()
+        parquet.write_table(pa.table({"n": [0.5 if k == 1 else k]}), content)
+        minio.write(f"{on_s3.root}/theirs/city=Z%C3%BCrich/{k:02}", content.getvalue())
+    proxy.reset()
+    result = on_s3.run("attach", f"{on_s3.root}/theirs", "--table", "t")
+    assert result.returncode == 0, result.stderr
+    assert 80 < len(proxy.requests) < 100 and proxy.most_at_once <= 32
+    assert on_s3.sql("SELECT city, sum(n) FROM t GROUP BY city") == ["Zürich\t3159.5"]
+    minio.write(f"{on_s3.root}/theirs/_delta_log/0.json", b"{}")
+    assert "Delta Lake" in on_s3.run("-e", "SELECT * FROM t").stderr
 
 
 def test_dfs_and_exported_directories(on_s3, minio):
