@@ -24,7 +24,8 @@ _PARTITIONINGS = (("k",), ("g",), ("d",), ("g", "k"), ("ok", "g"), ("m",))
 class Copies:
     def __init__(self, dataset: Dataset, random: Random, directory: Path) -> None:
         warnings.filterwarnings("ignore", ".* landed in partition ", skep.Warning)
-        settings = {"skep.threads": random.choice((1, 2, 3))}
+        # Several threads can show a race, but waiting for each other they waste much time.
+        settings = {"skep.threads": random.choice((1, 1, 1, 2, 3))}
         self._connections: dict[str, skep.Connection] = {}
         design = _Design(random)
         for layout in LAYOUTS:
