@@ -179,7 +179,7 @@ CharacterSet CharacterSet::Of(CodePointRange range, CaseFolding folding) {
   set.AddRange(range);
   const auto holds = [&](std::int32_t c) { return c >= range.first && c <= range.last; };
   if (folding == CaseFolding::kAscii) {
-    for (const std::int32_t a : {'A', 'a'}) {
+    for (const std::int32_t a : {int{'A'}, int{'a'}}) {
       const CodePointRange letters{std::max(range.first, a), std::min(range.last, a + 25)};
       if (letters.first <= letters.last) {
         set.AddRange({letters.first ^ 0x20, letters.last ^ 0x20});

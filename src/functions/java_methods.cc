@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/value_text.h"
 #include "functions/cast.h"
 #include "functions/chain.h"
 #include "functions/charset.h"
@@ -93,20 +94,39 @@ Binder FormCoding(bool (*append)(std::string&, Text, const Charset&)) {
   };
 }
 
-// NaN wins either way, where Hive's least() takes it for the greatest number.
+// NaN wins either way, and -0.0 is less than 0.0.
 Binder JavaExtreme(Text name) {
   return [name](const Call& call) {
     RequireCount(call, 2, 2);
     BoundFunction function = FindFunction(name)->bind(call);
-    if (function.result.IsFloating() && name == "least") {
-      function.kernel = EachValidRow([](Columns pair, std::size_t row, ColumnWriter& out) {
+    if (function.result.IsFloating()) {
+      function.kernel = EachValidRow([least = name == "least"](Columns pair, std::size_t row,
+                                                               ColumnWriter& out) {
         const double first = pair[0].GetValue(row).real();
-        out.SetFrom(row, pair[std::isnan(first) || first <= pair[1].GetValue(row).real() ? 0 : 1],
-                    row);
+        const double second = pair[1].GetValue(row).real();
+        const bool is_less = first == second ? std::signbit(first) : first < second;
+        out.SetFrom(
+            row, pair[std::isnan(first) || (!std::isnan(second) && is_less == least) ? 0 : 1], row);
       });
     }
     return function;
   };
+}
+
+// Unlike a cast, it spells out a NULL, keeps a CHAR's padding and writes a boolean in small
+// letters.
+BoundFunction BindValueOf(const Call& call) {
+  RequireCount(call, 1, 1);
+  const Type& type = TypeOf(call, 0);
+  const bool own_text = type.kind() == kBoolean || type.kind() == kChar;
+  return Fixed({own_text ? type : kString}, kString,
+               EachRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
+                 std::string text = arguments[0].IsNull(row) ? "null" : "";
+                 if (text.empty()) {
+                   AppendDisplayText(text, arguments[0], row, {});
+                 }
+                 out.Set(row, text);
+               }))(call);
 }
 
 Binder JavaReal(double (*compute)(double)) {
@@ -131,7 +151,7 @@ const std::map<std::string, Binder>& JavaMethods() {
       {"java.lang.Math.random", SameAs("rand")},
       {"java.lang.Math.round", Fixed({kDouble}, kBigInt, Strict(RoundHalfUp))},
       {"java.lang.Math.sqrt", JavaReal([](double x) { return std::sqrt(x); })},
-      {"java.lang.String.valueOf", Fixed({kString}, kString, CopyKernel())},
+      {"java.lang.String.valueOf", BindValueOf},
       {"java.net.URLDecoder.decode", FormCoding(DecodeForm)},
       {"java.net.URLEncoder.encode", FormCoding(EncodeForm)},
       {"java.util.UUID.randomUUID", SameAs("uuid")},

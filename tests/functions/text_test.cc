@@ -185,10 +185,20 @@ TEST(Text, Urls) {
       {"parse_url('http://me@example.com:80/a', 'AUTHORITY')", "me@example.com:80"},
       {"parse_url('http://example.com', 'REF')", "NULL"},
       {"parse_url('example.com', 'HOST')", "NULL"},
-      {"reflect('java.net.URLEncoder', 'encode', 'a 丂', 'GBK')", "a+%81%40"},
-      {"reflect('java.net.URLDecoder', 'decode', 'a+%C4%E3', 'GBK')", "a 你"},
       {"parse_url('http://[::1]:80/', 'HOST')", "[::1]"},
       {"parse_url('http://a:99999999999/', 'HOST')", "NULL"},
+  });
+}
+
+TEST(Text, JavaMethods) {
+  ExpectAll({
+      {"reflect('java.lang.String', 'valueOf', true)", "true"},
+      {"reflect('java.lang.String', 'valueOf', NULL::int)", "null"},
+      {"reflect('java.lang.Math', 'max', double('-0.0'), 0D)", "0.0"},
+      {"reflect('java.lang.Math', 'min', 0D, double('-0.0'))", "-0.0"},
+      {"reflect('java.lang.Math', 'min', 1D, double('NaN'))", "NaN"},
+      {"reflect('java.net.URLEncoder', 'encode', 'a 丂', 'GBK')", "a+%81%40"},
+      {"reflect('java.net.URLDecoder', 'decode', 'a+%C4%E3', 'GBK')", "a 你"},
   });
 }
 
