@@ -1,4 +1,5 @@
 // Comparisons, and the functions that rest on them.
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -207,11 +208,12 @@ BoundFunction BindExtreme(const Call& call, int sign) {
 BoundFunction BindField(const Call& call) {
   RequireCount(call, 2, kAnyNumber);
   std::vector<Type> parameters = ArgumentTypes(call);
-  for (Type& parameter : parameters) {
-    if (parameter.kind() == TypeOf(call, 0).kind() && parameter.kind() == kDecimal) {
-      parameter = CommonResultType(call, 0);
-    }
+  const auto is_decimal = [](const Type& type) { return type.kind() == kDecimal; };
+  Type decimal;
+  for (const Type& type : parameters) {
+    decimal = is_decimal(type) ? *CommonTypeForComparison(decimal, type) : decimal;
   }
+  std::ranges::replace_if(parameters, is_decimal, decimal);
   return Bound(call, parameters, kInt,
                EachRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
                  const ColumnView& wanted = arguments[0];

@@ -43,7 +43,9 @@ Int128 DropDigits(Int128 value, std::int64_t count, Rounding rounding) {
 
 BoundFunction BindDecimalRounding(const Call& call, std::int64_t places, Rounding rounding) {
   const Type& type = TypeOf(call, 0);
-  const int whole_digits = type.precision() - type.scale() + (places < type.scale() ? 1 : 0);
+  const bool may_grow =
+      places < type.scale() || rounding == Rounding::kFloor || rounding == Rounding::kCeiling;
+  const int whole_digits = type.precision() - type.scale() + (may_grow ? 1 : 0);
   const int scale = static_cast<int>(std::clamp<std::int64_t>(places, 0, Type::kMaxPrecision));
   const int precision = std::clamp(whole_digits + scale, 1, Type::kMaxPrecision);
   const auto kept = static_cast<int>(std::clamp<std::int64_t>(places, -100, type.scale()));

@@ -329,6 +329,13 @@ ExprPtr Binder::BindPlainOperator(const std::string& name, std::vector<ExprPtr> 
   if (IsOneOf(name, {"=", "<>", "<", "<=", ">", ">=", "<=>"}) && count == 2) {
     CheckComparison(arguments);
   }
+  if (name == "<=>" && count == 2 && arguments[0]->type.IsText() != arguments[1]->type.IsText()) {
+    // Text that does not convert becomes NULL, and yet must not equal one.
+    return UseOnce(analyzer_, name, std::move(arguments), [&](const std::vector<ExprPtr>& sides) {
+      return AllOf({Call("<=>", sides),
+                    Call("=", {Call("isnull", {sides[0]}), Call("isnull", {sides[1]})})});
+    });
+  }
   return Call(GetFunction(name).name, std::move(arguments));
 }
 

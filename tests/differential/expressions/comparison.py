@@ -123,7 +123,7 @@ class Comparison:
         return None
 
     def _keep_for_nesting(self, call: Call, hive: Answer) -> None:
-        if call.signature.repeatable:
+        if call.signature.repeatable and hive.type != "void":
             values = tuple(readable(hive.cells[row]) for row in range(ROWS))
             self.agreed.append(Inner(call, hive.type, values))
 
