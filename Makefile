@@ -39,13 +39,13 @@ test-shared: build
 	$(PYTEST) tests/shared
 
 # Tests against real Hive, MinIO, PostgreSQL and the Python clients, which it installs.
-interop-quick: build interop-environment
-	$(PYTEST) tests/interop -m 'not thorough'
+interop-quick: build python interop-environment
+	$(PYTEST) tests/interop tests/differential -m 'not thorough'
 	$(PYTEST) -p on_postgres tests/stored tests/sql/acid tests/sql/partitions $(CONCURRENCY_TESTS)
 
 # Also a second release of Hive, HDFS, the Java clients, Spark, Trino and five minutes of load.
 interop: build python interop-environment peers-environment
-	$(PYTEST) tests/interop
+	$(PYTEST) tests/interop tests/differential
 	$(PYTEST) -p on_postgres tests/stored tests/sql $(CONCURRENCY_TESTS)
 
 # Generated expressions and queries, judged by other engines. ARGS=--help lists the choices.
