@@ -87,14 +87,15 @@ BoundAggregate BindSum(const Call& call) {
 }
 
 // Over a window, or for constants, Hive adds four places. Elsewhere it rewrites the mean as the
-// sum divided by the count.
+// sum divided by the count, and gives a sum that it already has those four places first.
 Type DecimalMeanType(const Call& call, const Total& total) {
-  if (!call.use.windowed && !call.use.of_constants) {
-    return QuotientType(total.type, AsDecimal(kBigInt));
-  }
   const int whole_digits = total.parameter.precision() - total.parameter.scale();
   const int scale = std::min(total.parameter.scale() + 4, Type::kMaxPrecision - whole_digits);
-  return Type::Decimal(whole_digits + scale, scale);
+  Type mean = Type::Decimal(whole_digits + scale, scale);
+  if (call.use.windowed || call.use.of_constants) {
+    return mean;
+  }
+  return QuotientType(call.use.follows_sum ? mean : total.type, AsDecimal(kBigInt));
 }
 
 BoundAggregate BindAverage(const Call& call) {

@@ -26,6 +26,8 @@ bool IsImplicitCast(const Type& from, const Type& to);
 
 // Each is nullopt if the two types have nothing in common.
 std::optional<Type> CommonTypeForComparison(const Type& left, const Type& right);
+// For = alone, with no rounding: STRING for two numbers that no one decimal type holds.
+std::optional<Type> CommonTypeForEquality(const Type& left, const Type& right);
 std::optional<Type> CommonTypeForResult(const Type& left, const Type& right);  // CASE, coalesce
 std::optional<Type> CommonTypeForUnion(const Type& left, const Type& right);
 

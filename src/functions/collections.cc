@@ -140,7 +140,7 @@ std::optional<std::size_t> FindElement(const ColumnView& elements, ListEntry ent
 
 // The type in which to compare argument 2 with the members of argument 1.
 Type SearchType(const Call& call, const Type& member) {
-  const std::optional<Type> common = CommonTypeForComparison(member, TypeOf(call, 1));
+  const std::optional<Type> common = CommonTypeForEquality(member, TypeOf(call, 1));
   if (!common) {
     ThrowArgumentType(call, 1, member.ToString());
   }

@@ -132,6 +132,13 @@ std::optional<Type> CommonTypeForComparison(const Type& left, const Type& right)
   return type ? type : ComparisonAcrossGroups(right, left);
 }
 
+std::optional<Type> CommonTypeForEquality(const Type& left, const Type& right) {
+  const std::optional<Type> type = CommonTypeForComparison(left, right);
+  const bool rounds =
+      type && type->kind() == kDecimal && type->scale() < std::max(left.scale(), right.scale());
+  return rounds ? kString : type;
+}
+
 std::optional<Type> CommonTypeForResult(const Type& left, const Type& right) {
   if (std::optional<Type> type = CommonWithinGroup(left, right, CommonTypeForResult)) {
     return type;

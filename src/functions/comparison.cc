@@ -204,22 +204,25 @@ BoundFunction BindExtreme(const Call& call, int sign) {
                }));
 }
 
+bool IsSameValue(const ColumnView& left, const ColumnView& right, std::size_t row) {
+  if (left.type.kind() != right.type.kind() || left.IsNull(row) || right.IsNull(row)) {
+    return false;
+  }
+  if (left.type.kind() == kDecimal) {
+    const DecimalMath math(left.type, right.type, left.type);
+    return math.Compare(left.GetInteger(row), right.GetInteger(row)) == 0;
+  }
+  return (!left.type.IsNested() || left.type == right.type) &&
+         CompareRows(left, row, right, row) == 0;
+}
+
 // Values of different types never match.
 BoundFunction BindField(const Call& call) {
   RequireCount(call, 2, kAnyNumber);
-  std::vector<Type> parameters = ArgumentTypes(call);
-  const auto is_decimal = [](const Type& type) { return type.kind() == kDecimal; };
-  Type decimal;
-  for (const Type& type : parameters) {
-    decimal = is_decimal(type) ? *CommonTypeForComparison(decimal, type) : decimal;
-  }
-  std::ranges::replace_if(parameters, is_decimal, decimal);
-  return Bound(call, parameters, kInt,
+  return Bound(call, ArgumentTypes(call), kInt,
                EachRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
-                 const ColumnView& wanted = arguments[0];
-                 for (std::size_t i = 1; i < arguments.size() && !wanted.IsNull(row); ++i) {
-                   if (arguments[i].type.kind() == wanted.type.kind() &&
-                       CompareRows(wanted, row, arguments[i], row) == 0) {
+                 for (std::size_t i = 1; i < arguments.size(); ++i) {
+                   if (IsSameValue(arguments[0], arguments[i], row)) {
                      return out.Set(row, static_cast<std::int32_t>(i));
                    }
                  }

@@ -20,6 +20,7 @@ enum class FunctionKind {
 struct AggregateUse {
   bool distinct = false;
   bool of_constants = false;  // Its argument is a constant, or a CASE that picks among constants.
+  bool follows_sum = false;   // Under GROUP BY, and after a sum of the same argument.
   bool windowed = false;
 };
 

@@ -390,7 +390,7 @@ ExprPtr Binder::BindSubquery(const ast::Subquery& subquery) const {
     return MakeSubquery({Subquery::Kind::kScalar, query.plan, query.columns[0]}, {});
   }
   ExprPtr operand = Bind(*subquery.operand);
-  const std::optional<Type> common = CommonTypeForComparison(operand->type, query.columns[0].type);
+  const std::optional<Type> common = CommonTypeForEquality(operand->type, query.columns[0].type);
   if (!common) {
     throw Error(ErrorCode::kArgumentType,
                 fmt::format("IN cannot compare {} with {}", operand->type.ToString(),

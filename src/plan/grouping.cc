@@ -250,12 +250,17 @@ AggregateCall Grouping::BindCall(const ast::Call& call, std::vector<ExprPtr> arg
     }
     arguments = {binder.Call("when", {AllOf(present), binder.Call("struct", arguments)})};
   }
+  const auto is_its_sum = [&](const AggregateCall& earlier) {
+    return earlier.function->name == "sum" && earlier.distinct == call.distinct &&
+           arguments.size() == 1 && Equal(*earlier.arguments[0], *arguments[0]);
+  };
   auto function = std::make_shared<const BoundAggregate>(FindFunction(call.name)->bind_aggregate(
       {call.name,
        DescribeArguments(arguments),
        analyzer_.context().functions,
        {.distinct = call.distinct,
         .of_constants = !arguments.empty() && PicksAmongConstants(*arguments[0]),
+        .follows_sum = select_.group_by && std::ranges::any_of(node_.calls, is_its_sum),
         .windowed = static_cast<bool>(call.window)}}));
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     arguments[i] = binder.Cast(arguments[i], function->parameters.at(i));

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -67,9 +66,10 @@ def _rule(entry: dict[str, Any]) -> Rule:
 
 
 class Accepted:
-    def __init__(self, files: Iterable[Path] = ()) -> None:
-        files = files or sorted(Path(__file__).parent.glob("accepted*.toml"))
-        entries = [e for file in files for e in tomllib.loads(file.read_text())["difference"]]
+    def __init__(self) -> None:
+        entries = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[
+            "difference"
+        ]
         self.rules = [_rule(entry) for entry in entries]
         self._last = self.rules[0]
 

@@ -12,7 +12,7 @@ TEST(Arithmetic, IntegersAndDoubles) {
       {"-(1, 2L)", "-1", "bigint"},
       {"+(1, '2')", "3.0", "double"},
       {"+(1L, 1.5::float)", "2.5", "float"},
-      {"+(1.5, 1.5::float)", "3.0", "double"},
+      {"+(1.5, 1.5::float)", "3.0", "float"},
       {"+(NULL, 7)", "NULL", "int"},
       {"/(3, 2)", "1.5", "double"},
       {"/(1, 0)", "NULL"},

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -129,12 +130,13 @@ def nest(call: Call, inner: Sequence[Inner], random: Random) -> Call:
 
 def in_queries(calls: Sequence[Call]) -> Iterator[Sequence[Call]]:
     """Parts the calls into batches that can share a select list."""
-    together: dict[Shape, list[Call]] = {shape: [] for shape in Shape}
+    together: dict[tuple[Shape, bool], list[Call]] = defaultdict(list)
     for call in calls:
         # Hive plans several DISTINCTs in a way that changes what each gives.
         if call.signature.shape is Shape.TABLE or "DISTINCT" in call.sql:
             yield [call]
         else:
-            together[call.signature.shape].append(call)
+            # The type of a mean depends on whether its sum is in the same query.
+            together[call.signature.shape, call.signature.function == "sum"].append(call)
     for shaped in together.values():
         yield from itertools.batched(shaped, CALLS_IN_QUERY)
