@@ -32,25 +32,31 @@ std::string CommonDirectory(const Listing& files, const std::vector<std::string>
 DirectoryColumns::DirectoryColumns(const Listing& files, std::string top,
                                    std::string default_partition_name)
     : top_(std::move(top)), default_name_(std::move(default_partition_name)) {
-  std::vector<std::set<std::string>> texts;
   for (const FileInfo& file : files) {
     for (auto& [name, text] : NamesAndTexts(file.path)) {
-      const std::size_t index = FindField(columns_, name).value_or(columns_.size());
-      if (index == columns_.size()) {
+      if (!texts_.contains(name)) {
         columns_.push_back({name});
-        texts.emplace_back();
       }
-      texts[index].insert(std::move(text));
+      texts_[name].insert(std::move(text));
     }
   }
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    texts[i].erase(default_name_);
-    columns_[i].type = NarrowestTypeFor(texts[i]);
+  for (Field& column : columns_) {
+    std::set<std::string>& texts = texts_[column.name];
+    texts.erase(default_name_);
+    column.type = NarrowestTypeFor(texts);
   }
 }
 
 void DirectoryColumns::LeaveOut(const std::function<bool(const Field&)>& unwanted) {
   std::erase_if(columns_, unwanted);
+}
+
+bool DirectoryColumns::TryType(std::size_t column, const Type& type) {
+  if (type.IsNested() || !AreValuesOf(type, texts_.at(columns_[column].name))) {
+    return false;
+  }
+  columns_[column].type = type;
+  return true;
 }
 
 std::string DirectoryColumns::PartitionOf(const std::string& path) const {

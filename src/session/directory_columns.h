@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,8 @@ class DirectoryColumns {
   // In lower case, and typed as the partition columns of an attached table are.
   const std::vector<Field>& columns() const { return columns_; }
   void LeaveOut(const std::function<bool(const Field&)>& unwanted);
+  // Gives the column that type, if it reads every value. Returns whether it does.
+  bool TryType(std::size_t column, const Type& type);
 
   // Of the partition that holds the file, in a table that is partitioned by the columns.
   std::string PartitionOf(const std::string& path) const;
@@ -35,6 +39,7 @@ class DirectoryColumns {
   const std::string top_;
   const std::string default_name_;
   std::vector<Field> columns_;
+  std::map<std::string, std::set<std::string>> texts_;  // By column, without the default name.
 };
 
 // The rows of text files, and after their own columns those of the directories.

@@ -91,10 +91,18 @@ void RefuseOtherTables(Statement& statement, const Listing& files, const std::st
   search.Finish();
 }
 
-// ORC or Parquet files, as a table that reads them where they lie. A column that they all have
-// stays theirs, and one that only some have is their directories'.
-Table TableOfFiles(Statement& statement, const Listing& files, const TableName& name,
-                   DirectoryColumns& directories) {
+// ORC or Parquet files, as a table that reads them where they lie.
+struct FilesTable {
+  Table table;
+  std::vector<Field> columns;  // Those to import: all but the partition columns that fill gaps.
+  // For each partition column, the files' own column whose gaps it fills, if there is one.
+  std::vector<std::optional<std::size_t>> fills;
+};
+
+// A column that all the files have stays theirs. One that only some have is filled up from the
+// directories of its name, which make a further column if its type cannot read them.
+FilesTable TableOfFiles(Statement& statement, const Listing& files, const TableName& name,
+                        DirectoryColumns& directories) {
   FileDescription all = DescribeFiles(statement.tables, files, Twins::kReadByPosition);
   if (all.format == FileFormat::kText) {
     throw Error(ErrorCode::kCorruptFile, files[0].path + " is not the format that its name says");
@@ -109,35 +117,60 @@ Table TableOfFiles(Statement& statement, const Listing& files, const TableName& 
   directories.LeaveOut([&](const Field& column) {
     return FindField(all.columns, column.name) && !all.lacking.contains(column.name);
   });
-  table.partition_columns = directories.columns();
-  std::erase_if(all.columns, [&](const Field& column) {
-    return FindField(table.partition_columns, column.name).has_value();
-  });
+  std::vector<Field> columns = all.columns;
+  std::vector<std::optional<std::size_t>> fills(directories.columns().size());
+  for (std::size_t i = 0; i < fills.size(); ++i) {
+    const std::optional<std::size_t> own = FindField(all.columns, directories.columns()[i].name);
+    if (own && directories.TryType(i, all.columns[*own].type)) {
+      fills[i] = own;
+    } else {
+      columns.push_back(directories.columns()[i]);
+    }
+    Field& key = table.partition_columns.emplace_back(directories.columns()[i]);
+    while (FindField(all.columns, key.name)) {
+      key.name += '=';
+    }
+  }
   table.storage.columns = std::move(all.columns);
   table.properties = std::move(all.properties);
   if (!statement.session.settings.Flag(kLossyRewrites)) {
     table.properties.emplace(kLosslessReads, "true");
   }
-  return table;
+  return {std::move(table), std::move(columns), std::move(fills)};
 }
 
-// A query of all its columns, in which no text stands for NULL.
+// A query of the columns to import, in which no text stands for NULL.
 plan::Query ScanTableOfFiles(Statement& statement, Writing& writing, plan::Analyzer& analyzer,
-                             const Table& target, const Table& source, const Listing& files,
+                             const Table& target, const FilesTable& source, const Listing& files,
                              const DirectoryColumns& directories) {
   plan::Query query =
-      writing.ScanFiles(analyzer, target, source, files, source.storage,
+      writing.ScanFiles(analyzer, target, source.table, files, source.table.storage,
                         [&](const FileInfo& file) { return directories.PartitionOf(file.path); });
   const plan::ExprPtr default_name = plan::MakeConstant(
       Value::String(statement.session.settings.Text("hive.exec.default.partition.name")),
       TypeKind::kString);
+  const FunctionContext& functions = statement.planning.functions;
   plan::Project project;
   std::vector<plan::Column> output = query.plan->output;
-  for (plan::Column& column : query.columns) {
-    if (analyzer.ShowsDefaultPartition(column.id)) {
-      const plan::ExprPtr value = plan::CallFunction(
-          "nullif", {plan::MakeColumn(column), default_name}, statement.planning.functions);
-      column = output.emplace_back(analyzer.Materialize(value, column.name, project.computed));
+  const auto compute = [&](const plan::ExprPtr& value, const std::string& name) {
+    return output.emplace_back(analyzer.Materialize(value, name, project.computed));
+  };
+  const std::vector<plan::Column> scanned = query.columns;
+  const std::size_t width = source.table.storage.columns.size();
+  query.columns.resize(width);
+  for (std::size_t i = 0; i < source.fills.size(); ++i) {
+    const plan::Column& key = scanned[width + i];
+    const bool shows_default = analyzer.ShowsDefaultPartition(key.id);
+    plan::ExprPtr value = plan::MakeColumn(key);
+    if (shows_default) {
+      value = plan::CallFunction("nullif", {value, default_name}, functions);
+    }
+    if (const std::optional<std::size_t>& place = source.fills[i]) {
+      const plan::Column& own = scanned[*place];
+      query.columns[*place] = compute(
+          plan::CallFunction("coalesce", {plan::MakeColumn(own), value}, functions), own.name);
+    } else {
+      query.columns.push_back(shows_default ? compute(value, key.name) : key);
     }
   }
   if (!project.computed.empty()) {
@@ -183,7 +216,7 @@ ImportReport Import(Statement& statement, const ImportOptions& options) {
   }
   DirectoryColumns directories(files, top,
                                statement.session.settings.Text("hive.exec.default.partition.name"));
-  std::optional<Table> columnar;
+  std::optional<FilesTable> columnar;
   std::unique_ptr<RowSource> own_text;
   std::optional<RowsWithDirectories> text;
   std::string current_path = files[0].path;
@@ -201,8 +234,7 @@ ImportReport Import(Statement& statement, const ImportOptions& options) {
     statement.Note(fmt::format("The directories' names give the values of {}.",
                                Join(FieldNames(directories.columns()), ", ")));
   }
-  const std::vector<Field> columns =
-      WithCleanNames(text ? text->columns() : columnar->AllColumns());
+  const std::vector<Field> columns = WithCleanNames(text ? text->columns() : columnar->columns);
   const std::vector<std::size_t> order = TableOrder(columns, options.partition_by);
   create.columns = Reordered(columns, order);
   const auto keys = create.columns.end() - std::ssize(options.partition_by);

@@ -318,6 +318,27 @@ def test_import_takes_values_from_directories(skep, kind, files_hold_it):
     assert rows(skep, "SELECT n, s, year, shop FROM t") == expected
 
 
+@pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.parametrize("value", [2019, "old", DAY], ids=str)
+def test_import_keeps_a_column_that_other_files_have_from_directories(skep, kind, value):
+    write(skep, "flat", kind, k=[value], n=[1])
+    write(skep, f"k={value}/a", kind, n=[2])
+    write(skep, "k=__HIVE_DEFAULT_PARTITION__/a", kind, n=[3])
+    make(skep, "import", "--partition-by", "n")
+    assert sorted(skep.sql("SELECT n, k FROM t")) == [f"1\t{value}", f"2\t{value}", "3\tNULL"]
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_import_keeps_both_if_directories_are_not_of_the_columns_type(skep, kind):
+    write(skep, f"day={DAY}/a", kind, n=[1], day=[NOON])
+    write(skep, "day=2024-05-07/a", kind, n=[2])
+    make(skep, "import")
+    assert sorted(skep.sql("SELECT n, day, day_2 FROM t")) == [
+        f"1\t{NOON}\t{DAY}",
+        "2\tNULL\t2024-05-07",
+    ]
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_file_that_is_still_being_copied_is_passed_over(skep, command):
     write(skep, "k=1/a", n=[1])
