@@ -211,7 +211,9 @@ ImportReport Import(Statement& statement, const ImportOptions& options) {
                              statement.tables.note};
   const Listing files = importing::FindFiles(context);
   const std::string top = CommonDirectory(files, options.files);
-  if (std::ranges::any_of(files, MayBeColumnar)) {
+  // Names come first, since the mixed files of such a table would fail with another error.
+  const bool is_named_columnar = std::ranges::any_of(files, MayBeColumnar);
+  if (is_named_columnar) {
     RefuseOtherTables(statement, files, top);
   }
   DirectoryColumns directories(files, top,
@@ -221,6 +223,9 @@ ImportReport Import(Statement& statement, const ImportOptions& options) {
   std::optional<RowsWithDirectories> text;
   std::string current_path = files[0].path;
   if (importing::AreColumnar(context, files)) {
+    if (!is_named_columnar) {
+      RefuseOtherTables(statement, files, top);
+    }
     columnar = TableOfFiles(statement, files, statement.planning.Qualify(create.name), directories);
   } else {
     own_text = importing::OpenText(context, files);

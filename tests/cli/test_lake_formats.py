@@ -70,6 +70,11 @@ def test_other_marks(skep, kind, marks, file, source):
         assert_refused(skep, kind, command, source, "--table", "t")
 
 
+def test_import_refuses_data_files_that_have_no_extension(skep):
+    fill(skep, ["_delta_log/0.json"], "k=1/part-0")
+    assert_refused(skep, "Delta Lake", "import", "lake", "--table", "t")
+
+
 def test_directories_that_only_have_such_names_are_read(skep):
     fill(skep, ["metadata/notes.json", "schema/t.sql"], "data/k=1/a.parquet")
     assert skep.run("attach", "lake/data", "--table", "t").returncode == 0
