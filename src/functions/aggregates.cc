@@ -86,13 +86,14 @@ BoundAggregate BindSum(const Call& call) {
   return Recipe(call, {total.parameter}, total.type, total.parts, std::move(finish));
 }
 
-// Over a window, or for constants, Hive adds four places. Elsewhere it rewrites the mean as the
-// sum divided by the count, and gives a sum that it already has those four places first.
+// Hive adds four places. But where that makes six or more, its optimizer leaves the type of the sum
+// divided by the count instead, and gives a sum that it already has those four places first.
 Type DecimalMeanType(const Call& call, const Total& total) {
   const int whole_digits = total.parameter.precision() - total.parameter.scale();
   const int scale = std::min(total.parameter.scale() + 4, Type::kMaxPrecision - whole_digits);
   Type mean = Type::Decimal(whole_digits + scale, scale);
-  if (call.use.windowed || call.use.of_constants) {
+  const bool is_short = scale < 6 && mean.precision() < Type::kMaxPrecision;
+  if (is_short || call.use.windowed || call.arguments[0].constant) {
     return mean;
   }
   return QuotientType(call.use.follows_sum ? mean : total.type, AsDecimal(kBigInt));

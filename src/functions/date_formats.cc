@@ -68,6 +68,9 @@ BoundFunction BindToEpoch(const Call& call) {
   }
   const std::vector<Value> defaults = {Value::String(kDefaultPattern)};
   if (!TypeOf(call, 0).IsText()) {
+    if (!IsImplicitCast(TypeOf(call, 0), kTimestampLocalTz)) {
+      ThrowArgumentType(call, 0, "a string, a date or a timestamp");
+    }
     return Fixed({kTimestampLocalTz, kString}, kBigInt,
                  Strict([](Int128 instant) { return SplitNanos(instant).seconds; }),
                  defaults)(call);

@@ -19,8 +19,7 @@ enum class FunctionKind {
 // How an aggregate is called. Hive's results depend on it in small ways.
 struct AggregateUse {
   bool distinct = false;
-  bool of_constants = false;  // Its argument is a constant, or a CASE that picks among constants.
-  bool follows_sum = false;   // Under GROUP BY, and after a sum of the same argument.
+  bool follows_sum = false;  // The query has a sum of the same argument before it.
   bool windowed = false;
 };
 

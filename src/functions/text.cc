@@ -87,6 +87,9 @@ BoundFunction BindConcatWithSeparator(const Call& call) {
         continue;
       }
       const auto entry = part.Get<ListEntry>(row);
+      if (entry.length == 0) {
+        append("");
+      }
       for (std::size_t i = entry.offset; i < entry.offset + entry.length; ++i) {
         // Hive skips a NULL argument, but spells out a NULL element.
         append(part.children[0].IsNull(i) ? "null" : part.children[0].Get<Text>(i));

@@ -288,11 +288,12 @@ ExprPtr Binder::BindOperator(const std::string& name, std::vector<ExprPtr> argum
 ExprPtr Binder::SpellOut(const std::string& name, std::vector<ExprPtr> arguments) const {
   const std::size_t count = arguments.size();
   if (name == "between") {
-    // Bounds such as '1' and 5 are compared with the value in one way.
+    // Text takes its type from the bounds, so those such as '1' and 5 must agree on one.
     const Type& low = arguments[1]->type;
     const Type& high = arguments[2]->type;
     const std::optional<Type> common = CommonTypeForComparison(low, high);
-    if (common && !(low.IsNumeric() && high.IsNumeric()) && !(low.IsText() && high.IsText())) {
+    if (common && arguments[0]->type.IsText() && !(low.IsText() && high.IsText()) &&
+        !(low.IsNumeric() && high.IsNumeric())) {
       arguments[1] = Cast(arguments[1], *common);
       arguments[2] = Cast(arguments[2], *common);
     }

@@ -53,19 +53,6 @@ FrameBound BindBound(const ast::FrameBound& bound, FrameBound::Kind outward,
   return result;
 }
 
-bool PicksAmongConstants(const Expr& value) {
-  if (!value.Is(Form::kCase)) {
-    return value.constant() != nullptr;
-  }
-  const std::vector<ExprPtr>& parts = value.children;
-  for (std::size_t result = 1; result < parts.size(); result += 2) {
-    if (!PicksAmongConstants(*parts[result])) {
-      return false;
-    }
-  }
-  return parts.size() % 2 == 0 || PicksAmongConstants(*parts.back());
-}
-
 }  // namespace
 
 void Grouping::BindKeys(const std::vector<ast::ExpressionPtr>& items) {
@@ -259,8 +246,7 @@ AggregateCall Grouping::BindCall(const ast::Call& call, std::vector<ExprPtr> arg
        DescribeArguments(arguments),
        analyzer_.context().functions,
        {.distinct = call.distinct,
-        .of_constants = !arguments.empty() && PicksAmongConstants(*arguments[0]),
-        .follows_sum = select_.group_by && std::ranges::any_of(node_.calls, is_its_sum),
+        .follows_sum = std::ranges::any_of(node_.calls, is_its_sum),
         .windowed = static_cast<bool>(call.window)}}));
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     arguments[i] = binder.Cast(arguments[i], function->parameters.at(i));

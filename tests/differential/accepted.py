@@ -35,19 +35,20 @@ class Rule:
     patterns: dict[str, re.Pattern[str]]
     tolerance: float | None
     degree: int | None
+    margin: float | None
     uses: int = 0
 
     def covers(self, difference: Difference) -> bool:
         if not all(p.fullmatch(getattr(difference, name)) for name, p in self.patterns.items()):
             return False
-        if self.tolerance is None:
+        if self.tolerance is None and self.margin is None:
             return True
-        # Where large terms cancel, the error follows their size and not the result's.
-        slack = 0.0 if self.degree is None else _largest(difference.arguments) ** self.degree
+        share, margin = self.tolerance or 0.0, self.margin or 0.0
+        if self.degree is not None:  # Where large terms cancel, the error follows their size.
+            margin += share * _largest(difference.arguments) ** self.degree
         pairs = zip(NUMBER.findall(difference.hive), NUMBER.findall(difference.skep))
         return NUMBER.sub("", difference.hive) == NUMBER.sub("", difference.skep) and all(
-            math.isclose(float(a), float(b), rel_tol=self.tolerance, abs_tol=self.tolerance * slack)
-            for a, b in pairs
+            math.isclose(float(a), float(b), rel_tol=share, abs_tol=margin) for a, b in pairs
         )
 
 
@@ -58,11 +59,11 @@ def _largest(arguments: str) -> float:
 
 
 def _rule(entry: dict[str, Any]) -> Rule:
-    reason, tolerance, degree = (entry.pop(key, None) for key in ("reason", "tolerance", "degree"))
+    reason, *limits = (entry.pop(key, None) for key in ("reason", "tolerance", "degree", "margin"))
     if not reason or not entry.keys() <= Difference.__dataclass_fields__.keys():
         raise ValueError(f"this accepted difference has an unknown key, or no reason: {entry}")
     patterns = {name: re.compile(text, re.DOTALL) for name, text in entry.items()}
-    return Rule(reason, patterns, tolerance, degree)
+    return Rule(reason, patterns, *limits)
 
 
 class Accepted:

@@ -63,7 +63,7 @@ TEST(Aggregates, Average) {
   EXPECT_EQ(Aggregate("avg", "array(1, NULL, 2)"), "1.5");
   constexpr std::string_view kDecimals = "array(1::decimal(20,10), 1, 0)";
   EXPECT_EQ(Aggregate("avg", kDecimals), "0.666666666666666667");
-  EXPECT_EQ(Aggregate("avg", kDecimals, {.of_constants = true}), "0.66666666666667");
+  EXPECT_EQ(Aggregate("avg", "array(1::decimal(12,1), 2, 2)"), "1.66667");
   EXPECT_EQ(Aggregate("avg", kDecimals, {.follows_sum = true}), "0.6666666666666666666666666667");
   EXPECT_EQ(Aggregate("avg", kDecimals, {.windowed = true}), "0.66666666666667");
   EXPECT_EQ(Aggregate("avg", "array(-1::decimal(38,2), -2)"), "-1.500000");

@@ -14,6 +14,7 @@ TEST(Text, CutsAndJoinsByCharacter) {
       {"concat('a', NULL)", "NULL"},
       {"concat('a'::char(2), 'b'::varchar(3))", "ab", "varchar(5)"},
       {"concat_ws('-', 'a', NULL, array('b', 'c'), '')", "a-b-c-"},
+      {"concat_ws('-', 'a', array())", "a-"},
       {"substr('abc 玩玩玩 abc', 5, 3)", "玩玩玩"},
       {"substr('ABC', 0, 2)", "AB"},
       {"substr('ABC', -2)", "BC"},

@@ -28,7 +28,7 @@ class Inner:
 
     call: Call
     type: str
-    values: tuple[str | None, ...]  # For each row.
+    values: tuple[str, ...]  # For each row.
 
 
 @dataclass(frozen=True)

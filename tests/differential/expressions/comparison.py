@@ -10,6 +10,7 @@ from differential.accepted import Accepted, Difference
 from differential.disagreement import Disagreement
 from differential.expressions.answer import Answer
 from differential.expressions.calls import Call, Inner, Literal, in_queries, is_constant
+from differential.expressions.domains import DOMAINS
 from differential.expressions.edges import ROWS, Edges
 from differential.expressions.signatures import Shape
 from differential.expressions.skep_session import SkepSession
@@ -101,14 +102,13 @@ class Comparison:
             rows = [row for row in range(ROWS) if self.edges.groups[row] == group]
 
         def value(argument, row: int | None) -> str:
-            if isinstance(argument, Literal):
-                text = argument.value
-            elif row is None and not is_constant(argument):
+            if row is None and not is_constant(argument):
                 return "?"
-            else:
-                values = argument.values if isinstance(argument, Inner) else None
-                text = (values or self.edges.values[argument])[row or 0]
-            return "NULL" if text is None else text
+            if isinstance(argument, Inner):
+                return argument.values[row or 0]
+            is_literal = isinstance(argument, Literal)
+            text = argument.value if is_literal else self.edges.values[argument][row or 0]
+            return DOMAINS[argument.domain].shown(text)
 
         return " | ".join(" ; ".join(value(a, row) for row in rows) for a in call.arguments)
 
@@ -123,7 +123,8 @@ class Comparison:
         return None
 
     def _keep_for_nesting(self, call: Call, hive: Answer) -> None:
-        if call.signature.repeatable and hive.type != "void":
+        # Hive makes garbage of a VOID result, and runs a query with a union unoptimized.
+        if call.signature.repeatable and hive.type != "void" and "union" not in call.sql:
             values = tuple(readable(hive.cells[row]) for row in range(ROWS))
             self.agreed.append(Inner(call, hive.type, values))
 

@@ -36,6 +36,11 @@ class Domain:
             return self.spell(value)
         return f"CAST({quoted(value)} AS {self.type})"
 
+    def shown(self, value: str | None) -> str:
+        if value is not None and self.type == "binary":
+            return base64.b64decode(value).decode(errors="backslashreplace")
+        return "NULL" if value is None else value
+
     def is_modest(self, value: str) -> bool:
         """Whether it is harmless as a length, a count or a number of places."""
         if self.type.startswith("timestamp"):
@@ -237,6 +242,8 @@ SPECIAL = {
     "small": Domain(
         "int", [str(n) for n in (0, 1, 2, 3, 4, 5, 8, 10, 16, 36, -1, -2, -3, -10, -16)], spell=str
     ),
+    "plain_decimal": _decimals(10, 0, "3 -7"),
+    "tenths": _decimals(12, 1, "0.1 -2.5"),
     "count": Domain("int", ["1", "2", "3", "5"], spell=str),
     "bits": Domain("int", ["0", "1", "224", "256", "384", "512"], spell=str),
     "fraction": Domain("double", ["0.0", "0.1", "0.25", "0.5", "0.99", "1.0"], spell=_spell_double),

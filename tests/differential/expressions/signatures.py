@@ -73,7 +73,11 @@ SCALARS = {
 
     "= ==, <> !=, <, <=, >, >=, <=>": ["{int} {f} {int}"],
     "in": ["{int} IN ({int})", "{int} IN ({=int}, {=same})", "{int} NOT IN ({int}, {same})"],
-    "between": ["{int} BETWEEN {int} AND {int}", "{int} NOT BETWEEN {=int} AND {=same}"],
+    "between": [
+        "{int} BETWEEN {int} AND {int}",
+        "{timestamp} BETWEEN {date} AND {time_text}",
+        "{int} NOT BETWEEN {=int} AND {=same}",
+    ],
     "greatest, least, nullif, coalesce nvl": ["{f}({int}, {int})"],
     "field": ["{f}({string}, {string}, {string})"],
     "and, or": ["{boolean} {f} {boolean}"],
@@ -186,6 +190,7 @@ SCALARS = {
 }
 AGGREGATES = {
     "count, sum, avg": ["{f}({decimal})", "{f}(DISTINCT {decimal})"],
+    "avg": ["{f}({plain_decimal})", "{f}({tenths})"],
     "min, max, var_pop variance, var_samp, stddev_pop std stddev, stddev_samp": ["{f}({decimal})"],
     "collect_list, collect_set": ["{f}({int})"],
     "corr, covar_pop, covar_samp, regr_avgx, regr_avgy, regr_count, regr_intercept, regr_r2,"
