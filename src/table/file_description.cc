@@ -73,6 +73,7 @@ struct StoredSchema {
   std::size_t first_file = 0;
   std::vector<Field> columns;
   bool has_events = false;
+  std::map<std::string, std::string> time_units;
 };
 
 // Parses a schema only when it first meets its bytes. Safe to share between threads.
@@ -107,6 +108,9 @@ class SchemaCollector {
     if (!key) {
       key = fmt::format("{}{}{}", schema.has_events, NamesIn(schema.columns),
                         Type::Struct(schema.columns).ToString());
+      for (const auto& [name, unit] : schema.time_units) {
+        *key += QuoteName(name) + unit;
+      }
     }
     const std::scoped_lock lock(mutex_);
     StoredSchema& kept = schemas_.try_emplace(*std::move(key), std::move(schema)).first->second;
@@ -126,7 +130,9 @@ class SchemaCollector {
   StoredSchema Parse(std::size_t index, InputFile& file) const {
     RequireFormat(file, format_, files_[0]);
     if (format_ == FileFormat::kParquet) {
-      return {index, ParquetColumns(file, context_.settings, nulls_)};
+      return {.first_file = index,
+              .columns = ParquetColumns(file, context_.settings, nulls_),
+              .time_units = ParquetTimeUnits(file, nulls_)};
     }
     const OrcFileFacts facts = InspectOrcFile(file);
     return {index, facts.is_event_file ? facts.columns.back().type.children() : facts.columns,
@@ -195,8 +201,26 @@ bool HasOnlyPositions(FileFormat format, const StoredSchema& schema) {
          std::ranges::all_of(schema.columns, IsOrcPlaceholderName, &Field::name);
 }
 
+// Hive has no type for these, so a column shows their bare counts.
+void RefuseMixedUnits(const Listing& files, const std::vector<StoredSchema>& schemas) {
+  std::map<std::string, const StoredSchema*> firsts;
+  for (const StoredSchema& schema : schemas) {
+    for (const auto& [name, unit] : schema.time_units) {
+      const StoredSchema& first = *firsts.try_emplace(name, &schema).first->second;
+      if (first.time_units.at(name) != unit) {
+        throw Error(ErrorCode::kColumnMismatch,
+                    fmt::format("column {} is {} in {}, and {} in {}", name, unit,
+                                files[schema.first_file].path, first.time_units.at(name),
+                                files[first.first_file].path),
+                    "It is read as a count, so write the files with one unit, or keep them apart.");
+      }
+    }
+  }
+}
+
 ColumnUnion Unite(const Listing& files, FileFormat format,
                   const std::vector<StoredSchema>& schemas) {
+  RefuseMixedUnits(files, schemas);
   ColumnUnion all;
   for (const StoredSchema& schema : schemas) {
     if (!HasOnlyPositions(format, schema)) {

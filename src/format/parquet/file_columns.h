@@ -1,6 +1,8 @@
 // The columns of a table that would read a Parquet file as it is.
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "base/settings.h"
@@ -20,6 +22,10 @@ enum class NullColumns {
 // Throws kUnsupported if Hive has no type for one of them.
 std::vector<Field> ParquetColumns(InputFile& file, const Settings& settings,
                                   NullColumns nulls = NullColumns::kAsString);
+
+// What the columns and members count that are read as plain integers, such as "a duration in
+// seconds", by their full names in lower case.
+std::map<std::string, std::string> ParquetTimeUnits(InputFile& file, NullColumns nulls);
 
 // Bytes that are equal only for files with the same columns, and are much quicker to come by.
 // Nullopt if the file is not plainly Parquet.

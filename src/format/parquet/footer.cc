@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "format/checksum.h"
+#include "format/parquet/arrow_schema.h"
 #include "format/parquet/thrift_reader.h"
 #include "skep/error.h"
 
@@ -73,6 +74,25 @@ void CheckRowGroups(const thrift::FileMetaData& footer, const InputFile& file) {
   }
 }
 
+// Finds it by its key, since parsing the row groups that come before it is slow.
+std::string_view ArrowSchemaIn(std::string_view footer) {
+  const std::size_t key = footer.rfind(fmt::format("\x0C{}\x18", kArrowSchemaKey));
+  if (key == std::string_view::npos) {
+    return {};
+  }
+  footer.remove_prefix(key + kArrowSchemaKey.size() + 2);
+  std::size_t size = 0;
+  for (int shift = 0; shift < 32 && !footer.empty(); shift += 7) {
+    const auto byte = static_cast<unsigned char>(footer[0]);
+    footer.remove_prefix(1);
+    size |= std::size_t{byte & 0x7FU} << shift;
+    if (byte < 0x80) {
+      break;
+    }
+  }
+  return footer.substr(0, size);
+}
+
 }  // namespace
 
 thrift::FileMetaData ReadFooter(InputFile& file, std::optional<Seal>* seal) {
@@ -96,7 +116,6 @@ thrift::FileMetaData ReadFooter(InputFile& file, std::optional<Seal>* seal) {
 
 std::optional<std::string> ReadSchemaBytes(InputFile& file) {
   constexpr std::int64_t kUsualFooterSize = 4096;
-  constexpr std::int64_t kLongestSchema = 256 << 10;
   std::string bytes(std::min(file.size(), kUsualFooterSize), '\0');
   file.ReadAt(file.size() - std::ssize(bytes), bytes);
   if (file.size() < kMagicSize + kTrailerSize || !bytes.ends_with(kMagic)) {
@@ -109,13 +128,19 @@ std::optional<std::string> ReadSchemaBytes(InputFile& file) {
   if (size + kTrailerSize <= std::ssize(bytes)) {
     bytes.erase(0, bytes.size() - kTrailerSize - size);
   } else {
-    bytes.resize(std::min(size, kLongestSchema));
+    bytes.resize(size);
     file.ReadAt(file.size() - kTrailerSize - size, bytes);
   }
   constexpr std::int16_t kSchemaField = 2;
   const std::optional<std::size_t> end = EndOfThriftField(bytes, kSchemaField);
-  bytes.resize(end.value_or(0));
-  return end ? std::optional(std::move(bytes)) : std::nullopt;
+  if (!end) {
+    return std::nullopt;
+  }
+  std::string schema = bytes.substr(0, *end);
+  for (const std::string_view unit : DurationUnits(ArrowSchemaIn(bytes))) {
+    schema.append(unit).push_back(',');
+  }
+  return schema;
 }
 
 bool HoldsOnlyNulls(const thrift::FileMetaData& footer, std::size_t chunk) {

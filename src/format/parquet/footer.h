@@ -22,8 +22,8 @@ inline constexpr std::int64_t kTrailerSize = 8;  // The footer's size, then the 
 // that goes on to read pages takes the seal too.
 thrift::FileMetaData ReadFooter(InputFile& file, std::optional<Seal>* seal = nullptr);
 
-// The start of the footer, to the end of the schema, so that files with equal bytes have equal
-// columns. It takes a small read. Nullopt wherever ReadFooter has to tell what is the matter.
+// The footer up to the end of the schema, then the units of its durations, so that files with equal
+// bytes have equal columns. Nullopt wherever ReadFooter has to tell what is the matter.
 std::optional<std::string> ReadSchemaBytes(InputFile& file);
 
 // Whether the statistics show that a leaf column has no value in any row group.
