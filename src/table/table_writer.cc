@@ -149,7 +149,9 @@ class TableWriter::RoutingLane final : public RowSink::Lane {
     }
     std::vector<std::string> values;
     for (const ColumnView& column : keys.first(writer_.spec_.dynamic_types.size())) {
-      values.push_back(PartitionText(column.GetValue(row), column.type, writer_.default_name_));
+      const std::string_view if_empty =
+          column.IsNull(row) ? std::string_view(writer_.default_name_) : "";
+      values.push_back(PartitionText(column.GetValue(row), column.type, if_empty));
     }
     Route route{&writer_.TargetFor(values)};
     if (const Bucketing& bucketing = route.target->partition.storage->bucketing;
@@ -203,10 +205,18 @@ TableWriter::Target& TableWriter::TargetFor(const std::vector<std::string>& dyna
   const Table& table = spec_.table;
   std::vector<std::string> values = spec_.static_values;
   values.insert(values.end(), dynamic_values.begin(), dynamic_values.end());
-  const std::string name = FormatPartitionName(table.partition_columns, values);
-  const std::string key = PartitionKey(table.partition_columns, name);
+  std::string name = FormatPartitionName(table.partition_columns, values);
 
   const std::scoped_lock lock(mutex_);
+  // Empty text belongs in the default partition, unless another program's "c=" is registered for
+  // it.
+  if (std::ranges::any_of(dynamic_values, &std::string::empty) &&
+      !FindPartitionOrTable(context_.catalog, table, name)) {
+    std::replace(values.end() - std::ssize(dynamic_values), values.end(), std::string(),
+                 default_name_);
+    name = FormatPartitionName(table.partition_columns, values);
+  }
+  const std::string key = PartitionKey(table.partition_columns, name);
   if (const auto found = targets_.find(key); found != targets_.end()) {
     return found->second;
   }
