@@ -125,7 +125,8 @@ void CsvFiles::MatchColumns() {
           ErrorCode::kInvalid,
           fmt::format("{} seems to have a header, and {} none",
                       (first ? files_[0] : file).info.path, (first ? file : files_[0]).info.path),
-          "Give --header or --header=false if they are alike, or else import them apart.");
+          "If they are alike, use skep import with --header or --header=false. Otherwise make a "
+          "table of each kind.");
     }
     const std::vector<std::string> names = DistinctNames(file.layout.headings);
     for (std::size_t i = 0; i < names.size(); ++i) {

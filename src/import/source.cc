@@ -1,6 +1,7 @@
 #include "import/source.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -27,14 +28,37 @@ bool MayHoldFiles(std::string_view directory, std::size_t /*depth*/) {
          (directory.starts_with('_') && directory.find('=') != std::string_view::npos);
 }
 
-void AddFilesBelow(const std::string& path, const TreeNode& directory, Listing& files) {
+// By the number of hidden directories above them.
+using FilesByHiding = std::map<int, Listing>;
+
+void AddFilesBelow(const std::string& path, const TreeNode& directory, int hiding,
+                   FilesByHiding& files) {
   for (const TreeNode& child : directory.children) {
     if (child.is_directory) {
-      AddFilesBelow(JoinPath(path, child.name), child, files);
+      AddFilesBelow(JoinPath(path, child.name), child, hiding + (IsHiddenName(child.name) ? 1 : 0),
+                    files);
     } else if (!IsHiddenName(child.name) && !IsUnfinishedCopy(child.name)) {
-      files.push_back({JoinPath(path, child.name), child.size});
+      files[hiding].push_back({JoinPath(path, child.name), child.size});
     }
   }
+}
+
+// "_name=value" is a partition only if no data lies outside such directories. Otherwise it is
+// hidden.
+Listing FilesBelow(const Context& context, const std::string& path, const TreeNode& tree) {
+  FilesByHiding found;
+  AddFilesBelow(path, tree, /*hiding=*/0, found);
+  Listing files;
+  for (auto& [hiding, more] : found) {
+    if (std::ranges::any_of(files, [](const FileInfo& file) { return file.size > 0; })) {
+      context.warnings.Add(fmt::format(
+          "{} is left out, with all else in hidden directories. To import one, name it too.",
+          more[0].path));
+      break;
+    }
+    std::ranges::move(more, std::back_inserter(files));
+  }
+  return files;
 }
 
 // A name that exists is never taken for a pattern.
@@ -49,7 +73,7 @@ Listing FilesNamed(const Context& context, const std::string& name) {
         files.push_back(match);
       }
     } else if (const auto tree = ListTree(fs, match.path, MayHoldFiles, context.cancellation)) {
-      AddFilesBelow(match.path, *tree, files);
+      std::ranges::move(FilesBelow(context, match.path, *tree), std::back_inserter(files));
     }
   };
   if (exact) {

@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "base/table.h"
 #include "fs/paths.h"
+#include "import/names.h"
 #include "layout/partition_name.h"
 #include "table/tree_layout.h"
 
@@ -52,7 +53,13 @@ void DirectoryColumns::LeaveOut(const std::function<bool(const Field&)>& unwante
 }
 
 bool DirectoryColumns::TryType(std::size_t column, const Type& type) {
-  if (type.IsNested() || !AreValuesOf(type, texts_.at(columns_[column].name))) {
+  const std::set<std::string>& texts = texts_.at(columns_[column].name);
+  const auto is_rounded = [&](const std::string& text) {
+    return PartitionValue(PartitionText(PartitionValue(text, type), type, ""), TypeKind::kDouble) !=
+           PartitionValue(text, TypeKind::kDouble);
+  };
+  if (type.IsNested() || !AreValuesOf(type, texts) ||
+      (type.kind() == TypeKind::kDecimal && std::ranges::any_of(texts, is_rounded))) {
     return false;
   }
   columns_[column].type = type;
@@ -95,22 +102,72 @@ std::vector<std::string> DirectoryColumns::TextsOf(const std::string& path) cons
   return texts;
 }
 
-RowsWithDirectories::RowsWithDirectories(RowSource& rows, const DirectoryColumns& directories,
+RowsWithDirectories::RowsWithDirectories(RowSource& rows, DirectoryColumns& directories,
                                          const std::string& path)
     : rows_(rows), directories_(directories), path_(path), columns_(rows.columns()) {
-  std::ranges::copy(directories.columns(), std::back_inserter(columns_));
+  std::set<std::string> misfits;
+  for (std::size_t i = 0; i < directories.columns().size(); ++i) {
+    const std::optional<std::size_t> own = OwnColumn(directories.columns()[i]);
+    if (own && !directories.TryType(i, columns_[*own].type)) {
+      misfits.insert(directories.columns()[i].name);
+    }
+  }
+  if (!misfits.empty()) {
+    const std::set<std::string> needed = NamesWithGaps();
+    directories.LeaveOut([&](const Field& column) {
+      return misfits.contains(column.name) && !needed.contains(column.name);
+    });
+  }
+  for (const Field& column : directories.columns()) {
+    if (!fills_.emplace_back(misfits.contains(column.name) ? std::nullopt : OwnColumn(column))) {
+      columns_.push_back(column);
+    }
+  }
+}
+
+std::optional<std::size_t> RowsWithDirectories::OwnColumn(const Field& column) const {
+  return FindField(rows_.columns(), importing::CleanName(column.name));
+}
+
+// Of the directories' columns that have a value where the files' column of that name has none.
+std::set<std::string> RowsWithDirectories::NamesWithGaps() {
+  std::set<std::string> names;
+  rows_.Read([&](const Batch& batch) {
+    const std::vector<Value> values = directories_.ValuesOf(path_);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Field& column = directories_.columns()[i];
+      const std::optional<std::size_t> own = OwnColumn(column);
+      for (std::size_t row = 0; own && !values[i].is_null() && row < batch.rows; ++row) {
+        if (batch.columns[*own].IsNull(row)) {
+          names.insert(column.name);
+          break;
+        }
+      }
+    }
+  });
+  return names;
 }
 
 void RowsWithDirectories::Read(const Consumer& consume) {
   rows_.Read([&](const Batch& own) {
     Batch batch = own;
     std::deque<ColumnBuffer> buffers;
-    for (const Value& value : directories_.ValuesOf(path_)) {
-      ColumnBuffer& buffer = buffers.emplace_back(columns_[batch.columns.size()].type, batch.rows);
-      for (std::size_t row = 0; row < batch.rows; ++row) {
-        buffer.SetValue(row, value);
+    const std::vector<Value> values = directories_.ValuesOf(path_);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::optional<std::size_t> place = fills_[i];
+      ColumnView& column = place ? batch.columns[*place] : batch.columns.emplace_back();
+      if (place && column.validity == nullptr) {
+        continue;
       }
-      batch.columns.push_back(buffer.View());
+      ColumnBuffer& buffer = buffers.emplace_back(directories_.columns()[i].type, batch.rows);
+      for (std::size_t row = 0; row < batch.rows; ++row) {
+        if (place && !column.IsNull(row)) {
+          buffer.SetFrom(row, column, row);
+        } else {
+          buffer.SetValue(row, values[i]);
+        }
+      }
+      column = buffer.View();
     }
     consume(batch);
   });

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -42,21 +43,27 @@ class DirectoryColumns {
   std::map<std::string, std::set<std::string>> texts_;  // By column, without the default name.
 };
 
-// The rows of text files, and after their own columns those of the directories.
+// The rows of text files, and after their own columns those of the directories. A column that both
+// have is filled up from the directories, which make a further one if its type cannot read them.
 class RowsWithDirectories final : public RowSource {
  public:
-  // All must outlive it. `path` is kept at that of the file that `rows` is reading.
-  RowsWithDirectories(RowSource& rows, const DirectoryColumns& directories,
-                      const std::string& path);
+  // All must outlive it. `path` is kept at that of the file that `rows` is reading. Leaves out
+  // of `directories` the columns that can add nothing, which may take a reading of the rows.
+  RowsWithDirectories(RowSource& rows, DirectoryColumns& directories, const std::string& path);
 
   const std::vector<Field>& columns() const override { return columns_; }
   void Read(const Consumer& consume) override;
 
  private:
+  std::optional<std::size_t> OwnColumn(const Field& column) const;
+  std::set<std::string> NamesWithGaps();
+
   RowSource& rows_;
   const DirectoryColumns& directories_;
   const std::string& path_;
   std::vector<Field> columns_;
+  // For each column of the directories, the files' own whose gaps it fills, if there is one.
+  std::vector<std::optional<std::size_t>> fills_;
 };
 
 }  // namespace skep

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include <fmt/format.h>
 
@@ -74,21 +73,6 @@ class ReorderedRows final : public RowSource {
 // Text that lies beside another table's files is not that table's.
 bool MayBeColumnar(const FileInfo& file) {
   return file.path.ends_with(".parquet") || file.path.ends_with(".orc");
-}
-
-// The files may be those of a table that lies anywhere from `top` down, or that `top` is a part of.
-void RefuseOtherTables(Statement& statement, const Listing& files, const std::string& top) {
-  OtherTableSearch search(statement.fs);
-  search.Suspect(top);
-  std::set<std::string> met = {top};
-  for (const FileInfo& file : files) {
-    std::string directory = ParentPath(file.path);
-    search.Meet(directory, BaseName(file.path));
-    for (; met.insert(directory).second; directory = ParentPath(directory)) {
-      search.Suspect(directory);
-    }
-  }
-  search.Finish();
 }
 
 // ORC or Parquet files, as a table that reads them where they lie.
@@ -214,7 +198,7 @@ ImportReport Import(Statement& statement, const ImportOptions& options) {
   // Names come first, since the mixed files of such a table would fail with another error.
   const bool is_named_columnar = std::ranges::any_of(files, MayBeColumnar);
   if (is_named_columnar) {
-    RefuseOtherTables(statement, files, top);
+    RefuseOtherTables(statement.fs, files, top);
   }
   DirectoryColumns directories(files, top,
                                statement.session.settings.Text("hive.exec.default.partition.name"));
@@ -222,22 +206,22 @@ ImportReport Import(Statement& statement, const ImportOptions& options) {
   std::unique_ptr<RowSource> own_text;
   std::optional<RowsWithDirectories> text;
   std::string current_path = files[0].path;
+  if (!directories.columns().empty()) {
+    context.starts_file = [&](const std::string& path) { current_path = path; };
+  }
   if (importing::AreColumnar(context, files)) {
     if (!is_named_columnar) {
-      RefuseOtherTables(statement, files, top);
+      RefuseOtherTables(statement.fs, files, top);
     }
     columnar = TableOfFiles(statement, files, statement.planning.Qualify(create.name), directories);
   } else {
     own_text = importing::OpenText(context, files);
-    directories.LeaveOut([&](const Field& column) {
-      return FindField(own_text->columns(), importing::CleanName(column.name)).has_value();
-    });
     text.emplace(*own_text, directories, current_path);
   }
   if (!directories.columns().empty()) {
-    context.starts_file = [&](const std::string& path) { current_path = path; };
-    statement.Note(fmt::format("The directories' names give the values of {}.",
-                               Join(FieldNames(directories.columns()), ", ")));
+    statement.Note(
+        fmt::format("The directories' names give the values of {}, where the files have none.",
+                    Join(FieldNames(directories.columns()), ", ")));
   }
   const std::vector<Field> columns = WithCleanNames(text ? text->columns() : columnar->columns);
   const std::vector<std::size_t> order = TableOrder(columns, options.partition_by);

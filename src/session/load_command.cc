@@ -16,9 +16,11 @@
 #include "session/column_renaming.h"
 #include "session/commands.h"
 #include "session/constraint_definition.h"
+#include "session/directory_columns.h"
 #include "session/table_definition.h"
 #include "session/writing.h"
 #include "table/formats.h"
+#include "table/other_table_search.h"
 
 namespace skep {
 namespace {
@@ -180,6 +182,9 @@ Rows Run(Statement& statement, const ast::Load& load) {
   std::vector<std::pair<Permit, FileInfo>> originals;
   std::string copied_because;
   Listing files = FindSourceFiles(statement.fs, rule, load);
+  if (SuitsOtherTables(source)) {
+    RefuseOtherTables(statement.fs, files, CommonDirectory(files, {load.path}));
+  }
   SaveStreams(statement, writing.publication(), spec.table, load.local, files);
   for (const FileInfo& file : files) {
     const auto input = statement.fs.Open(file.path);

@@ -234,7 +234,9 @@ std::optional<std::string> HiddenValues::Find(const FileSplit& split) {
 void HiddenValues::Refuse(const FileSplit& split) {
   if (const std::optional<std::string> found = Find(split)) {
     throw HiddenValuesError(schema_, *found,
-                            "Give the table a column that can hold them, with ALTER TABLE.");
+                            schema_.properties.contains(kNewTableProperty)
+                                ? "No type holds the values of all the files. Import them apart."
+                                : "Give the table a column that can hold them, with ALTER TABLE.");
   }
 }
 

@@ -96,9 +96,12 @@ void OtherTableSearch::SuspectParents(std::string directory) {
 }
 
 void OtherTableSearch::Finish() {
+  if (suspects_.empty()) {
+    return;
+  }
   const std::vector<std::string> directories(suspects_.begin(), suspects_.end());
-  ParallelFor(directories.size() * kTableMarks.size(),
-              IoThreads(directories.empty() ? "" : directories[0]), [&](std::size_t i) {
+  ParallelFor(directories.size() * kTableMarks.size(), IoThreads(directories[0]),
+              [&](std::size_t i) {
                 const std::string& directory = directories[i / kTableMarks.size()];
                 const TableMark& mark = kTableMarks[i % kTableMarks.size()];
                 if (HasMark(fs_, directory, mark)) {
@@ -107,10 +110,27 @@ void OtherTableSearch::Finish() {
               });
 }
 
+void RefuseOtherTables(FileSystem& fs, const Listing& files, const std::string& top) {
+  OtherTableSearch search(fs);
+  search.Suspect(top);
+  std::set<std::string> met = {top};
+  for (const FileInfo& file : files) {
+    std::string directory = ParentPath(file.path);
+    search.Meet(directory, BaseName(file.path));
+    for (; met.insert(directory).second; directory = ParentPath(directory)) {
+      search.Suspect(directory);
+    }
+  }
+  search.Finish();
+}
+
+bool SuitsOtherTables(const Storage& storage) {
+  const FileFormat format = FormatOf(storage);
+  return format == FileFormat::kParquet || format == FileFormat::kOrc;
+}
+
 bool MayLieInOtherTable(const Table& table, const std::string& warehouse) {
-  const FileFormat format = FormatOf(table.storage);
-  return (format == FileFormat::kParquet || format == FileFormat::kOrc) &&
-         !IsTransactional(table) &&
+  return SuitsOtherTables(table.storage) && !IsTransactional(table) &&
          (table.kind != TableKind::kManaged || !IsWithin(table.location, warehouse));
 }
 

@@ -31,6 +31,12 @@ class OtherTableSearch {
   std::set<std::string> suspects_;
 };
 
+// The files may be those of a table that lies anywhere from `top` down, or that `top` is a part of.
+void RefuseOtherTables(FileSystem& fs, const Listing& files, const std::string& top);
+
+// Only ORC and Parquet files are taken for those of such a table.
+bool SuitsOtherTables(const Storage& storage);
+
 // Whether a table was pointed at files that may be those of such a table.
 bool MayLieInOtherTable(const Table& table, const std::string& warehouse);
 

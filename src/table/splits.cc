@@ -71,16 +71,22 @@ void RefuseSubdirectories(const Table& table, const Partition& partition, const 
   }
 }
 
-// Of a table that reads files where another program left them.
-void SearchListings(OtherTableSearch& search, const Table& table,
+// Searches where a table, or a partition of any table, was pointed at another program's files.
+void SearchListings(TableContext& context, const Table& table,
                     std::span<const std::shared_ptr<const Partition>> partitions,
                     const std::vector<std::optional<Listing>>& listings) {
-  if (table.IsPartitioned() && !partitions.empty()) {
+  OtherTableSearch search(context.fs);
+  const bool is_suspect = MayLieInOtherTable(table, context.warehouse);
+  if (is_suspect && table.IsPartitioned() && !partitions.empty()) {
     search.Suspect(table.location);
   }
   for (std::size_t i = 0; i < partitions.size(); ++i) {
     const std::string& location = partitions[i]->location;
-    if (!table.IsPartitioned() || !IsWithin(location, table.location)) {
+    const bool lies_outside = table.IsPartitioned() && !IsWithin(location, table.location);
+    if (!is_suspect && !(lies_outside && SuitsOtherTables(*partitions[i]->storage))) {
+      continue;
+    }
+    if (!table.IsPartitioned() || lies_outside) {
       search.SuspectParents(location);
     }
     for (std::size_t at = 0; listings[i] && at < listings[i]->size(); ++at) {
@@ -92,6 +98,7 @@ void SearchListings(OtherTableSearch& search, const Table& table,
       }
     }
   }
+  search.Finish();
 }
 
 std::vector<FileSplit> SplitsOf(const Table& table,
@@ -122,11 +129,7 @@ std::vector<FileSplit> ListFiles(TableContext& context, const Table& table,
     context.cancellation.ThrowIfRequested();
     listings[i] = context.fs.ListWithContents(partitions[i]->location);
   });
-  if (MayLieInOtherTable(table, context.warehouse)) {
-    OtherTableSearch search(context.fs);
-    SearchListings(search, table, partitions, listings);
-    search.Finish();
-  }
+  SearchListings(context, table, partitions, listings);
   const bool tracked = HasWriteIds(table);
   const std::set<std::string> ignored =
       tracked ? context.transaction.LaterOutputs(table.id) : std::set<std::string>();

@@ -56,6 +56,31 @@ def test_a_table_that_is_declared_on_them_is_not_read(skep, kind, table):
     assert_refused(skep, kind, "-e", "ALTER TABLE parts RECOVER PARTITIONS")
 
 
+@pytest.mark.parametrize("kind", LAKES)
+def test_a_partition_that_is_located_there_is_not_read(skep, kind):
+    marks, data = LAKES[kind]
+    fill(skep, marks, f"./{data}/k=1/a.parquet")
+    skep.sql(
+        "CREATE TABLE t (n BIGINT) PARTITIONED BY (k INT) STORED AS PARQUET;"
+        "INSERT INTO t VALUES (5, 0);"
+        f"ALTER TABLE t ADD PARTITION (k=1) LOCATION '{skep.directory / 'lake' / data}/k=1'"
+        f" PARTITION (k=2) LOCATION '{skep.directory}/lake'"
+    )
+    for k in [1, 2]:
+        assert_refused(skep, kind, "-e", f"SELECT * FROM t WHERE k = {k}")
+    assert skep.sql("SELECT n FROM t WHERE k = 0") == ["5"]
+
+
+@pytest.mark.parametrize("kind", LAKES)
+@pytest.mark.parametrize("local", ["", "LOCAL"])
+def test_no_part_is_loaded(skep, kind, local):
+    marks, data = LAKES[kind]
+    fill(skep, marks, f"./{data}/k=1/a.parquet")
+    skep.sql("CREATE TABLE t (n BIGINT) STORED AS PARQUET")
+    for source in ["lake", f"lake/{data}/k=1", f"lake/{data}/*/a.parquet"]:
+        assert_refused(skep, kind, "-e", f"LOAD DATA {local} INPATH '{source}' INTO TABLE t")
+
+
 @pytest.mark.parametrize(
     ("kind", "marks", "file", "source"),
     [

@@ -1,5 +1,6 @@
 """Trees of files as pandas, Polars, DuckDB and pyarrow write them."""
 
+import base64
 import datetime
 import decimal
 import gzip
@@ -100,6 +101,19 @@ def test_escaped_directories_are_overwritten_and_dropped(skep, recovery):
     assert rows(skep) == expected
     frame = pd.read_parquet(skep.directory / "tree")
     assert sorted(f"{n}\t{city}" for n, city in frame.itertuples(index=False)) == expected
+
+
+def test_a_registered_partition_of_the_empty_string_takes_its_rows(skep):
+    write(skep, "c=/k=1/a", n=[1])
+    write(skep, "c=__HIVE_DEFAULT_PARTITION__/k=1/a", n=[2])
+    skep.sql(
+        "CREATE TABLE t (n BIGINT) PARTITIONED BY (c STRING, k INT) STORED AS PARQUET"
+        " LOCATION 'tree'; ALTER TABLE t RECOVER PARTITIONS;"
+        "INSERT OVERWRITE TABLE t PARTITION (c, k) SELECT n + 100, c, k FROM t;"
+        "INSERT INTO t VALUES (3, '', 1), (4, '', 2)"
+    )
+    default = "__HIVE_DEFAULT_PARTITION__"
+    assert rows(skep) == ["101\t\t1", f"102\t{default}\t1", "3\t\t1", f"4\t{default}\t2"]
 
 
 def test_a_partition_that_was_registered_as_hive_reads_its_escapes_keeps_its_rows(skep):
@@ -219,7 +233,50 @@ def test_types_that_nothing_holds_are_named_with_two_files(skep, kind, command):
 def test_whole_numbers_that_a_double_would_round_are_not_imported(skep):
     write(skep, "a", n=[2**53 + 1])
     write(skep, "b", n=[0.5])
-    assert "'9007199254740993' in n" in complaint(skep, "import", "tree", "--table", "t")
+    message = complaint(skep, "import", "tree", "--table", "t")
+    assert "'9007199254740993' in n" in message and "ALTER TABLE" not in message
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(
+    ("one", "other", "complaint_text"),
+    [
+        (pa.time32("ms"), pa.time64("us"), "a time of day in microseconds"),
+        (pa.time64("us"), pa.time64("ns"), "a time of day in nanoseconds"),
+        (pa.duration("s"), pa.duration("ms"), "a duration in milliseconds"),
+    ],
+)
+def test_counts_of_different_units_are_not_mixed(skep, command, one, other, complaint_text):
+    for name, unit in [("a", one), ("b", other)]:
+        nested = pa.list_(pa.struct([("s", pa.string()), ("x", unit)]))
+        write(skep, name, m=[{"y": 1, "z": 2}], at=pa.array([[{"x": 1000}]], nested))
+    message = complaint(skep, command, "tree", "--table", "t")
+    assert f"column at.x is {complaint_text} in {place(skep, 'b')}, and " in message
+    assert str(place(skep, "a")) in message
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_durations_of_pandas_and_polars(skep, command):
+    second = [datetime.timedelta(seconds=1)]
+    pd.DataFrame({"d": second}).astype("timedelta64[ns]").to_parquet(place(skep, "a"))
+    pl.DataFrame({"d": second}).write_parquet(place(skep, "b"))
+    assert "a duration in microseconds" in complaint(skep, command, "tree", "--table", "t")
+    pl.DataFrame({"d": second}).cast(pl.Duration("ns")).write_parquet(place(skep, "b"))
+    write(skep, "c", d=pa.array([None], pa.duration("s")))
+    make(skep, command)
+    assert rows(skep) == ["1000000000", "1000000000", "NULL"]
+
+
+def test_a_damaged_arrow_schema_is_passed_over(skep):
+    table = pa.table({"d": pa.array([1], pa.duration("s"))})
+    whole = table.schema.serialize().to_pybytes()
+    for i in range(len(whole)):
+        with pa.parquet.ParquetWriter(place(skep, str(i)), table.schema, store_schema=False) as out:
+            out.write_table(table)
+            damaged = whole[:i] + b"\xf0" + whole[i + 1 :]
+            out.add_key_value_metadata({"ARROW:schema": base64.b64encode(damaged)})
+    make(skep, "attach")
+    assert rows(skep, "SELECT sum(d) FROM t") == [str(len(whole))]
 
 
 def test_a_footer_that_is_longer_than_the_first_read(skep):
@@ -337,6 +394,44 @@ def test_import_keeps_both_if_directories_are_not_of_the_columns_type(skep, kind
         f"1\t{NOON}\t{DAY}",
         "2\tNULL\t2024-05-07",
     ]
+
+
+@pytest.mark.parametrize("kind", ["csv", "json"])
+@pytest.mark.parametrize(
+    ("own", "directory", "expected"),
+    [
+        (2023, "2024", ["1\t2023", "2\t2024"]),
+        ("old", "new", ["1\told", "2\tnew"]),
+        (2023, "new", ["1\t2023\t2023", "2\tNULL\tnew"]),
+        (2.5, "2.55", ["1\t2.5\t2.5", "2\tNULL\t2.55"]),
+    ],
+)
+def test_directories_fill_the_gaps_of_text_too(skep, kind, own, directory, expected):
+    for name, row in [(own, {"id": 1, "k": own}), (directory, {"id": 2})]:
+        text = json.dumps(row) if kind == "json" else pd.DataFrame([row]).to_csv(index=False)
+        place(skep, f"k={name}/a.{kind}").write_text(text)
+    make(skep, "import")
+    assert rows(skep) == expected
+
+
+def test_directories_add_nothing_to_text_that_has_no_gaps(skep):
+    place(skep, "month=06/a.csv").write_text("id,month\n1,6\n")
+    make(skep, "import")
+    assert rows(skep) == ["1\t6"]
+
+
+@pytest.mark.parametrize(("data", "row"), [("a", "1"), ("k=2/a", "1\t2"), ("_k=2/a", "1\t2")])
+def test_import_passes_over_a_hidden_directory_that_is_named_like_a_partition(skep, data, row):
+    write(skep, data, n=[1])
+    place(skep, data[:-1] + "_tmp=1/x").write_text("scratch")
+    assert "_tmp=1/x is left out" in make(skep, "import")
+    assert rows(skep) == [row]
+
+
+def test_attach_names_the_command_that_can_be_told_of_headers(skep):
+    place(skep, "a.csv").write_text("id,n\n1,2\n")
+    place(skep, "b.csv").write_text("3,4\n5,6\n")
+    assert "skep import with --header" in complaint(skep, "attach", "tree", "--table", "t")
 
 
 @pytest.mark.parametrize("command", COMMANDS)
