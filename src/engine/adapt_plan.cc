@@ -32,9 +32,43 @@ PlanPtr KeepByMatch(PlanPtr kept, const PlanPtr& other, const ExprPtr& condition
 
 // Above a join, such a term is what lets DuckDB join by hashing.
 bool EquatesColumns(const Expr& term) {
-  return term.Is(Form::kEqual) && std::ranges::none_of(term.children, [](const ExprPtr& side) {
-           return UsesOnly(*side, {});
-         });
+  return (term.Is(Form::kEqual) || term.Is(Form::kNullSafeEqual)) &&
+         std::ranges::none_of(term.children,
+                              [](const ExprPtr& side) { return UsesOnly(*side, {}); });
+}
+
+// Whether the columns come from both sides of a join, to which DuckDB can move a filter on them.
+bool SpansJoin(const Plan& plan, ColumnSet columns) {
+  if (const auto* project = plan.As<Project>()) {
+    for (const auto& [column, value] : project->computed) {
+      if (columns.contains(column.id)) {
+        CollectColumns(*value, columns);
+      }
+    }
+  } else if (plan.As<Filter>() == nullptr && plan.As<Join>() == nullptr) {
+    return false;
+  }
+  const auto supplies = [&](const PlanPtr& input) {
+    return std::ranges::any_of(input->output,
+                               [&](const Column& column) { return columns.contains(column.id); });
+  };
+  return std::ranges::count_if(plan.inputs, supplies) > 1 ||
+         std::ranges::any_of(plan.inputs,
+                             [&](const PlanPtr& input) { return SpansJoin(*input, columns); });
+}
+
+bool EquatesJoinedSides(const Expr& term, const Plan& input) {
+  ColumnSet columns;
+  CollectColumns(term, columns);
+  return EquatesColumns(term) && SpansJoin(input, std::move(columns));
+}
+
+// Such a term becomes the key of the join between a subquery and the query around it.
+bool EquatesInnerWithOuter(const Expr& term, const ColumnSet& outer) {
+  const auto is_outer = [&](const ExprPtr& side) { return UsesOnly(*side, outer); };
+  const auto is_inner = [&](const ExprPtr& side) { return !Mentions(*side, outer); };
+  return EquatesColumns(term) && std::ranges::any_of(term.children, is_outer) &&
+         std::ranges::any_of(term.children, is_inner);
 }
 
 class Adapter {
@@ -52,7 +86,7 @@ class Adapter {
       return Adapt(subquery.plan, VisibleToSubqueries(*plan, outer));
     });
     if (const auto* filter = next.As<Filter>()) {
-      return AdaptFilter(next.inputs[0], filter->condition, next.output);
+      return AdaptFilter(next.inputs[0], filter->condition, next.output, outer);
     }
     if (next.As<Join>() != nullptr) {
       return AdaptJoin(std::move(next), outer);
@@ -85,14 +119,14 @@ class Adapter {
   }
 
   PlanPtr AdaptFilter(const PlanPtr& input, const ExprPtr& condition,
-                      const std::vector<Column>& output) {
+                      const std::vector<Column>& output, const ColumnSet& outer) {
     if (!CallsRandomFunction(*condition)) {
       return MakePlan(Filter{condition}, {input}, output);
     }
     std::vector<ExprPtr> fixed;
     std::vector<ExprPtr> random;
     for (const ExprPtr& term : Conjuncts(condition)) {
-      const bool joins = input->As<Join>() != nullptr && EquatesColumns(*term);
+      const bool joins = EquatesJoinedSides(*term, *input) || EquatesInnerWithOuter(*term, outer);
       (CallsRandomFunction(*term) && !joins ? random : fixed).push_back(term);
     }
     std::vector<Computed> drawn;
@@ -116,7 +150,7 @@ class Adapter {
       std::vector<Column> both = plan.inputs[0]->output;
       std::ranges::copy(plan.inputs[1]->output, std::back_inserter(both));
       const PlanPtr pairs = MakePlan(Join{JoinKind::kInner}, plan.inputs, std::move(both));
-      return AdaptFilter(pairs, join.condition, plan.output);
+      return AdaptFilter(pairs, join.condition, plan.output, outer);
     }
     if (!Mentions(plan, outer)) {
       return Finish(std::move(plan));

@@ -218,6 +218,8 @@ class Engine::Execution final : public Cursor {
     program_->held = database.held.lock().get();
     if (waiting != nullptr) {
       program_->reused = waiting->reused;
+    } else if (program_->held != nullptr) {
+      program_->reused = program_->held->reused;
     }
     RunAhead(database, *query_.plan);
     client_.registered_state->Insert(Program::kKey, program_);
@@ -257,6 +259,8 @@ class Engine::Execution final : public Cursor {
     batch_ = ViewChunk(*chunk_, types_);
     return &batch_;
   }
+
+  const std::shared_ptr<ReusedRows>& reused() const { return program_->reused; }
 
   // Takes the place of Next.
   duckdb::unique_ptr<duckdb::ColumnDataCollection> Collect() {
@@ -431,6 +435,7 @@ std::shared_ptr<HeldRows> Engine::Hold(const plan::Query& query, TableContext& c
   Execution execution(database, query, context, counts);
   execution.Start(nullptr);
   held->rows = execution.Collect();
+  held->reused = execution.reused();
   database.held = held;
   return held;
 }

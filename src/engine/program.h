@@ -30,12 +30,14 @@ inline std::string ColumnName(plan::ColumnId id) {
   return "c" + std::to_string(static_cast<int>(id));
 }
 
+using ReusedRows = std::map<int, duckdb::unique_ptr<duckdb::ColumnDataCollection>>;
+
 struct HeldRows {
   duckdb::vector<std::string> names;
   duckdb::unique_ptr<duckdb::ColumnDataCollection> rows;
+  std::shared_ptr<ReusedRows>
+      reused;  // Of a shared source: what it and its branches have computed.
 };
-
-using ReusedRows = std::map<int, duckdb::unique_ptr<duckdb::ColumnDataCollection>>;
 
 struct ScanJob {
   ScanJob(const plan::Plan& scan_plan, const TableContext& statement);

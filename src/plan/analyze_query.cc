@@ -95,9 +95,12 @@ void Analyzer::Declare(const std::vector<ast::CommonTable>& tables) {
     }
   }
   if (!tables.empty()) {
-    common_tables_ =
-        std::make_shared<const CommonTables>(tables, common_tables_, next_common_table_);
-    next_common_table_ += static_cast<int>(tables.size());
+    // Each branch of a multi-table insert repeats the statement's WITH, and gets the same numbers.
+    const bool repeated = shared_from_ != nullptr && depth_ == 1;
+    const int count = static_cast<int>(tables.size());
+    common_tables_ = std::make_shared<const CommonTables>(tables, common_tables_,
+                                                          repeated ? -count : next_common_table_);
+    next_common_table_ += count;
   }
 }
 

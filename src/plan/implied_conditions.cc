@@ -236,4 +236,17 @@ std::vector<Conditions> NeededOfInputs(const Plan& plan, const Conditions& neede
       plan.node);
 }
 
+void ForEachLeaf(const Plan& plan, const Conditions& needed,
+                 const std::function<void(const Plan&, const Conditions&)>& visit) {
+  if (plan.inputs.empty()) {
+    visit(plan, needed);
+    return;
+  }
+  ForEachSubquery(plan, [&](const Subquery& subquery) { ForEachLeaf(*subquery.plan, {}, visit); });
+  const std::vector<Conditions> of_inputs = NeededOfInputs(plan, needed);
+  for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+    ForEachLeaf(*plan.inputs[i], of_inputs[i], visit);
+  }
+}
+
 }  // namespace skep::plan

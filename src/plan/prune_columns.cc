@@ -33,12 +33,12 @@ ColumnSet Trim(Node& node, const std::vector<Column>& output, ColumnSet wanted) 
 }
 
 // Rows are compared whole in every set operation but UNION ALL, VALUES costs nothing to keep, a
-// script prints what it will, and reused rows have other readers.
+// script prints what it will, and the input of reused rows has other readers.
 bool NeedsAllColumns(const Plan& plan) {
   const auto* operation = plan.As<SetOperation>();
   return operation != nullptr ? operation->kind != SetOperation::Kind::kUnion || !operation->all
                               : plan.As<Values>() != nullptr || plan.As<Script>() != nullptr ||
-                                    plan.As<Reused>() != nullptr;
+                                    (plan.As<Reused>() != nullptr && !plan.inputs.empty());
 }
 
 }  // namespace

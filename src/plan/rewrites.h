@@ -1,13 +1,17 @@
 // The steps between analysis and execution.
 #pragma once
 
+#include <array>
+#include <span>
+
 #include "plan/context.h"
 #include "plan/plan.h"
 
 namespace skep::plan {
 
-// Drops each Reused node that is the only one of its source.
-PlanPtr InlineSingleUses(const PlanPtr& plan);
+// Drops the Reused nodes whose readers agree without them, and narrows the others to the rows and
+// columns that some reader wants. The queries are those that share their reused rows.
+void PlanReuse(std::span<Query* const> queries);
 
 // Gives each scan the partitions that can matter, and makes the strict-mode checks that depend on
 // where conditions apply.
@@ -19,10 +23,17 @@ PlanPtr PruneColumns(const PlanPtr& plan, const ColumnSet& wanted);
 // Marks the joins that are to run bucket by bucket. It comes last.
 PlanPtr ChooseBucketJoins(const PlanPtr& plan, const Context& context);
 
+inline void OptimizeTogether(std::span<Query* const> queries, const Context& context) {
+  PlanReuse(queries);
+  for (Query* query : queries) {
+    query->plan = PrunePartitions(query->plan, context);
+    query->plan = PruneColumns(query->plan, IdsOf(query->columns));
+    query->plan = ChooseBucketJoins(query->plan, context);
+  }
+}
+
 inline Query Optimize(Query query, const Context& context) {
-  query.plan = PrunePartitions(InlineSingleUses(query.plan), context);
-  query.plan = PruneColumns(query.plan, IdsOf(query.columns));
-  query.plan = ChooseBucketJoins(query.plan, context);
+  OptimizeTogether(std::array{&query}, context);
   return query;
 }
 

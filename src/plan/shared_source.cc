@@ -26,18 +26,15 @@ struct Demand {
   std::vector<ExprPtr> conditions;  // One for each reader. Null if it needs every row.
 };
 
-void AddDemand(const Plan& plan, const Conditions& needed, Demand& demand) {
-  if (plan.As<Shared>() != nullptr) {
-    const ColumnSet columns = IdsOf(plan.output);
-    demand.columns.insert(columns.begin(), columns.end());
-    demand.conditions.push_back(AllOf(Weaken(needed, columns)));
-    return;
-  }
-  ForEachSubquery(plan, [&](const Subquery& subquery) { AddDemand(*subquery.plan, {}, demand); });
-  const std::vector<Conditions> of_inputs = NeededOfInputs(plan, needed);
-  for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
-    AddDemand(*plan.inputs[i], of_inputs[i], demand);
-  }
+void AddDemand(const Query& branch, Demand& demand) {
+  const PlanPtr pruned = PruneColumns(branch.plan, IdsOf(branch.columns));
+  ForEachLeaf(*pruned, {}, [&](const Plan& leaf, const Conditions& needed) {
+    if (leaf.As<Shared>() != nullptr) {
+      const ColumnSet columns = IdsOf(leaf.output);
+      demand.columns.insert(columns.begin(), columns.end());
+      demand.conditions.push_back(AllOf(Weaken(needed, columns)));
+    }
+  });
 }
 
 }  // namespace
@@ -57,11 +54,10 @@ const ast::TableRef* FindSharedSource(const ast::Insert& insert) {
   return nullptr;
 }
 
-Query PlanSharedSource(const PlanPtr& source, std::span<Query* const> branches,
-                       const Context& context) {
+Query PlanSharedSource(const PlanPtr& source, std::span<Query* const> branches) {
   Demand demand;
   for (const Query* branch : branches) {
-    AddDemand(*branch->plan, {}, demand);
+    AddDemand(*branch, demand);
   }
   Query query{source};
   if (std::ranges::count(demand.conditions, nullptr) == 0) {
@@ -72,7 +68,7 @@ Query PlanSharedSource(const PlanPtr& source, std::span<Query* const> branches,
       query.columns.push_back(column);
     }
   }
-  return Optimize(std::move(query), context);
+  return query;
 }
 
 }  // namespace skep::plan

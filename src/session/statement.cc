@@ -143,11 +143,13 @@ void Statement::Optimize(const std::vector<plan::Query*>& queries, plan::Query* 
     reading_ = true;
     transaction_->TakeSnapshots(std::vector(transactional.begin(), transactional.end()));
   }
-  for (plan::Query* query : queries) {
-    *query = plan::Optimize(std::move(*query), planning);
-  }
   if (source != nullptr) {
-    *source = plan::PlanSharedSource(source->plan, queries, planning);
+    *source = plan::PlanSharedSource(source->plan, queries);
+    plan::OptimizeTogether(all, planning);
+  } else {
+    for (plan::Query* query : queries) {
+      *query = plan::Optimize(std::move(*query), planning);
+    }
   }
   NarrowReadLocks(all);
 }
