@@ -17,8 +17,8 @@ std::optional<std::string> FindProperty(const Properties& properties, std::strin
 // Whether the property is "true", in any case.
 bool IsTrue(const Properties& properties, std::string_view key);
 
-// Any key can be set. The ones that Skep obeys are listed in obeyed_settings.cc with their defaults, and
-// their values are checked when they are set.
+// Any key can be set. The ones that Skep obeys are listed in obeyed_settings.cc with their
+// defaults, and their values are checked when they are set.
 class Settings {
  public:
   void Set(const std::string& key, const std::string& value);

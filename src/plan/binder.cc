@@ -330,12 +330,12 @@ ExprPtr Binder::BindPlainOperator(const std::string& name, std::vector<ExprPtr> 
   if (IsOneOf(name, {"=", "<>", "<", "<=", ">", ">=", "<=>"}) && count == 2) {
     CheckComparison(arguments);
   }
-  if (name == "<=>" && count == 2 && arguments[0]->type.IsText() != arguments[1]->type.IsText()) {
-    // Text that does not convert becomes NULL, and yet must not equal one.
-    return UseOnce(analyzer_, name, std::move(arguments), [&](const std::vector<ExprPtr>& sides) {
-      return AllOf({Call("<=>", sides),
-                    Call("=", {Call("isnull", {sides[0]}), Call("isnull", {sides[1]})})});
-    });
+  if (name == "<=>" && count == 2 && arguments[0]->type.IsText() != arguments[1]->type.IsText() &&
+      !IsRandom(*arguments[0]) && !IsRandom(*arguments[1])) {
+    // Text that does not convert becomes NULL, and yet must not equal one. A random side goes
+    // without this test, which would draw it twice or keep a join from hashing it.
+    return AllOf({Call("<=>", arguments),
+                  Call("=", {Call("isnull", {arguments[0]}), Call("isnull", {arguments[1]})})});
   }
   return Call(GetFunction(name).name, std::move(arguments));
 }
