@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/plain_shapes.h"
 #include "plan/outer_columns.h"
 #include "plan/randomness.h"
 
@@ -28,6 +29,43 @@ PlanPtr UnionAll(std::vector<PlanPtr> branches, const std::vector<Column>& outpu
 PlanPtr KeepByMatch(PlanPtr kept, const PlanPtr& other, const ExprPtr& condition, bool matched) {
   const ExprPtr exists = MakeSubquery({Subquery::Kind::kExists, AddFilter(other, condition)}, {});
   return AddFilter(std::move(kept), matched ? exists : Negation(exists));
+}
+
+// The rows of one side of a join that have no match, with NULL for the other side.
+PlanPtr Unmatched(const Plan& plan, std::size_t side) {
+  const PlanPtr& other = plan.inputs[1 - side];
+  std::vector<Computed> nulls;
+  std::ranges::transform(other->output, std::back_inserter(nulls), AsNull);
+  const ExprPtr& condition = plan.As<Join>()->condition;
+  return AddProject(KeepByMatch(plan.inputs[side], other, condition, /*matched=*/false), nulls);
+}
+
+// Whether it gives the very same rows each time, at a cost worth paying twice.
+bool CanRunTwice(const Plan& plan) {
+  bool simple = !IsRandom(plan);
+  ForEachNode(plan, [&](const Plan& node) {
+    const auto* scan = node.As<Scan>();
+    simple = simple &&
+             (scan != nullptr ? !scan->sample.IsSet()
+                              : node.As<Filter>() != nullptr || node.As<Project>() != nullptr ||
+                                    node.As<Join>() != nullptr);
+    ForEachSubquery(node, [&](const Subquery& /*subquery*/) { simple = false; });
+  });
+  return simple;
+}
+
+// An outer join as the inner join, and the rows that it leaves out.
+PlanPtr SplitOuterJoin(const Plan& plan) {
+  const Join& join = *plan.As<Join>();
+  std::vector<PlanPtr> branches = {
+      MakePlan(Join{JoinKind::kInner, join.condition}, plan.inputs, plan.output)};
+  if (join.kind != JoinKind::kRight) {
+    branches.push_back(Unmatched(plan, 0));
+  }
+  if (join.kind != JoinKind::kLeft) {
+    branches.push_back(Unmatched(plan, 1));
+  }
+  return UnionAll(std::move(branches), plan.output);
 }
 
 // Above a join, such a term is what lets DuckDB join by hashing.
@@ -153,7 +191,8 @@ class Adapter {
       return AdaptFilter(pairs, join.condition, plan.output, outer);
     }
     if (!Mentions(plan, outer)) {
-      return Finish(std::move(plan));
+      const PlanPtr whole = Finish(std::move(plan));
+      return IsOuterRangeJoin(*whole) && CanRunTwice(*whole) ? SplitOuterJoin(*whole) : whole;
     }
     if (join.kind == JoinKind::kSemi || join.kind == JoinKind::kAnti) {
       return KeepByMatch(plan.inputs[0], plan.inputs[1], join.condition,
@@ -161,10 +200,7 @@ class Adapter {
     }
     std::vector<PlanPtr> branches;
     if (join.kind == JoinKind::kFull) {
-      std::vector<Computed> nulls;
-      std::ranges::transform(plan.inputs[0]->output, std::back_inserter(nulls), AsNull);
-      branches.push_back(AddProject(
-          KeepByMatch(plan.inputs[1], plan.inputs[0], join.condition, /*matched=*/false), nulls));
+      branches.push_back(Unmatched(plan, 1));
       join.kind = JoinKind::kLeft;
     }
     CarryOuterColumns(join, plan.inputs[join.kind == JoinKind::kLeft ? 0 : 1], outer);

@@ -244,6 +244,11 @@ class Engine::Execution final : public Cursor {
     }
     duckdb::DBConfig::GetConfig(client_).options.disabled_optimizers =
         UnsoundOptimizers(*query_.plan);
+    // Below this many rows DuckDB joins on inequalities by merging, which is slower and sound.
+    const duckdb::idx_t most_merged =
+        plan::HasOuterRangeJoin(*query_.plan) ? std::numeric_limits<duckdb::idx_t>::max() : 1000;
+    duckdb::DBConfig::GetConfig(client_).SetOptionByName("merge_join_threshold",
+                                                         duckdb::Value::UBIGINT(most_merged));
     const auto pending = client_.PendingQuery(Lower(query_, *program_), sink == nullptr);
     Require(*pending);
     // Starting a query clears any earlier interrupt.

@@ -57,7 +57,46 @@ bool IsOrderedOrPlain(const Plan& plan, const Window& window) {
           !IsRandom(plan));
 }
 
+int CountInequalities(const Expr& condition) {
+  constexpr Form kForms[] = {Form::kLess, Form::kLessOrEqual, Form::kGreater,
+                             Form::kGreaterOrEqual};
+  int count = std::ranges::any_of(kForms, [&](Form form) { return condition.Is(form); }) ? 1 : 0;
+  for (const ExprPtr& child : condition.children) {
+    count += CountInequalities(*child);
+  }
+  return count;
+}
+
 }  // namespace
+
+bool IsOuterRangeJoin(const Plan& plan) {
+  const auto* join = plan.As<Join>();
+  if (join == nullptr || !join->condition || CountInequalities(*join->condition) < 2 ||
+      (join->kind != JoinKind::kLeft && join->kind != JoinKind::kRight &&
+       join->kind != JoinKind::kFull)) {
+    return false;
+  }
+  const auto is_of_side = [&](const ExprPtr& key, std::size_t side) {
+    return UsesOnly(*key, IdsOf(plan.inputs[side]->output)) && !UsesOnly(*key, {});
+  };
+  return std::ranges::none_of(Conjuncts(join->condition), [&](const ExprPtr& term) {
+    const std::vector<ExprPtr>& keys = term->children;
+    return (term->Is(Form::kEqual) || term->Is(Form::kNullSafeEqual)) &&
+           ((is_of_side(keys[0], 0) && is_of_side(keys[1], 1)) ||
+            (is_of_side(keys[0], 1) && is_of_side(keys[1], 0)));
+  });
+}
+
+bool HasOuterRangeJoin(const Plan& plan) {
+  bool found = false;
+  ForEachNode(plan, [&](const Plan& node) {
+    found = found || IsOuterRangeJoin(node);
+    ForEachSubquery(node, [&](const Subquery& subquery) {
+      found = found || HasOuterRangeJoin(*subquery.plan);
+    });
+  });
+  return found;
+}
 
 bool HasOnlyPlainCorrelation(const Plan& plan) {
   bool plain = true;

@@ -1,4 +1,4 @@
-// The shapes of plan for which two of DuckDB's optimizers are sound, and worth having.
+// The shapes of plan for which some of DuckDB's optimizers and operators are sound.
 #pragma once
 
 #include "plan/plan.h"
@@ -10,5 +10,10 @@ bool HasOnlyPlainCorrelation(const Plan& plan);
 
 // Whether each window without an order covers whole partitions of rows that can be read twice.
 bool HasOnlyPlainTotals(const Plan& plan);
+
+// Whether it is an outer join on inequalities alone. DuckDB 1.5's inequality join gives the rows
+// without a match a broken selection, and crashes.
+bool IsOuterRangeJoin(const Plan& plan);
+bool HasOuterRangeJoin(const Plan& plan);
 
 }  // namespace skep::plan
