@@ -82,7 +82,8 @@ class Comparison:
             refusal = "it fails on every row that has no NULL"
         if refusal or skep.refusal:
             if not (refusal and skep.refusal) or any(fault in skep.refusal for fault in FAULTS):
-                yield differ("refusal", refusal, skep.refusal)
+                only_nulls = set(hive.cells.values()) == {"NULL"}
+                yield differ("refusal", refusal or ("NULL" if only_nulls else ""), skep.refusal)
             return
         if hive.type != skep.type:
             yield differ("type", hive.type, skep.type)
@@ -123,8 +124,10 @@ class Comparison:
         return None
 
     def _keep_for_nesting(self, call: Call, hive: Answer) -> None:
-        # Hive makes garbage of a VOID result, and runs a query with a union unoptimized.
-        if call.signature.repeatable and hive.type != "void" and "union" not in call.sql:
+        # In Hive these change the call around them: it makes garbage of a VOID, runs a query with a
+        # union unoptimized, and does not keep to the length that it gives a masked CHAR.
+        upsets_hive = hive.type in ("void", "char(255)") or "union" in call.sql
+        if call.signature.repeatable and not upsets_hive:
             values = tuple(readable(hive.cells[row]) for row in range(ROWS))
             self.agreed.append(Inner(call, hive.type, values))
 
