@@ -93,7 +93,7 @@ Type DecimalMeanType(const Call& call, const Total& total) {
   const int scale = std::min(total.parameter.scale() + 4, Type::kMaxPrecision - whole_digits);
   Type mean = Type::Decimal(whole_digits + scale, scale);
   const bool is_short = scale < 6 && mean.precision() < Type::kMaxPrecision;
-  if (is_short || call.use.windowed || call.arguments[0].constant) {
+  if (is_short || call.use.windowed) {
     return mean;
   }
   return QuotientType(call.use.follows_sum ? mean : total.type, AsDecimal(kBigInt));

@@ -118,7 +118,8 @@ def nest(call: Call, inner: Sequence[Inner], random: Random) -> Call:
         for i, (argument, slot) in enumerate(zip(call.arguments, call.signature.slots))
         if isinstance(argument, Column) and not slot.modest
     ]
-    if not places:
+    # In a job Hive runs the inner call with other, vectorized code, which has answers of its own.
+    if not places or call.signature.shape is not Shape.ROW:
         return call
     place = random.choice(places)
     family = call.types[place].split("(")[0]
