@@ -36,7 +36,6 @@ class Rule:
     tolerance: float | None
     degree: int | None
     margin: float | None
-    uses: int = 0
 
     def covers(self, difference: Difference) -> bool:
         if not all(p.fullmatch(getattr(difference, name)) for name, p in self.patterns.items()):
@@ -78,7 +77,6 @@ class Accepted:
         # The rows of one call mostly differ for one reason.
         for rule in (self._last, *self.rules):
             if rule.covers(difference):
-                rule.uses += 1
                 self._last = rule
                 return True
         return False
