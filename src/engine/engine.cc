@@ -190,6 +190,7 @@ struct Engine::Database {
     RegisterCallFunction(loader);
     RegisterScanFunction(loader);
     RegisterJoinFunction(loader);
+    RegisterJoinKeySupport(loader);
     RegisterWindowSupport(loader);
     return database;
   }
