@@ -1,6 +1,7 @@
 #include "engine/adapt_plan.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "engine/plain_shapes.h"
 #include "plan/outer_columns.h"
@@ -40,18 +41,32 @@ PlanPtr Unmatched(const Plan& plan, std::size_t side) {
   return AddProject(KeepByMatch(plan.inputs[side], other, condition, /*matched=*/false), nulls);
 }
 
+// Whether it has no subquery and calls nothing random.
+bool HasOnlyMovableExpressions(const Plan& plan) {
+  bool movable = true;
+  ForEachExpression(plan, [&](const ExprPtr& one) { movable = movable && one->movable; });
+  return movable;
+}
+
 // Whether it gives the very same rows each time, at a cost worth paying twice.
 bool CanRunTwice(const Plan& plan) {
-  bool simple = !IsRandom(plan);
-  ForEachNode(plan, [&](const Plan& node) {
-    const auto* scan = node.As<Scan>();
-    simple = simple &&
-             (scan != nullptr ? !scan->sample.IsSet()
-                              : node.As<Filter>() != nullptr || node.As<Project>() != nullptr ||
-                                    node.As<Join>() != nullptr);
-    ForEachSubquery(node, [&](const Subquery& /*subquery*/) { simple = false; });
-  });
-  return simple;
+  if (const auto* scan = plan.As<Scan>()) {
+    return !scan->sample.IsSet();
+  }
+  if (plan.As<Reused>() != nullptr) {
+    return true;
+  }
+  const bool simple = plan.As<Filter>() != nullptr || plan.As<Project>() != nullptr ||
+                      (plan.As<Join>() != nullptr && !IsOuterRangeJoin(plan));
+  return simple && HasOnlyMovableExpressions(plan) &&
+         std::ranges::all_of(plan.inputs, [](const PlanPtr& input) { return CanRunTwice(*input); });
+}
+
+// The same rows, computed ahead if they could not be read twice.
+PlanPtr Rereadable(const PlanPtr& plan) {
+  // Negative, and so unlike the analyzer's. The queries of one statement share their sources.
+  static std::atomic<int> last_source = 0;
+  return CanRunTwice(*plan) ? plan : MakePlan(Reused{--last_source}, {plan}, plan->output);
 }
 
 // An outer join as the inner join, and the rows that it leaves out.
@@ -117,6 +132,10 @@ class Adapter {
       return plan;
     }
     Plan next{plan->node, {}, plan->output};
+    if (IsOuterRangeJoin(*plan) && HasOnlyMovableExpressions(*plan) && !Mentions(*plan, outer)) {
+      std::ranges::transform(plan->inputs, std::back_inserter(next.inputs), Rereadable);
+      return SplitOuterJoin(next);
+    }
     for (const PlanPtr& input : plan->inputs) {
       next.inputs.push_back(Adapt(input, outer));
     }
@@ -191,8 +210,7 @@ class Adapter {
       return AdaptFilter(pairs, join.condition, plan.output, outer);
     }
     if (!Mentions(plan, outer)) {
-      const PlanPtr whole = Finish(std::move(plan));
-      return IsOuterRangeJoin(*whole) && CanRunTwice(*whole) ? SplitOuterJoin(*whole) : whole;
+      return Finish(std::move(plan));
     }
     if (join.kind == JoinKind::kSemi || join.kind == JoinKind::kAnti) {
       return KeepByMatch(plan.inputs[0], plan.inputs[1], join.condition,

@@ -9,7 +9,9 @@ namespace skep::plan {
 // - a random value is a column before anything uses it, since DuckDB copies expressions and moves
 //   filters as if all were deterministic;
 // - a subquery uses outer columns only in filters, projections and inner joins;
-// - no semi, anti or full join and no empty grouping set depends on an outer column.
+// - no semi, anti or full join and no empty grouping set depends on an outer column;
+// - an outer join on inequalities alone is an inner join and the rows that it leaves out, unless it
+//   is correlated, or its condition is random or has a subquery.
 // It leaves alone the inputs of scripts and of reused rows, which run as queries of their own.
 PlanPtr AdaptPlan(const PlanPtr& plan);
 

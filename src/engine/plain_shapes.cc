@@ -88,14 +88,14 @@ bool IsOuterRangeJoin(const Plan& plan) {
 }
 
 bool HasOuterRangeJoin(const Plan& plan) {
-  bool found = false;
-  ForEachNode(plan, [&](const Plan& node) {
-    found = found || IsOuterRangeJoin(node);
-    ForEachSubquery(node, [&](const Subquery& subquery) {
-      found = found || HasOuterRangeJoin(*subquery.plan);
-    });
-  });
-  return found;
+  if (plan.As<Reused>() != nullptr || plan.As<Script>() != nullptr) {
+    return false;  // Its input is a query of its own.
+  }
+  bool found = IsOuterRangeJoin(plan);
+  ForEachSubquery(
+      plan, [&](const Subquery& subquery) { found = found || HasOuterRangeJoin(*subquery.plan); });
+  return found || std::ranges::any_of(
+                      plan.inputs, [](const PlanPtr& input) { return HasOuterRangeJoin(*input); });
 }
 
 bool HasOnlyPlainCorrelation(const Plan& plan) {

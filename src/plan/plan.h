@@ -56,8 +56,8 @@ struct Shared {
   bool ordered = false;
 };
 
-// The rows of a random common table expression. Of the nodes with one `source`, only one runs its
-// input, and all give those rows.
+// Rows that are read more than once, such as a random common table expression's. Of the nodes with
+// one `source`, only one runs its input, and all give those rows.
 struct Reused {
   int source;
 };
