@@ -330,14 +330,27 @@ ExprPtr Binder::BindPlainOperator(const std::string& name, std::vector<ExprPtr> 
   if (IsOneOf(name, {"=", "<>", "<", "<=", ">", ">=", "<=>"}) && count == 2) {
     CheckComparison(arguments);
   }
-  if (name == "<=>" && count == 2 && arguments[0]->type.IsText() != arguments[1]->type.IsText() &&
-      !IsRandom(*arguments[0]) && !IsRandom(*arguments[1])) {
-    // Text that does not convert becomes NULL, and yet must not equal one. A random side goes
-    // without this test, which would draw it twice or keep a join from hashing it.
-    return AllOf({Call("<=>", arguments),
-                  Call("=", {Call("isnull", {arguments[0]}), Call("isnull", {arguments[1]})})});
+  if (name == "<=>" && count == 2 && arguments[0]->type.IsText() != arguments[1]->type.IsText()) {
+    return BindNullSafeWithText(std::move(arguments));
   }
   return Call(GetFunction(name).name, std::move(arguments));
+}
+
+// Text that does not convert becomes NULL, and yet must not equal one.
+ExprPtr Binder::BindNullSafeWithText(std::vector<ExprPtr> sides) const {
+  const ExprPtr converted = Call("<=>", sides);
+  if (!IsRandom(*converted)) {
+    return AllOf({converted, Call("=", {Call("isnull", {sides[0]}), Call("isnull", {sides[1]})})});
+  }
+  // One value for each side, so that it is drawn once and a join can still hash it.
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    sides[i] = UseOnce(analyzer_, "<=>", {sides[i]}, [&](const std::vector<ExprPtr>& side) {
+      const Type& type = converted->function()->parameters[i];
+      return Call("struct",
+                  {Call("isnull", side), Coerce(side[0], type, analyzer_.context().functions)});
+    });
+  }
+  return Call("<=>", std::move(sides));
 }
 
 ExprPtr Binder::BindNullTest(const std::string& name, const ExprPtr& operand) const {

@@ -45,6 +45,7 @@ class Binder {
   ExprPtr BindOperator(const std::string& name, std::vector<ExprPtr> arguments) const;
   ExprPtr SpellOut(const std::string& name, std::vector<ExprPtr> arguments) const;
   ExprPtr BindPlainOperator(const std::string& name, std::vector<ExprPtr> arguments) const;
+  ExprPtr BindNullSafeWithText(std::vector<ExprPtr> sides) const;
   ExprPtr BindNullTest(const std::string& name, const ExprPtr& operand) const;
   ExprPtr BindSubquery(const ast::Subquery& subquery) const;
   void CheckComparison(const std::vector<ExprPtr>& arguments) const;

@@ -1,7 +1,9 @@
 #include "plan/in_lists.h"
 
 #include <algorithm>
+#include <set>
 
+#include "functions/tuple_lists.h"
 #include "plan/binder.h"
 
 namespace skep::plan {
@@ -26,16 +28,75 @@ bool IsNullConstant(const Expr& value) {
   return value.constant() != nullptr && value.constant()->is_null();
 }
 
-// (a, b) IN ((1, 2), ...) is spelled out, so that each column can prune by itself.
+bool IsEqualityWithConstant(const Expr& term) {
+  return term.Is(Form::kEqual) && term.movable && term.children[1]->constant() != nullptr;
+}
+
+bool IsEqualityWithValue(const ExprPtr& term) {
+  return IsEqualityWithConstant(*term) && !IsNullConstant(*term->children[1]);
+}
+
+// Constant tuples, for all of which `=` casts the operands alike.
+struct AlikeTuples {
+  std::vector<ExprPtr> operands;
+  std::vector<Value> tuples;
+};
+
+void AddTuple(std::vector<AlikeTuples>& lists, const std::vector<ExprPtr>& equalities) {
+  std::vector<ExprPtr> operands;
+  std::vector<Value> values;
+  for (const ExprPtr& equality : equalities) {
+    operands.push_back(equality->children[0]);
+    values.push_back(*equality->children[1]->constant());
+  }
+  const auto list = std::ranges::find_if(lists, [&](const AlikeTuples& other) {
+    return std::ranges::equal(other.operands, operands,
+                              [](const ExprPtr& a, const ExprPtr& b) { return Equal(*a, *b); });
+  });
+  (list != lists.end() ? *list : lists.emplace_back(std::move(operands)))
+      .tuples.push_back(Value::List(std::move(values)));
+}
+
+// One look-up, after an IN for each field, with which its column can prune.
+ExprPtr LookUp(AlikeTuples list) {
+  std::vector<Type> types;
+  std::vector<ExprPtr> terms;
+  for (const ExprPtr& operand : list.operands) {
+    std::set<Value> distinct;
+    std::vector<ExprPtr> arguments = {operand};
+    for (const Value& tuple : list.tuples) {
+      if (const Value& value = tuple.items()[types.size()]; distinct.insert(value).second) {
+        arguments.push_back(MakeConstant(value, operand->type));
+      }
+    }
+    types.push_back(operand->type);
+    terms.push_back(CallFunction("in", std::move(arguments), {}));
+  }
+  terms.push_back(MakeCall(
+      std::make_shared<const BoundFunction>(BindAmongTuples(types, std::move(list.tuples))),
+      std::move(list.operands)));
+  return AllOf(std::move(terms));
+}
+
+// (a, b) IN ((1, 2), ...) is spelled out with = and OR, unless DuckDB would take long to plan that.
 ExprPtr AmongTuples(const std::vector<ExprPtr>& operands, std::span<const ExprPtr> tuples,
                     const FunctionContext& context) {
+  constexpr std::size_t kMostSpelledOut = 1000;
   std::vector<ExprPtr> alternatives;
+  std::vector<AlikeTuples> lists;
   for (const ExprPtr& tuple : tuples) {
     std::vector<ExprPtr> terms = FieldsOf(tuple);
     for (std::size_t field = 0; field < terms.size(); ++field) {
       terms[field] = CallFunction("=", {operands[field], terms[field]}, context);
     }
-    alternatives.push_back(AllOf(std::move(terms)));
+    if (tuples.size() > kMostSpelledOut && std::ranges::all_of(terms, IsEqualityWithValue)) {
+      AddTuple(lists, terms);
+    } else {
+      alternatives.push_back(AllOf(std::move(terms)));
+    }
+  }
+  for (AlikeTuples& list : lists) {
+    alternatives.push_back(LookUp(std::move(list)));
   }
   return AnyOf(std::move(alternatives));
 }
@@ -70,19 +131,14 @@ ExprPtr AmongItems(const ExprPtr& operand, std::span<const ExprPtr> items,
   return AnyOf(std::move(terms));
 }
 
-bool IsEqualityWithConstant(const Expr& term) {
-  return term.Is(Form::kEqual) && term.movable && term.children[1]->constant() != nullptr;
-}
-
 }  // namespace
 
 ExprPtr BindInList(Analyzer& analyzer, std::vector<ExprPtr> arguments) {
-  constexpr std::size_t kMostSpelledOut = 1000;
   const FunctionContext& context = analyzer.context().functions;
   const std::span<const ExprPtr> items = std::span(arguments).subspan(1);
   const std::vector<ExprPtr> fields = FieldsOf(arguments[0]);
   const auto is_tuple = [&](const ExprPtr& item) { return FieldsOf(item).size() == fields.size(); };
-  if (!fields.empty() && items.size() <= kMostSpelledOut && std::ranges::all_of(items, is_tuple)) {
+  if (!fields.empty() && std::ranges::all_of(items, is_tuple)) {
     return UseOnce(analyzer, "in", fields, [&](const std::vector<ExprPtr>& operands) {
       return AmongTuples(operands, items, context);
     });

@@ -29,6 +29,22 @@ def test_long_conditions(skep, column, condition):
     assert skep.sql(f"SELECT n FROM t WHERE {condition(column)} ORDER BY n") == ["2", "3998"]
 
 
+@pytest.mark.parametrize("count", [10, 20_000])
+def test_a_list_of_tuples_means_equalities_at_any_length(skep, count):
+    skep.sql(
+        "CREATE TABLE t (id INT, a INT, s STRING, b INT);"
+        "INSERT INTO t VALUES (1, 1, 'v1', 1), (2, 1, 'v2', 1), (3, NULL, 'v2', 2),"
+        " (4, NULL, 'v2', 3), (5, NULL, 'w', 2), (6, NULL, NULL, NULL), (7, -1, 'x', 0)"
+    )
+    # The text is compared as a number, and the last tuple is neither equal nor unequal to row 7.
+    tuples = ", ".join(f"('0{i}', 'v{i}', {i})" for i in range(count)) + ", (-1, NULL, 0)"
+    rows = skep.sql(
+        f"SELECT (a, s, b) IN ({tuples}) FROM t ORDER BY id;"
+        f"SELECT id FROM t WHERE (a, s, b) NOT IN ({tuples}) ORDER BY id"
+    )
+    assert rows == ["true", "false", "NULL", "false", "false", "NULL", "NULL", "2", "4", "5"]
+
+
 def test_a_hundred_thousand_values(skep):
     values = ", ".join(f"({i}, 'v{i % 7}')" for i in range(100_000))
     rows = skep.sql(
