@@ -20,7 +20,8 @@ set_target_properties(inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINAR
 
 # tests/fuzz has a property for each parser. fuzz_test tries it on seeded inputs, and `make fuzz`
 # hands it to libFuzzer.
-skep_unit_tests(fuzz skep_hiveql skep_layout skep_format_text skep_import deps::duckdb)
+skep_unit_tests(fuzz skep_hiveql skep_layout skep_format_text skep_functions skep_import
+                deps::duckdb)
 target_compile_definitions(fuzz_test PRIVATE SKEP_SEEDS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds")
 
 # Makes build/fuzz/fuzz_<name> of `property`, from fuzz/<name>.cc and the libraries that follow.
@@ -41,4 +42,5 @@ endif()
 skep_fuzzer(hiveql CheckHiveql skep_hiveql)
 skep_fuzzer(directory_names CheckDirectoryNames skep_layout)
 skep_fuzzer(text_tables CheckTextTables skep_format_text skep_layout deps::duckdb)
+skep_fuzzer(java_patterns CheckJavaPatterns skep_functions)
 skep_fuzzer(imported_text CheckImportedText skep_import)

@@ -13,6 +13,7 @@ namespace skep::fuzz {
 void CheckHiveql(std::string_view input);
 void CheckDirectoryNames(std::string_view input);
 void CheckTextTables(std::string_view input);
+void CheckJavaPatterns(std::string_view input);
 void CheckImportedText(std::string_view input);
 
 // A seed is one line, so in those for text a tilde stands for a line break.

@@ -59,6 +59,10 @@ TEST(Seeded, TextTables) {
   TryMutations("text_tables", CheckTextTables, 2000);
 }
 
+TEST(Seeded, JavaPatterns) {
+  TryMutations("java_patterns", CheckJavaPatterns);
+}
+
 TEST(Seeded, ImportedText) {
   TryMutations("imported_text", CheckImportedText, 500);
 }
