@@ -45,6 +45,12 @@ def test_a_list_of_tuples_means_equalities_at_any_length(skep, count):
     assert rows == ["true", "false", "NULL", "false", "false", "NULL", "NULL", "2", "4", "5"]
 
 
+def test_scans_of_parquet_that_start_at_once(skep):
+    union = " UNION ALL ".join(["SELECT n FROM t"] * 40)
+    script = "SET skep.threads=8; CREATE TABLE t STORED AS PARQUET AS SELECT 1 AS n;"
+    assert skep.sql(script + f"SELECT sum(n) FROM ({union}) u;" * 100) == ["40"] * 100
+
+
 def test_a_hundred_thousand_values(skep):
     values = ", ".join(f"({i}, 'v{i % 7}')" for i in range(100_000))
     rows = skep.sql(

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <mutex>
 #include <utility>
 
 #include <duckdb/main/client_context.hpp>
@@ -184,6 +185,16 @@ class FileDecoder final : public Decoder {
   std::array<std::uint8_t, kBatchRows> repetitions_{};
 };
 
+// The cache would join and split the reads by which CheckedPages follows the pages. Disabling it
+// also destroys its entries, which the readers of other scans may be using, so that is done once.
+void DisableFileCache(duckdb::DatabaseInstance& database) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (auto& cache = duckdb::ExternalFileCache::Get(database); cache.IsEnabled()) {
+    cache.SetEnabled(false);
+  }
+}
+
 // Column readers must belong to a ParquetReader, though they take only its allocator and options.
 // One that is opened on no file serves them all. It opens that through its client's file system, so
 // it gets a client of its own, and the database needs nothing registered.
@@ -191,8 +202,7 @@ class Factory final : public DecoderFactory {
  public:
   explicit Factory(duckdb::ClientContext& context)
       : client_(duckdb::make_shared_ptr<duckdb::ClientContext>(context.db)) {
-    // The cache would join and split the reads by which CheckedPages follows the pages.
-    duckdb::ExternalFileCache::Get(*context.db).SetEnabled(false);
+    DisableFileCache(*context.db);
     duckdb::ClientData::Get(*client_).client_file_system =
         duckdb::make_uniq<OneFileSystem>(nullptr);
     auto footer = duckdb::make_uniq<thrift::FileMetaData>();
