@@ -159,12 +159,16 @@ std::span<const SecondSettingName> SecondSettingNames() {
   return kSecondSettingNames;
 }
 
-std::string_view MainSettingName(std::string_view key) {
-  // Spark hands a setting to Hadoop and Hive under this prefix.
+std::string_view WithoutSparkPrefix(std::string_view key) {
   constexpr std::string_view kSparkPrefix = "spark.hadoop.";
   while (key.starts_with(kSparkPrefix)) {
     key.remove_prefix(kSparkPrefix.size());
   }
+  return key;
+}
+
+std::string_view MainSettingName(std::string_view key) {
+  key = WithoutSparkPrefix(key);
   const auto* found = std::ranges::find(kSecondSettingNames, key, &SecondSettingName::name);
   return found == kSecondSettingNames.end() ? key : found->main_name;
 }

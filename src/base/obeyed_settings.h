@@ -45,4 +45,7 @@ std::string_view MainSettingName(std::string_view key);
 // By any of its names. Null if Skep does not obey it.
 const ObeyedSetting* FindObeyedSetting(std::string_view key);
 
+// Spark hands a setting to Hadoop and Hive under the prefix "spark.hadoop.".
+std::string_view WithoutSparkPrefix(std::string_view key);
+
 }  // namespace skep

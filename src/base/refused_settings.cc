@@ -140,10 +140,12 @@ const char* HintAgainst(std::span<const Refusal> refusals, const std::string& ke
   const auto found = std::ranges::find_if(refusals, [&](const Refusal& refusal) {
     return refusal.key.ends_with('.') ? name.starts_with(refusal.key) : name == refusal.key;
   });
-  const bool is_harmless =
-      found == refusals.end() || value.empty() ||
-      std::ranges::count(Split(ToLower(found->harmless), '|'), ToLower(value)) > 0;
-  return is_harmless ? nullptr : found->hint;
+  if (found == refusals.end() || value.empty()) {
+    return nullptr;
+  }
+  const std::string_view harmless = found->harmless == "false" ? "false|no|off|0" : found->harmless;
+  return std::ranges::count(Split(ToLower(harmless), '|'), ToLower(value)) > 0 ? nullptr
+                                                                               : found->hint;
 }
 
 const char* HintAgainstSetting(const std::string& key, std::string_view value) {

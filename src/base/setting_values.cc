@@ -79,11 +79,14 @@ std::optional<std::int64_t> ParseSeconds(std::string_view text) {
   return std::nullopt;
 }
 
-// An underscore could make the name one that readers pass over, such as "x._COPYING_".
+// Readers give a meaning to "._COPYING_", "_copy_1" and "_flush_length" in a name.
 bool IsFileExtension(std::string_view text) {
   constexpr std::size_t kLongest = 64;
-  return text.size() <= kLongest && std::ranges::all_of(text, [](unsigned char c) {
-           return std::isalnum(c) != 0 || c == '.' || c == '-';
+  const std::string lower = ToLower(text);
+  return text.size() <= kLongest && lower.find("_copy") == std::string::npos &&
+         lower.find("_flush") == std::string::npos &&
+         std::ranges::all_of(text, [](unsigned char c) {
+           return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_';
          });
 }
 
@@ -107,9 +110,9 @@ std::optional<ValueComplaint> CheckSettingValue(const ObeyedSetting& setting,
       return unless(EqualsIgnoreCase(value, "true") || EqualsIgnoreCase(value, "false"),
                     "true or false", true);
     case kInteger:
-      return unless(number.has_value(), "a whole number");
+      return unless(number.has_value(), "a whole number", value.empty());
     case kCount:
-      return unless(number.value_or(-1) >= 0, "a whole number that is not negative");
+      return unless(number.value_or(-1) >= 0, "a whole number that is not negative", value.empty());
     case kFraction:
       return unless(ParseDouble(value).has_value(), "a number");
     case kSize:
@@ -129,7 +132,9 @@ std::optional<ValueComplaint> CheckSettingValue(const ObeyedSetting& setting,
                     "one of " + Join(choices, ", "), setting.kind == kChoiceOrDefault);
     }
     case kFileExtension:
-      return unless(IsFileExtension(value), "up to 64 letters, digits, dots and hyphens");
+      return unless(
+          IsFileExtension(value),
+          "up to 64 letters, digits, dots, hyphens and underscores, without _copy or _flush");
     case kName:
       return unless(!value.empty(), "a name", true);
     case kWord:

@@ -97,8 +97,8 @@ std::int64_t Settings::Number(std::string_view key) const {
 }
 
 bool Settings::StrictCheck(std::string_view key) const {
-  const std::string mode = Text("hive.mapred.mode");
-  return mode.empty() ? Flag(key) : EqualsIgnoreCase(mode, "strict");
+  const std::optional<std::string> mode = Find("hive.mapred.mode");
+  return mode ? mode == "strict" : Flag(key);
 }
 
 TimeZone Settings::Zone() const {

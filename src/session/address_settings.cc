@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "base/obeyed_settings.h"
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "metastore/thrift/hive_metastore.h"
@@ -15,23 +16,14 @@
 namespace skep {
 namespace {
 
-// As Hive, its metastore and Spark spell them. python/skep/connection.py has the same lists.
-using Spellings = std::span<const std::string_view>;
-constexpr auto kWarehouseKeys = std::to_array<std::string_view>(
-    {"hive.metastore.warehouse.dir", "metastore.warehouse.dir", "spark.sql.warehouse.dir",
-     "spark.hadoop.hive.metastore.warehouse.dir", "spark.hadoop.metastore.warehouse.dir"});
-constexpr auto kMetastoreKeys = std::to_array<std::string_view>(
-    {"hive.metastore.uris", "metastore.thrift.uris", "spark.hadoop.hive.metastore.uris",
-     "spark.hadoop.metastore.thrift.uris"});
-
-bool IsSpelling(Spellings spellings, std::string_view key) {
-  return std::ranges::find(spellings, key) != spellings.end();
-}
+// python/skep/connection.py lists their other names.
+constexpr std::string_view kWarehouseKey = "hive.metastore.warehouse.dir";
+constexpr std::string_view kMetastoreKey = "hive.metastore.uris";
 
 std::optional<std::string> FirstGiven(const std::map<std::string, std::string>& settings,
-                                      Spellings spellings) {
+                                      std::string_view name) {
   for (const auto& [key, value] : settings) {
-    if (IsSpelling(spellings, key) && !Trim(value).empty()) {
+    if (MainSettingName(key) == name && !Trim(value).empty()) {
       return std::string(Trim(value));
     }
   }
@@ -87,21 +79,21 @@ bool NamesTheMetastore(const WarehouseAddress& address, std::string_view value) 
 }  // namespace
 
 std::optional<std::string> WarehouseAskedFor(const std::map<std::string, std::string>& settings) {
-  return FirstGiven(settings, kWarehouseKeys);
+  return FirstGiven(settings, kWarehouseKey);
 }
 
 std::optional<std::string> MetastoreAskedFor(const std::map<std::string, std::string>& settings) {
   // Anything else would be taken for the name of a file. CheckAddressSetting refuses it.
-  const std::optional<std::string> url = FirstGiven(settings, kMetastoreKeys);
+  const std::optional<std::string> url = FirstGiven(settings, kMetastoreKey);
   return url && IsThriftUrl(*url) ? url : std::nullopt;
 }
 
 std::optional<std::string> FindAddressSetting(const WarehouseAddress& address,
                                               const std::string& key) {
-  if (IsSpelling(kWarehouseKeys, key)) {
+  if (MainSettingName(key) == kWarehouseKey) {
     return LocationUri(address.location);
   }
-  const bool is_known = IsSpelling(kMetastoreKeys, key) && IsThriftUrl(address.metastore);
+  const bool is_known = MainSettingName(key) == kMetastoreKey && IsThriftUrl(address.metastore);
   return is_known ? std::optional(address.metastore) : std::nullopt;
 }
 
@@ -109,7 +101,7 @@ void CheckAddressSetting(const WarehouseAddress& address, Catalog& catalog, cons
                          const std::string& value) {
   const std::string_view text = Trim(value);
   const bool on_hive = IsThriftUrl(address.metastore);
-  if (IsSpelling(kWarehouseKeys, key) && !text.empty() &&
+  if (MainSettingName(key) == kWarehouseKey && !text.empty() &&
       !NamesTheWarehouse(address, catalog, text)) {
     throw Error(
         ErrorCode::kInvalid,
@@ -118,7 +110,7 @@ void CheckAddressSetting(const WarehouseAddress& address, Catalog& catalog, cons
                 : "Choose the warehouse once, when Skep starts: with --warehouse, or with this "
                   "setting in --hiveconf.");
   }
-  if (IsSpelling(kMetastoreKeys, key) && !NamesTheMetastore(address, text)) {
+  if (MainSettingName(key) == kMetastoreKey && !NamesTheMetastore(address, text)) {
     throw Error(ErrorCode::kInvalid,
                 fmt::format("cannot obey {}: this session uses {}", key,
                             on_hive ? address.metastore : "Skep's own metastore"),

@@ -34,19 +34,10 @@ std::unique_ptr<Confinement> MakeConfinement(const std::string& warehouse,
              : nullptr;
 }
 
-// Settings takes spark.hadoop.x for x, so the session's checks must see x too.
-std::string WithoutSparkPrefix(std::string key) {
-  constexpr std::string_view kPrefix = "spark.hadoop.";
-  while (key.starts_with(kPrefix)) {
-    key.erase(0, kPrefix.size());
-  }
-  return key;
-}
-
 // As in Spark, a setting with the prefix overrides the same one without it.
 SessionOptions WithoutSparkPrefixes(SessionOptions options) {
   for (const auto& [key, value] : std::exchange(options.settings, {})) {
-    const std::string name = WithoutSparkPrefix(key);
+    const std::string name(WithoutSparkPrefix(key));
     if (name != key || !options.settings.contains(name)) {
       options.settings[name] = value;
     }
@@ -93,7 +84,7 @@ std::optional<std::string> SessionState::FindVariable(VariableScope scope,
     case VariableScope::kHiveVar:
       return FindProperty(variables, name);
     case VariableScope::kHiveConf:
-      CheckMayReadSetting(*this, WithoutSparkPrefix(name));
+      CheckMayReadSetting(*this, std::string(WithoutSparkPrefix(name)));
       if (std::optional<std::string> place = FindAddressSetting(address, name)) {
         return place;
       }
@@ -115,7 +106,7 @@ std::optional<std::string> SessionState::FindVariable(VariableScope scope,
 }
 
 void SessionState::ChangeSetting(const std::string& key, const std::string& value) {
-  const std::string name = WithoutSparkPrefix(key);
+  const std::string name(WithoutSparkPrefix(key));
   CheckMayChangeSetting(*this, name, value);
   CheckAddressSetting(address, metastore->catalog(), name, value);
   settings.Set(name, value);
