@@ -20,7 +20,7 @@ struct ImportOptions {
   std::string stored_as = "orc";
   bool dry_run = false;
 
-  // The rest are for text.
+  // How text is laid out. Session::Attach takes these too.
   std::optional<TextLayout> layout;
   std::optional<std::string> encoding;
   std::optional<std::string> separator;  // Empty for one column.
@@ -29,6 +29,8 @@ struct ImportOptions {
   std::optional<bool> header;
   std::optional<std::int64_t> skip_lines;
   std::optional<std::int64_t> skip_footer_rows;
+
+  // How its values are spelled.
   std::optional<char> decimal_mark;
   std::optional<DateOrder> date_order;
   std::vector<std::string> null_texts;

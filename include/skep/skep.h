@@ -78,7 +78,9 @@ class Session {
 
   // Makes an external table, "name" or "database.name", for the tree at a path or URL, with all its
   // partitions. Returns the statements that would make it again. It counts as a running statement.
-  virtual std::string Attach(const std::string& location, const std::string& table) = 0;
+  // Of `text`, only the options for how text is laid out count.
+  virtual std::string Attach(const std::string& location, const std::string& table,
+                             const ImportOptions& text = {}) = 0;
 
   // Makes a table of CSV, JSON, ORC or Parquet files. It counts as a running statement.
   virtual ImportReport Import(const ImportOptions& options) = 0;

@@ -26,6 +26,8 @@ void Assign(std::map<std::string, std::string>& values, Given assignment);
 bool ParseSwitch(const std::string& value);
 std::string NotEmpty(const std::string& value);
 
+// Those of import and attach, which say how text is laid out.
+std::span<const Flag> TextFlags();
 // Those that only one command takes.
 std::span<const Flag> ImportFlags();
 std::span<const Flag> ServeFlags();

@@ -48,6 +48,24 @@ constexpr auto kImportFlags = std::to_array<Flag>({
      [](Options& options, Given on) { options.import.dry_run = ParseSwitch(on); }},
     {"", "type", "COL=TYPE", "Give a column this type",
      [](Options& options, Given text) { Assign(options.import.types, text); }},
+    {"", "decimal", "point|comma", "The decimal mark",
+     [](Options& options, Given name) {
+       options.import.decimal_mark = ParseChoice<char>(name, {{"point", '.'}, {"comma", ','}});
+     }},
+    {"", "date-order", "ymd|dmy|mdy", "How to read dates such as 01/02/03",
+     [](Options& options, Given name) {
+       options.import.date_order =
+           ParseChoice<DateOrder>(name, {{"ymd", DateOrder::kYearMonthDay},
+                                         {"dmy", DateOrder::kDayMonthYear},
+                                         {"mdy", DateOrder::kMonthDayYear}});
+     }},
+    {"", "null", "TEXT", "Read this text as NULL",
+     [](Options& options, Given text) { options.import.null_texts.push_back(text); }},
+    {"", "verbatim", "", "Keep the outer spaces of strings, and their spelling of accents",
+     [](Options& options, Given on) { options.import.verbatim = ParseSwitch(on); }},
+});
+
+constexpr auto kTextFlags = std::to_array<Flag>({
     {"", "format", "csv|json", "What the text is",
      [](Options& options, Given name) {
        options.import.layout =
@@ -70,24 +88,13 @@ constexpr auto kImportFlags = std::to_array<Flag>({
      [](Options& options, Given count) {
        options.import.skip_footer_rows = ParseBetween(count, 0, INT32_MAX);
      }},
-    {"", "decimal", "point|comma", "The decimal mark",
-     [](Options& options, Given name) {
-       options.import.decimal_mark = ParseChoice<char>(name, {{"point", '.'}, {"comma", ','}});
-     }},
-    {"", "date-order", "ymd|dmy|mdy", "How to read dates such as 01/02/03",
-     [](Options& options, Given name) {
-       options.import.date_order =
-           ParseChoice<DateOrder>(name, {{"ymd", DateOrder::kYearMonthDay},
-                                         {"dmy", DateOrder::kDayMonthYear},
-                                         {"mdy", DateOrder::kMonthDayYear}});
-     }},
-    {"", "null", "TEXT", "Read this text as NULL",
-     [](Options& options, Given text) { options.import.null_texts.push_back(text); }},
-    {"", "verbatim", "", "Keep the outer spaces of strings, and their spelling of accents",
-     [](Options& options, Given on) { options.import.verbatim = ParseSwitch(on); }},
 });
 
 }  // namespace
+
+std::span<const Flag> TextFlags() {
+  return kTextFlags;
+}
 
 std::span<const Flag> ImportFlags() {
   return kImportFlags;

@@ -103,7 +103,7 @@ int MakeTable(const Options& options, Session& session, Watcher& watcher, Consol
   try {
     const Watcher::Statement watched(watcher, session, /*show_progress=*/false);
     output.buffer() = options.command == Command::kAttach
-                          ? session.Attach(options.operand, options.table)
+                          ? session.Attach(options.operand, options.table, options.import)
                           : ImportFiles(options, session, console);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kCancelled) {

@@ -106,7 +106,7 @@ const Flag* FindFlag(std::string_view spelling) {
   const bool two_dashes = spelling.starts_with("--");
   const std::string_view name = spelling == "-H" ? "h" : spelling.substr(two_dashes ? 2 : 1);
   for (const std::span<const Flag> flags :
-       {std::span<const Flag>(kFlags), ImportFlags(), ServeFlags()}) {
+       {std::span<const Flag>(kFlags), ImportFlags(), TextFlags(), ServeFlags()}) {
     const auto found = std::ranges::find_if(flags, [&](const Flag& flag) {
       return !name.empty() &&
              (EqualsIgnoreCase(name, flag.name) || (!two_dashes && name == flag.letter));
@@ -255,6 +255,7 @@ Options ParseOptions(std::span<char* const> arguments) {
   Options options;
   std::string_view serve_flag;
   std::string_view import_flag;
+  std::string_view text_flag;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (TakeWord(options, arguments[i])) {
       continue;
@@ -262,6 +263,7 @@ Options ParseOptions(std::span<char* const> arguments) {
     GivenFlag given = ReadFlag(arguments[i]);
     serve_flag = IsAmong(ServeFlags(), *given.flag) ? given.spelling : serve_flag;
     import_flag = IsAmong(ImportFlags(), *given.flag) ? given.spelling : import_flag;
+    text_flag = IsAmong(TextFlags(), *given.flag) ? given.spelling : text_flag;
     if (!given.value && !given.flag->value.empty()) {
       if (++i == arguments.size()) {
         throw UsageError(fmt::format("{} needs {} after it", given.spelling, given.flag->value));
@@ -283,6 +285,10 @@ Options ParseOptions(std::span<char* const> arguments) {
   if (!import_flag.empty() && options.command != Command::kImport) {
     throw UsageError(fmt::format("{} is for the import command", import_flag));
   }
+  if (!text_flag.empty() && options.command != Command::kImport &&
+      options.command != Command::kAttach) {
+    throw UsageError(fmt::format("{} is for the attach and import commands", text_flag));
+  }
   ChooseAddress(options);
   if (!options.help) {
     CheckCommand(options);
@@ -303,6 +309,7 @@ std::string HelpText() {
       "Runs HiveQL on a Hive warehouse. Without -e or -f it reads standard input,\n"
       "and on a terminal starts a shell.\n\n";
   text += DescribeFlags(kFlags, 24) + "\nWith import:\n" + DescribeFlags(ImportFlags(), 28) +
+          "\nWith import or attach, for text:\n" + DescribeFlags(TextFlags(), 28) +
           "\nWith serve:\n" + DescribeFlags(ServeFlags(), 28);
   return text +
          "\nExit status: 0 on success, 1 if a statement failed, 2 for bad usage, 130 after "

@@ -152,6 +152,11 @@ std::size_t IoThreads(std::string_view path, std::size_t local) {
   return IsRemote(path) ? kRemoteThreads : local;
 }
 
+std::size_t ThreadsToOpenAll(std::string_view path, const Settings& settings) {
+  constexpr std::size_t kLeastLocalThreads = 8;
+  return IoThreads(path, std::max(ThreadCount(settings), kLeastLocalThreads));
+}
+
 std::optional<Listing> ListDataFiles(FileSystem& fs, const std::string& directory) {
   auto entries = fs.ListWithContents(directory);
   return entries ? std::optional(DataFilesAmong(fs, std::move(*entries))) : std::nullopt;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/settings.h"
 #include "fs/file_system.h"
 
 namespace skep {
@@ -26,6 +27,8 @@ void CopyTree(FileSystem& fs, const std::string& from, const std::string& to);
 
 // How many threads should make calls on files like `path`: more than `local` if they mostly wait.
 std::size_t IoThreads(std::string_view path, std::size_t local = 1);
+// The same for opening many files and reading a little of each, which with a cold cache is waiting.
+std::size_t ThreadsToOpenAll(std::string_view path, const Settings& settings);
 // Calls `work` with the index of each path, on as many threads as suit them.
 void ForEachPath(std::span<const std::string> paths, const std::function<void(std::size_t)>& work);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -58,9 +59,11 @@ void CheckWidth(const Cells& cells, const CsvLayout& layout, Place place) {
   }
 }
 
-// Calls `visit` with each record of the table that is not blank, until it returns false.
+// Calls `visit` with each record of the table that is not blank, until it returns false. Blank ones
+// that have separators or quotes go to `empty_rows`.
 template <class Visit>
-void ForEachRecord(const Context& context, const CsvFile& file, const Visit& visit) {
+void ForEachRecord(const Context& context, const CsvFile& file, Tally& empty_rows,
+                   const Visit& visit) {
   InputText input(context, file.info);
   input.SkipLines(file.layout.lines_before);
   RecordParser parser(file.layout.syntax);
@@ -68,8 +71,12 @@ void ForEachRecord(const Context& context, const CsvFile& file, const Visit& vis
     parser.Next(input);
   }
   for (Place place = input.place(); parser.Next(input); place = input.place()) {
-    if (!parser.is_blank() && !visit(parser, place, input.place().line - place.line)) {
-      break;
+    if (!parser.is_blank()) {
+      if (!visit(parser, place, input.place().line - place.line)) {
+        break;
+      }
+    } else if (parser.cells().size() > 1 || parser.has_quotes()) {
+      empty_rows.Add("", place);
     }
   }
 }
@@ -78,24 +85,48 @@ void ForEachRecord(const Context& context, const CsvFile& file, const Visit& vis
 
 CsvFiles::CsvFiles(const Context& context, const Listing& files) : context_(context) {
   FindLayouts(files);
-  // Rows of text that differ from file to file are no header.
-  const auto differs = [&](const CsvFile& file) {
-    const std::vector<std::string> names = DistinctNames(files_[0].layout.headings);
-    return std::ranges::none_of(file.layout.headings, [&](const std::string& heading) {
-      return std::ranges::count(names, CleanName(heading)) > 0;
-    });
-  };
-  const auto is_certain = [](const CsvFile& file) {
-    return file.layout.has_header && !file.layout.header_is_guess;
-  };
-  if (!context.options.header && std::ranges::none_of(files_, is_certain) &&
-      std::ranges::any_of(files_, differs)) {
-    for (CsvFile& file : files_) {
-      file.layout.has_header = file.layout.header_is_guess = false;
-      std::ranges::fill(file.layout.headings, "");
-    }
+  if (!context.options.header && !HasCertainHeader()) {
+    CompareFirstRows();
   }
   MatchColumns();
+}
+
+bool CsvFiles::HasCertainHeader() const {
+  return std::ranges::any_of(files_, [](const CsvFile& file) {
+    return file.layout.has_header && !file.layout.header_is_guess;
+  });
+}
+
+// Rows of text that differ from file to file are no header, though one may add to another.
+void CsvFiles::CompareFirstRows() {
+  const auto names_of = [](const CsvFile& file) {
+    std::set<std::string> names;
+    std::ranges::transform(file.layout.headings, std::inserter(names, names.end()), CleanName);
+    names.erase("");
+    return names;
+  };
+  const std::set<std::string> first = names_of(files_[0]);
+  const CsvFile* doubtful = nullptr;
+  for (const CsvFile& file : files_) {
+    const std::set<std::string> own = names_of(file);
+    if (std::ranges::find_first_of(own, first) == own.end()) {
+      for (CsvFile& each : files_) {
+        each.layout.has_header = each.layout.header_is_guess = false;
+        std::ranges::fill(each.layout.headings, "");
+      }
+      return;
+    }
+    if (!std::ranges::includes(own, first) && !std::ranges::includes(first, own)) {
+      doubtful = &file;
+    }
+  }
+  if (doubtful != nullptr) {
+    throw Error(
+        ErrorCode::kInvalid,
+        fmt::format("the first rows of {} and {} are partly alike, and may be headers or data",
+                    files_[0].info.path, doubtful->info.path),
+        "Give --header or --header=false.");
+  }
 }
 
 void CsvFiles::FindLayouts(const Listing& files) {
@@ -125,8 +156,8 @@ void CsvFiles::MatchColumns() {
           ErrorCode::kInvalid,
           fmt::format("{} seems to have a header, and {} none",
                       (first ? files_[0] : file).info.path, (first ? file : files_[0]).info.path),
-          "If they are alike, use skep import with --header or --header=false. Otherwise make a "
-          "table of each kind.");
+          "If they are alike, give --header or --header=false. Otherwise make a table of each "
+          "kind.");
     }
     const std::vector<std::string> names = DistinctNames(file.layout.headings);
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -167,7 +198,7 @@ void CsvFiles::ReadFile(const CsvFile& file, const RowConsumer& consume,
   std::int64_t rows = 0;
   Tally totals;
   bool ends_with_total = false;
-  ForEachRecord(context_, file, [&](const RecordParser& record, Place place, std::int64_t lines) {
+  const auto visit = [&](const RecordParser& record, Place place, std::int64_t lines) {
     const Cells& cells = record.cells();
     if (++rows > wanted) {
       return false;
@@ -195,9 +226,10 @@ void CsvFiles::ReadFile(const CsvFile& file, const RowConsumer& consume,
       const bool missing = i >= cells.size() || IsMissing(cells[i]);
       row[file.columns[i]] = missing ? std::nullopt : std::optional(cells[i]);
     }
-    consume(row, place, record.size());
+    consume(row, place, record);
     return true;
-  });
+  };
+  ForEachRecord(context_, file, oddities.empty_rows, visit);
   if (ends_with_total && totals.count == 1 && rows > 1 && !oddities.totals_row) {
     oddities.totals_row = totals;
   }
@@ -205,7 +237,8 @@ void CsvFiles::ReadFile(const CsvFile& file, const RowConsumer& consume,
 
 std::int64_t CsvFiles::CountRows(const CsvFile& file) const {
   std::int64_t rows = 0;
-  ForEachRecord(context_, file,
+  Tally empty_rows;
+  ForEachRecord(context_, file, empty_rows,
                 [&](const RecordParser&, Place, std::int64_t) { return ++rows > 0; });
   return rows;
 }

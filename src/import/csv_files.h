@@ -22,6 +22,7 @@ struct CsvFile {
 struct CsvOddities {
   Tally totals_row;  // The first that ends a file.
   Tally short_rows;
+  Tally empty_rows;  // They have separators or quotes, and no value.
   Tally repeated_headers;
   Tally multiline_rows;
   bool has_quotes = false;
@@ -31,7 +32,7 @@ class CsvFiles {
  public:
   // A cell for each column. A missing value is nullopt.
   using Row = std::span<const std::optional<std::string_view>>;
-  using RowConsumer = std::function<void(Row, Place, std::size_t bytes)>;
+  using RowConsumer = std::function<void(Row, Place, const RecordParser&)>;
 
   CsvFiles(const Context& context, const Listing& files);
 
@@ -39,13 +40,15 @@ class CsvFiles {
   const std::vector<std::string>& names() const { return names_; }
   // Whether some file has a heading for the column, or no file has a header.
   bool is_wanted_if_empty(std::size_t column) const { return wanted_if_empty_[column]; }
+  // Otherwise the first rows are data, or are all words and only taken for a header.
+  bool HasCertainHeader() const;
 
-  // Leaves out blank rows and repeated headers. Throws for a row with too many cells, or a last one
-  // that looks like totals.
+  // Leaves out blank rows and repeated headers. Throws for a row with too many cells.
   CsvOddities Read(const RowConsumer& consume) const;
 
  private:
   void FindLayouts(const Listing& files);
+  void CompareFirstRows();
   void MatchColumns();
   void ReadFile(const CsvFile& file, const RowConsumer& consume, CsvOddities& oddities) const;
   std::int64_t CountRows(const CsvFile& file) const;

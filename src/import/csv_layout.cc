@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "format/text/findings.h"
 #include "import/conversion.h"
+#include "import/sources.h"
 #include "import/spelled_numbers.h"
 #include "import/spelled_times.h"
 
@@ -43,10 +44,11 @@ class HeaderFinder {
 
   // Some column has a word in this row, and only numbers or dates below it.
   bool IsCertainHeader(std::size_t row) const {
-    if (HoldsNames(row) && HasTypedCellsBelow(row)) {
-      return true;
-    }
-    for (std::size_t column = 0; column < rows_[row].cells.size(); ++column) {
+    const bool holds_names = HoldsNames(row);
+    for (std::size_t column = 0; column < std::max(width_, rows_[row].cells.size()); ++column) {
+      if (holds_names && !IsMissingValue(row, column) && HasTypedCellsBelow(row, column)) {
+        return true;
+      }
       const std::string_view cell = Cell(row, column);
       std::size_t typed = 0;
       while (IsTypedCell(Cell(row + 1 + typed, column))) {
@@ -62,6 +64,13 @@ class HeaderFinder {
 
   // Its cells are words that their columns do not mostly repeat.
   bool MayBeHeader(std::size_t row) const {
+    for (std::size_t column = 0; column < width_; ++column) {
+      const bool is_unnamed_index = column == 0 && Cell(row, 0).empty();  // As pandas writes it.
+      if (Cell(row, column) == kHiveNullText ||
+          (IsMissingValue(row, column) && !is_unnamed_index && HasTypedCellsBelow(row, column))) {
+        return false;
+      }
+    }
     for (std::size_t later = row + 1; later < rows_.size(); ++later) {
       for (std::size_t column = 0; column < width_ && rows_[later].cells != rows_[row].cells;
            ++column) {
@@ -92,10 +101,18 @@ class HeaderFinder {
     return true;
   }
 
-  bool HasTypedCellsBelow(std::size_t row) const {
-    return std::any_of(
-        rows_.begin() + static_cast<std::ptrdiff_t>(row) + 1, rows_.end(),
-        [](const SampleRow& below) { return std::ranges::any_of(below.cells, IsTypedCell); });
+  bool IsMissingValue(std::size_t row, std::size_t column) const {
+    return column < rows_[row].cells.size() &&
+           (Cell(row, column).empty() || text::IsNullWord(Cell(row, column)));
+  }
+
+  bool HasTypedCellsBelow(std::size_t row, std::size_t column) const {
+    for (std::size_t below = row + 1; below < rows_.size(); ++below) {
+      if (IsTypedCell(Cell(below, column))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   bool IsTitle(std::size_t row) const {

@@ -37,6 +37,7 @@ class RecordParser {
   const std::vector<std::string_view>& cells() const { return cells_; }
   // Of the record, with its line end.
   std::size_t size() const { return position_; }
+  std::string_view text() const { return text_.substr(0, position_); }
   bool is_blank() const;
   bool has_quotes() const { return has_quotes_; }
 

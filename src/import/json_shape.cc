@@ -67,6 +67,11 @@ void JsonShape::AddObject(const JsonDocument& document, Node node, Place place) 
     } else if (member.last_object == objects_.count) {
       survey_.spellings_clash = true;
     }
+    if (std::exchange(members_[member.first_spelling].last_object_in_any_case, objects_.count) ==
+            objects_.count &&
+        member.last_object != objects_.count) {
+      twins_.Add(key_, place);
+    }
     member.last_object = objects_.count;
     member.last_key = &found->first;
     member.shape->Add(document, at + 1, place);
@@ -86,7 +91,11 @@ std::size_t JsonShape::MemberFor(const std::string& key, Place place) {
       return found->second;
     }
   }
-  members_.push_back({key, std::make_unique<JsonShape>(survey_, depth_ + 1)});
+  std::string lower_case;
+  AppendLowerCase(lower_case, key);
+  const std::size_t first =
+      member_of_lower_case_.try_emplace(lower_case, members_.size()).first->second;
+  members_.push_back({key, std::make_unique<JsonShape>(survey_, depth_ + 1), first});
   return members_.size() - 1;
 }
 
@@ -164,6 +173,11 @@ Type JsonShape::PlainType() const {
   if (form() == Form::kText) {
     return TypeKind::kString;
   }
+  if (twins_ && form() == Form::kStruct) {
+    throw Error(ErrorCode::kDuplicateColumn,
+                twins_.Example() + " beside a key that is the same to HiveQL",
+                "skep import copies both into a table.");
+  }
   const Type map = Type::Map(TypeKind::kString, TypeKind::kString);
   std::vector<Field> fields;
   for (std::size_t i = 0; i < members_.size() && form() == Form::kStruct; ++i) {
@@ -184,6 +198,7 @@ void JsonShape::AddTraits(std::uint64_t place, Traits& traits) const {
   traits.Add(place, Traits::Of(arrays_ ? "array" : ""));
   traits.Add(place, Traits::Of(objects_ ? "object" : ""));
   traits.Add(place, Traits::Of(has_too_many_keys_ ? "map" : ""));
+  traits.Add(place, Traits::Of(twins_ ? "twins" : ""));
   profile_.AddTraits(place, traits);
   if (element_) {
     element_->AddTraits(Traits::Of(place, Traits::Of("[]")), traits);

@@ -34,7 +34,7 @@ class JsonShape {
   void CollectProfiles(std::vector<const Profile*>& profiles) const;
   // Then this, which gives a field named `path`. For the root that is empty, and the type a struct.
   Field Resolve(const std::string& path, TypeChooser& chooser);
-  // The type in which JsonSerDe reads every value as it is meant.
+  // The type in which JsonSerDe reads every value as it is meant. Throws if there is none.
   Type PlainType() const;
   // All that PlainType goes by. `place` tells them from those of other shapes.
   void AddTraits(std::uint64_t place, Traits& traits) const;
@@ -52,6 +52,8 @@ class JsonShape {
   struct Member {
     std::string key;  // As it was first spelled.
     std::unique_ptr<JsonShape> shape;
+    std::size_t first_spelling = 0;  // The first member whose key is the same in lower case.
+    std::int64_t last_object_in_any_case = 0;  // Kept in that one.
     std::int64_t last_object = 0;
     const std::string* last_key = nullptr;  // In `member_of_key_`.
   };
@@ -72,6 +74,8 @@ class JsonShape {
   std::vector<Member> members_;
   std::unordered_map<std::string, std::size_t> member_of_key_;
   std::unordered_map<std::string, std::size_t> member_of_name_;
+  std::unordered_map<std::string, std::size_t> member_of_lower_case_;
+  Tally twins_;  // Keys of one object that differ only in case.
   bool has_too_many_keys_ = false;
 
   Conversion conversion_;

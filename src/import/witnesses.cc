@@ -12,6 +12,7 @@
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "import/csv_files.h"
+#include "import/csv_serde.h"
 #include "import/json_records.h"
 #include "import/json_shape.h"
 #include "import/sources.h"
@@ -58,7 +59,9 @@ bool AddCsvTraits(const Context& context, const FileInfo& file, const CsvLayout&
     }
   }
   std::vector<Profile> profiles;
+  CsvSerde serde(layout.syntax);
   bool has_quotes = false;
+  bool misread = false;
   bool spans_lines = false;
   for (Place place = input.place(); most_bytes >= 0 && record.Next(input); place = input.place()) {
     const std::vector<std::string_view>& cells = record.cells();
@@ -69,6 +72,7 @@ bool AddCsvTraits(const Context& context, const FileInfo& file, const CsvLayout&
       }
     }
     has_quotes = has_quotes || record.has_quotes();
+    misread = misread || !serde.ReadsAlike(record);
     spans_lines = spans_lines || input.place().line - place.line > 1;
     most_bytes -= static_cast<std::int64_t>(record.size());
   }
@@ -77,6 +81,7 @@ bool AddCsvTraits(const Context& context, const FileInfo& file, const CsvLayout&
   }
   traits.Add(Traits::Of("width"), profiles.size());
   traits.Add(Traits::Of("quotes"), has_quotes);
+  traits.Add(Traits::Of("misread"), misread);
   traits.Add(Traits::Of("spans lines"), spans_lines);
   return most_bytes >= 0;
 }
@@ -86,7 +91,6 @@ bool AddCsvTraits(const Context& context, const FileInfo& file, const CsvLayout&
 Listing FindWitnesses(const Context& context, const Listing& files, const Listing& samples) {
   constexpr std::int64_t kBytesForAll = std::int64_t{1} << 30;
   constexpr std::int64_t kLeastBytesForEach = 1 << 20;
-  constexpr std::size_t kLeastLocalThreads = 8;
   if (files.size() == samples.size()) {
     return samples;
   }
@@ -94,7 +98,8 @@ Listing FindWitnesses(const Context& context, const Listing& files, const Listin
   const Context in_place{options,          context.fs,  context.settings, context.cancellation,
                          context.warnings, context.note};
   std::optional<CsvLayout> layout;
-  if (!IsJsonText(InputText(context, samples[0]))) {
+  if (options.layout ? options.layout == TextLayout::kCsv
+                     : !IsJsonText(InputText(context, samples[0]))) {
     layout = CsvFiles(in_place, samples).files()[0].layout;
   }
   const std::int64_t most_bytes = std::max(kBytesForAll / std::ssize(files), kLeastBytesForEach);
@@ -102,8 +107,7 @@ Listing FindWitnesses(const Context& context, const Listing& files, const Listin
   std::mutex mutex;
   std::unordered_map<std::uint64_t, std::size_t> first_with_trait;
   std::atomic<bool> read_all = true;
-  const std::size_t local = std::max(ThreadCount(context.settings), kLeastLocalThreads);
-  ParallelFor(files.size(), IoThreads(files[0].path, local), [&](std::size_t i) {
+  ParallelFor(files.size(), ThreadsToOpenAll(files[0].path, context.settings), [&](std::size_t i) {
     Traits traits;
     try {
       if (!(layout ? AddCsvTraits(in_place, files[i], *layout, most_bytes, traits)

@@ -8,10 +8,11 @@
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "import/source.h"
+#include "import/streaming_log.h"
 #include "import/witnesses.h"
 #include "layout/file_names.h"
-#include "layout/text_serde.h"
 #include "session/definition_text.h"
+#include "session/stored_partition_columns.h"
 #include "session/table_definition.h"
 #include "table/adoption.h"
 #include "table/file_description.h"
@@ -39,36 +40,8 @@ Listing SampleFiles(const Listing& files) {
   return samples;
 }
 
-// Some programs write a partition column into the files as well, which then know its type best.
-void SetAsidePartitionColumns(Table& table, const TreeLayout& layout) {
-  const bool is_text = FormatOf(table.storage) == FileFormat::kText;
-  const bool are_read_by_name = !is_text || FindTextSerde(table.storage.serde) == TextSerde::kJson;
-  std::vector<Field>& columns = table.storage.columns;
-  for (std::size_t level = 0; level < table.partition_columns.size(); ++level) {
-    Field& key = table.partition_columns[level];
-    const std::optional<std::size_t> index = FindField(columns, key.name);
-    if (!index) {
-      continue;
-    }
-    if (!is_text && AreValuesOf(columns[*index].type, layout.partition_texts[level])) {
-      key.type = columns[*index].type;
-    }
-    if (are_read_by_name && columns.size() > 1) {
-      columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(*index));
-    } else {
-      columns[*index].name += "_in_file";
-    }
-  }
-}
-
-void DescribeText(Statement& statement, const Listing& files, Table& table) {
-  const ImportOptions defaults;
-  const importing::Context context{defaults,
-                                   statement.fs,
-                                   statement.session.settings,
-                                   statement.control->cancellation,
-                                   statement.warnings,
-                                   statement.tables.note};
+void DescribeText(Statement& statement, const importing::Context& context, const Listing& files,
+                  Table& table) {
   const Listing samples = SampleFiles(files);
   FormatOfFiles(statement.tables, samples);
   const Listing witnesses = importing::FindWitnesses(context, files, samples);
@@ -78,16 +51,17 @@ void DescribeText(Statement& statement, const Listing& files, Table& table) {
   table.properties.merge(text.table_properties);
 }
 
-void DescribeStorage(Statement& statement, const TreeLayout& layout, Table& table) {
+void DescribeStorage(Statement& statement, const importing::Context& context,
+                     const TreeLayout& layout, Table& table) {
   const FileDescription description = DescribeFiles(statement.tables, layout.files, Twins::kRefuse);
   const FileFormat format = description.format;
   if (format == FileFormat::kText) {
-    DescribeText(statement, layout.files, table);
+    DescribeText(statement, context, layout.files, table);
   } else {
     SetStoredAs(table.storage, format == FileFormat::kOrc ? "orc" : "parquet");
     table.storage.columns = description.columns;
   }
-  SetAsidePartitionColumns(table, layout);
+  SetAsidePartitionColumns(statement, table, layout, SampleFiles(layout.files));
   if (!layout.acid_directories.empty()) {
     const bool has_events = layout.has_events && format == FileFormat::kOrc;
     ApplyProperties(table, {{"transactional", "true"},
@@ -127,6 +101,7 @@ Table StartAttachedTable(Statement& statement, const std::string& location,
   create.external = true;
   create.location = location;
   Table table = DefineTable(statement, create);
+  table.properties.erase("external.table.purge");  // Whatever the default, the tree is not ours.
   const auto require_free = [&] {
     statement.catalog().GetDatabase(table.name.database);
     if (statement.catalog().FindTable(table.name)) {
@@ -142,7 +117,8 @@ Table StartAttachedTable(Statement& statement, const std::string& location,
 
 }  // namespace
 
-std::string Attach(Statement& statement, const std::string& location, const std::string& name) {
+std::string Attach(Statement& statement, const std::string& location, const std::string& name,
+                   const ImportOptions& text) {
   Table table = StartAttachedTable(statement, location, name);
   TreeNode tree = ListTreeToAttach(statement, table.location);
   const TreeLayout layout = InferTreeLayout(
@@ -152,7 +128,14 @@ std::string Attach(Statement& statement, const std::string& location, const std:
                 "Declare them with CREATE EXTERNAL TABLE.");
   }
   table.partition_columns = layout.partition_columns;
-  DescribeStorage(statement, layout, table);
+  const importing::Context context{text,
+                                   statement.fs,
+                                   statement.session.settings,
+                                   statement.control->cancellation,
+                                   statement.warnings,
+                                   statement.tables.note};
+  importing::RefuseUncommittedFiles(context, layout.files, table.location);
+  DescribeStorage(statement, context, layout, table);
   Publication publication(statement.tables);
   MeetFiles(statement.tables, publication, table, layout.acid_directories, /*is_ours=*/false);
   CheckDefinition(statement, table);

@@ -8,6 +8,7 @@
 namespace skep {
 
 // As Session::Attach.
-std::string Attach(Statement& statement, const std::string& location, const std::string& name);
+std::string Attach(Statement& statement, const std::string& location, const std::string& name,
+                   const ImportOptions& text);
 
 }  // namespace skep

@@ -107,8 +107,9 @@ class GuardedSession final : public Session {
     return session_.Call(&Session::Diagnose, options);
   }
 
-  std::string Attach(const std::string& location, const std::string& table) override {
-    return session_.Call(&Session::Attach, location, table);
+  std::string Attach(const std::string& location, const std::string& table,
+                     const ImportOptions& text) override {
+    return session_.Call(&Session::Attach, location, table, text);
   }
 
   ImportReport Import(const ImportOptions& options) override {

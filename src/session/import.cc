@@ -10,6 +10,7 @@
 #include "fs/paths.h"
 #include "import/names.h"
 #include "import/source.h"
+#include "import/streaming_log.h"
 #include "layout/storage_formats.h"
 #include "session/commands.h"
 #include "session/definition_text.h"
@@ -18,6 +19,7 @@
 #include "session/writing.h"
 #include "table/file_description.h"
 #include "table/other_table_search.h"
+#include "table/stored_columns.h"
 
 namespace skep {
 namespace {
@@ -117,6 +119,7 @@ FilesTable TableOfFiles(Statement& statement, const Listing& files, const TableN
   }
   table.storage.columns = std::move(all.columns);
   table.properties = std::move(all.properties);
+  table.properties.merge(ReadingByName());
   if (!statement.session.settings.Flag(kLossyRewrites)) {
     table.properties.emplace(kLosslessReads, "true");
   }
@@ -200,6 +203,7 @@ ImportReport Import(Statement& statement, const ImportOptions& options) {
   if (is_named_columnar) {
     RefuseOtherTables(statement.fs, files, top);
   }
+  importing::RefuseUncommittedFiles(context, files, top);
   DirectoryColumns directories(files, top,
                                statement.session.settings.Text("hive.exec.default.partition.name"));
   std::optional<FilesTable> columnar;

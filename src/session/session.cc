@@ -93,10 +93,11 @@ class LocalSession final : public Session {
     return skep::Diagnose(state_, NewControl(), options);
   }
 
-  std::string Attach(const std::string& location, const std::string& table) override {
+  std::string Attach(const std::string& location, const std::string& table,
+                     const ImportOptions& text) override {
     Statement statement(state_, NewControl());
     FinishDeadTransactions(statement.tables);
-    return skep::Attach(statement, location, table);
+    return skep::Attach(statement, location, table, text);
   }
 
   ImportReport Import(const ImportOptions& options) override {

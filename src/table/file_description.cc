@@ -51,9 +51,7 @@ void RequireFormat(InputFile& file, FileFormat format, const FileInfo& model) {
 
 void ForEachFile(const TableContext& context, const Listing& files,
                  const std::function<void(std::size_t, InputFile&)>& work) {
-  constexpr std::size_t kLeastLocalThreads = 8;  // With a cold cache they mostly wait.
-  const std::size_t local = std::max(ThreadCount(context.settings), kLeastLocalThreads);
-  ParallelFor(files.size(), IoThreads(files[0].path, local), [&](std::size_t i) {
+  ParallelFor(files.size(), ThreadsToOpenAll(files[0].path, context.settings), [&](std::size_t i) {
     context.cancellation.ThrowIfRequested();
     work(i, *context.fs.Open(files[i].path));
   });

@@ -12,6 +12,10 @@ Properties PositionalReading() {
           {"parquet.column.index.access", "true"}};
 }
 
+Properties ReadingByName() {
+  return {{"orc.force.positional.evolution", "false"}, {"parquet.column.index.access", "false"}};
+}
+
 std::vector<Field> StoredColumns(const TableContext& context, FileFormat format,
                                  const FileSplit& file) {
   if (format == FileFormat::kParquet) {

@@ -13,6 +13,8 @@ inline constexpr int kEveryLevel = 32767;
 
 // The properties that have columns and struct fields matched by position, in either format.
 Properties PositionalReading();
+// The opposite, whatever the session's settings say.
+Properties ReadingByName();
 
 // Of a file of events, those of its rows.
 std::vector<Field> StoredColumns(const TableContext& context, FileFormat format,

@@ -7,29 +7,13 @@ import pyarrow as pa
 import pyarrow.orc
 import pyarrow.parquet
 import pytest
-
-WRITERS = {"parquet": pa.parquet.write_table, "orc": pa.orc.write_table}
-
-
-def place(skep, name):
-    path = skep.directory / "tree" / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
-
-
-def write(skep, name, kind="parquet", /, **columns):
-    WRITERS[kind](pa.table(columns), place(skep, name))
+from trees import WRITERS, place, types, write
 
 
 def attach(skep, tree="tree"):
     result = skep.run("attach", tree, "--table", "t")
     assert result.returncode == 0, result.stderr
     return result
-
-
-def columns(skep):
-    rows = ([cell.strip() for cell in line.split("\t")] for line in skep.sql("DESCRIBE t"))
-    return {row[0]: row[1] for row in rows if row[0] and not row[0].startswith("#")}
 
 
 @pytest.mark.parametrize("kind", WRITERS)
@@ -48,7 +32,7 @@ def test_columns_come_from_the_files(skep, kind):
         at=[{"x": 0.5}],
     )
     attach(skep)
-    assert columns(skep) == {
+    assert types(skep) == {
         "id": "int",
         "name": "string",
         "raw": "binary",
@@ -69,7 +53,7 @@ def test_partition_columns_and_their_types(skep):
     write(skep, "backup/f", n=[4])
     place(skep, "_SUCCESS").touch()
     assert "tree/backup: its name is not of the form year=VALUE" in attach(skep).stderr
-    assert list(columns(skep).values()) == ["bigint", "int", "string", "date", "bigint", "boolean"]
+    assert list(types(skep).values()) == ["bigint", "int", "string", "date", "bigint", "boolean"]
     assert skep.sql("SELECT * FROM t ORDER BY n") == [
         "1\t2015\t06\t2015-06-01\t1\ttrue",
         "2\t2016\t11\tNULL\t3000000000\tfalse",
@@ -128,7 +112,7 @@ def test_what_cannot_be_attached_leaves_no_table(skep):
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "types"),
+    ("first", "second", "kinds"),
     [
         ("n,s\n1,007\n", "n,s\n2,a b\n", ["bigint", "string"]),
         ("Sales\n\nn;s\n1;007\n", "Sales\n\nn;s\n2;a b\n", ["bigint", "string"]),
@@ -138,11 +122,11 @@ def test_what_cannot_be_attached_leaves_no_table(skep):
     ],
     ids=["csv", "titles", "hive", "quoted", "json"],
 )
-def test_text_is_read_where_it_lies(skep, first, second, types):
+def test_text_is_read_where_it_lies(skep, first, second, kinds):
     place(skep, "k=1/a").write_text(first)
     place(skep, "k=2/a").write_text(second)
     ddl = attach(skep).stdout
-    assert list(columns(skep).values()) == [*types, "int"]
+    assert list(types(skep).values()) == [*kinds, "int"]
     query, rows = (
         "SET skep.text.strict=true; SELECT * FROM t ORDER BY k",
         ["1\t007\t1", "2\ta b\t2"],
@@ -163,4 +147,12 @@ def test_what_import_would_convert_is_named(skep):
     warnings = attach(skep).stderr
     assert "as they are spelled: price." in warnings
     assert "line 4 has 'Total;3;4', which looks like a row of totals" in warnings
-    assert list(columns(skep).values()) == ["string", "bigint", "string"]
+    assert list(types(skep).values()) == ["string", "bigint", "string"]
+
+
+def test_dropping_the_table_leaves_the_tree_whatever_the_default(skep):
+    write(skep, "part-0", n=[1])
+    purging = "--hiveconf", "hive.external.table.purge.default=true"
+    assert skep.run(*purging, "attach", "tree", "--table", "t").returncode == 0
+    skep.sql("DROP TABLE t")
+    assert place(skep, "part-0").exists()

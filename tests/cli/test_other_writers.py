@@ -13,45 +13,11 @@ import pyarrow as pa
 import pyarrow.orc
 import pyarrow.parquet
 import pytest
+from trees import WRITERS, complaint, make, place, rows, types, write
 
-WRITERS = {"parquet": pa.parquet.write_table, "orc": pa.orc.write_table}
 COMMANDS = ["attach", "import"]
 DAY = datetime.date(2024, 5, 6)
 NOON = datetime.datetime(2024, 5, 6, 12)
-
-
-def place(skep, name):
-    path = skep.directory / "tree" / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
-
-
-def write(skep, name, kind="parquet", /, **columns):
-    WRITERS[kind](pa.table(columns), place(skep, name))
-
-
-def make(skep, command, *flags, source="tree"):
-    result = skep.run(command, source, "--table", "t", *flags)
-    assert result.returncode == 0, result.stderr
-    return result.stderr
-
-
-def complaint(skep, *arguments):
-    result = skep.run(*arguments)
-    assert result.returncode == 1, result.stderr
-    return result.stderr
-
-
-def types(skep):
-    rows = ([cell.strip() for cell in line.split("\t")] for line in skep.sql("DESCRIBE t"))
-    return {row[0]: row[1] for row in rows if row[0] and not row[0].startswith("#")}
-
-
-def rows(skep, query="SELECT * FROM t"):
-    """They must come with no warning."""
-    result = skep.run("-S", "-e", query)
-    assert (result.returncode, result.stderr) == (0, "")
-    return sorted(result.stdout.split("\n")[:-1])
 
 
 def with_duckdb(frame, tree):
@@ -428,10 +394,10 @@ def test_import_passes_over_a_hidden_directory_that_is_named_like_a_partition(sk
     assert rows(skep) == [row]
 
 
-def test_attach_names_the_command_that_can_be_told_of_headers(skep):
+def test_files_with_and_without_a_header(skep):
     place(skep, "a.csv").write_text("id,n\n1,2\n")
     place(skep, "b.csv").write_text("3,4\n5,6\n")
-    assert "skep import with --header" in complaint(skep, "attach", "tree", "--table", "t")
+    assert "give --header or --header=false" in complaint(skep, "attach", "tree", "--table", "t")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -48,7 +48,8 @@ class RemoteSession final : public Session {
     throw NeedsWarehouse();
   }
 
-  std::string Attach(const std::string& /*location*/, const std::string& /*table*/) override {
+  std::string Attach(const std::string& /*location*/, const std::string& /*table*/,
+                     const ImportOptions& /*text*/) override {
     throw NeedsWarehouse();
   }
 
