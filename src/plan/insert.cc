@@ -95,6 +95,22 @@ std::optional<ast::Query> FillDefaults(Analyzer& analyzer, const ast::Query& sou
   return filled;
 }
 
+// A field of a struct, at any depth, that a cast would put under another's name though the target
+// has its own. The types can be cast.
+std::optional<std::string> MisplacedField(const Type& from, const Type& to) {
+  for (std::size_t i = 0; from.IsNested() && from.kind() == to.kind() && i < from.children().size();
+       ++i) {
+    const Field& field = from.children()[i];
+    if (from.kind() == TypeKind::kStruct && FindField(to.children(), field.name).value_or(i) != i) {
+      return field.name;
+    }
+    if (std::optional<std::string> inner = MisplacedField(field.type, to.children()[i].type)) {
+      return inner;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<std::string> StaticPartitionValues(const Context& context, const Table& table,
@@ -139,6 +155,12 @@ ExprPtr CastForColumn(const Context& context, ExprPtr value, const Field& column
                 fmt::format("a value of type {} cannot be stored in column '{}', which is {}",
                             value->type.ToString(), column.name, column.type.ToString()),
                 "Columns are matched by position, not by name.");
+  }
+  if (const std::optional<std::string> name = MisplacedField(value->type, column.type)) {
+    throw Error(ErrorCode::kColumnMismatch,
+                fmt::format("field '{}' has another place in {} than in column '{}', which is {}",
+                            *name, value->type.ToString(), column.name, column.type.ToString()),
+                "Fields are matched by position, so list them in the column's order.");
   }
   return CastAsWritten(std::move(value), column.type, context.functions);
 }
@@ -205,8 +227,13 @@ Query AnalyzeInsert(Analyzer& analyzer, const Table& table, const ast::TableTarg
     // Hive 3 names a partition after the text as it was selected: '01' stays month=01.
     const bool as_spelled =
         i >= data_columns && !convert && values[i]->type.IsText() && fields[i].type.IsNumeric();
-    const ExprPtr value =
+    ExprPtr value =
         as_spelled ? values[i] : CastForColumn(analyzer.context(), values[i], fields[i]);
+    if (i >= data_columns && values[i]->type == TypeKind::kBoolean && fields[i].type.IsText()) {
+      // And after a boolean as it prints, though its cast is in capitals.
+      const FunctionContext& functions = analyzer.context().functions;
+      value = Coerce(CallFunction("lower", {value}, functions), fields[i].type, functions);
+    }
     query.columns.push_back(analyzer.Materialize(value, fields[i].name, computed));
   }
   query.plan = AddProject(query.plan, std::move(computed));

@@ -40,14 +40,28 @@ bool IsTruthWord(const std::string& text) {
   return std::ranges::count(kWords, ToLower(text)) > 0;
 }
 
-// Other programs make directories such as "p=null" under an INT column, or "p=". Once one is a
-// partition, its own spelling is the only way to name it.
+// For a value that has a spelling.
+std::string ConstantAsText(const Context& context, const ast::PartitionValue& entry) {
+  Analyzer analyzer(context);
+  const ExprPtr given = BindConstant(analyzer, *entry.value, "a partition value");
+  return given->type.IsText()
+             ? entry.text.value()
+             : Coerce(given, TypeKind::kString, context.functions)->constant()->string();
+}
+
+// Whether the spelling is that of a partition's value, and a cast would not keep it. Other programs
+// make directories such as "p=null" under an INT column, or "p=", which have no other name. And
+// p=01 is '1' in a text column, unless there is a '01' for it to mean.
 bool NamesOddPartition(const Context& context, const Table& table, std::size_t index,
                        const ast::PartitionValue& entry) {
   const Type& type = table.partition_columns[index].type;
   if (!entry.text || entry.text == DefaultName(context) || table.id == TableId{} ||
-      (entry.comparison != "=" && entry.comparison != "<>") ||
-      !(entry.text->empty() || PartitionValue(*entry.text, type).is_null())) {
+      !(entry.text->empty() || PartitionValue(*entry.text, type).is_null() ||
+        (type.IsText() && ConstantAsText(context, entry) != entry.text))) {
+    return false;
+  }
+  if ((!type.IsText() || entry.text->empty()) && entry.comparison != "=" &&
+      entry.comparison != "<>") {
     return false;
   }
   return std::ranges::any_of(context.catalog.ListPartitions(table), [&](const Partition& one) {
@@ -70,18 +84,19 @@ std::string ValueText(const Context& context, const ast::PartitionValue& entry, 
   }
   Analyzer analyzer(context);
   const ExprPtr given = BindConstant(analyzer, *entry.value, "a partition value");
-  // A number keeps its spelling in a text column, and text is read as a directory name would be.
+  // Text is read as a directory name would be.
   const bool as_text = entry.text && (type.IsText() || given->type.IsText()) &&
                        !(type == TypeKind::kBoolean && IsTruthWord(*entry.text));
-  const Value value = as_text ? PartitionValue(*entry.text, type)
-                              : *Coerce(given, type, context.functions)->constant();
+  const std::string text = as_text ? ConstantAsText(context, entry) : "";
+  const Value value =
+      as_text ? PartitionValue(text, type) : *Coerce(given, type, context.functions)->constant();
   if (value.is_null() && !given->constant()->is_null()) {
     throw Error(ErrorCode::kArgumentType,
                 fmt::format("{} is not a value of partition column '{}', which is {}",
                             ToSql(*entry.value), entry.column, type.ToString()));
   }
   if (as_text && type.IsText() &&
-      entry.text->find_first_not_of(' ', value.string().size()) != std::string::npos) {
+      text.find_first_not_of(' ', value.string().size()) != std::string::npos) {
     throw Error(ErrorCode::kArgumentType,
                 fmt::format("{} is too long for partition column '{}', which is {}",
                             ToSql(*entry.value), entry.column, type.ToString()));
