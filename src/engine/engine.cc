@@ -190,6 +190,7 @@ struct Engine::Database {
     RegisterCallFunction(loader);
     RegisterScanFunction(loader);
     RegisterJoinFunction(loader);
+    RegisterDistinctList(loader);
     RegisterJoinKeySupport(loader);
     RegisterWindowSupport(loader);
     return database;

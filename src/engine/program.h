@@ -110,6 +110,7 @@ void DeclareColumns(const plan::Plan& plan, duckdb::vector<duckdb::LogicalType>&
 void RegisterJoinFunction(duckdb::ExtensionLoader& loader);
 void RegisterCallFunction(duckdb::ExtensionLoader& loader);
 void RegisterScanFunction(duckdb::ExtensionLoader& loader);
+void RegisterDistinctList(duckdb::ExtensionLoader& loader);
 void RegisterJoinKeySupport(duckdb::ExtensionLoader& loader);
 void RegisterWindowSupport(duckdb::ExtensionLoader& loader);
 

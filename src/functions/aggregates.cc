@@ -166,8 +166,11 @@ AggregateBinder Collecting(bool distinct) {
         out.child(0).SetFrom(next++, values, i);
       }
     };
-    const AggregatePart all{
-        "list", {0}, list, distinct ? BindSortedMaps(TypeOf(call, 0)) : std::nullopt};
+    // Each row of a window gets a copy of the part, so there it has no repeats to begin with.
+    const AggregatePart all{distinct && call.use.windowed ? kDistinctList : "list",
+                            {0},
+                            list,
+                            distinct ? BindSortedMaps(TypeOf(call, 0)) : std::nullopt};
     return Recipe(call, {TypeOf(call, 0)}, list, {all}, EachRow(std::move(finish)));
   };
 }

@@ -70,6 +70,10 @@ struct BoundFunction {
   bool deterministic = true;
 };
 
+// An aggregate that the engine adds to DuckDB's: the first of each value that is not NULL, in
+// order.
+inline constexpr const char* kDistinctList = "skep_distinct_list";
+
 // One of DuckDB's aggregate or window functions, over values in their physical form.
 struct AggregatePart {
   std::string duckdb_name;

@@ -53,6 +53,23 @@ FrameBound BindBound(const ast::FrameBound& bound, FrameBound::Kind outward,
   return result;
 }
 
+// size(collect_set(x) OVER w) is Hive's way to count distinct values. Counting them spares each row
+// an array of them all.
+std::optional<ast::Call> AsCountOverWindow(const ast::Call& size) {
+  const ast::Call* collect =
+      size.name == "size" && size.arguments.size() == 1 && !size.window && !size.distinct
+          ? size.arguments[0]->As<ast::Call>()
+          : nullptr;
+  if (collect == nullptr || !collect->window || collect->arguments.size() != 1 ||
+      (collect->name != "collect_set" && collect->name != "collect_list")) {
+    return std::nullopt;
+  }
+  ast::Call count = *collect;
+  count.distinct = count.distinct || count.name == "collect_set";
+  count.name = "count";
+  return count;
+}
+
 }  // namespace
 
 void Grouping::BindKeys(const std::vector<ast::ExpressionPtr>& items) {
@@ -195,6 +212,9 @@ ExprPtr Grouping::Take(const ast::Expression& expression, bool windows) {
       throw Error(ErrorCode::kNotInGroupBy, "grouping() takes only GROUP BY keys");
     }
     return TakeMask(keys, ToSql(expression));
+  }
+  if (const std::optional<ast::Call> count = windows ? AsCountOverWindow(*call) : std::nullopt) {
+    return Coerce(TakeWindow(*count), TypeKind::kInt, analyzer_.context().functions);
   }
   const FunctionEntry* entry = FindFunction(call->name);
   if (entry == nullptr || !entry->bind_aggregate) {

@@ -169,6 +169,13 @@ LISTING_WINDOWS = tuple(
     for kind in (INTEGER, STRING)
     for operation in (
         Operation(INTEGER, (kind,), "count(DISTINCT {0}){over}", f"variety({_FRAME_VALUES})"),
+        Operation(INTEGER, (kind,), "size(collect_set({0}){over})", f"variety({_FRAME_VALUES})"),
+        Operation(
+            INTEGER,
+            (kind,),
+            "size(sort_array(collect_set({0}){over}))",
+            f"variety({_FRAME_VALUES})",
+        ),
         Operation(
             kind,
             (kind,),
