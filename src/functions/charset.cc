@@ -184,7 +184,9 @@ std::size_t CharsetDecoder::Append(std::string_view& bytes, bool last, std::stri
   }
   if (!converter_) {
     // With no mark, Java takes the big end to come first, and iconv the machine's.
-    const bool marked = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+    const bool marked =
+        bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ||
+        (charset_.unit_size_ == 4 && bytes.starts_with(std::string_view("\0\0\xFE\xFF", 4)));
     const bool big_endian = charset_.NeedsByteOrderMark() && !marked;
     converter_ = OpenConverter(charset_.name_ + (big_endian ? "BE" : ""), "UTF-8");
   }

@@ -129,8 +129,11 @@ BoundFunction BindTextMask(const Call& call, std::vector<Type> parameters, Appen
 Value OptionOf(const Call& call, std::size_t index, std::size_t option) {
   Value text = RequireConstant(call, index, kString);
   const Type& type = TypeOf(call, index);
-  if (option > kOther || !type.IsInteger() || text.is_null()) {
+  if (option > kOther || text.is_null()) {
     return text;
+  }
+  if (!type.IsInteger()) {  // Only the number -1 leaves characters unmasked.
+    return text.string() == "-1" ? Value::String("-") : text;
   }
   const std::int64_t code = call.arguments[index].constant->int64();
   if (code < -1 || code > 0x10FFFF || (code >= kFirstSurrogate && code <= kLastSurrogate)) {

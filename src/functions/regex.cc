@@ -132,12 +132,16 @@ struct Regex::Pattern {
 struct Regex::Matcher {
   // Each repetition of a group takes stack, and the default is only 32 kB.
   static constexpr std::size_t kLargestStack = std::size_t{64} << 20;
+  // A few seconds' worth, since a match cannot be cancelled. Java has no limit, and the default is
+  // reached by a few (.*) on a short line that does not match.
+  static constexpr std::uint32_t kMostSteps = 1'000'000'000;
 
   explicit Matcher(int groups)
       : data(pcre2_match_data_create(groups + 1, nullptr), pcre2_match_data_free) {
     if (!data || !context) {
       throw std::bad_alloc();
     }
+    pcre2_set_match_limit(context.get(), kMostSteps);
   }
 
   const PCRE2_SIZE* Bounds(int group) const {

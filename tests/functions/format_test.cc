@@ -70,6 +70,7 @@ TEST(Formats, Charsets) {
       {"hex(encode('€Ж', 'Cp1251'))", "88C6"},
       {"hex(encode('a', 'UTF-32'))", "00000061"},
       {"hex(encode('', 'UTF-16'))", ""},
+      {"decode(unhex('0000FEFF00000041'), 'UTF-32')", "A"},
       {"hex(encode('é', ?'US-ASCII'))", "3F"},
       {"decode(unhex('E9'), ?'US-ASCII')", "\uFFFD"},
       {"decode(unhex('E9'), 'US-ASCII')", "error: not valid US-ASCII"},

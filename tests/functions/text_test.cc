@@ -71,6 +71,7 @@ TEST(Text, EditsAndSearches) {
       {"sentences('on 2024-01-31 pay 1,000')", R"([["on","2024","01","31","pay","1,000"]])"},
       {"mask('Ab-1')", "Xx-n"},
       {"mask('Ab-1', 42, -1)", "*b-n"},
+      {"mask('Ab-1', 'X', '-1')", "X--n"},
       {"mask_first_n('abcde', '')", "xxxxe"},
       {"mask_show_last_n('1234-5678')", "nnnn-5678"},
       {"mask_last_n(12345, 4, -1, -1, -1, -1, '5')", "15555"},
