@@ -33,6 +33,7 @@ std::string FormatNumber(const ColumnView& column, std::size_t row, const Number
 }
 
 BoundFunction BindFormatNumber(const Call& call) {
+  constexpr int kMostPlaces = 1'000'000;
   RequireCount(call, 2, 2);
   const Type layout = TypeOf(call, 1).IsText() ? kString : Accept(call, 1, kInt);
   auto format = [last = LastUsed<NumberPattern>()](Columns arguments, std::size_t row,
@@ -47,8 +48,9 @@ BoundFunction BindFormatNumber(const Call& call) {
     if (arguments[0].type.kind() != kDecimal) {
       places = std::min(places, NumberPattern::kMostPlacesOfDouble);
     }
-    constexpr int kRoomForWhole = 64;
-    RequireTextSize("format_number", std::int64_t{places} + kRoomForWhole);
+    if (places > kMostPlaces) {
+      ThrowInvalidArgument("format_number", "it cannot show more than 1,000,000 places");
+    }
     out.Set(row, FormatNumber(arguments[0], row, NumberPattern(places)));
   };
   return Bound(call, {AcceptNumber(call, 0), layout}, kString, EachValidRow(std::move(format)));
