@@ -37,10 +37,12 @@ std::optional<ZonedTime> ParseZonedTime(std::string_view text) {
     return ZonedTime{*plain};
   }
   text = Trim(text);
-  // A zone starts with a capital or a sign, somewhere after the shortest date.
-  constexpr std::string_view kZoneStarts = "+-ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  for (std::size_t at = text.find_first_of(kZoneStarts, std::size("1-1-1") - 1);
-       at != std::string_view::npos; at = text.find_first_of(kZoneStarts, at + 1)) {
+  // A zone starts with a capital or a sign, somewhere after the shortest date. But the end of
+  // "2024-01-31-05" is an hour or a serial number, and no offset.
+  const std::string_view starts =
+      std::string_view("+-ABCDEFGHIJKLMNOPQRSTUVWXYZ").substr(text.find(':') < text.size() ? 0 : 2);
+  for (std::size_t at = text.find_first_of(starts, std::size("1-1-1") - 1);
+       at != std::string_view::npos; at = text.find_first_of(starts, at + 1)) {
     if (const std::optional<Int128> time = ParseTimestamp(text.substr(0, at), true)) {
       if (std::optional<TimeZone> zone = TimeZone::Find(text.substr(at))) {
         return ZonedTime{*time, std::move(zone)};
