@@ -133,8 +133,8 @@ def in_queries(calls: Sequence[Call]) -> Iterator[Sequence[Call]]:
     """Parts the calls into batches that can share a select list."""
     together: dict[tuple[Shape, bool], list[Call]] = defaultdict(list)
     for call in calls:
-        # Hive plans several DISTINCTs in a way that changes what each gives, and it sorts a constant
-        # array in place, for the other calls that have it too.
+        # Hive plans several DISTINCTs in a way that changes what each gives, and it sorts a
+        # constant array in place, for the other calls that have it too.
         upsets_others = "DISTINCT" in call.sql or "sort_array" in call.sql
         if call.signature.shape is Shape.TABLE or upsets_others:
             yield [call]
