@@ -24,8 +24,8 @@ include(cmake/Targets.cmake)
 include(cmake/Thrift.cmake)
 
 # Each folder may use only those before it.
-foreach(folder base functions layout hiveql fs metastore plan format table import engine session
-               server cli)
+foreach(folder base types settings model functions layout hiveql fs metastore plan format table
+               import engine session server cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(python)

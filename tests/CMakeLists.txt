@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 skep_unit_tests(base skep_base)
+skep_unit_tests(types skep_types)
 skep_unit_tests(functions skep_functions)
 set_source_files_properties(functions/registry_test.cc PROPERTIES COMPILE_DEFINITIONS
                             SKEP_DOCS_DIR="${PROJECT_SOURCE_DIR}/docs")

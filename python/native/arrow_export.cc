@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
-#include "base/column_writer.h"
-#include "base/datetime.h"
-#include "base/utf8.h"
 #include "skep/error.h"
+#include "types/column_writer.h"
+#include "types/datetime.h"
+#include "types/utf8.h"
 
 namespace skep::python {
 namespace {

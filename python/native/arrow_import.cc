@@ -11,10 +11,10 @@
 
 #include <fmt/format.h>
 
-#include "base/column_writer.h"
-#include "base/datetime.h"
 #include "base/strings.h"
 #include "skep/error.h"
+#include "types/column_writer.h"
+#include "types/datetime.h"
 
 namespace skep::python {
 namespace {

@@ -10,9 +10,9 @@
 #include <mutex>
 #include <optional>
 
-#include "base/column_writer.h"
 #include "base/forks.h"
 #include "skep/skep.h"
+#include "types/column_writer.h"
 
 namespace skep::python {
 

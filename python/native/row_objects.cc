@@ -1,8 +1,8 @@
 #include "row_objects.h"
 
-#include "base/datetime.h"
-#include "base/decimal.h"
-#include "base/utf8.h"
+#include "types/datetime.h"
+#include "types/decimal.h"
+#include "types/utf8.h"
 
 namespace skep::python {
 namespace {

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "base/secrets.h"
-#include "base/utf8.h"
 #include "cli/display_text.h"
+#include "types/utf8.h"
 
 namespace skep::cli {
 namespace {

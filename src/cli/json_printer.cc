@@ -3,9 +3,9 @@
 #include <string>
 #include <utility>
 
-#include "base/value_text.h"
 #include "cli/display_text.h"
 #include "cli/row_printer.h"
+#include "types/value_text.h"
 
 namespace skep::cli {
 namespace {

@@ -12,8 +12,6 @@
 
 #include <fmt/format.h>
 
-#include "base/setting_warnings.h"
-#include "base/settings.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "metastore/thrift/hive_metastore.h"
@@ -21,6 +19,8 @@
 #include "server/hiveserver/service.h"
 #include "server/listener.h"
 #include "server/metastore/service.h"
+#include "settings/setting_warnings.h"
+#include "settings/settings.h"
 
 namespace skep::cli {
 namespace {

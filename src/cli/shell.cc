@@ -5,8 +5,8 @@
 #include <string>
 
 #include "base/strings.h"
-#include "base/utf8.h"
 #include "cli/line_editor.h"
+#include "types/utf8.h"
 
 namespace skep::cli {
 namespace {

@@ -16,13 +16,13 @@
 #include <duckdb/storage/buffer_manager.hpp>
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "engine/adapt_plan.h"
 #include "engine/plain_shapes.h"
 #include "engine/program.h"
 #include "engine/script_run.h"
 #include "format/vectors.h"
 #include "fs/temporary_directory.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

@@ -6,10 +6,10 @@
 #include <duckdb/parser/expression/operator_expression.hpp>
 #include <duckdb/parser/expression/subquery_expression.hpp>
 
-#include "base/datetime.h"
-#include "base/decimal.h"
 #include "base/overloaded.h"
-#include "base/value_text.h"
+#include "types/datetime.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep::lowering {
 namespace {

@@ -9,10 +9,10 @@
 #include <duckdb/storage/statistics/base_statistics.hpp>
 #include <duckdb/storage/statistics/node_statistics.hpp>
 
-#include "base/column_statistics.h"
 #include "engine/program.h"
 #include "engine/scan_filters.h"
 #include "format/vectors.h"
+#include "model/column_statistics.h"
 #include "table/file_pruning.h"
 
 namespace skep {

@@ -10,15 +10,15 @@
 
 #include <fmt/format.h>
 
-#include "base/obeyed_settings.h"
-#include "base/resources.h"
-#include "base/setting_values.h"
 #include "base/strings.h"
 #include "engine/child_process.h"
 #include "format/losses.h"
 #include "fs/file_descriptor.h"
 #include "fs/paths.h"
 #include "fs/temporary_directory.h"
+#include "settings/obeyed_settings.h"
+#include "settings/resources.h"
+#include "settings/setting_values.h"
 #include "table/formats.h"
 
 namespace skep {

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "base/settings.h"
-#include "base/table.h"
 #include "base/warnings.h"
 #include "format/predicate.h"
 #include "fs/file_system.h"
 #include "layout/text_serde.h"
+#include "model/table.h"
+#include "settings/settings.h"
 #include "skep/column.h"
 
 namespace duckdb {

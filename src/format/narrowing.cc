@@ -7,12 +7,12 @@
 
 #include <fmt/format.h>
 
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/utf8.h"
-#include "base/value_text.h"
 #include "functions/cast.h"
 #include "functions/kernel.h"
+#include "types/decimal.h"
+#include "types/utf8.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <duckdb/common/types/data_chunk.hpp>
 
-#include "base/column_writer.h"
+#include "types/column_writer.h"
 
 namespace skep {
 

@@ -9,9 +9,9 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/temporary_directory.h"
+#include "settings/resources.h"
 #include "skep/error.h"
 
 namespace skep {

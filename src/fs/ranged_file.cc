@@ -4,8 +4,8 @@
 #include <list>
 #include <mutex>
 
-#include "base/resources.h"
 #include "fs/file_descriptor.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/settings.h"
 #include "fs/reply.h"
+#include "settings/settings.h"
 #include "skep/error.h"
 
 namespace skep {

@@ -7,13 +7,13 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/ranged_file.h"
 #include "fs/routed_file_systems.h"
 #include "fs/s3_location.h"
 #include "fs/trees.h"
 #include "fs/uploading_file.h"
+#include "settings/resources.h"
 #include "skep/error.h"
 
 namespace skep {

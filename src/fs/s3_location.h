@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/settings.h"
 #include "fs/s3_client.h"
+#include "settings/settings.h"
 
 namespace skep::s3 {
 

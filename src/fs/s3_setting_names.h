@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/settings.h"
+#include "settings/settings.h"
 #include "skep/error.h"
 
 namespace skep::s3 {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "base/settings.h"
 #include "fs/s3_client.h"
+#include "settings/settings.h"
 
 namespace skep::s3 {
 

@@ -8,8 +8,8 @@
 #include <cerrno>
 #include <filesystem>
 
-#include "base/resources.h"
 #include "fs/paths.h"
+#include "settings/resources.h"
 #include "skep/error.h"
 
 namespace skep {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "base/resources.h"
 #include "base/strings.h"
 #include "fs/data_names.h"
 #include "fs/paths.h"
+#include "settings/resources.h"
 #include "skep/error.h"
 
 namespace skep {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/settings.h"
 #include "fs/file_system.h"
+#include "settings/settings.h"
 
 namespace skep {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "base/settings.h"
+#include "settings/settings.h"
 
 namespace skep {
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "base/settings.h"
 #include "fs/file_system.h"
 #include "fs/http_client.h"
+#include "settings/settings.h"
 
 namespace skep::webhdfs {
 

@@ -10,7 +10,6 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "fs/file_descriptor.h"
 #include "fs/paths.h"
 #include "fs/ranged_file.h"
@@ -19,6 +18,7 @@
 #include "fs/trees.h"
 #include "fs/webhdfs_client.h"
 #include "fs/webhdfs_settings.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace webhdfs {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/settings.h"
+#include "settings/settings.h"
 
 namespace skep::webhdfs {
 

@@ -1,12 +1,12 @@
 // Aggregates, as recipes over DuckDB's own.
 #include <numeric>
 
-#include "base/decimal.h"
-#include "base/value_text.h"
 #include "functions/decimal_math.h"
 #include "functions/families.h"
 #include "functions/nested_keys.h"
 #include "functions/ordered_bytes.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

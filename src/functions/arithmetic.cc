@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "base/decimal.h"
 #include "functions/calendar.h"
 #include "functions/cast.h"
 #include "functions/decimal_math.h"
 #include "functions/families.h"
 #include "skep/error.h"
+#include "types/decimal.h"
 
 namespace skep {
 namespace {

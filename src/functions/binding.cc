@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "functions/cast.h"
 #include "skep/error.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

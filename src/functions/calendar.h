@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "base/datetime.h"
-#include "base/time_zone.h"
+#include "types/datetime.h"
+#include "types/time_zone.h"
 
 namespace skep {
 

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/utf8.h"
-#include "base/value_text.h"
 #include "functions/calendar.h"
 #include "functions/decimal_math.h"
 #include "functions/families.h"
 #include "functions/java.h"
 #include "skep/error.h"
+#include "types/decimal.h"
+#include "types/utf8.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

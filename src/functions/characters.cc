@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include "base/utf8.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/strings.h"
-#include "base/utf8.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

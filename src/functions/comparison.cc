@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include "base/utf8.h"
 #include "functions/cast.h"
 #include "functions/decimal_math.h"
 #include "functions/families.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

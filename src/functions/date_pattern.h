@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/time_zone.h"
+#include "types/time_zone.h"
 
 namespace skep {
 

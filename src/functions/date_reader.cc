@@ -6,9 +6,9 @@
 #include <span>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "functions/calendar.h"
 #include "functions/java.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

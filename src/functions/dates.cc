@@ -1,11 +1,11 @@
 // Taking dates and times apart, and counting with them.
-#include "base/decimal.h"
 #include "base/strings.h"
 #include "functions/calendar.h"
 #include "functions/cast.h"
 #include "functions/chain.h"
 #include "functions/families.h"
 #include "functions/rounding.h"
+#include "types/decimal.h"
 
 namespace skep {
 namespace {

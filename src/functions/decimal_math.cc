@@ -7,8 +7,8 @@
 #include <string>
 #include <utility>
 
-#include "base/decimal.h"
-#include "base/value_text.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

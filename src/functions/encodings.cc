@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/utf8.h"
-#include "base/value_text.h"
 #include "functions/characters.h"
 #include "functions/charset.h"
 #include "functions/families.h"
+#include "types/utf8.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

@@ -5,15 +5,15 @@
 
 #include <fmt/format.h>
 
-#include "base/datetime.h"
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/utf8.h"
-#include "base/value_text.h"
 #include "functions/binding.h"
 #include "functions/characters.h"
 #include "functions/date_pattern.h"
 #include "functions/digits.h"
+#include "types/datetime.h"
+#include "types/decimal.h"
+#include "types/utf8.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "base/column_writer.h"
-#include "base/time_zone.h"
+#include "types/column_writer.h"
+#include "types/time_zone.h"
 
 namespace skep {
 

@@ -7,8 +7,8 @@
 #include <limits>
 #include <string>
 
-#include "base/datetime.h"
-#include "base/decimal.h"
+#include "types/datetime.h"
+#include "types/decimal.h"
 
 namespace skep {
 namespace {

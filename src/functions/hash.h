@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "base/time_zone.h"
 #include "skep/column.h"
+#include "types/time_zone.h"
 
 namespace skep {
 

@@ -6,13 +6,13 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "functions/cast.h"
 #include "functions/chain.h"
 #include "functions/charset.h"
 #include "functions/families.h"
 #include "functions/java.h"
 #include "skep/error.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

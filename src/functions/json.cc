@@ -4,8 +4,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/value_text.h"
 #include "functions/characters.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

@@ -1,12 +1,12 @@
 // Hiding letters, digits and parts of dates.
 #include <cstdlib>
 
-#include "base/datetime.h"
-#include "base/utf8.h"
-#include "base/value_text.h"
 #include "functions/characters.h"
 #include "functions/digests.h"
 #include "functions/families.h"
+#include "types/datetime.h"
+#include "types/utf8.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

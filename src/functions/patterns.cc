@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "base/utf8.h"
 #include "functions/families.h"
 #include "functions/regex.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

@@ -11,10 +11,10 @@
 #include <pcre2.h>
 
 #include "base/strings.h"
-#include "base/utf8.h"
 #include "functions/characters.h"
 #include "functions/regex_syntax.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

@@ -5,11 +5,11 @@
 
 #include <fmt/compile.h>
 
-#include "base/decimal.h"
-#include "base/value_text.h"
 #include "functions/decimal_math.h"
 #include "functions/families.h"
 #include "functions/java.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <map>
 
-#include "base/utf8.h"
 #include "functions/families.h"
 #include "functions/java.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

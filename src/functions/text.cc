@@ -1,9 +1,9 @@
 // Measuring, cutting, joining and searching text.
-#include "base/utf8.h"
 #include "functions/cast.h"
 #include "functions/characters.h"
 #include "functions/families.h"
 #include "functions/java.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "base/value_text.h"
 #include "functions/kernel.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

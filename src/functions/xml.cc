@@ -6,11 +6,11 @@
 #include <pugixml.hpp>
 
 #include "base/strings.h"
-#include "base/utf8.h"
 #include "functions/digits.h"
 #include "functions/families.h"
 #include "functions/java.h"
 #include "functions/xml_paths.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "base/datetime.h"
 #include "base/strings.h"
 #include "functions/zone_name_table.h"
+#include "types/datetime.h"
 
 namespace skep {
 namespace {

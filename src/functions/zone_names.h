@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/time_zone.h"
+#include "types/time_zone.h"
 
 namespace skep {
 

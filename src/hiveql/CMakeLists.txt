@@ -1,1 +1,1 @@
-skep_library(hiveql USES skep_base)
+skep_library(hiveql USES skep_model)

@@ -27,7 +27,7 @@ struct PartitionValue {
 using PartitionSpec = std::vector<PartitionValue>;
 
 struct Constraint {
-  // In the order of base/table.h.
+  // In the order of model/table.h.
   enum class Kind { kPrimaryKey, kUnique, kForeignKey, kNotNull, kDefault, kCheck };
   Kind kind = Kind::kNotNull;
   std::string name;

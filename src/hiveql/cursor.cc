@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/utf8.h"
 #include "hiveql/ast_expression.h"
 #include "hiveql/keywords.h"
 #include "hiveql/literal.h"
+#include "types/utf8.h"
 
 namespace skep::hiveql {
 namespace {

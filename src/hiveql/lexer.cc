@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/utf8.h"
+#include "types/utf8.h"
 
 namespace skep::hiveql {
 namespace {

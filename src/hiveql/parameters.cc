@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "base/datetime.h"
-#include "base/decimal.h"
 #include "base/failures.h"
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "hiveql/lexer.h"
+#include "types/datetime.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "hiveql/grammar.h"
+#include "types/value_text.h"
 
 namespace skep::hiveql {
 namespace {

@@ -1,7 +1,7 @@
 // FROM: tables, joins and lateral views.
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "hiveql/grammar.h"
+#include "types/value_text.h"
 
 namespace skep::hiveql {
 namespace {

@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "hiveql/keywords.h"
 #include "hiveql/lexer.h"
 #include "hiveql/print.h"
 #include "hiveql/printer.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace hiveql {

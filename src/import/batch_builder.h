@@ -4,8 +4,8 @@
 #include <deque>
 #include <vector>
 
-#include "base/column_writer.h"
 #include "import/source.h"
+#include "types/column_writer.h"
 
 namespace skep::importing {
 

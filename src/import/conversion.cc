@@ -5,14 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "base/datetime.h"
 #include "base/strings.h"
-#include "base/utf8.h"
 #include "format/text/findings.h"
 #include "format/text/java_values.h"
 #include "import/names.h"
 #include "import/spelled_numbers.h"
 #include "import/spelled_times.h"
+#include "types/datetime.h"
+#include "types/utf8.h"
 
 namespace skep::importing {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/column_writer.h"
 #include "import/input_text.h"
+#include "types/column_writer.h"
 
 namespace skep::importing {
 

@@ -5,12 +5,12 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/utf8.h"
 #include "import/csv_serde.h"
 #include "import/csv_survey.h"
 #include "import/sources.h"
 #include "layout/storage_formats.h"
 #include "layout/text_serde.h"
+#include "types/utf8.h"
 
 namespace skep::importing {
 namespace {

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include "base/utf8.h"
 #include "functions/characters.h"
+#include "types/utf8.h"
 
 namespace skep::importing {
 namespace {

@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "base/strings.h"
 #include "format/text/signatures.h"
 #include "fs/data_names.h"
@@ -16,6 +15,7 @@
 #include "import/input_text.h"
 #include "import/json_records.h"
 #include "import/sources.h"
+#include "settings/resources.h"
 
 namespace skep::importing {
 namespace {

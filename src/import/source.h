@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/cancellation.h"
-#include "base/table.h"
 #include "base/warnings.h"
 #include "fs/file_system.h"
+#include "model/table.h"
 #include "skep/import.h"
 #include "skep/row_source.h"
 

@@ -10,9 +10,9 @@
 
 #include <fmt/format.h>
 
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/value_text.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep::importing {
 namespace {

@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
@@ -16,6 +15,7 @@
 #include "import/json_records.h"
 #include "import/json_shape.h"
 #include "import/sources.h"
+#include "settings/resources.h"
 
 namespace skep::importing {
 namespace {

@@ -1,1 +1,1 @@
-skep_library(layout USES skep_functions)
+skep_library(layout USES skep_functions skep_model)

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/column_writer.h"
 #include "layout/buckets.h"
+#include "types/column_writer.h"
 
 namespace skep {
 namespace {

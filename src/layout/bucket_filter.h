@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/table.h"
+#include "model/table.h"
 #include "skep/value.h"
 
 namespace skep {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "base/table.h"
 #include "functions/hash.h"
+#include "model/table.h"
 
 namespace skep {
 

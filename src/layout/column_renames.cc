@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "functions/json.h"
 #include "skep/error.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/settings.h"
+#include "settings/settings.h"
 #include "skep/type.h"
 
 namespace skep {

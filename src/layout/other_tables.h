@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/table.h"
+#include "model/table.h"
 
 namespace skep {
 

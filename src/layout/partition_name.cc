@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/utf8.h"
 #include "functions/cast.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

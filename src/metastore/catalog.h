@@ -7,10 +7,10 @@
 #include <variant>
 #include <vector>
 
-#include "base/table.h"
 #include "layout/partition_key.h"
 #include "metastore/compactions.h"
 #include "metastore/location_index.h"
+#include "model/table.h"
 
 namespace skep {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/table.h"
 #include "layout/write_ids.h"
+#include "model/table.h"
 
 namespace skep {
 

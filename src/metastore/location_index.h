@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/table.h"
+#include "model/table.h"
 
 namespace skep {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "base/table.h"
+#include "model/table.h"
 
 namespace skep {
 

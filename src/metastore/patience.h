@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "base/cancellation.h"
-#include "base/settings.h"
+#include "settings/settings.h"
 
 namespace skep {
 

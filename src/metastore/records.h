@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "base/table.h"
 #include "metastore/intent.h"
+#include "model/table.h"
 
 namespace skep {
 

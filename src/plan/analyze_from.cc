@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 
 #include "base/overloaded.h"
-#include "base/scan_columns.h"
 #include "base/strings.h"
 #include "functions/nested_keys.h"
 #include "hiveql/parser.h"
+#include "model/scan_columns.h"
 #include "plan/analyze_select.h"
 #include "plan/binder.h"
 #include "plan/buckets.h"

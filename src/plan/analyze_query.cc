@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/authors.h"
 #include "base/strings.h"
 #include "functions/cast.h"
+#include "model/authors.h"
 #include "plan/analyze_select.h"
 #include "plan/binder.h"
 

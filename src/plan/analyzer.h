@@ -47,7 +47,7 @@ class Analyzer {
   }
   const UserFunction* FindUserFunction(std::string_view name) const;
 
-  // Runs `work` on HiveQL that the table holds. See base/authors.h.
+  // Runs `work` on HiveQL that the table holds. See model/authors.h.
   template <class Work>
   auto InStoredText(const Table& table, Work&& work) {
     const Restore restore(*this);

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/resources.h"
 #include "layout/buckets.h"
 #include "plan/implied_conditions.h"
 #include "plan/rewrites.h"
+#include "settings/resources.h"
 
 namespace skep::plan {
 namespace {

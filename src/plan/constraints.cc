@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "hiveql/parser.h"
 #include "plan/binder.h"
+#include "types/value_text.h"
 
 namespace skep::plan {
 namespace {

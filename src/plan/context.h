@@ -3,11 +3,11 @@
 
 #include <functional>
 
-#include "base/settings.h"
 #include "functions/function.h"
 #include "hiveql/ast_query.h"
 #include "metastore/catalog.h"
 #include "plan/user_functions.h"
+#include "settings/settings.h"
 
 namespace skep::plan {
 

@@ -8,7 +8,7 @@
 
 #include "base/overloaded.h"
 #include "base/strings.h"
-#include "base/value_text.h"
+#include "types/value_text.h"
 
 namespace skep::plan {
 namespace {

@@ -6,12 +6,12 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "functions/cast.h"
 #include "layout/partition_name.h"
 #include "plan/constraints.h"
 #include "plan/distribution.h"
 #include "plan/partition_spec.h"
+#include "types/value_text.h"
 
 namespace skep::plan {
 namespace {

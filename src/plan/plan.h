@@ -8,9 +8,9 @@
 #include <variant>
 #include <vector>
 
-#include "base/table.h"
 #include "layout/bucket_filter.h"
 #include "layout/bucket_pairing.h"
+#include "model/table.h"
 #include "plan/expression.h"
 #include "skep/error.h"
 

@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include "base/row_change.h"
-#include "base/scan_columns.h"
 #include "base/strings.h"
 #include "functions/registry.h"
 #include "layout/acid_names.h"
+#include "model/row_change.h"
+#include "model/scan_columns.h"
 #include "plan/binder.h"
 #include "plan/constraints.h"
 #include "plan/insert.h"

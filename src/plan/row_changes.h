@@ -1,4 +1,4 @@
-// UPDATE, DELETE and MERGE, as queries that say what to change. See base/row_change.h.
+// UPDATE, DELETE and MERGE, as queries that say what to change. See model/row_change.h.
 #pragma once
 
 #include "hiveql/ast_statement.h"

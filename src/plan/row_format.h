@@ -1,8 +1,8 @@
 // ROW FORMAT, as the SerDe and properties that it stands for.
 #pragma once
 
-#include "base/table.h"
 #include "hiveql/ast_query.h"
+#include "model/table.h"
 
 namespace skep::plan {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "base/scan_columns.h"
 #include "base/strings.h"
 #include "functions/kernel.h"
 #include "layout/acid_names.h"
 #include "layout/file_names.h"
+#include "model/scan_columns.h"
 
 namespace skep::plan {
 namespace {

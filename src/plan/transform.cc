@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "base/value_text.h"
 #include "functions/kernel.h"
 #include "layout/storage_formats.h"
 #include "plan/row_format.h"
+#include "types/value_text.h"
 
 namespace skep::plan {
 namespace {

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "server/thrift_message.h"
+#include "types/value_text.h"
 
 namespace skep::server {
 namespace {

@@ -10,9 +10,9 @@
 #include <openssl/rand.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "fs/file_descriptor.h"
 #include "skep/error.h"
+#include "types/value_text.h"
 
 namespace skep::server {
 namespace {

@@ -1,4 +1,4 @@
-skep_library(session USES skep_base PRIVATE skep_engine skep_import)
+skep_library(session USES skep_model PRIVATE skep_engine skep_import)
 target_compile_definitions(skep_session PRIVATE SKEP_VERSION="${PROJECT_VERSION}")
 
 # libskep.so: the public API, for C++ programs and for the Python module.
@@ -6,6 +6,6 @@ file(CONFIGURE OUTPUT nothing.cc CONTENT "")
 add_library(skep_shared SHARED ${CMAKE_CURRENT_BINARY_DIR}/nothing.cc)
 target_include_directories(skep_shared PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(skep_shared
-                      PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,skep_session,skep_hiveql,skep_base>")
+                      PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,skep_session,skep_hiveql,skep_types,skep_base>")
 target_link_options(skep_shared PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
 set_target_properties(skep_shared PROPERTIES OUTPUT_NAME skep)

@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
-#include "base/obeyed_settings.h"
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "metastore/thrift/hive_metastore.h"
+#include "settings/obeyed_settings.h"
 #include "skep/error.h"
 
 namespace skep {

@@ -5,13 +5,13 @@
 
 #include <fmt/format.h>
 
-#include "base/column_statistics.h"
 #include "base/strings.h"
 #include "format/orc/orc_files.h"
 #include "format/parquet/file_columns.h"
 #include "fs/trees.h"
 #include "layout/partition_name.h"
 #include "layout/storage_formats.h"
+#include "model/column_statistics.h"
 #include "plan/partition_spec.h"
 #include "session/avro_schema.h"
 #include "session/column_renaming.h"

@@ -7,10 +7,10 @@
 
 #include "base/process.h"
 #include "base/strings.h"
-#include "base/translated_table.h"
 #include "fs/paths.h"
 #include "hiveql/parser.h"
 #include "layout/partition_name.h"
+#include "model/translated_table.h"
 #include "plan/analyzer.h"
 #include "plan/partition_spec.h"
 #include "session/column_renaming.h"

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/translated_table.h"
 #include "fs/paths.h"
 #include "layout/storage_formats.h"
+#include "model/translated_table.h"
 #include "session/alter_columns.h"
 #include "session/alter_partitions.h"
 #include "session/table_definition.h"

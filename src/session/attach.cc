@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "import/source.h"
@@ -14,6 +13,7 @@
 #include "session/definition_text.h"
 #include "session/stored_partition_columns.h"
 #include "session/table_definition.h"
+#include "settings/resources.h"
 #include "table/adoption.h"
 #include "table/file_description.h"
 #include "table/locking.h"

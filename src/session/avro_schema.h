@@ -1,8 +1,8 @@
 // The columns of an Avro table that declares a schema instead of listing them.
 #pragma once
 
-#include "base/table.h"
 #include "fs/file_system.h"
+#include "model/table.h"
 
 namespace skep {
 

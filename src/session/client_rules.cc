@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "base/obeyed_settings.h"
-#include "base/resources.h"
 #include "base/secrets.h"
-#include "base/setting_values.h"
 #include "base/strings.h"
 #include "session/session_state.h"
+#include "settings/obeyed_settings.h"
+#include "settings/resources.h"
+#include "settings/setting_values.h"
 
 namespace skep {
 namespace {

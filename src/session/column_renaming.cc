@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
@@ -13,6 +12,7 @@
 #include "layout/storage_formats.h"
 #include "layout/text_serde.h"
 #include "session/table_definition.h"
+#include "settings/resources.h"
 #include "table/partitions.h"
 #include "table/stored_columns.h"
 

@@ -1,8 +1,8 @@
 // Checking a request for a compaction, from ALTER TABLE or from a client of the metastore.
 #pragma once
 
-#include "base/table.h"
 #include "hiveql/ast_table.h"
+#include "model/table.h"
 
 namespace skep {
 

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "base/authors.h"
 #include "base/process.h"
 #include "base/strings.h"
 #include "fs/trees.h"
+#include "model/authors.h"
 #include "plan/distribution.h"
 #include "plan/insert.h"
 #include "session/commands.h"

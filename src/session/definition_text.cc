@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "base/column_statistics.h"
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "hiveql/keywords.h"
+#include "model/column_statistics.h"
 
 namespace skep {
 namespace {

@@ -4,18 +4,18 @@
 
 #include <fmt/format.h>
 
-#include "base/column_statistics.h"
-#include "base/datetime.h"
-#include "base/shown_properties.h"
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "layout/partition_name.h"
 #include "layout/text_serde.h"
+#include "model/column_statistics.h"
+#include "model/shown_properties.h"
 #include "plan/partition_spec.h"
 #include "session/commands.h"
 #include "session/definition_text.h"
 #include "session/description.h"
 #include "session/table_definition.h"
+#include "types/datetime.h"
 
 namespace skep {
 namespace {

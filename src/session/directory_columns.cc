@@ -5,13 +5,13 @@
 #include <set>
 #include <utility>
 
-#include "base/column_writer.h"
 #include "base/strings.h"
-#include "base/table.h"
 #include "fs/paths.h"
 #include "import/names.h"
 #include "layout/partition_name.h"
+#include "model/table.h"
 #include "table/tree_layout.h"
+#include "types/column_writer.h"
 
 namespace skep {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/resources.h"
 #include "session/jobs.h"
+#include "settings/resources.h"
 #include "table/publication.h"
 
 namespace skep {

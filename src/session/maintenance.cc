@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "metastore/patience.h"
+#include "settings/resources.h"
 #include "table/compactor.h"
 #include "table/heartbeat.h"
 #include "table/partitions.h"

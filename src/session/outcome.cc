@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/value_text.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

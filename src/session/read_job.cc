@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "hiveql/parser.h"
@@ -13,6 +12,7 @@
 #include "plan/rewrites.h"
 #include "session/jobs.h"
 #include "session/outcome.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "base/failures.h"
-#include "base/obeyed_settings.h"
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "functions/registry.h"
@@ -18,6 +17,7 @@
 #include "session/import.h"
 #include "session/local_jobs.h"
 #include "session/table_definition.h"
+#include "settings/obeyed_settings.h"
 #include "table/dump.h"
 #include "table/publication.h"
 

@@ -4,14 +4,14 @@
 #include <filesystem>
 #include <utility>
 
-#include "base/obeyed_settings.h"
 #include "base/process.h"
-#include "base/resources.h"
-#include "base/setting_warnings.h"
 #include "base/strings.h"
 #include "metastore/patience.h"
 #include "session/address_settings.h"
 #include "session/client_rules.h"
+#include "settings/obeyed_settings.h"
+#include "settings/resources.h"
+#include "settings/setting_warnings.h"
 
 namespace skep {
 namespace {

@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "base/settings.h"
 #include "engine/engine.h"
 #include "fs/confinement.h"
 #include "hiveql/variables.h"
@@ -13,6 +12,7 @@
 #include "plan/user_functions.h"
 #include "session/maintenance.h"
 #include "session/temporary_tables.h"
+#include "settings/settings.h"
 #include "skep/skep.h"
 
 namespace skep {

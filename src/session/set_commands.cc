@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "base/refused_settings.h"
 #include "base/secrets.h"
 #include "session/address_settings.h"
 #include "session/client_rules.h"
 #include "session/commands.h"
+#include "settings/refused_settings.h"
 
 namespace skep {
 namespace {

@@ -5,12 +5,12 @@
 #include <fmt/format.h>
 
 #include "base/name_patterns.h"
-#include "base/obeyed_settings.h"
-#include "base/shown_properties.h"
 #include "base/strings.h"
+#include "model/shown_properties.h"
 #include "session/commands.h"
 #include "session/definition_text.h"
 #include "session/table_status.h"
+#include "settings/obeyed_settings.h"
 
 namespace skep {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "base/column_statistics.h"
 #include "base/strings.h"
 #include "fs/trees.h"
 #include "layout/storage_formats.h"
+#include "model/column_statistics.h"
 #include "plan/analyzer.h"
 #include "plan/partition_spec.h"
 #include "plan/rewrites.h"

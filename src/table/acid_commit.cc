@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
+#include "settings/resources.h"
 #include "table/acid_writers.h"
 #include "table/adoption.h"
 

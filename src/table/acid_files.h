@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "base/table.h"
 #include "fs/file_system.h"
 #include "layout/acid_directories.h"
+#include "model/table.h"
 
 namespace skep {
 

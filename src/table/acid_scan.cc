@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "format/orc/orc_files.h"
 #include "format/vectors.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

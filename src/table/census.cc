@@ -1,8 +1,8 @@
 #include "table/census.h"
 
-#include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
+#include "settings/resources.h"
 #include "table/partitions.h"
 
 namespace skep {

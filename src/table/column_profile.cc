@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/value_text.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

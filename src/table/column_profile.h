@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "base/settings.h"
+#include "settings/settings.h"
 #include "skep/value.h"
 #include "table/row_sink.h"
 
@@ -19,7 +19,7 @@ class ColumnProfile {
   void Add(const ColumnView& column, std::size_t rows);
   void Merge(const ColumnProfile& other);
 
-  // As base/column_statistics.h names them. Up to a few thousand distinct values are counted
+  // As model/column_statistics.h names them. Up to a few thousand distinct values are counted
   // exactly, and more to within about 2%.
   Properties Statistics(const TimeZone& zone) const;
 

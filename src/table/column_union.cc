@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/table.h"
 #include "format/narrowing.h"
+#include "model/table.h"
 #include "skep/error.h"
 
 namespace skep {

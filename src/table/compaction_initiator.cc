@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "table/acid_files.h"
 #include "table/compactor.h"
 #include "table/splits.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "base/cancellation.h"
-#include "base/settings.h"
 #include "base/warnings.h"
 #include "fs/confinement.h"
 #include "fs/file_system.h"
 #include "metastore/transactions.h"
+#include "settings/settings.h"
 #include "table/occupancy.h"
 
 namespace skep {

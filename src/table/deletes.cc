@@ -6,8 +6,8 @@
 #include <mutex>
 #include <numeric>
 
-#include "base/resources.h"
 #include "format/vectors.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

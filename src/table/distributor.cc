@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/resources.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

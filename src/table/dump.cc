@@ -6,11 +6,11 @@
 
 #include <fmt/format.h>
 
-#include "base/decimal.h"
-#include "base/value_text.h"
 #include "format/orc/orc_files.h"
 #include "format/vectors.h"
 #include "table/deletes.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

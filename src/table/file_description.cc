@@ -8,11 +8,11 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "base/strings.h"
 #include "format/orc/orc_files.h"
 #include "format/parquet/file_columns.h"
 #include "fs/trees.h"
+#include "settings/resources.h"
 #include "skep/error.h"
 #include "table/column_union.h"
 #include "table/stored_columns.h"

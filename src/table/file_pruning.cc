@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "format/vectors.h"
 #include "fs/paths.h"
 #include "layout/buckets.h"
 #include "layout/file_names.h"
 #include "layout/storage_formats.h"
+#include "settings/resources.h"
 #include "table/formats.h"
 #include "table/table_scan.h"
 

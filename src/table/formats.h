@@ -1,8 +1,8 @@
 // From a table's description to the code that reads and writes its files.
 #pragma once
 
-#include "base/table.h"
 #include "format/format.h"
+#include "model/table.h"
 
 namespace skep {
 

@@ -4,9 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "format/losses.h"
 #include "format/narrowing.h"
 #include "format/orc/orc_files.h"
@@ -14,8 +12,10 @@
 #include "format/vectors.h"
 #include "fs/trees.h"
 #include "functions/cast.h"
+#include "settings/resources.h"
 #include "table/formats.h"
 #include "table/stored_columns.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

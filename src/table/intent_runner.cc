@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

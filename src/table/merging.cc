@@ -8,8 +8,6 @@
 #include <duckdb/main/connection.hpp>
 #include <duckdb/main/database.hpp>
 
-#include "base/refused_settings.h"
-#include "base/resources.h"
 #include "format/losses.h"
 #include "format/orc/orc_files.h"
 #include "format/text/whole_lines.h"
@@ -17,6 +15,8 @@
 #include "fs/paths.h"
 #include "layout/file_names.h"
 #include "layout/storage_formats.h"
+#include "settings/refused_settings.h"
+#include "settings/resources.h"
 #include "table/acid_scan.h"
 #include "table/acid_writers.h"
 #include "table/formats.h"

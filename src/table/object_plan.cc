@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/process.h"
-#include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/file_names.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

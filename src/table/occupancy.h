@@ -6,9 +6,9 @@
 #include <mutex>
 #include <set>
 
-#include "base/settings.h"
 #include "fs/real_paths.h"
 #include "metastore/catalog.h"
+#include "settings/settings.h"
 
 namespace skep {
 

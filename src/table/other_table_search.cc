@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/storage_formats.h"
+#include "settings/resources.h"
 #include "skep/error.h"
 
 namespace skep {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/table.h"
 #include "fs/tree_listing.h"
+#include "model/table.h"
 
 namespace skep {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/column_writer.h"
+#include "types/column_writer.h"
 
 namespace skep {
 

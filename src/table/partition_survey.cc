@@ -7,12 +7,12 @@
 #include <fmt/format.h>
 
 #include "base/process.h"
-#include "base/resources.h"
 #include "base/strings.h"
 #include "fs/data_names.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/partition_name.h"
+#include "settings/resources.h"
 #include "table/adoption.h"
 
 namespace skep {

@@ -4,12 +4,12 @@
 #include <map>
 #include <set>
 
-#include "base/resources.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/bucket_filter.h"
 #include "layout/file_names.h"
 #include "layout/other_tables.h"
+#include "settings/resources.h"
 #include "table/acid_files.h"
 #include "table/formats.h"
 #include "table/splits.h"

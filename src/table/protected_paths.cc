@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/resources.h"
 #include "fs/paths.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

@@ -6,14 +6,14 @@
 
 #include <fmt/format.h>
 
-#include "base/authors.h"
 #include "base/failures.h"
-#include "base/resources.h"
 #include "base/secrets.h"
 #include "fs/file_descriptor.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/file_names.h"
+#include "model/authors.h"
+#include "settings/resources.h"
 #include "table/intent_runner.h"
 
 namespace skep {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/table.h"
+#include "model/table.h"
 #include "skep/doctor.h"
 #include "table/partition_survey.h"
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "base/row_change.h"
+#include "model/row_change.h"
 #include "table/formats.h"
 
 namespace skep {

@@ -8,7 +8,7 @@
 
 namespace skep {
 
-// Batches are as base/row_change.h describes, and so come to one lane, in order.
+// Batches are as model/row_change.h describes, and so come to one lane, in order.
 class RowChangeSink final : public RowSink {
  public:
   // `spec` is for the new rows, with every partition column dynamic.

@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/skew_directories.h"
 #include "layout/storage_formats.h"
+#include "settings/resources.h"
 #include "table/adoption.h"
 #include "table/other_table_search.h"
 

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "base/resources.h"
+#include "settings/resources.h"
 
 namespace skep {
 namespace {

@@ -3,9 +3,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/resources.h"
 #include "fs/trees.h"
 #include "fs/uploading_file.h"
+#include "settings/resources.h"
 
 namespace skep {
 

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
-#include "base/scan_columns.h"
 #include "format/losses.h"
 #include "format/narrowing.h"
 #include "format/vectors.h"
@@ -13,6 +11,8 @@
 #include "functions/cast.h"
 #include "layout/partition_name.h"
 #include "layout/storage_formats.h"
+#include "model/scan_columns.h"
+#include "settings/resources.h"
 #include "table/acid_scan.h"
 #include "table/formats.h"
 #include "table/hidden_values.h"

@@ -5,16 +5,16 @@
 
 #include <fmt/format.h>
 
-#include "base/refused_settings.h"
 #include "base/strings.h"
-#include "base/text_dictionary.h"
 #include "fs/paths.h"
 #include "layout/buckets.h"
 #include "layout/file_names.h"
 #include "layout/partition_name.h"
 #include "layout/skew_directories.h"
+#include "settings/refused_settings.h"
 #include "table/acid_writers.h"
 #include "table/formats.h"
+#include "types/text_dictionary.h"
 
 namespace skep {
 

@@ -4,13 +4,13 @@
 #include <map>
 #include <set>
 
-#include "base/datetime.h"
 #include "base/strings.h"
 #include "fs/data_names.h"
 #include "fs/paths.h"
 #include "layout/partition_name.h"
 #include "table/adoption.h"
 #include "table/partition_survey.h"
+#include "types/datetime.h"
 
 namespace skep {
 namespace {

@@ -1,6 +1,6 @@
 #include "table/verification.h"
 
-#include "base/resources.h"
+#include "settings/resources.h"
 #include "skep/error.h"
 #include "table/formats.h"
 

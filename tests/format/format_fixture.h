@@ -5,10 +5,10 @@
 #include <duckdb/main/database.hpp>
 #include <gtest/gtest.h>
 
-#include "base/value_text.h"
 #include "format/format.h"
 #include "format/vectors.h"
 #include "temp_directory.h"
+#include "types/value_text.h"
 
 namespace skep {
 

@@ -1,9 +1,9 @@
 // The steps before and after DuckDB's part.
 #include <gtest/gtest.h>
 
-#include "base/value_text.h"
 #include "functions/calls.h"
 #include "functions/cast.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <gtest/gtest.h>
 
-#include "base/datetime.h"
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "functions/cast.h"
 #include "skep/error.h"
+#include "types/datetime.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

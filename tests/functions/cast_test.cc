@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "base/value_text.h"
 #include "functions/calls.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

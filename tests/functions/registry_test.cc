@@ -8,10 +8,10 @@
 #include <gtest/gtest.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "functions/calls.h"
 #include "functions/cast.h"
 #include "skep/error.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

@@ -1,9 +1,9 @@
 // Import may refuse a file, but the types that it infers hold every value in it.
 #include <fstream>
 
-#include "base/settings.h"
 #include "fuzz/properties.h"
 #include "import/source.h"
+#include "settings/settings.h"
 #include "temp_directory.h"
 
 namespace skep::fuzz {

@@ -2,12 +2,12 @@
 #include <deque>
 #include <vector>
 
-#include "base/column_writer.h"
 #include "functions/date_reader.h"
 #include "functions/format_string.h"
 #include "functions/number_pattern.h"
 #include "functions/regex.h"
 #include "fuzz/properties.h"
+#include "types/column_writer.h"
 
 namespace skep::fuzz {
 namespace {

@@ -2,10 +2,10 @@
 #include <optional>
 #include <vector>
 
-#include "base/value_text.h"
 #include "format/format.h"
 #include "format/vectors.h"
 #include "fuzz/properties.h"
+#include "types/value_text.h"
 
 namespace skep::fuzz {
 namespace {

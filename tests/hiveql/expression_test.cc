@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "base/value_text.h"
 #include "hiveql/parse_fixture.h"
+#include "types/value_text.h"
 
 namespace skep {
 namespace {

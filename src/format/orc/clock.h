@@ -4,9 +4,9 @@
 #include <atomic>
 #include <cstdint>
 
-#include "base/datetime.h"
-#include "base/time_zone.h"
 #include "base/warnings.h"
+#include "types/datetime.h"
+#include "types/time_zone.h"
 
 namespace skep::orc_format {
 

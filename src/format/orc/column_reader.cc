@@ -9,10 +9,10 @@
 #include <duckdb/common/vector_operations/vector_operations.hpp>
 #include <orc/Exceptions.hh>
 
-#include "base/utf8.h"
 #include "format/narrowing.h"
 #include "functions/cast.h"
 #include "functions/kernel.h"
+#include "types/utf8.h"
 
 namespace skep::orc_format {
 namespace {

@@ -8,10 +8,10 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "format/orc/file_assembler.h"
 #include "format/orc/orc_files.h"
 #include "format/orc/types.h"
+#include "settings/resources.h"
 #include "skep/error.h"
 
 namespace skep {

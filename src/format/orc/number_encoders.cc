@@ -4,10 +4,10 @@
 #include <cstring>
 #include <limits>
 
-#include "base/decimal.h"
 #include "format/orc/column_encoder.h"
 #include "format/orc/fields.h"
 #include "format/orc/types.h"
+#include "types/decimal.h"
 
 namespace skep::orc_format {
 namespace {

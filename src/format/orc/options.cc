@@ -9,8 +9,8 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "skep/error.h"
+#include "types/value_text.h"
 
 namespace skep::orc_format {
 namespace {

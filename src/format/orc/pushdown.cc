@@ -4,9 +4,9 @@
 #include <cmath>
 #include <optional>
 
-#include "base/utf8.h"
 #include "format/orc/clock.h"
 #include "format/orc/types.h"
+#include "types/utf8.h"
 
 namespace skep::orc_format {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "base/decimal.h"
 #include "format/orc/fields.h"
+#include "types/decimal.h"
 
 namespace skep::orc_format {
 namespace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text_dictionary.h"
-#include "base/utf8.h"
 #include "format/orc/column_encoder.h"
 #include "format/orc/fields.h"
+#include "types/text_dictionary.h"
+#include "types/utf8.h"
 
 namespace skep::orc_format {
 namespace {

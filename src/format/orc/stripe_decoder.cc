@@ -7,9 +7,9 @@
 
 #include <orc/Exceptions.hh>
 
-#include "base/decimal.h"
 #include "format/orc/clock.h"
 #include "format/orc/run_readers.h"
+#include "types/decimal.h"
 
 namespace skep::orc_format {
 namespace {

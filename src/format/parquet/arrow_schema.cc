@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "base/value_text.h"
+#include "types/value_text.h"
 
 namespace skep::parquet {
 namespace {

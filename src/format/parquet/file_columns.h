@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/settings.h"
 #include "format/format.h"
 #include "fs/file_system.h"
+#include "settings/settings.h"
 #include "skep/type.h"
 
 namespace skep {

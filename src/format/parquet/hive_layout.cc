@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "base/decimal.h"
 #include "base/strings.h"
 #include "skep/error.h"
+#include "types/decimal.h"
 
 namespace skep::parquet {
 namespace {

@@ -3,11 +3,11 @@
 #include <cstring>
 #include <utility>
 
-#include "base/datetime.h"
-#include "base/value_text.h"
 #include "format/narrowing.h"
 #include "format/parquet/int96.h"
 #include "functions/cast.h"
+#include "types/datetime.h"
+#include "types/value_text.h"
 
 namespace skep::parquet {
 namespace {

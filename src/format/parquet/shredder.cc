@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
-#include "base/datetime.h"
 #include "format/parquet/hive_layout.h"
 #include "format/parquet/int96.h"
 #include "skep/error.h"
+#include "types/datetime.h"
 
 namespace skep::parquet {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/decimal.h"
 #include "format/parquet/int96.h"
+#include "types/decimal.h"
 
 namespace skep::parquet {
 namespace {

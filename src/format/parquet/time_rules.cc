@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "base/datetime.h"
 #include "base/strings.h"
 #include "format/parquet/int96.h"
 #include "skep/error.h"
+#include "types/datetime.h"
 
 namespace skep::parquet {
 namespace {

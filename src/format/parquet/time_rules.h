@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "base/settings.h"
 #include "format/parquet/footer.h"
+#include "settings/settings.h"
 
 namespace skep::parquet {
 

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "base/settings.h"
+#include "settings/settings.h"
 
 namespace skep::text {
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "format/text/csv_fields.h"
 #include "format/text/line_encoder.h"
 #include "functions/characters.h"
+#include "types/value_text.h"
 
 namespace skep::text {
 namespace {

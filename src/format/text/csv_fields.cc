@@ -1,6 +1,6 @@
 #include "format/text/csv_fields.h"
 
-#include "base/utf8.h"
+#include "types/utf8.h"
 
 namespace skep::text {
 

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "format/losses.h"
 #include "format/text/line_encoder.h"
+#include "types/value_text.h"
 
 namespace skep::text {
 namespace {

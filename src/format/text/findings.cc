@@ -7,14 +7,14 @@
 
 #include <fmt/format.h>
 
-#include "base/datetime.h"
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/utf8.h"
-#include "base/value_text.h"
 #include "format/narrowing.h"
 #include "format/text/java_values.h"
 #include "functions/characters.h"
+#include "types/datetime.h"
+#include "types/decimal.h"
+#include "types/utf8.h"
+#include "types/value_text.h"
 
 namespace skep::text {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "format/text/findings.h"
+#include "types/value_text.h"
 
 namespace skep::text {
 namespace {

@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/utf8.h"
 #include "format/text/header_rows.h"
 #include "format/text/utf8_block.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep::text {
 namespace {

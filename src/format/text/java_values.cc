@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/utf8.h"
-#include "base/value_text.h"
 #include "format/text/time_cursor.h"
 #include "functions/cast.h"
+#include "types/decimal.h"
+#include "types/utf8.h"
+#include "types/value_text.h"
 
 namespace skep::text {
 namespace {

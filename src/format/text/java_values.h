@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "base/column_writer.h"
 #include "format/text/dialect.h"
+#include "types/column_writer.h"
 
 namespace skep::text {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "base/decimal.h"
-#include "base/value_text.h"
 #include "format/text/json_keys.h"
 #include "format/text/line_encoder.h"
 #include "functions/characters.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep::text {
 namespace {

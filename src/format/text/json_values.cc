@@ -5,12 +5,12 @@
 
 #include <fmt/format.h>
 
-#include "base/datetime.h"
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/value_text.h"
 #include "format/text/java_values.h"
 #include "functions/characters.h"
+#include "types/datetime.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep::text {
 namespace {

@@ -10,8 +10,8 @@
 #include <limits>
 #include <string_view>
 
-#include "base/datetime.h"
 #include "skep/column.h"
+#include "types/datetime.h"
 
 namespace skep::text {
 

@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/utf8.h"
-#include "base/value_text.h"
 #include "format/text/line_encoder.h"
 #include "functions/regex.h"
 #include "skep/error.h"
+#include "types/utf8.h"
+#include "types/value_text.h"
 
 namespace skep::text {
 namespace {

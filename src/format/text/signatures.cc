@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "base/utf8.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep::text {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <span>
 
-#include "base/decimal.h"
 #include "base/strings.h"
+#include "types/decimal.h"
 
 namespace skep::text {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "base/datetime.h"
+#include "types/datetime.h"
 
 namespace skep::text {
 

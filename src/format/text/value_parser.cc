@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/decimal.h"
-#include "base/utf8.h"
-#include "base/value_text.h"
 #include "format/text/java_values.h"
 #include "format/text/plain_values.h"
 #include "functions/cast.h"
+#include "types/decimal.h"
+#include "types/utf8.h"
+#include "types/value_text.h"
 
 namespace skep::text {
 

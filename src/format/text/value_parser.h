@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/column_writer.h"
 #include "format/text/dialect.h"
 #include "format/text/line_splitter.h"
+#include "types/column_writer.h"
 
 namespace skep::text {
 

@@ -9,8 +9,8 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "base/strings.h"
+#include "settings/resources.h"
 
 namespace skep::hms {
 namespace {

@@ -5,14 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "base/shown_properties.h"
-#include "base/translated_table.h"
 #include "fs/paths.h"
 #include "layout/acid_names.h"
 #include "layout/partition_name.h"
 #include "metastore/thrift/constraints.h"
 #include "metastore/thrift/descriptions.h"
 #include "metastore/thrift/transaction_calls.h"
+#include "model/shown_properties.h"
+#include "model/translated_table.h"
 
 namespace skep::hms {
 namespace {

@@ -1,8 +1,8 @@
 // A table's constraints as the protocol has them: a list for each kind, with a row for each column.
 #pragma once
 
-#include "base/table.h"
 #include "metastore/thrift/wire.h"
+#include "model/table.h"
 
 namespace skep::hms {
 

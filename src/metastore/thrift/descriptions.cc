@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "base/shown_properties.h"
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "hiveql/parser.h"
 #include "hiveql/qualify_tables.h"
 #include "layout/partition_name.h"
+#include "model/shown_properties.h"
 #include "skep/error.h"
 
 namespace skep::hms {

@@ -7,8 +7,8 @@
 
 #include <span>
 
-#include "base/table.h"
 #include "metastore/thrift/wire.h"
+#include "model/table.h"
 
 namespace skep::hms {
 

@@ -3,9 +3,9 @@
 
 #include <span>
 
-#include "base/table.h"
 #include "layout/write_ids.h"
 #include "metastore/thrift/connection.h"
+#include "model/table.h"
 
 namespace skep::hms {
 

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "base/process.h"
-#include "base/settings.h"
 #include "base/strings.h"
 #include "server/hiveserver/statement_traits.h"
+#include "settings/settings.h"
 
 namespace skep::server::hiveserver {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "base/resources.h"
+#include "settings/resources.h"
 
 namespace skep::server::hiveserver {
 namespace {

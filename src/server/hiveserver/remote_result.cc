@@ -4,13 +4,13 @@
 #include <cstring>
 #include <thread>
 
-#include "base/decimal.h"
-#include "base/value_text.h"
 #include "server/hiveserver/failure.h"
 #include "server/hiveserver/protocol.h"
 #include "server/hiveserver/row_encoding.h"
 #include "server/hiveserver/wire_types.h"
 #include "server/thrift_message.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep::server::hiveserver {
 namespace {

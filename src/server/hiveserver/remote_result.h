@@ -4,9 +4,9 @@
 #include <functional>
 #include <memory>
 
-#include "base/column_writer.h"
 #include "skep/skep.h"
 #include "thrift/hiveserver_wire/HiveServer.h"
+#include "types/column_writer.h"
 
 namespace skep::server::hiveserver {
 

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <type_traits>
 
-#include "base/utf8.h"
-#include "base/value_text.h"
+#include "types/utf8.h"
+#include "types/value_text.h"
 
 namespace skep::server::hiveserver {
 namespace {

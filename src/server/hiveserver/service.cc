@@ -5,12 +5,12 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "metastore/metastore.h"
 #include "server/hiveserver/catalog_calls.h"
 #include "server/hiveserver/sessions.h"
 #include "server/hiveserver/statement_traits.h"
 #include "server/hiveserver/wire_types.h"
+#include "settings/resources.h"
 #include "thrift/hiveserver_wire/HiveServer.h"
 
 namespace skep::server::hiveserver {

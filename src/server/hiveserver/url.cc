@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/settings.h"
 #include "base/strings.h"
+#include "settings/settings.h"
 #include "skep/error.h"
 
 namespace skep::server::hiveserver {

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "fs/trees.h"
 #include "server/metastore/partition_lookup.h"
+#include "settings/resources.h"
 #include "table/adoption.h"
 #include "table/locking.h"
 #include "table/partitions.h"

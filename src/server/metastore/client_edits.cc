@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include "base/column_statistics.h"
-#include "base/resources.h"
 #include "fs/trees.h"
 #include "hiveql/parser.h"
 #include "metastore/thrift/constraints.h"
+#include "model/column_statistics.h"
+#include "settings/resources.h"
 #include "table/splits.h"
 
 namespace skep::hms {

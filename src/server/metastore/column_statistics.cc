@@ -1,9 +1,9 @@
 #include "server/metastore/column_statistics.h"
 
-#include "base/datetime.h"
-#include "base/decimal.h"
 #include "base/strings.h"
-#include "base/value_text.h"
+#include "types/datetime.h"
+#include "types/decimal.h"
+#include "types/value_text.h"
 
 namespace skep::hms {
 namespace {

@@ -1,8 +1,8 @@
-// One column's statistics as the protocol has them, from and to those of base/column_statistics.h.
+// One column's statistics as the protocol has them, from and to those of model/column_statistics.h.
 #pragma once
 
-#include "base/table.h"
 #include "metastore/thrift/wire.h"
+#include "model/table.h"
 
 namespace skep::hms {
 

@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
-#include "base/shown_properties.h"
 #include "base/strings.h"
 #include "layout/partition_name.h"
+#include "model/shown_properties.h"
 #include "skep/error.h"
 
 namespace skep::hms {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/table.h"
 #include "layout/partition_key.h"
+#include "model/table.h"
 
 namespace skep::hms {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "base/column_statistics.h"
 #include "base/strings.h"
 #include "layout/partition_name.h"
 #include "metastore/thrift/descriptions.h"
+#include "model/column_statistics.h"
 
 namespace skep::hms {
 

@@ -1,7 +1,7 @@
 // Calls on column statistics. Those of files and rows travel with tables and partitions.
 
-#include "base/column_statistics.h"
 #include "base/strings.h"
+#include "model/column_statistics.h"
 #include "server/metastore/column_statistics.h"
 #include "server/metastore/methods.h"
 #include "server/metastore/partition_lookup.h"

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/column_statistics.h"
 #include "base/name_patterns.h"
-#include "base/shown_properties.h"
 #include "base/strings.h"
 #include "metastore/thrift/descriptions.h"
+#include "model/column_statistics.h"
+#include "model/shown_properties.h"
 #include "server/metastore/filter.h"
 #include "server/metastore/methods.h"
 

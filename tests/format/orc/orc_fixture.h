@@ -7,12 +7,12 @@
 
 #include <orc/OrcFile.hh>
 
-#include "base/datetime.h"
 #include "format/assertions.h"
 #include "format/format_fixture.h"
 #include "format/orc/fields.h"
 #include "format/orc/protobuf.h"
 #include "format/orc/types.h"
+#include "types/datetime.h"
 
 namespace skep {
 

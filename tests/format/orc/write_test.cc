@@ -5,8 +5,8 @@
 #include <numeric>
 #include <thread>
 
-#include "base/decimal.h"
 #include "format/orc/orc_fixture.h"
+#include "types/decimal.h"
 
 namespace skep {
 namespace {

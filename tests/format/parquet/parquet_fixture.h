@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "base/datetime.h"
 #include "format/assertions.h"
 #include "format/format_fixture.h"
 #include "format/parquet/encoder.h"
 #include "format/parquet/footer.h"
+#include "types/datetime.h"
 
 namespace skep {
 

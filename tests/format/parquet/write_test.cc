@@ -1,10 +1,10 @@
 #include <cmath>
 #include <thread>
 
-#include "base/decimal.h"
 #include "base/strings.h"
 #include "format/parquet/hive_layout.h"
 #include "parquet_fixture.h"
+#include "types/decimal.h"
 
 namespace skep {
 namespace {

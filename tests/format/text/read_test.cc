@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "base/datetime.h"
-#include "base/decimal.h"
 #include "base/strings.h"
 #include "format/text/line_blocks.h"
 #include "format/text/plain_values.h"
 #include "text_fixture.h"
+#include "types/datetime.h"
+#include "types/decimal.h"
 
 namespace skep {
 namespace {

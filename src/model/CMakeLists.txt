@@ -1,0 +1,1 @@
+skep_library(model USES skep_settings)

@@ -1,0 +1,1 @@
+skep_library(settings USES skep_types)
