@@ -396,7 +396,7 @@ Value CastValue(const Value& value, const Type& from, const Type& to, const Time
 }
 
 void AddConversions(Family family) {
-  constexpr Text kHelp = "Casts x to this type.";
+  constexpr Text kHelp = "Casts x to the type of the same name.";
   family.Scalar("boolean udftoboolean", "boolean(x)", kHelp, CastTo(kBoolean));
   family.Scalar("tinyint udftobyte", "tinyint(x)", kHelp, CastTo(kTinyInt));
   family.Scalar("smallint udftoshort", "smallint(x)", kHelp, CastTo(kSmallInt));

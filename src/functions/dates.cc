@@ -224,7 +224,7 @@ void AddParts(Family& family) {
 }
 
 void AddUnits(Family& family) {
-  constexpr Text kFloor = "The start of that unit. Also written FLOOR(time TO unit).";
+  constexpr Text kFloor = "The time rounded down to this unit. Also written FLOOR(time TO unit).";
   family.Scalar("floor_year", "floor_year(time)", kFloor, Flooring(FloorToMonths<12>));
   family.Scalar("floor_quarter", "floor_quarter(time)", kFloor, Flooring(FloorToMonths<3>));
   family.Scalar("floor_month", "floor_month(time)", kFloor, Flooring(FloorToMonths<1>));
@@ -236,7 +236,7 @@ void AddUnits(Family& family) {
   family.Scalar("floor_second", "floor_second(time)", kFloor,
                 Flooring(FloorToNanos<kNanosPerSecond>));
 
-  constexpr Text kInterval = "An interval of n such units.";
+  constexpr Text kInterval = "An interval of n of these units.";
   family.Scalar("internal_interval_year", "INTERVAL (n) YEAR", kInterval,
                 IntervalOf(kIntervalYearMonth, 12));
   family.Scalar("internal_interval_month", "INTERVAL (n) MONTH", kInterval,

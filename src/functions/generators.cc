@@ -125,7 +125,7 @@ void AddGenerators(Family family) {
   family.Table("inline", "inline(array of structs)", "A row for each struct.", BindInline);
   family.Table("replicate_rows", "replicate_rows(n, a, ...)", "n rows, each of all the arguments.",
                BindReplicate);
-  family.Table("stack", "stack(n, a, ...)", "Deals the values out into n rows.", BindStack);
+  family.Table("stack", "stack(n, a, ...)", "Splits the values into n rows, in order.", BindStack);
 }
 
 }  // namespace skep

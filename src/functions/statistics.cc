@@ -216,9 +216,9 @@ void AddStatistics(Family family) {
                    Regression(Correlation));
   family.Aggregate("regr_count", "regr_count(y, x)", "The number of pairs with no NULL.",
                    BindPaired);
-  family.Aggregate("regr_avgx", "regr_avgx(y, x)", "The mean of x over those pairs.",
+  family.Aggregate("regr_avgx", "regr_avgx(y, x)", "The mean of x over the pairs with no NULL.",
                    PairedMean(1));
-  family.Aggregate("regr_avgy", "regr_avgy(y, x)", "The mean of y over those pairs.",
+  family.Aggregate("regr_avgy", "regr_avgy(y, x)", "The mean of y over the pairs with no NULL.",
                    PairedMean(0));
   family.Aggregate("regr_sxx", "regr_sxx(y, x)", "The sum of x's squared deviations.",
                    Regression([](const Moments& of) { return MaybeDouble(of.xx); }));

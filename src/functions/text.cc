@@ -362,7 +362,7 @@ void AddText(Family family) {
   family.Scalar("replace", "replace(text, old, new)", "Replaces every occurrence of old.",
                 Fixed({kString, kString, kString}, kString, Strict(AppendReplaced)));
   family.Scalar("translate", "translate(text, from, to)",
-                "Swaps each character in from for the one at its place in to, or drops it.",
+                "Replaces the nth character of 'from' with the nth of 'to', if any, or deletes it.",
                 Fixed({kString, kString, kString}, kString, Strict(AppendTranslated)));
   family.Scalar("instr", "instr(text, part)", "Where part first occurs, from 1, or 0.",
                 Fixed({kString, kString}, kInt,

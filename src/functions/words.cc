@@ -82,7 +82,7 @@ BoundFunction BindSentences(const Call& call) {
 
 void AddWords(Family family) {
   family.Scalar("levenshtein", "levenshtein(a, b)",
-                "The fewest insertions, deletions and swaps of characters that turn a into b.",
+                "The fewest insertions, deletions and substitutions that turn a into b.",
                 Fixed({kString, kString}, kInt, EditDistanceKernel()));
   family.Scalar("soundex", "soundex(text)", "The Soundex code of an English name.",
                 Fixed({kString}, kString, Strict(AppendSoundex)));

@@ -18,16 +18,15 @@ namespace {
 
 constexpr std::string_view kIntroduction = R"(# Functions
 
-Every function and operator that a query can call. Results follow Hive 3.1. A NULL argument gives
+This page lists every built-in function and operator. Results follow Hive 3.1. A NULL argument gives
 NULL unless the entry says otherwise, and aggregates skip NULLs. Every aggregate also works with
 `OVER`.
 
-Regular expressions and date patterns use Java's syntax. A session can add
-[macros](scripts-and-macros.md#macros). Missing are `reflect2`, `current_groups`, `bloom_filter`,
-`matchpath`, and the functions that Hive keeps for its own plans and tests.
+Regular expressions and date patterns use Java's syntax. To define your own functions, use
+[macros](scripts-and-macros.md#macros). Skep does not have Hive's `reflect2`, `current_groups`,
+`bloom_filter` and `matchpath`, or the functions that Hive uses only in its own plans and tests.
 
-This page is made from the registry in `src/functions/`. To refresh it, run `functions_test` with
-`SKEP_UPDATE_DOCS=1`.
+<!-- Generated. To refresh this page, run `functions_test` with `SKEP_UPDATE_DOCS=1`. -->
 )";
 
 std::string Cell(std::string_view text) {
