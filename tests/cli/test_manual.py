@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its order of folders holds."""
 
+import contextlib
 import os
 import re
 import subprocess
@@ -36,11 +37,64 @@ def test_the_statements_of_a_page_run_in_order(skep, page):
     skep.sql(script.replace("'/data/", f"'{skep.directory}/data/"))
 
 
-def test_the_readmes_query_gives_the_average(skep):
-    (script,) = re.findall(r'(?s)build/skep [^\n]*-e "(.*?)"', PAGES[0].read_text())
-    lines = skep.sql(script)
-    assert lines[0] == "87.0"
-    assert any("partitions: 1 of 2" in line for line in lines)
+def transcript(page):
+    """Each block of shell commands, with the block of text right after it, or else ""."""
+    block = r"```{}\n((?:(?!```).*\n)*)```\n"
+    return re.findall(rf"{block.format('sh')}(?:\n{block.format('text')})?", page.read_text())
+
+
+def run_on_terminal(skep, commands):
+    """What a reader who pastes the commands sees. They must succeed."""
+    environment = {**skep.environment, "LC_ALL": "C"}
+    environment["PATH"] = f"{skep.directory / 'build'}:{environment['PATH']}"
+    del environment["SKEP_WAREHOUSE"]
+    screen, terminal = os.openpty()
+    with subprocess.Popen(
+        ["bash", "-ec", commands],
+        cwd=skep.directory,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=terminal,
+        stderr=terminal,
+    ) as shell:
+        os.close(terminal)
+        printed = b""
+        # Reading fails with EIO once the last writer has closed the terminal.
+        with open(screen, "rb", buffering=0) as output, contextlib.suppress(OSError):
+            while chunk := output.read(4096):
+                printed += chunk
+    assert shell.returncode == 0, printed.decode()
+    return printed.decode()
+
+
+def comparable(output):
+    """Leaves out trailing spaces, and the sizes of files, which vary with the ORC writer."""
+    return [re.sub(r"bytes: \d+", "bytes: N", line).rstrip() for line in output.splitlines()]
+
+
+def check_transcript(skep, steps):
+    assert any(shown for _, shown in steps)
+    (skep.directory / "build").mkdir()
+    (skep.directory / "build/skep").symlink_to(skep.program)
+    for commands, shown in steps:
+        assert comparable(run_on_terminal(skep, commands)) == comparable(shown), commands
+
+
+def test_the_tutorial_prints_what_it_shows(skep):
+    check_transcript(skep, transcript(ROOT / "docs/tutorial.md"))
+
+
+def test_the_readmes_example_prints_what_it_shows(skep):
+    steps = transcript(ROOT / "README.md")
+    check_transcript(skep, [step for step in steps if step[0].startswith("build/skep")])
+
+
+def test_the_command_line_page_has_every_synopsis(skep):
+    usage = skep.run("--help").stdout.split("\n\n")[0].removeprefix("Usage:")
+    synopses = [line.strip().split("  ")[0] for line in usage.splitlines()]
+    assert len(synopses) > 1
+    page = (ROOT / "docs/command-line.md").read_text().replace("\\|", "|")
+    assert [synopsis for synopsis in synopses if f"`{synopsis}`" not in page] == []
 
 
 @pytest.mark.unsanitized("the Python package is not built with sanitizers")
