@@ -162,20 +162,6 @@ void DescribeField(const std::string& name, const std::string& format,
   Holdings<ArrowSchema>::GiveTo(std::move(holdings), out);
 }
 
-// Each byte that is no part of a character becomes U+FFFD.
-std::string AsValidUtf8(std::string_view text) {
-  std::string valid;
-  while (!text.empty()) {
-    std::size_t size = 1;
-    while (size <= 4 && !IsValidUtf8(text.substr(0, size))) {
-      ++size;
-    }
-    valid += size <= 4 ? text.substr(0, size) : "\xEF\xBF\xBD";
-    text.remove_prefix(size <= 4 ? size : 1);
-  }
-  return valid;
-}
-
 }  // namespace
 
 class ArrowBatchBuilder::Column {
@@ -411,7 +397,7 @@ class ArrowBatchBuilder::Column {
         text = changed;
       }
       if (!IsValidUtf8(text)) {
-        changed = AsValidUtf8(text);
+        changed = AsValidUtf8(std::string(text));
         text = changed;
         lost_bytes_ = true;
       }

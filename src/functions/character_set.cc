@@ -8,6 +8,7 @@
 
 #include "base/strings.h"
 #include "functions/characters.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

@@ -81,31 +81,6 @@ bool WordHasCasedLetter(std::string_view text, bool backwards) {
 
 }  // namespace
 
-std::string_view TakeCharacter(std::string_view& text) {
-  const std::string_view character = FirstCharacters(text, 1);
-  text.remove_prefix(character.size());
-  return character;
-}
-
-std::optional<std::int32_t> CodePointOf(std::string_view character) {
-  std::int32_t code_point = 0;
-  const auto size = utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(character.data()),
-                                     std::ssize(character), &code_point);
-  return size == std::ssize(character) ? std::optional(code_point) : std::nullopt;
-}
-
-void AppendCodePoint(std::string& out, std::int32_t code_point) {
-  std::uint8_t bytes[4];
-  out.append(bytes, bytes + utf8proc_encode_char(code_point, bytes));
-}
-
-std::optional<std::int32_t> JoinSurrogates(std::int32_t high, std::int32_t low) {
-  if ((high & ~0x3FF) != kFirstSurrogate || (low & ~0x3FF) != kFirstLowSurrogate) {
-    return std::nullopt;
-  }
-  return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
-}
-
 std::int32_t SimpleUpperCase(std::int32_t code_point) {
   return MapCase(code_point, utf8proc_toupper);
 }

@@ -11,9 +11,6 @@
 
 namespace skep {
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-inline constexpr std::string_view kReplacementCharacter = "\xEF\xBF\xBD";
-
 // Cheap to copy, and safe to share between threads.
 class Charset {
  public:

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "functions/characters.h"
 #include "functions/charset.h"
 #include "functions/families.h"
 #include "types/utf8.h"

@@ -93,9 +93,8 @@ std::string FormatInteger(const FormatConversion& conversion, const ColumnView& 
     if (value < 0 || value > 0x10FFFF) {
       ThrowInvalidArgument("printf", fmt::format("no character has the code {}", value));
     }
-    const bool surrogate = value >= kFirstSurrogate && value <= kLastSurrogate;
     std::string character;
-    AppendCodePoint(character, surrogate ? '?' : static_cast<std::int32_t>(value));
+    AppendCodePoint(character, static_cast<std::int32_t>(value));
     return character;
   }
   if (conversion.kind() == 'd') {

@@ -1,5 +1,4 @@
 // printf and format_number.
-#include "functions/characters.h"
 #include "functions/families.h"
 #include "functions/format_string.h"
 #include "functions/number_pattern.h"

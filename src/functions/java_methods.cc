@@ -12,6 +12,7 @@
 #include "functions/families.h"
 #include "functions/java.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 #include "types/value_text.h"
 
 namespace skep {

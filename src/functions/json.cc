@@ -1,10 +1,9 @@
 #include "functions/json.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
-#include "functions/characters.h"
+#include "types/utf8.h"
 #include "types/value_text.h"
 
 namespace skep {
@@ -14,15 +13,6 @@ using Text = std::string_view;
 
 constexpr int kMaxDepth = 1000;
 
-std::optional<std::int32_t> ReadUnicodeEscape(Text text) {
-  std::uint16_t unit = 0;
-  if (!text.starts_with("\\u") || text.size() < 6 ||
-      std::from_chars(text.data() + 2, text.data() + 6, unit, 16).ptr != text.data() + 6) {
-    return std::nullopt;
-  }
-  return unit;
-}
-
 // Each of these gives the size of the token that `text` starts with, or 0.
 std::size_t StringSize(Text text) {
   for (std::size_t i = 1; i < text.size(); ++i) {
@@ -30,7 +20,7 @@ std::size_t StringSize(Text text) {
       return i + 1;
     }
     if (text[i] == '\\') {
-      if (text.substr(i).starts_with("\\u") && !ReadUnicodeEscape(text.substr(i))) {
+      if (Text rest = text.substr(i); rest.starts_with("\\u") && !TakeUnicodeEscape(rest)) {
         return 0;
       }
       ++i;
@@ -79,14 +69,8 @@ void AppendUnescaped(std::string& out, Text text) {
   for (std::size_t at = 0; (at = text.find('\\')) != Text::npos;) {
     out += text.substr(0, at);
     text.remove_prefix(at);
-    if (std::optional<std::int32_t> code = ReadUnicodeEscape(text)) {
-      text.remove_prefix(6);
-      const std::int32_t low = ReadUnicodeEscape(text).value_or(0);
-      if (const std::optional<std::int32_t> joined = JoinSurrogates(*code, low)) {
-        code = joined;
-        text.remove_prefix(6);
-      }
-      AppendCodePoint(out, *code >= kFirstSurrogate && *code <= kLastSurrogate ? '?' : *code);
+    if (const std::optional<std::int32_t> code_point = TakeUnicodeEscape(text)) {
+      AppendCodePoint(out, *code_point);
     } else {
       const std::size_t index = kLetters.find(text[1]);
       out += index != Text::npos ? kControls[index] : text[1];

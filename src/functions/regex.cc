@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -11,7 +12,6 @@
 #include <pcre2.h>
 
 #include "base/strings.h"
-#include "functions/characters.h"
 #include "functions/regex_syntax.h"
 #include "skep/error.h"
 #include "types/utf8.h"
@@ -69,7 +69,7 @@ class MendedText {
       if (CodePointOf(character)) {
         copy_ += character;
       } else {
-        copy_ += "\uFFFD";
+        copy_ += kReplacementCharacter;
         marks_.push_back({copy_.size(), at});
       }
     }
@@ -90,7 +90,7 @@ class MendedText {
   // The first byte, and as many of the continuation bytes after it as it calls for.
   static std::string_view FirstSequence(std::string_view text) {
     const auto lead = static_cast<unsigned char>(text[0]);
-    const std::size_t size = lead < 0xC2 || lead > 0xF4 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+    const std::size_t size = lead < 0xC2 || lead > 0xF4 ? 1 : std::countl_one(lead);
     return size == 1 ? text.substr(0, 1) : FirstCharacters(text.substr(0, size), 1);
   }
 

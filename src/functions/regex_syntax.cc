@@ -9,8 +9,8 @@
 
 #include "base/strings.h"
 #include "functions/character_set.h"
-#include "functions/characters.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

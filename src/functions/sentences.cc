@@ -6,6 +6,7 @@
 #include <utf8proc.h>
 
 #include "functions/characters.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

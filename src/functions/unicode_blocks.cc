@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/strings.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

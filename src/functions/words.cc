@@ -4,6 +4,7 @@
 #include "functions/characters.h"
 #include "functions/families.h"
 #include "functions/sentences.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "functions/characters.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {

@@ -137,18 +137,6 @@ void PairParentheses(std::vector<Token>& tokens) {
   }
 }
 
-// `character` is one character of valid UTF-8.
-unsigned CodePoint(std::string_view character) {
-  unsigned code = static_cast<unsigned char>(character.front());
-  if (character.size() > 1) {
-    code &= 0xFFU >> (character.size() + 1);
-  }
-  for (const char c : character.substr(1)) {
-    code = (code << 6) | (c & 0x3F);
-  }
-  return code;
-}
-
 Error DescribeCharacter(std::string_view character) {
   const auto error = [](const std::string& message, const char* hint) {
     return Error(ErrorCode::kSyntax, message, hint);
@@ -157,7 +145,7 @@ Error DescribeCharacter(std::string_view character) {
     return error(fmt::format("found the byte 0x{:02X}, which is not UTF-8", character[0] & 0xFF),
                  "Save the script as UTF-8.");
   }
-  const unsigned code = CodePoint(character);
+  const std::int32_t code = CodePointOf(character).value();
   if ((code >= 0x2018 && code <= 0x201F) || code == 0xB4 || code == 0x2032 || code == 0x2033) {
     return error(fmt::format("found the typographic quote {}", character),
                  "Replace it with a straight quote, ' or \". Web pages and word processors often "

@@ -11,8 +11,6 @@
 
 namespace skep::hiveql {
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 // Once its variables are substituted, too.
 inline constexpr std::size_t kMaxStatementSize = std::size_t{64} << 20;
 

@@ -25,34 +25,12 @@ std::optional<unsigned> ReadDigits(std::string_view text, std::size_t count, int
   return value;
 }
 
-std::optional<unsigned> ReadUnicodeEscape(std::string_view text) {
-  return text.starts_with("\\u") ? ReadDigits(text.substr(2), 4, 16) : std::nullopt;
-}
-
-void AppendCodePoint(std::string& out, unsigned code) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  const int trailing = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-  out += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
-  for (int shift = 6 * (trailing - 1); shift >= 0; shift -= 6) {
-    out += static_cast<char>(0x80 | ((code >> shift) & 0x3F));
-  }
-}
-
 // Appends what the escape at the start of `text` stands for, and returns its length.
 std::size_t AppendEscape(std::string& out, std::string_view text) {
-  constexpr std::size_t kUnicodeLength = 6;
-  if (const auto unit = ReadUnicodeEscape(text)) {
-    const auto low = ReadUnicodeEscape(text.substr(kUnicodeLength));
-    if ((*unit & 0xFC00) == 0xD800 && low && (*low & 0xFC00) == 0xDC00) {
-      AppendCodePoint(out, 0x10000 + ((*unit & 0x3FF) << 10) + (*low & 0x3FF));
-      return 2 * kUnicodeLength;
-    }
-    // Java encodes half of a surrogate pair as a question mark.
-    AppendCodePoint(out, (*unit & 0xF800) == 0xD800 ? '?' : *unit);
-    return kUnicodeLength;
+  std::string_view rest = text;
+  if (const std::optional<std::int32_t> code_point = TakeUnicodeEscape(rest)) {
+    AppendCodePoint(out, *code_point);
+    return text.size() - rest.size();
   }
   if (const auto octal = ReadDigits(text.substr(1), 3, 8); octal && *octal < 0x80) {
     out += static_cast<char>(*octal);
@@ -173,9 +151,7 @@ std::string DecodeCharset(std::string_view charset, std::string_view bytes) {
   std::erase_if(name, [](char c) { return c == '-' || c == '_'; });
   if (name == "iso88591" || name == "latin1") {
     std::string text;
-    for (const unsigned char byte : bytes) {
-      AppendCodePoint(text, byte);
-    }
+    AppendFromLatin1(text, bytes);
     return text;
   }
   if (name != "utf8" && name != "usascii" && name != "ascii") {

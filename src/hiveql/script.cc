@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "hiveql/lexer.h"
 #include "hiveql/raw_command.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {
@@ -77,8 +78,8 @@ std::string_view ScriptSplitter::Unscanned() const {
 
 void ScriptSplitter::ScanBetween() {
   const std::string_view text = Unscanned();
-  if (text.starts_with(hiveql::kByteOrderMark)) {
-    scanned_ += hiveql::kByteOrderMark.size();
+  if (text.starts_with(kByteOrderMark)) {
+    scanned_ += kByteOrderMark.size();
     start_ = scanned_;
   } else if (hiveql::IsSpace(text.front()) || text.front() == ';') {
     ++scanned_;

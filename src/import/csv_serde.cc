@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/utf8.h"
+
 namespace skep::importing {
 
 CsvSerde::CsvSerde(const CsvSyntax& syntax)

@@ -9,8 +9,8 @@
 #include "format/text/findings.h"
 #include "format/text/line_blocks.h"
 #include "format/text/signatures.h"
-#include "format/text/utf8_block.h"
 #include "fs/ranged_file.h"
+#include "types/utf8.h"
 
 namespace skep::importing {
 namespace {
@@ -130,7 +130,7 @@ void InputText::Fetch(std::size_t wanted) {
 
 void InputText::Consume(std::size_t size) {
   const std::string_view taken = unread().substr(0, size);
-  if (!text::IsUtf8Block(taken)) {
+  if (!IsValidUtf8(taken)) {
     RefuseBytes(taken);
   }
   line_ += CountLineEnds(taken);
@@ -154,7 +154,7 @@ void InputText::SkipLines(std::int64_t count) {
 
 void InputText::RefuseBytes(std::string_view text) const {
   Place bad = place();
-  while (text::IsUtf8Block(text.substr(0, FirstLineSize(text)))) {
+  while (IsValidUtf8(text.substr(0, FirstLineSize(text)))) {
     text.remove_prefix(FirstLineSize(text));
     ++bad.line;
   }

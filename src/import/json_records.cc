@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "format/text/findings.h"
 #include "format/text/line_blocks.h"
+#include "types/utf8.h"
 
 namespace skep::importing {
 

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include "functions/characters.h"
 #include "types/utf8.h"
 
 namespace skep::importing {

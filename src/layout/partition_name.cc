@@ -30,13 +30,8 @@ std::optional<char> TakeEscape(std::string_view& name) {
 void AppendEscapedBytes(std::string& text, std::string_view bytes) {
   if (IsValidUtf8(bytes)) {
     text += bytes;
-    return;
-  }
-  for (const unsigned char code : bytes) {
-    if (code >= 0x80) {
-      text += static_cast<char>(0xC0 | (code >> 6));
-    }
-    text += static_cast<char>(code >= 0x80 ? 0x80 | (code & 0x3F) : code);
+  } else {
+    AppendFromLatin1(text, bytes);
   }
 }
 

@@ -1,7 +1,12 @@
 #include "types/utf8.h"
 
-#include <cstdint>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <charconv>
 #include <cstring>
+
+#include <utf8proc.h>
 
 namespace skep {
 namespace {
@@ -10,38 +15,22 @@ bool IsContinuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
 }
 
-std::size_t AsciiPrefixSize(std::string_view text) {
-  std::size_t size = 0;
-  for (; size + 8 <= text.size(); size += 8) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, text.data() + size, 8);
-    if ((word & 0x8080808080808080U) != 0) {
-      break;
-    }
-  }
-  while (size < text.size() && static_cast<unsigned char>(text[size]) < 0x80) {
-    ++size;
-  }
-  return size;
+// The size of the well-formed character that `text` starts with. Negative if there is none.
+std::ptrdiff_t DecodeFirst(std::string_view text, std::int32_t& code_point) {
+  return utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(text.data()), std::ssize(text),
+                          &code_point);
 }
 
-// The size of the well-formed multi-byte sequence that `text` starts with, or 0.
-std::size_t SequenceSize(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < size) {
-    return 0;
+constexpr std::size_t kEscapeSize = 6;
+
+std::optional<std::int32_t> EscapedCodeUnit(std::string_view text) {
+  std::uint16_t unit = 0;
+  if (!text.starts_with("\\u") || text.size() < kEscapeSize ||
+      std::from_chars(&text[2], text.data() + kEscapeSize, unit, 16).ptr !=
+          text.data() + kEscapeSize) {
+    return std::nullopt;
   }
-  for (std::size_t i = 1; i < size; ++i) {
-    if (!IsContinuation(text[i])) {
-      return 0;
-    }
-  }
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
-  const bool surrogate = lead == 0xED && second >= 0xA0;
-  const bool too_high = lead == 0xF4 && second >= 0x90;
-  return overlong || surrogate || too_high ? 0 : size;
+  return unit;
 }
 
 }  // namespace
@@ -74,22 +63,75 @@ std::string_view LastCharacters(std::string_view text, std::size_t count) {
   return text.substr(start);
 }
 
+std::string_view TakeCharacter(std::string_view& text) {
+  const std::string_view character = FirstCharacters(text, 1);
+  text.remove_prefix(character.size());
+  return character;
+}
+
 bool IsAscii(std::string_view text) {
-  return AsciiPrefixSize(text) == text.size();
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    if ((word & 0x8080808080808080U) != 0) {
+      return false;
+    }
+  }
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
 }
 
 bool IsValidUtf8(std::string_view text) {
-  while (true) {
-    text.remove_prefix(AsciiPrefixSize(text));
-    if (text.empty()) {
-      return true;
-    }
-    const std::size_t size = SequenceSize(text);
-    if (size == 0) {
-      return false;
-    }
-    text.remove_prefix(size);
+  // Most values are short and ASCII, and simdjson takes a while to start.
+  constexpr std::size_t kShort = 128;
+  return (text.size() < kShort && IsAscii(text)) || simdjson::validate_utf8(text);
+}
+
+std::string AsValidUtf8(std::string text) {
+  if (IsValidUtf8(text)) {
+    return text;
   }
+  std::string valid;
+  std::int32_t code_point = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::ptrdiff_t size = DecodeFirst(rest, code_point);
+    valid += size > 0 ? rest.substr(0, size) : kReplacementCharacter;
+    rest.remove_prefix(size > 0 ? size : 1);
+  }
+  return valid;
+}
+
+std::optional<std::int32_t> CodePointOf(std::string_view character) {
+  std::int32_t code_point = 0;
+  const std::ptrdiff_t size = DecodeFirst(character, code_point);
+  return size == std::ssize(character) ? std::optional(code_point) : std::nullopt;
+}
+
+void AppendCodePoint(std::string& out, std::int32_t code_point) {
+  const bool is_surrogate = code_point >= kFirstSurrogate && code_point <= kLastSurrogate;
+  std::uint8_t bytes[4];
+  out.append(bytes, bytes + utf8proc_encode_char(is_surrogate ? '?' : code_point, bytes));
+}
+
+void AppendFromLatin1(std::string& out, std::string_view bytes) {
+  for (const unsigned char byte : bytes) {
+    AppendCodePoint(out, byte);
+  }
+}
+
+std::optional<std::int32_t> JoinSurrogates(std::int32_t high, std::int32_t low) {
+  if ((high & ~0x3FF) != kFirstSurrogate || (low & ~0x3FF) != kFirstLowSurrogate) {
+    return std::nullopt;
+  }
+  return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
+}
+
+std::optional<std::int32_t> TakeUnicodeEscape(std::string_view& text) {
+  const std::optional<std::int32_t> unit = EscapedCodeUnit(text);
+  if (!unit) {
+    return std::nullopt;
+  }
+  const auto pair = JoinSurrogates(*unit, EscapedCodeUnit(text.substr(kEscapeSize)).value_or(0));
+  text.remove_prefix(pair ? 2 * kEscapeSize : kEscapeSize);
+  return pair ? pair : unit;
 }
 
 std::string_view FitText(std::string_view text, const Type& type) {

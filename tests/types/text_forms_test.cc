@@ -112,7 +112,9 @@ TEST(Utf8, CountsAndCutsCharacters) {
   EXPECT_TRUE(IsValidUtf8("plain text, then é玩😀"));
   for (const char* bad : {"\x80", "\xC0\x80", "\xE7\x8E", "\xED\xA0\x80", "\xF4\x90\x80\x80"}) {
     EXPECT_FALSE(IsValidUtf8(bad));
+    EXPECT_FALSE(IsValidUtf8(std::string(200, 'a') + bad));
   }
+  EXPECT_EQ(AsValidUtf8("é\x80玩\xE7\x8E"), "é\uFFFD玩\uFFFD\uFFFD");
 }
 
 TEST(DisplayText, QuotesOnlyInsideNestedValues) {

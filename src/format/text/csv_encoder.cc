@@ -5,7 +5,7 @@
 #include "base/strings.h"
 #include "format/text/csv_fields.h"
 #include "format/text/line_encoder.h"
-#include "functions/characters.h"
+#include "types/utf8.h"
 #include "types/value_text.h"
 
 namespace skep::text {

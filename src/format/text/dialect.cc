@@ -27,12 +27,8 @@ char ToByte(const std::optional<std::string>& value, char fallback) {
     return static_cast<char>(*code);
   }
   // Java keeps the low byte of the character's code, so that 'þ' means the byte 0xFE.
-  const auto lead = static_cast<unsigned char>(value->front());
-  const std::size_t size = lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC0 || lead >= 0xF0 || value->size() < size) {
-    return value->front();
-  }
-  return static_cast<char>((((*value)[size - 2] & 0x03) << 6) | ((*value)[size - 1] & 0x3F));
+  const std::optional<std::int32_t> code_point = CodePointOf(FirstCharacters(*value, 1));
+  return code_point && *code_point <= 0xFFFF ? static_cast<char>(*code_point) : value->front();
 }
 
 std::string ReadSeparators(const Properties& properties) {

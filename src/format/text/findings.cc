@@ -10,7 +10,6 @@
 #include "base/strings.h"
 #include "format/narrowing.h"
 #include "format/text/java_values.h"
-#include "functions/characters.h"
 #include "types/datetime.h"
 #include "types/decimal.h"
 #include "types/utf8.h"

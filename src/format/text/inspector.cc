@@ -7,7 +7,6 @@
 
 #include "base/strings.h"
 #include "format/text/header_rows.h"
-#include "format/text/utf8_block.h"
 #include "skep/error.h"
 #include "types/utf8.h"
 
@@ -95,7 +94,7 @@ void Inspector::StartBlock(const Block& block) {
                       block.text.find('"') != std::string_view::npos;
   // Other text has been decoded already. A separator such as the byte 0xFE is never UTF-8.
   block_is_misencoded_ = dialect_.KeepsBytes()
-                             ? IsAscii(dialect_.field_separator) && !IsUtf8Block(block.text)
+                             ? IsAscii(dialect_.field_separator) && !IsValidUtf8(block.text)
                              : block.has_replacements;
 }
 

@@ -8,8 +8,8 @@
 
 #include "base/sole_owner.h"
 #include "format/text/signatures.h"
-#include "format/text/utf8_block.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep::text {
 namespace {
@@ -191,7 +191,7 @@ void LineBlocks::SkipLeadingLines(std::string_view& lines) {
 Block LineBlocks::Decode(std::string_view lines, std::int64_t offset) {
   const Charset& charset = dialect_.charset;
   // LazySimpleSerDe alone takes bytes as they are; the others make Java strings of them.
-  if (dialect_.KeepsBytes() || ((charset.IsUtf8() || charset.IsWide()) && IsUtf8Block(lines))) {
+  if (dialect_.KeepsBytes() || ((charset.IsUtf8() || charset.IsWide()) && IsValidUtf8(lines))) {
     return {buffer_, lines, false, charset.IsWide() ? std::nullopt : std::optional(offset)};
   }
   decoded_.clear();

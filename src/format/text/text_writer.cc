@@ -10,8 +10,8 @@
 #include "format/losses.h"
 #include "format/text/compressor.h"
 #include "format/text/line_encoder.h"
-#include "format/text/utf8_block.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep::text {
 namespace {
@@ -124,7 +124,7 @@ class TextWriter final : public FileWriter {
                                 schema_.table, charset.name()),
                     "Choose another serialization.encoding, such as UTF-8."};
     }
-    if (charset.IsUtf8() && !dialect_.KeepsBytes() && !IsUtf8Block(lines)) {
+    if (charset.IsUtf8() && !dialect_.KeepsBytes() && !IsValidUtf8(lines)) {
       return Misfit{
           fmt::format("values written to {} hold bytes that are not UTF-8, which {} cannot keep",
                       schema_.table, dialect_.IsJson() ? "JSON" : "its SerDe"),

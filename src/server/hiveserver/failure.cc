@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "server/hiveserver/row_encoding.h"
+#include "types/utf8.h"
 
 namespace skep::server::hiveserver {
 namespace {
@@ -42,7 +42,7 @@ std::string Cause(const Error& error, std::string_view statement) {
 }
 
 std::string WithHint(const std::string& message, const Error& error) {
-  return AsUtf8(error.hint().empty() ? message : message + "\n" + error.hint());
+  return AsValidUtf8(error.hint().empty() ? message : message + "\n" + error.hint());
 }
 
 bool TakePrefix(std::string_view& text, std::string_view prefix) {

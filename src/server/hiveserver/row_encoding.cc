@@ -62,21 +62,6 @@ bool TravelsAsText(TypeKind kind) {
   return kind == TypeKind::kVoid || (kind >= TypeKind::kDecimal && kind != TypeKind::kBinary);
 }
 
-std::string AsUtf8(std::string text) {
-  if (IsValidUtf8(text)) {
-    return text;
-  }
-  std::string mended;
-  for (std::string_view rest = text; !rest.empty();) {
-    const auto lead = static_cast<unsigned char>(rest.front());
-    const std::string_view character = rest.substr(0, lead < 0x80 ? 1 : std::countl_one(lead));
-    const bool is_sound = IsValidUtf8(character);
-    mended += is_sound ? character : "\uFFFD";
-    rest.remove_prefix(is_sound ? character.size() : 1);
-  }
-  return mended;
-}
-
 void PackRow(std::string& out, const Result& result, const Batch& batch, std::size_t row) {
   for (const ColumnView& column : batch.columns) {
     const TypeKind kind = column.type.kind();
@@ -85,7 +70,7 @@ void PackRow(std::string& out, const Result& result, const Batch& batch, std::si
     } else if (TravelsAsText(kind)) {
       std::string text;
       result.AppendText(text, column, row);
-      PackText(out, AsUtf8(std::move(text)));
+      PackText(out, AsValidUtf8(std::move(text)));
     } else if (kind == TypeKind::kBinary) {
       PackText(out, column.Get<std::string_view>(row));
     } else if (kind == TypeKind::kDouble) {
@@ -107,7 +92,7 @@ void PackRow(std::string& out, const std::vector<Field>& columns, const std::vec
     if (row[i].is_null()) {
       out += kPackedNull;
     } else if (kind == TypeKind::kString) {
-      PackText(out, AsUtf8(row[i].string()));
+      PackText(out, AsValidUtf8(row[i].string()));
     } else {
       PackNumber(out, kind == TypeKind::kBoolean ? std::int64_t{row[i].boolean()} : row[i].int64());
     }

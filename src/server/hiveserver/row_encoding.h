@@ -12,8 +12,6 @@
 namespace skep::server::hiveserver {
 
 bool TravelsAsText(TypeKind kind);
-// With U+FFFD for each byte that is not part of a character. Clients decode what they are sent.
-std::string AsUtf8(std::string text);
 
 void PackRow(std::string& out, const Result& result, const Batch& batch, std::size_t row);
 // For columns of booleans, integers and strings.

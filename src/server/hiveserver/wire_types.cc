@@ -5,6 +5,7 @@
 
 #include "server/hiveserver/protocol.h"
 #include "server/hiveserver/row_encoding.h"
+#include "types/utf8.h"
 
 namespace skep::server::hiveserver {
 namespace {
@@ -90,7 +91,7 @@ tcli::Schema DescribeColumns(const std::vector<Field>& columns, std::int32_t ver
   tcli::Schema schema;
   for (const Field& field : columns) {
     tcli::ColumnDescription& column = schema.columns.emplace_back();
-    column.name = AsUtf8(field.name);
+    column.name = AsValidUtf8(field.name);
     column.type.entries.emplace_back().__set_primitive(DescribeType(field.type, version));
     column.position = static_cast<std::int32_t>(schema.columns.size());
   }
