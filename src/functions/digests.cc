@@ -3,6 +3,7 @@
 
 #include <zlib.h>
 
+#include <absl/strings/escaping.h>
 #include <fmt/format.h>
 #include <openssl/evp.h>
 
@@ -103,11 +104,7 @@ void Digest::AppendHex(std::string& out, std::string_view bytes) {
       EVP_DigestFinal_ex(context, sum, &size) != 1) {
     throw Error(ErrorCode::kUnsupported, fmt::format("OpenSSL cannot compute {}", algorithm_));
   }
-  constexpr Text kDigits = "0123456789abcdef";
-  for (const unsigned char byte : std::span(sum, size)) {
-    out += kDigits[byte >> 4];
-    out += kDigits[byte & 15];
-  }
+  out += absl::BytesToHexString({reinterpret_cast<const char*>(sum), size});
 }
 
 void AddDigests(Family family) {

@@ -1,4 +1,8 @@
 // Numbers in other bases, and bytes in other encodings.
+#include <charconv>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <fmt/format.h>
 
 #include "base/strings.h"
@@ -12,27 +16,14 @@ namespace {
 
 using enum TypeKind;
 
-constexpr Text kDigits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-
-// At least 36 for what is no digit.
-unsigned DigitValue(char c) {
-  if (c >= '0' && c <= '9') {
-    return c - '0';
-  }
-  const int letter = (c | 0x20) - 'a';
-  return letter >= 0 && letter < 26 ? letter + 10 : kDigits.size();
+void AppendInBase(std::string& out, std::uint64_t value, int base) {
+  char digits[64];
+  char* const end = std::to_chars(digits, std::end(digits), value, base).ptr;
+  std::transform(digits, end, digits, absl::ascii_toupper);
+  out.append(digits, end);
 }
 
-void AppendInBase(std::string& out, std::uint64_t value, unsigned base) {
-  const std::size_t start = out.size();
-  do {
-    out += kDigits[value % base];
-    value /= base;
-  } while (value != 0);
-  std::reverse(out.begin() + start, out.end());
-}
-
-Kernel InBase(unsigned base) {
+Kernel InBase(int base) {
   return Strict([base](std::string& out, std::int64_t value) { AppendInBase(out, value, base); });
 }
 
@@ -42,43 +33,24 @@ BoundFunction BindHex(const Call& call) {
     return Bound(call, {kBigInt}, kString, InBase(16));
   }
   return Fixed({kString}, kString, Strict([](std::string& out, Text bytes) {
-                 for (const unsigned char byte : bytes) {
-                   out += kDigits[byte >> 4];
-                   out += kDigits[byte & 15];
-                 }
+                 out = absl::AsciiStrToUpper(absl::BytesToHexString(bytes));
                }))(call);
 }
 
 bool AppendUnhexed(std::string& out, Text text) {
-  unsigned byte = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (DigitValue(text[i]) >= 16) {
-      return false;
-    }
-    byte = byte << 4 | DigitValue(text[i]);
-    if ((text.size() - i) % 2 == 1) {
-      out += static_cast<char>(byte);
-    }
-  }
-  return true;
+  return absl::HexStringToBytes(std::string(text.size() % 2, '0').append(text), &out);
 }
 
 // As in MySQL: the number has 64 bits, and is unsigned unless `to` is negative.
-bool AppendConverted(std::string& out, Text text, std::int64_t from, std::int64_t to) {
-  if (from < 2 || from > 36 || std::abs(to) < 2 || std::abs(to) > 36 || text.empty()) {
+bool AppendConverted(std::string& out, Text text, int from, int to) {
+  if (from < 2 || from > 36 || to < -36 || to > 36 || std::abs(to) < 2 || text.empty()) {
     return false;
   }
   bool negative = text.starts_with('-');
   std::uint64_t value = 0;
-  for (const char c : text.substr(negative ? 1 : 0)) {
-    if (DigitValue(c) >= from) {
-      break;
-    }
-    if (__builtin_mul_overflow(value, from, &value) ||
-        __builtin_add_overflow(value, DigitValue(c), &value)) {
-      value = ~std::uint64_t{0};
-      break;
-    }
+  if (std::from_chars(text.begin() + (negative ? 1 : 0), text.end(), value, from).ec ==
+      std::errc::result_out_of_range) {
+    value = ~std::uint64_t{0};
   }
   const bool top_bit = value >> 63 != 0;
   if (to > 0 && negative) {

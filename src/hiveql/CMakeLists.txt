@@ -1,1 +1,1 @@
-skep_library(hiveql USES skep_model)
+skep_library(hiveql USES skep_model PRIVATE deps::absl_strings)

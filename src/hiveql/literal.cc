@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include <absl/strings/escaping.h>
 #include <fmt/format.h>
 
 #include "base/strings.h"
@@ -15,16 +16,6 @@
 namespace skep::hiveql {
 namespace {
 
-// Nullopt unless `text` starts with `count` digits.
-std::optional<unsigned> ReadDigits(std::string_view text, std::size_t count, int base) {
-  unsigned value = 0;
-  if (text.size() < count ||
-      std::from_chars(text.data(), text.data() + count, value, base).ptr != text.data() + count) {
-    return std::nullopt;
-  }
-  return value;
-}
-
 // Appends what the escape at the start of `text` stands for, and returns its length.
 std::size_t AppendEscape(std::string& out, std::string_view text) {
   std::string_view rest = text;
@@ -32,8 +23,11 @@ std::size_t AppendEscape(std::string& out, std::string_view text) {
     AppendCodePoint(out, *code_point);
     return text.size() - rest.size();
   }
-  if (const auto octal = ReadDigits(text.substr(1), 3, 8); octal && *octal < 0x80) {
-    out += static_cast<char>(*octal);
+  const std::string_view digits = text.substr(1, 3);
+  if (unsigned code = 0;
+      digits.size() == 3 &&
+      std::from_chars(digits.begin(), digits.end(), code, 8).ptr == digits.end() && code < 0x80) {
+    out += static_cast<char>(code);
     return 4;
   }
   constexpr std::string_view kLetters = "0bnrtZ";
@@ -136,12 +130,8 @@ ast::Literal NumberLiteral(std::string_view text) {
 
 std::string DecodeHex(std::string_view digits) {
   std::string bytes;
-  for (std::size_t i = 0; i < digits.size(); i += 2) {
-    const std::optional<unsigned> byte = ReadDigits(digits.substr(i), 2, 16);
-    if (!byte) {
-      throw Error(ErrorCode::kSyntax, "expected pairs of hexadecimal digits after 0x");
-    }
-    bytes += static_cast<char>(*byte);
+  if (!absl::HexStringToBytes(digits, &bytes)) {
+    throw Error(ErrorCode::kSyntax, "expected pairs of hexadecimal digits after 0x");
   }
   return bytes;
 }

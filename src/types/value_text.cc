@@ -1,7 +1,6 @@
 #include "types/value_text.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -9,9 +8,12 @@
 #include <iterator>
 #include <limits>
 
+#include <absl/strings/charset.h>
+#include <absl/strings/escaping.h>
 #include <fmt/compile.h>
 
 #include "base/strings.h"
+#include "skep/error.h"
 #include "types/column_writer.h"
 #include "types/datetime.h"
 #include "types/decimal.h"
@@ -137,19 +139,8 @@ std::optional<T> ParseReal(std::string_view text) {
   return value && negative ? -*value : value;
 }
 
-constexpr std::string_view kBase64Digits =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-constexpr auto kBase64Values = [] {
-  std::array<std::int8_t, 256> values{};
-  values.fill(-1);
-  for (std::size_t i = 0; i < kBase64Digits.size(); ++i) {
-    values[static_cast<unsigned char>(kBase64Digits[i])] = static_cast<std::int8_t>(i);
-  }
-  values['-'] = values['+'];
-  values['_'] = values['/'];
-  return values;
-}();
+// Hive also takes the two digits of the alphabet for URLs.
+constexpr absl::CharSet kBase64Digits = absl::CharSet::AsciiAlphanumerics() | absl::CharSet("+/-_");
 
 void AppendZonedTimestamp(std::string& out, Int128 instant, const TimeZone& zone) {
   AppendTimestamp(out, zone.ToWallClock(instant));
@@ -301,42 +292,29 @@ std::optional<std::int64_t> ParseHiveInteger(std::string_view text) {
 }
 
 void AppendBase64(std::string& out, std::string_view bytes) {
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::size_t size = std::min<std::size_t>(3, bytes.size() - at);
-    std::uint32_t group = 0;
-    for (std::size_t i = 0; i < 3; ++i) {
-      group = group << 8 | (i < size ? static_cast<unsigned char>(bytes[at + i]) : 0U);
-    }
-    for (std::size_t i = 0; i < 4; ++i) {
-      out += i <= size ? kBase64Digits[(group >> (18 - 6 * i)) & 63U] : '=';
-    }
-  }
+  out += absl::Base64Escape(bytes);
 }
 
 bool IsBase64Digit(char c) {
-  return kBase64Values[static_cast<unsigned char>(c)] >= 0;
+  return kBase64Digits.contains(c);
 }
 
 std::optional<std::string> DecodeBase64(std::string_view text) {
-  std::string bytes;
-  std::uint32_t bits = 0;
-  int bit_count = 0;
-  bool ended = false;
-  for (const char c : text) {
-    if (!IsBase64Digit(c)) {
-      if (c != '=' && c != ' ' && c != '\t' && c != '\r' && c != '\n') {
-        return std::nullopt;
-      }
-      ended = ended || c == '=';
-    } else if (!ended) {
-      bits = bits << 6 | kBase64Values[static_cast<unsigned char>(c)];
-      bit_count += 6;
-      if (bit_count >= 8) {
-        bit_count -= 8;
-        bytes += static_cast<char>(bits >> bit_count);
-      }
-    }
+  static constexpr absl::CharSet kAllowed = kBase64Digits | absl::CharSet("= \t\r\n");
+  if (!std::ranges::all_of(text, [](char c) { return kAllowed.contains(c); })) {
+    return std::nullopt;
   }
+  std::string bytes;
+  if (absl::Base64Unescape(text, &bytes)) {
+    return bytes;
+  }
+  // Hive is more lenient: it stops at the first '=', and drops a last digit that makes no byte.
+  std::string digits(text.substr(0, text.find('=')));
+  std::erase_if(digits, [](char c) { return c <= ' '; });
+  std::ranges::replace(digits, '-', '+');
+  std::ranges::replace(digits, '_', '/');
+  digits.resize(digits.size() - (digits.size() % 4 == 1 ? 1 : 0));
+  Check(absl::Base64Unescape(digits, &bytes), "Base64 digits can be decoded");
   return bytes;
 }
 

@@ -103,6 +103,14 @@ TEST(Base64, FollowsRfc4648) {
   EXPECT_FALSE(DecodeBase64("not, base64"));
 }
 
+TEST(Base64, IsAsLenientAsHive) {
+  for (const char* text : {"Zm8", "Zm9", "Z m\r\n8=", "Zm8===", "Zm8=Zm8="}) {
+    EXPECT_EQ(DecodeBase64(text), "fo") << text;
+  }
+  EXPECT_EQ(DecodeBase64("Zm9vY"), "foo");
+  EXPECT_EQ(DecodeBase64("-_8"), "\xFB\xFF");
+}
+
 TEST(Utf8, CountsAndCutsCharacters) {
   EXPECT_EQ(CountCharacters("aé玩😀"), 4U);
   EXPECT_EQ(FirstCharacters("aé玩", 2), "aé");
