@@ -47,28 +47,20 @@ text::Codec FindCodec(InputFile& file) {
   return named == text::Codec::kGzip ? text::Codec::kNone : named;
 }
 
-// UTF-16 and UTF-32 show in a byte order mark, or in the zeros beside each character of ASCII.
-std::string_view EncodingOf(std::string_view head) {
+std::optional<std::string> MarkedEncoding(InputFile& file, text::Codec codec) {
   using std::string_view_literals::operator""sv;
-  const auto zeros_from = [&](std::size_t first) {
-    return head.size() >= 6 && head[first] == 0 && head[first + 2] == 0 && head[first + 4] == 0;
-  };
-  if (head.starts_with("\xFF\xFE\0\0"sv) || head.starts_with("\0\0\xFE\xFF"sv)) {
+  std::string head(4, '\0');
+  head.resize(text::OpenContent(file, codec)->Read(head));
+  if (head == "\xFF\xFE\0\0"sv || head == "\0\0\xFE\xFF"sv) {
     return "UTF-32";
   }
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
     return "UTF-16";
   }
-  if (zeros_from(0) != zeros_from(1)) {
-    return zeros_from(0) ? "UTF-16BE" : "UTF-16LE";
-  }
-  return "UTF-8";
+  return head.starts_with(kByteOrderMark) ? std::optional<std::string>("UTF-8") : std::nullopt;
 }
 
-Charset FindCharset(const ImportOptions& options, InputFile& file, text::Codec codec) {
-  std::string head(8, '\0');
-  head.resize(text::OpenContent(file, codec)->Read(head));
-  const std::string name = options.encoding.value_or(std::string(EncodingOf(head)));
+Charset FindCharset(const std::string& name) {
   const std::optional<Charset> charset = Charset::Find(name);
   if (!charset) {
     throw Error(ErrorCode::kInvalid, "there is no encoding called " + QuoteString(name),
@@ -99,12 +91,21 @@ InputText::InputText(const Context& context, const FileInfo& file)
     : context_(context), file_(OpenForText(context.fs, file.path)) {
   const text::Codec codec = FindCodec(*file_);
   is_named_for_codec_ = file.path.ends_with(text::ExtensionOf(codec));
-  charset_ = FindCharset(context.options, *file_, codec);
+  const std::optional<std::string> encoding =
+      context.options.encoding ? context.options.encoding : MarkedEncoding(*file_, codec);
+  charset_ = FindCharset(encoding.value_or("UTF-8"));
   stream_ = text::OpenContent(*file_, codec, charset_);
   // Clearing a whole window would cost more than reading a small file.
   Fetch(std::min<std::size_t>(file_->size() + 1, kWindowSize));
   while (!at_end_ && buffer_.size() < kWindowSize) {
     Fetch(std::min(4 * buffer_.size(), kWindowSize - buffer_.size()));
+  }
+  // UTF-16 often passes for UTF-8, with a zero beside each letter.
+  if (!encoding && buffer_.find('\0') != std::string::npos) {
+    throw Error(ErrorCode::kInvalid,
+                file.path + " has zero bytes, and no byte order mark that tells its encoding",
+                "Name it, such as --encoding UTF-16LE, which Windows uses, or UTF-16BE. If the "
+                "zeros are part of the text, give --encoding UTF-8.");
   }
   start_ = buffer_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
 }

@@ -21,7 +21,8 @@ struct Place {
 
 class InputText {
  public:
-  // Reads the first megabyte.
+  // Reads the first megabyte. The options name the encoding, or else a byte order mark does, or
+  // else it is UTF-8.
   InputText(const Context& context, const FileInfo& file);
 
   // Valid until ReadMore.

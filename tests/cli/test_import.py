@@ -121,9 +121,11 @@ def test_an_ordinary_variant_gives_the_clean_table(skep, variant):
             ["--encoding", "windows-1252"],
             ["1\tZoë"],
         ),
+        ("n,s\n1,a\n".encode("utf-16-le"), "zero bytes", ["--encoding", "UTF-16LE"], ["1\ta"]),
+        ("n,s\n1,a\0b\n", "zero bytes", ["--encoding", "UTF-8"], ["1\ta\0b"]),
         ("s,n\na,1\nb,2\nTotal,3\n", "row of totals", ["--skip-footer", "1"], ["a\t1", "b\t2"]),
     ],
-    ids=["date", "number", "separator", "encoding", "totals"],
+    ids=["date", "number", "separator", "encoding", "unmarked_utf16", "zero_in_value", "totals"],
 )
 def test_an_ambiguous_file_names_the_flag_that_settles_it(skep, content, cause, flags, expected):
     message = refusal(skep, content)
