@@ -32,6 +32,19 @@ std::int32_t AddMonths(std::int32_t days, std::int32_t months) {
   return DaysFromCivil({year, month, std::min(date.day, DaysInMonth(year, month))});
 }
 
+std::optional<int> TakeCalendarName(std::string_view& text,
+                                    std::span<const std::string_view> names) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    for (const std::string_view name : {names[i], names[i].substr(0, 3)}) {
+      if (EqualsIgnoreCase(text.substr(0, name.size()), name)) {
+        text.remove_prefix(name.size());
+        return static_cast<int>(i) + 1;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<ZonedTime> ParseZonedTime(std::string_view text) {
   if (const std::optional<Int128> plain = ParseTimestamp(text, true)) {
     return ZonedTime{*plain};

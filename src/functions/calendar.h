@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "types/datetime.h"
@@ -24,6 +25,13 @@ inline int Weekday(std::int32_t days) {
 }
 inline constexpr std::string_view kWeekdayNames[] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
                                                      "Friday", "Saturday", "Sunday"};
+inline constexpr std::string_view kMonthNames[] = {"January",   "February", "March",    "April",
+                                                   "May",       "June",     "July",     "August",
+                                                   "September", "October",  "November", "December"};
+// Removes one of `names` from the start of `text`, where it may be in any case and cut to three
+// letters. Returns its place, from 1.
+std::optional<int> TakeCalendarName(std::string_view& text,
+                                    std::span<const std::string_view> names);
 
 struct ZonedTime {
   Int128 wall_clock;

@@ -106,9 +106,8 @@ bool DatePattern::Part::IsNumber() const {
                                         : Text("yYwWDdFuHkKhmsS").find(letter) != Text::npos;
 }
 
-std::optional<DatePattern> DatePattern::Compile(std::string_view pattern) {
-  DatePattern result;
-  std::vector<Part>& parts = result.parts_;
+std::vector<DatePattern::Part> DatePattern::Split(std::string_view pattern) {
+  std::vector<Part> parts;
   bool quoted = false;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     const char c = pattern[i];
@@ -118,18 +117,25 @@ std::optional<DatePattern> DatePattern::Compile(std::string_view pattern) {
     }
     i += c == '\'' ? 1 : 0;
     const bool is_letter = !quoted && (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-    if (is_letter && kPatternLetters.find(c) == Text::npos) {
-      return std::nullopt;
-    }
     if (const char letter = is_letter ? c : '\0'; parts.empty() || parts.back().letter != letter) {
       parts.push_back({letter});
     }
-    if (++parts.back().count > 3 && parts.back().letter == 'X') {
-      return std::nullopt;
-    }
+    ++parts.back().count;
     parts.back().text += c;
   }
-  return quoted ? std::nullopt : std::optional(std::move(result));
+  return parts;
+}
+
+std::optional<DatePattern> DatePattern::Compile(std::string_view pattern) {
+  const auto is_known = [](const Part& part) {
+    return part.letter == 0 || (kPatternLetters.find(part.letter) != Text::npos &&
+                                (part.letter != 'X' || part.count <= 3));
+  };
+  DatePattern result;
+  result.parts_ = Split(pattern);
+  const bool is_valid =
+      std::ranges::count(pattern, '\'') % 2 == 0 && std::ranges::all_of(result.parts_, is_known);
+  return is_valid ? std::optional(std::move(result)) : std::nullopt;
 }
 
 void DatePattern::Append(std::string& out, Int128 instant, const TimeZone& zone) const {

@@ -12,9 +12,6 @@
 
 namespace skep {
 
-inline constexpr std::string_view kMonthNames[] = {"January",   "February", "March",    "April",
-                                                   "May",       "June",     "July",     "August",
-                                                   "September", "October",  "November", "December"};
 inline constexpr std::string_view kHalvesOfDay[] = {"AM", "PM"};
 inline constexpr std::string_view kEras[] = {"BC", "AD"};
 
@@ -28,6 +25,9 @@ class DatePattern {
     bool IsNumber() const;
   };
 
+  // Runs of one letter, and the text between them. Joda's patterns divide in the same way, and in
+  // them an open quote runs to the end.
+  static std::vector<Part> Split(std::string_view pattern);
   // Nullopt for an unknown letter, an unclosed quote, or more than three X.
   static std::optional<DatePattern> Compile(std::string_view pattern);
 

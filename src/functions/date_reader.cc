@@ -43,19 +43,6 @@ std::optional<int> TakeFieldNumber(Text& text) {
                                  : SaturatingCast<int>(real);
 }
 
-// The place, from 1, of a name that is spelled out or cut to three letters.
-std::optional<int> TakeFieldName(Text& text, std::span<const Text> names) {
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    for (const Text name : {names[i], names[i].substr(0, 3)}) {
-      if (EqualsIgnoreCase(text.substr(0, name.size()), name)) {
-        text.remove_prefix(name.size());
-        return static_cast<int>(i) + 1;
-      }
-    }
-  }
-  return std::nullopt;
-}
-
 // Seconds east of UTC, from text in the shape of `form`, such as "+hh:mm".
 std::optional<int> TakeOffsetLike(Text& text, Text form) {
   if (text.size() < form.size() || (text[0] != '+' && text[0] != '-')) {
@@ -291,7 +278,7 @@ std::optional<std::int64_t> DateReader::Read(const DatePattern& pattern, std::st
         in_first_year = value == century_start_year_;
       }
     } else {
-      value = TakeFieldName(text, NamesOfField(part->letter));
+      value = TakeCalendarName(text, NamesOfField(part->letter));
     }
     if (!value) {
       return std::nullopt;

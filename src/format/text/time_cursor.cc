@@ -1,25 +1,12 @@
 #include "format/text/time_cursor.h"
 
 #include <algorithm>
-#include <array>
-#include <span>
 
 #include "base/strings.h"
+#include "functions/calendar.h"
 #include "types/decimal.h"
 
 namespace skep::text {
-namespace {
-
-std::optional<int> AcceptName(TimeCursor& cursor, std::span<const std::string_view> names) {
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (cursor.AcceptWord(names[i]) || cursor.AcceptWord(names[i].substr(0, 3))) {
-      return static_cast<int>(i) + 1;
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 bool TimeCursor::Accept(char c) {
   const bool found = rest.starts_with(c);
@@ -40,7 +27,7 @@ bool TimeCursor::SkipSpaces() {
 }
 
 std::size_t TimeCursor::CountDigits() const {
-  return std::ranges::find_if(rest, [](char c) { return c < '0' || c > '9'; }) - rest.begin();
+  return std::ranges::find_if_not(rest, [](char c) { return IsDigit(c); }) - rest.begin();
 }
 
 std::optional<int> TimeCursor::Number(std::size_t most_digits) {
@@ -60,16 +47,11 @@ std::optional<int> TimeCursor::Fraction() {
 }
 
 std::optional<int> TimeCursor::MonthName() {
-  constexpr auto kMonths = std::to_array<std::string_view>(
-      {"january", "february", "march", "april", "may", "june", "july", "august", "september",
-       "october", "november", "december"});
-  return AcceptName(*this, kMonths);
+  return TakeCalendarName(rest, kMonthNames);
 }
 
 bool TimeCursor::WeekdayName() {
-  constexpr auto kDays = std::to_array<std::string_view>(
-      {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
-  return AcceptName(*this, kDays).has_value();
+  return TakeCalendarName(rest, kWeekdayNames).has_value();
 }
 
 std::optional<int> TimeCursor::Offset() {

@@ -1,6 +1,6 @@
 #include "format/text/timestamp_formats.h"
 
-#include <cctype>
+#include <algorithm>
 
 #include <fmt/format.h>
 
@@ -92,28 +92,14 @@ TimestampFormats::TimestampFormats(std::string_view list) {
 
 TimestampFormats::Pattern TimestampFormats::Compile(std::string_view text) {
   constexpr std::string_view kLetters = "yYuMdHhmsSaEZX";
-  Pattern pattern;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\'' && !text.substr(i).starts_with("''")) {
-      quoted = !quoted;
-    } else if (quoted || std::isalpha(static_cast<unsigned char>(c)) == 0) {
-      i += c == '\'' ? 1 : 0;
-      pattern.push_back({.literal = c});
-    } else if (!pattern.empty() && pattern.back().letter == c) {
-      ++pattern.back().count;
-    } else {
-      pattern.push_back({.letter = c});
-    }
-  }
-  for (const Part& part : pattern) {
+  Pattern pattern = DatePattern::Split(text);
+  for (const DatePattern::Part& part : pattern) {
     // Hive's releases disagree on the century of a two-digit year.
     const bool short_year = kLetters.find(part.letter) < 3 && part.count == 2;
     if (part.letter != 0 && (kLetters.find(part.letter) == std::string_view::npos || short_year)) {
       throw Error(ErrorCode::kUnsupported,
                   fmt::format("'{}' is not supported in the timestamp.formats pattern {}",
-                              std::string(part.count, part.letter), QuoteString(text)),
+                              part.text, QuoteString(text)),
                   "Use yyyy, M, d, H, h, m, s, S, a, E, Z and X, or the word millis.");
     }
   }
@@ -123,8 +109,9 @@ TimestampFormats::Pattern TimestampFormats::Compile(std::string_view text) {
 std::optional<Int128> TimestampFormats::Match(const Pattern& pattern, std::string_view text) {
   TimeCursor cursor{text};
   TimeFields fields;
-  for (const Part& part : pattern) {
-    if (part.letter == 0 ? !cursor.Accept(part.literal)
+  const auto accept = [&](char c) { return cursor.Accept(c); };
+  for (const DatePattern::Part& part : pattern) {
+    if (part.letter == 0 ? !std::ranges::all_of(part.text, accept)
                          : !fields.Read(part.letter, part.count, cursor)) {
       return std::nullopt;
     }

@@ -2,15 +2,16 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
+#include "functions/date_pattern.h"
 #include "skep/type.h"
 
 namespace skep::text {
 
-// Unlike the patterns of functions, these must match the whole text, and no field rolls over.
+// Hive reads these with Joda, and the patterns of functions with SimpleDateFormat. Unlike those,
+// they must match the whole text, and no field rolls over.
 class TimestampFormats {
  public:
   TimestampFormats() = default;
@@ -22,12 +23,7 @@ class TimestampFormats {
   std::optional<Int128> Parse(std::string_view text) const;
 
  private:
-  struct Part {
-    char letter = 0;  // 0 for a literal.
-    int count = 1;
-    char literal = 0;
-  };
-  using Pattern = std::vector<Part>;
+  using Pattern = std::vector<DatePattern::Part>;
 
   static Pattern Compile(std::string_view text);
   static std::optional<Int128> Match(const Pattern& pattern, std::string_view text);
