@@ -174,6 +174,18 @@ BoundFunction Bound(const Call& call, std::vector<Type> parameters, Type result,
           std::move(kernel)};
 }
 
+BoundFunction Chain(BoundFunction first, const BoundFunction& second) {
+  first.kernel = [inner = first.kernel, outer = second.kernel, between = first.result](
+                     Columns arguments, std::size_t rows, ColumnWriter& out) {
+    ColumnBuffer buffer(between, rows);
+    inner(arguments, rows, buffer);
+    const ColumnView view = buffer.View();
+    outer({&view, 1}, rows, out);
+  };
+  first.result = second.result;
+  return first;
+}
+
 BoundFunction NarrowIfConstant(const Call& call, BoundFunction function) {
   if (function.result.kind() != TypeKind::kDecimal) {
     return function;

@@ -67,6 +67,8 @@ std::int64_t RequireAtLeast(const Call& call, std::size_t index, int least, Text
 BoundFunction Bound(const Call& call, std::vector<Type> parameters, Type result, Kernel kernel,
                     Form form = Form::kKernel);
 
+// `second`, of one argument, applied to the result of `first`.
+BoundFunction Chain(BoundFunction first, const BoundFunction& second);
 // Hive turns a decimal computed from constants back into a literal, which has no trailing zeros.
 BoundFunction NarrowIfConstant(const Call& call, BoundFunction function);
 

@@ -380,9 +380,8 @@ BoundFunction BindCast(const Type& from, const Type& to, const TimeZone& zone) {
 
 BoundFunction BindWrittenCast(const Type& from, const Type& to, const FunctionContext& context) {
   if (from.kind() == kChar && to.kind() == kBinary) {  // The one cast that keeps the padding.
-    const auto pad = [length = static_cast<std::size_t>(from.length())](std::string& out,
-                                                                        Text text) {
-      out.append(text).append(length - std::min(length, CountCharacters(text)), ' ');
+    const auto pad = [length = from.length()](std::string& out, Text text) {
+      AppendPadded(out, text, length);
     };
     return {"cast with padding", {from}, to, Form::kKernel, Strict(pad)};
   }

@@ -123,6 +123,12 @@ void AppendLowerCase(std::string& out, std::string_view text) {
   });
 }
 
+std::string JavaLowerCase(std::string_view text) {
+  std::string lower;
+  AppendLowerCase(lower, text);
+  return lower;
+}
+
 CharacterClass Classify(std::string_view character) {
   const std::int32_t code_point = CodePointOf(character).value_or(0);
   switch (utf8proc_category(code_point)) {

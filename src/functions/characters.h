@@ -15,6 +15,7 @@ std::int32_t SimpleTitleCase(std::int32_t code_point);
 // These may change the length, and a sigma's form depends on its place in the word.
 void AppendUpperCase(std::string& out, std::string_view text);
 void AppendLowerCase(std::string& out, std::string_view text);
+std::string JavaLowerCase(std::string_view text);
 
 enum class CharacterClass { kUpper, kLower, kOtherLetter, kDigit, kSpace, kOther };
 CharacterClass Classify(std::string_view character);

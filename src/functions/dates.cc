@@ -2,7 +2,6 @@
 #include "base/strings.h"
 #include "functions/calendar.h"
 #include "functions/cast.h"
-#include "functions/chain.h"
 #include "functions/families.h"
 #include "functions/rounding.h"
 #include "types/decimal.h"

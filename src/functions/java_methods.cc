@@ -7,7 +7,6 @@
 
 #include "base/strings.h"
 #include "functions/cast.h"
-#include "functions/chain.h"
 #include "functions/charset.h"
 #include "functions/families.h"
 #include "functions/java.h"

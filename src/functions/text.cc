@@ -157,8 +157,7 @@ Binder ChangingCase(void (*append)(std::string&, Text)) {
 }
 
 void AppendCapitalized(std::string& out, Text text) {
-  std::string lower;
-  AppendLowerCase(lower, text);
+  const std::string lower = JavaLowerCase(text);
   text = lower;
   for (bool starts_word = true; !text.empty();) {
     const Text character = TakeCharacter(text);

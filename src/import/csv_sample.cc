@@ -1,7 +1,6 @@
 #include "import/csv_sample.h"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 
 #include <fmt/format.h>
@@ -67,11 +66,10 @@ std::size_t Regularity(const CsvSample& sample) {
 }
 
 bool CommasAreInNumbers(const CsvSample& sample) {
-  const auto is_digit = [](char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; };
   for (const SampleRow& row : sample.rows) {
     for (const std::string& cell : row.cells) {
       const std::size_t at = cell.find(',');
-      if (at < cell.size() && (at == 0 || !is_digit(cell[at - 1]) || !is_digit(cell[at + 1]))) {
+      if (at < cell.size() && (at == 0 || !IsDigit(cell[at - 1]) || !IsDigit(cell[at + 1]))) {
         return false;
       }
     }

@@ -91,10 +91,8 @@ std::size_t JsonShape::MemberFor(const std::string& key, Place place) {
       return found->second;
     }
   }
-  std::string lower_case;
-  AppendLowerCase(lower_case, key);
   const std::size_t first =
-      member_of_lower_case_.try_emplace(lower_case, members_.size()).first->second;
+      member_of_lower_case_.try_emplace(JavaLowerCase(key), members_.size()).first->second;
   members_.push_back({key, std::make_unique<JsonShape>(survey_, depth_ + 1), first});
   return members_.size() - 1;
 }
@@ -181,8 +179,7 @@ Type JsonShape::PlainType() const {
   const Type map = Type::Map(TypeKind::kString, TypeKind::kString);
   std::vector<Field> fields;
   for (std::size_t i = 0; i < members_.size() && form() == Form::kStruct; ++i) {
-    std::string name;
-    AppendLowerCase(name, members_[i].key);
+    std::string name = JavaLowerCase(members_[i].key);
     // The SerDe ignores case, so it reads two spellings into one field, which may hold anything.
     if (const std::optional<std::size_t> same = FindField(fields, name)) {
       fields[*same].type = TypeKind::kString;

@@ -110,9 +110,7 @@ class JsonEncoder final : public LineEncoder {
       Note(output, "a map with a NULL key, which JSON cannot spell", "Leave such entries out.");
     } else if (lowers_keys_ && keys.type.IsText()) {
       const auto key = keys.Get<std::string_view>(row);
-      std::string lower;
-      AppendLowerCase(lower, key);
-      if (lower != key) {
+      if (JavaLowerCase(key) != key) {
         Note(output, "map keys with capital letters, which its SerDe reads in lower case",
              "Set the SerDe property 'case.insensitive'='false' and write again.");
       }

@@ -7,15 +7,6 @@
 #include "functions/characters.h"
 
 namespace skep::text {
-namespace {
-
-std::string LowerKey(std::string_view key) {
-  std::string lower;
-  AppendLowerCase(lower, key);
-  return lower;
-}
-
-}  // namespace
 
 std::string JsonKeyOf(const Field& field, const FileSchema& schema) {
   if (schema.serde != TextSerde::kOpenXJson) {
@@ -51,7 +42,7 @@ JsonKeys::JsonKeys(const std::vector<Field>& fields, const FieldPath& parent,
     const std::vector<std::string> names = NamesByRank(renames, std::move(path));
     for (std::size_t rank = 0; rank < names.size(); ++rank) {
       const std::string key = JsonKeyOf({names[rank]}, schema);
-      fields_.emplace(ignores_case_ ? LowerKey(key) : key, NamedField{i, rank});
+      fields_.emplace(ignores_case_ ? JavaLowerCase(key) : key, NamedField{i, rank});
     }
   }
 }
@@ -91,7 +82,7 @@ void JsonKeys::MatchElements(const JsonDocument& document, Node array) {
 
 std::vector<JsonKeys::NamedField> JsonKeys::FieldsNamed(std::string key) const {
   if (ignores_case_) {
-    key = LowerKey(key);
+    key = JavaLowerCase(key);
   }
   if (dots_are_underscores_ && !fields_.contains(key)) {
     std::ranges::replace(key, '.', '_');

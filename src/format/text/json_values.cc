@@ -121,12 +121,7 @@ void JsonValues::SetMap(Node node, ColumnWriter& out, std::size_t row) {
 
 std::string JsonValues::MapKey(Node key) {
   const std::string_view text = document_.Unquoted(key, text_);
-  if (!lowers_keys_) {
-    return std::string(text);
-  }
-  std::string lower;
-  AppendLowerCase(lower, text);
-  return lower;
+  return lowers_keys_ ? JavaLowerCase(text) : std::string(text);
 }
 
 // The same for keys that are equal in this type.
