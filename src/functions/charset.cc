@@ -3,8 +3,9 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
-#include <cstring>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -50,6 +51,18 @@ void FinishConversion(void* converter, std::string& out) {
   std::size_t room = rest.size();
   iconv(converter, nullptr, nullptr, &next, &room);
   out.append(rest.data(), next);
+}
+
+// As ConvertValid, but no byte affects the next.
+int ConvertEachByte(void* converter, std::string_view& bytes, std::string& out) {
+  for (; !bytes.empty(); bytes.remove_prefix(1)) {
+    std::string_view byte = bytes.substr(0, 1);
+    if (const int error = ConvertValid(converter, byte, out)) {
+      return error;
+    }
+    FinishConversion(converter, out);
+  }
+  return 0;
 }
 
 // What iconv may call it, the likeliest first.
@@ -118,27 +131,9 @@ std::optional<Charset> Charset::Find(std::string_view name) {
   std::string line_end = "\n";
   charset.Encode(line_end);
   charset.unit_size_ = std::max<std::size_t>(line_end.size(), 1);
-  charset.TabulateBytes();
+  const std::string_view canonical = iconv_canonicalize(known->c_str());
+  charset.joins_accents_ = canonical == "CP1255" || canonical == "CP1258" || canonical == "TCVN";
   return charset;
-}
-
-void Charset::TabulateBytes() {
-  auto table = std::make_shared<ByteTable>();
-  const std::shared_ptr<void> converter = OpenConverter(name_, "UTF-8");
-  for (std::size_t code = 0; code < table->size(); ++code) {
-    const auto byte = static_cast<char>(code);
-    std::string_view bytes(&byte, 1);
-    std::string decoded;
-    const int error = ConvertValid(converter.get(), bytes, decoded);
-    FinishConversion(converter.get(), decoded);
-    Character& character = (*table)[code];
-    if (error == EINVAL || decoded.size() > character.bytes.size()) {
-      return;
-    }
-    std::ranges::copy(decoded, character.bytes.begin());
-    character.size = static_cast<std::uint8_t>(decoded.size());
-  }
-  table_ = std::move(table);
 }
 
 bool Charset::Encode(std::string& text) const {
@@ -159,7 +154,7 @@ bool Charset::Encode(std::string& text) const {
   FinishConversion(converter.get(), encoded);
   // A charset of several bytes may give two characters one code, as Shift JIS does to the yen sign
   // and the backslash, and iconv does not count that as a failure.
-  if (is_exact && !table_ && !IsWide() && !IsAscii(text)) {
+  if (is_exact && !joins_accents_ && !IsWide() && !IsAscii(text)) {
     std::string decoded;
     std::string_view bytes = encoded;
     CharsetDecoder(*this, kReplacementCharacter).Append(bytes, /*last=*/true, decoded);
@@ -179,9 +174,6 @@ CharsetDecoder::CharsetDecoder(Charset charset, std::string_view replacement)
     : charset_(std::move(charset)), replacement_(replacement) {}
 
 std::size_t CharsetDecoder::Append(std::string_view& bytes, bool last, std::string& out) {
-  if (charset_.table_) {
-    return AppendFromTable(std::exchange(bytes, {}), out);
-  }
   if (!converter_) {
     // With no mark, Java takes the big end to come first, and iconv the machine's.
     const bool marked =
@@ -190,8 +182,9 @@ std::size_t CharsetDecoder::Append(std::string_view& bytes, bool last, std::stri
     const bool big_endian = charset_.NeedsByteOrderMark() && !marked;
     converter_ = OpenConverter(charset_.name_ + (big_endian ? "BE" : ""), "UTF-8");
   }
+  const auto convert = charset_.joins_accents_ ? ConvertEachByte : ConvertValid;
   std::size_t replaced = 0;
-  while (const int error = ConvertValid(converter_.get(), bytes, out)) {
+  while (const int error = convert(converter_.get(), bytes, out)) {
     if (error == EINVAL && !last) {
       break;
     }
@@ -199,25 +192,6 @@ std::size_t CharsetDecoder::Append(std::string_view& bytes, bool last, std::stri
     out += replacement_;
     ++replaced;
   }
-  return replaced;
-}
-
-std::size_t CharsetDecoder::AppendFromTable(std::string_view bytes, std::string& out) const {
-  const std::size_t start = out.size();
-  out.resize(start + bytes.size() * 3 + 1);
-  char* next = out.data() + start;
-  std::size_t replaced = 0;
-  const Charset::ByteTable& table = *charset_.table_;
-  for (const char byte : bytes) {
-    const Charset::Character& character = table[static_cast<unsigned char>(byte)];
-    std::memcpy(next, &character, sizeof character);
-    next += character.size;
-    if (character.size == 0) [[unlikely]] {
-      next = std::ranges::copy(replacement_, next).out;
-      ++replaced;
-    }
-  }
-  out.resize(next - out.data());
   return replaced;
 }
 

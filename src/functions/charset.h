@@ -1,9 +1,7 @@
 // Text encodings other than UTF-8, by the names that Java or iconv give them.
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,24 +29,18 @@ class Charset {
  private:
   friend class CharsetDecoder;
 
-  struct Character {
-    std::array<char, 3> bytes;
-    std::uint8_t size;  // 0 for a byte that stands for nothing.
-  };
-  using ByteTable = std::array<Character, 256>;
-
   bool NeedsByteOrderMark() const { return name_ == "UTF-16" || name_ == "UTF-32"; }
-  void TabulateBytes();
 
   std::string name_ = "UTF-8";
   std::size_t unit_size_ = 1;
-  std::shared_ptr<const ByteTable> table_;  // If each character is one byte.
+  // Whether iconv makes one character of a letter and the accent after it. Java keeps two.
+  bool joins_accents_ = false;
 };
 
 // Turns the bytes of one file or value into UTF-8, a piece at a time.
 class CharsetDecoder {
  public:
-  // `replacement`, of at most three bytes, stands in for what is not valid in the charset.
+  // `replacement` stands in for what is not valid in the charset.
   CharsetDecoder(Charset charset, std::string_view replacement);
 
   // Takes what it decodes off `bytes`: all of them if they are the `last`, and otherwise all but an
@@ -56,8 +48,6 @@ class CharsetDecoder {
   std::size_t Append(std::string_view& bytes, bool last, std::string& out);
 
  private:
-  std::size_t AppendFromTable(std::string_view bytes, std::string& out) const;
-
   Charset charset_;
   std::string_view replacement_;
   std::shared_ptr<void> converter_;

@@ -214,6 +214,7 @@ TEST(Text, EncodingsAndDigests) {
       {"hex(encode('a😀', 'UTF-16'))", "FEFF0061D83DDE00"},
       {"decode(unhex('61003DD800DE'), 'utf-16le')", "a😀"},
       {"decode(unhex('E9'), 'ISO-8859-1')", "é"},
+      {"hex(decode(unhex('61EC62'), 'windows-1258'))", "61CC8162"},  // The accent stays apart.
       {"encode('é', 'US-ASCII')", "error: has no character U+00E9"},
       {"encode('a', 'EBCDIC')", "error: no character set 'EBCDIC'"},
       {"crc32('123456789')", "3421780262"},
