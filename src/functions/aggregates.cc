@@ -26,7 +26,7 @@ AggregatePart PreparedSum(const char* name, const Type& from, const Type& to, Ke
   return {"sum", {0}, sum, BoundFunction{name, {from}, to, Form::kKernel, std::move(prepare)}};
 }
 
-Total PlanTotal(const Call& call) {
+Total PlanTotal(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   // Text that is no number adds 0, and counts toward a mean that Hive has rewritten as a division.
   if (TypeOf(call, 0).IsText() &&
@@ -65,14 +65,14 @@ MaybeWide JoinHalves(Int128 low, Int128 high) {
   return Rescale(total, 0, Type::kMaxPrecision, 0);
 }
 
-BoundAggregate BindCount(const Call& call) {
+BoundAggregate BindCount(const FunctionCall& call) {
   RequireCount(call, 0, 1);
   const AggregatePart part = call.arguments.empty() ? AggregatePart{"count_star", {}, kBigInt}
                                                     : AggregatePart{"count", {0}, kBigInt};
   return Recipe(call, ArgumentTypes(call), kBigInt, {part});
 }
 
-BoundAggregate BindSum(const Call& call) {
+BoundAggregate BindSum(const FunctionCall& call) {
   const Total total = PlanTotal(call);
   Kernel finish;
   if (total.parts.size() == 2) {
@@ -88,7 +88,7 @@ BoundAggregate BindSum(const Call& call) {
 
 // Hive adds four places. But where that makes six or more, its optimizer leaves the type of the sum
 // divided by the count instead, and gives a sum that it already has those four places first.
-Type DecimalMeanType(const Call& call, const Total& total) {
+Type DecimalMeanType(const FunctionCall& call, const Total& total) {
   const int whole_digits = total.parameter.precision() - total.parameter.scale();
   const int scale = std::min(total.parameter.scale() + 4, Type::kMaxPrecision - whole_digits);
   Type mean = Type::Decimal(whole_digits + scale, scale);
@@ -99,7 +99,7 @@ Type DecimalMeanType(const Call& call, const Total& total) {
   return QuotientType(call.use.follows_sum ? mean : total.type, AsDecimal(kBigInt));
 }
 
-BoundAggregate BindAverage(const Call& call) {
+BoundAggregate BindAverage(const FunctionCall& call) {
   Total total = PlanTotal(call);
   const bool halves = total.parts.size() == 2;
   total.parts.push_back({"count", {0}, kBigInt});
@@ -121,7 +121,7 @@ BoundAggregate BindAverage(const Call& call) {
                 halves ? Strict(of_halves) : Strict(of_whole));
 }
 
-BoundAggregate BindExtreme(const Call& call) {
+BoundAggregate BindExtreme(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type& type = TypeOf(call, 0);
   if (type.kind() == kMap) {
@@ -139,7 +139,7 @@ BoundAggregate BindExtreme(const Call& call) {
 }
 
 AggregateBinder Collecting(bool distinct) {
-  return [distinct](const Call& call) {
+  return [distinct](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     const Type list = Type::Array(TypeOf(call, 0));
     // Keeps the first of equal values, and no NULLs. No rows give an empty array.

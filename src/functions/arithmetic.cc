@@ -24,7 +24,7 @@ struct DecimalOperands {
 };
 
 // The type that both operands become. For decimals only its kind counts.
-Type OperandType(const Call& call) {
+Type OperandType(const FunctionCall& call) {
   RequireCount(call, 2, 2);
   const auto operand = [&](std::size_t index) {
     const bool is_void = TypeOf(call, index).kind() == kVoid;
@@ -33,7 +33,7 @@ Type OperandType(const Call& call) {
   return *CommonTypeForResult(operand(0), operand(1));
 }
 
-DecimalOperands AsDecimals(const Call& call) {
+DecimalOperands AsDecimals(const FunctionCall& call) {
   std::vector<Type> parameters;
   for (const auto& [type, constant] : call.arguments) {
     if (type.kind() == kVoid) {
@@ -49,7 +49,7 @@ DecimalOperands AsDecimals(const Call& call) {
 
 // Calls `make` with a value of the C++ type in which to compute on integers or floating point.
 template <class Make>
-BoundFunction BindNative(const Call& call, const Type& type, Make make) {
+BoundFunction BindNative(const FunctionCall& call, const Type& type, Make make) {
   Kernel kernel = type.kind() == kDouble   ? make(double{})
                   : type.kind() == kFloat  ? make(float{})
                   : type.kind() == kBigInt ? make(std::int64_t{})
@@ -58,7 +58,7 @@ BoundFunction BindNative(const Call& call, const Type& type, Make make) {
 }
 
 template <class Operator>
-BoundFunction BindNativeOperator(const Call& call, const Type& type) {
+BoundFunction BindNativeOperator(const FunctionCall& call, const Type& type) {
   return BindNative(call, type,
                     []<class T>(T) { return Strict([](T a, T b) { return Operator()(a, b); }); });
 }
@@ -72,7 +72,7 @@ Int128 AddMonthsToTimestamp(Int128 time, std::int32_t months) {
   return time + Midnight(AddMonths(day, months) - day);
 }
 
-BoundFunction BindTimeSum(const Call& call, int sign) {
+BoundFunction BindTimeSum(const FunctionCall& call, int sign) {
   const Type& left = TypeOf(call, 0);
   const Type& right = TypeOf(call, 1);
   const Kernel sum = Strict([sign](Int128 a, Int128 b) { return a + sign * b; });
@@ -124,7 +124,7 @@ Kernel ScaledSum(Int128 left_factor, Int128 right_factor) {
   });
 }
 
-BoundFunction BindSum(const Call& call, int sign) {
+BoundFunction BindSum(const FunctionCall& call, int sign) {
   RequireCount(call, 2, 2);
   const auto is_time = [](const Argument& argument) {
     return IsPointInTime(argument.type) || IsInterval(argument.type);
@@ -151,7 +151,7 @@ BoundFunction BindSum(const Call& call, int sign) {
                     sign * PowerOfTen(result.scale() - right.scale())));
 }
 
-BoundFunction BindProduct(const Call& call) {
+BoundFunction BindProduct(const FunctionCall& call) {
   if (const Type type = OperandType(call); type.kind() != kDecimal) {
     return BindNativeOperator<std::multiplies<>>(call, type);
   }
@@ -170,7 +170,7 @@ BoundFunction BindProduct(const Call& call) {
   return Bound(call, parameters, result, std::move(kernel));
 }
 
-BoundFunction BindQuotient(const Call& call) {
+BoundFunction BindQuotient(const FunctionCall& call) {
   RequireCount(call, 2, 2);
   const bool is_exact = call.context.divides_as_decimals && TypeOf(call, 0).IsInteger() &&
                         TypeOf(call, 1).IsInteger();
@@ -203,7 +203,7 @@ Type FlooredRemainderType(const Type& left, const Type& right) {
   return Type::Decimal(std::min(whole + scale, Type::kMaxPrecision), scale);
 }
 
-BoundFunction BindRemainder(const Call& call, bool floored) {
+BoundFunction BindRemainder(const FunctionCall& call, bool floored) {
   if (const Type type = OperandType(call); type.kind() != kDecimal) {
     return BindNative(call, type, [floored]<class T>(T) {
       return Strict([floored](T a, T b) -> std::optional<T> {
@@ -229,7 +229,7 @@ std::optional<std::int64_t> DivideIntegers(std::int64_t a, std::int64_t b) {
   return b == -1 ? -a : a / b;
 }
 
-BoundFunction BindSign(const Call& call, bool negate) {
+BoundFunction BindSign(const FunctionCall& call, bool negate) {
   RequireCount(call, 1, 1);
   const Type type = IsInterval(TypeOf(call, 0)) ? TypeOf(call, 0) : AcceptNumber(call, 0);
   if (!negate) {
@@ -242,7 +242,7 @@ BoundFunction BindSign(const Call& call, bool negate) {
 }
 
 Binder OnBits(std::size_t count, Kernel kernel) {
-  return [count, kernel = std::move(kernel)](const Call& call) {
+  return [count, kernel = std::move(kernel)](const FunctionCall& call) {
     RequireCount(call, count, count);
     TypeKind kind = kTinyInt;
     for (std::size_t i = 0; i < count; ++i) {
@@ -258,7 +258,7 @@ Binder OnBits(std::size_t count, Kernel kernel) {
 // As in Java, only the low bits of the distance count.
 template <class Shift>
 Binder Shifting(Shift shift) {
-  return [shift](const Call& call) {
+  return [shift](const FunctionCall& call) {
     RequireCount(call, 2, 2);
     const auto make = [&]<class T>(T) {
       return Strict([shift](T value, std::int32_t distance) {
@@ -276,24 +276,26 @@ Binder Shifting(Shift shift) {
 void AddArithmetic(Family family) {
   using std::int64_t;
   family.Scalar("+", "a + b", "Adds numbers, or an interval to a date or time. Integers wrap.",
-                [](const Call& call) { return NarrowIfConstant(call, BindSum(call, 1)); });
+                [](const FunctionCall& call) { return NarrowIfConstant(call, BindSum(call, 1)); });
   family.Scalar("-", "a - b", "Subtracts numbers, intervals, dates or times.",
-                [](const Call& call) { return NarrowIfConstant(call, BindSum(call, -1)); });
+                [](const FunctionCall& call) { return NarrowIfConstant(call, BindSum(call, -1)); });
   family.Scalar("*", "a * b", "Multiplies. A decimal that overflows is NULL.",
-                [](const Call& call) { return NarrowIfConstant(call, BindProduct(call)); });
-  family.Scalar("/", "a / b", "Divides, giving a double or a decimal. NULL if b is 0.",
-                [](const Call& call) { return NarrowIfConstant(call, BindQuotient(call)); });
+                [](const FunctionCall& call) { return NarrowIfConstant(call, BindProduct(call)); });
+  family.Scalar(
+      "/", "a / b", "Divides, giving a double or a decimal. NULL if b is 0.",
+      [](const FunctionCall& call) { return NarrowIfConstant(call, BindQuotient(call)); });
   family.Scalar(
       "% mod", "a % b", "The remainder, with the sign of a. NULL if b is 0.",
-      [](const Call& call) { return NarrowIfConstant(call, BindRemainder(call, false)); });
-  family.Scalar("pmod", "pmod(a, b)", "The remainder, with the sign of b. NULL if b is 0.",
-                [](const Call& call) { return NarrowIfConstant(call, BindRemainder(call, true)); });
+      [](const FunctionCall& call) { return NarrowIfConstant(call, BindRemainder(call, false)); });
+  family.Scalar(
+      "pmod", "pmod(a, b)", "The remainder, with the sign of b. NULL if b is 0.",
+      [](const FunctionCall& call) { return NarrowIfConstant(call, BindRemainder(call, true)); });
   family.Scalar("div", "a DIV b", "Divides integers, rounding toward zero. NULL if b is 0.",
                 Fixed({kBigInt, kBigInt}, kBigInt, Strict(DivideIntegers)));
   family.Scalar("negative", "negative(a)", "The same as -a.",
-                [](const Call& call) { return BindSign(call, true); });
+                [](const FunctionCall& call) { return BindSign(call, true); });
   family.Scalar("positive", "positive(a)", "The same as +a.",
-                [](const Call& call) { return BindSign(call, false); });
+                [](const FunctionCall& call) { return BindSign(call, false); });
 
   family.Scalar("&", "a & b", "The bits set in both.",
                 OnBits(2, Strict([](int64_t a, int64_t b) { return a & b; })));

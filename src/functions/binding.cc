@@ -61,7 +61,7 @@ void Family::Add(FunctionEntry entry) {
   entries_.push_back(std::move(entry));
 }
 
-void RequireCount(const Call& call, std::size_t least, std::size_t most) {
+void RequireCount(const FunctionCall& call, std::size_t least, std::size_t most) {
   const std::size_t count = call.arguments.size();
   if (count >= least && count <= most) {
     return;
@@ -76,7 +76,7 @@ void RequireCount(const Call& call, std::size_t least, std::size_t most) {
               fmt::format("{} takes {}, not {}", call.name, wanted, count), UsageHint(call.name));
 }
 
-void ThrowArgumentType(const Call& call, std::size_t index, Text wanted) {
+void ThrowArgumentType(const FunctionCall& call, std::size_t index, Text wanted) {
   throw Error(ErrorCode::kArgumentType,
               fmt::format("argument {} of '{}' must be {}, not {}", index + 1, call.name, wanted,
                           TypeOf(call, index).ToString()),
@@ -88,7 +88,7 @@ void ThrowInvalidArgument(Text function, Text problem) {
               UsageHint(function));
 }
 
-std::vector<Type> ArgumentTypes(const Call& call) {
+std::vector<Type> ArgumentTypes(const FunctionCall& call) {
   std::vector<Type> types;
   types.reserve(call.arguments.size());
   for (const Argument& argument : call.arguments) {
@@ -97,20 +97,20 @@ std::vector<Type> ArgumentTypes(const Call& call) {
   return types;
 }
 
-bool HasVoidArgument(const Call& call) {
+bool HasVoidArgument(const FunctionCall& call) {
   return std::ranges::any_of(call.arguments, [](const Argument& argument) {
     return argument.type.kind() == TypeKind::kVoid;
   });
 }
 
-Type Accept(const Call& call, std::size_t index, const Type& parameter) {
+Type Accept(const FunctionCall& call, std::size_t index, const Type& parameter) {
   if (!IsAcceptable(TypeOf(call, index), parameter)) {
     ThrowArgumentType(call, index, parameter.ToString());
   }
   return parameter;
 }
 
-Type AcceptNested(const Call& call, std::size_t index, TypeKind kind) {
+Type AcceptNested(const FunctionCall& call, std::size_t index, TypeKind kind) {
   const Type& type = TypeOf(call, index);
   const bool is_array = kind == TypeKind::kArray;
   if (type.kind() == TypeKind::kVoid) {
@@ -123,7 +123,7 @@ Type AcceptNested(const Call& call, std::size_t index, TypeKind kind) {
   return type;
 }
 
-Type AcceptNumber(const Call& call, std::size_t index) {
+Type AcceptNumber(const FunctionCall& call, std::size_t index) {
   const Type& type = TypeOf(call, index);
   if (!IsImplicitCast(type, TypeKind::kDouble)) {
     ThrowArgumentType(call, index, "a number");
@@ -131,14 +131,14 @@ Type AcceptNumber(const Call& call, std::size_t index) {
   return type.IsNumeric() ? type : TypeKind::kDouble;
 }
 
-Type AcceptMeasure(const Call& call, std::size_t index) {
+Type AcceptMeasure(const FunctionCall& call, std::size_t index) {
   if (TypeOf(call, index).kind() != TypeKind::kTimestamp) {
     AcceptNumber(call, index);
   }
   return TypeKind::kDouble;
 }
 
-Type CommonResultType(const Call& call, std::size_t first, std::size_t step) {
+Type CommonResultType(const FunctionCall& call, std::size_t first, std::size_t step) {
   Type type;
   for (std::size_t i = first; i < call.arguments.size(); i += step) {
     const std::optional<Type> common = CommonTypeForResult(type, TypeOf(call, i));
@@ -150,7 +150,7 @@ Type CommonResultType(const Call& call, std::size_t first, std::size_t step) {
   return type;
 }
 
-Value RequireConstant(const Call& call, std::size_t index, const Type& type) {
+Value RequireConstant(const FunctionCall& call, std::size_t index, const Type& type) {
   const Argument& argument = call.arguments[index];
   if (!argument.constant) {
     throw Error(ErrorCode::kArgumentType,
@@ -160,7 +160,7 @@ Value RequireConstant(const Call& call, std::size_t index, const Type& type) {
   return CastValue(*argument.constant, argument.type, Accept(call, index, type), call.context.zone);
 }
 
-std::int64_t RequireAtLeast(const Call& call, std::size_t index, int least, Text problem) {
+std::int64_t RequireAtLeast(const FunctionCall& call, std::size_t index, int least, Text problem) {
   const Value value = RequireConstant(call, index, TypeKind::kBigInt);
   if (value.is_null() || value.int64() < least) {
     ThrowInvalidArgument(call.name, problem);
@@ -168,8 +168,8 @@ std::int64_t RequireAtLeast(const Call& call, std::size_t index, int least, Text
   return value.int64();
 }
 
-BoundFunction Bound(const Call& call, std::vector<Type> parameters, Type result, Kernel kernel,
-                    Form form) {
+BoundFunction Bound(const FunctionCall& call, std::vector<Type> parameters, Type result,
+                    Kernel kernel, Form form) {
   return {std::string(call.name), std::move(parameters), std::move(result), form,
           std::move(kernel)};
 }
@@ -186,7 +186,7 @@ BoundFunction Chain(BoundFunction first, const BoundFunction& second) {
   return first;
 }
 
-BoundFunction NarrowIfConstant(const Call& call, BoundFunction function) {
+BoundFunction NarrowIfConstant(const FunctionCall& call, BoundFunction function) {
   if (function.result.kind() != TypeKind::kDecimal) {
     return function;
   }
@@ -206,7 +206,7 @@ BoundFunction NarrowIfConstant(const Call& call, BoundFunction function) {
                ConstantKernel(Value::Integer(literal.unscaled)));
 }
 
-BoundAggregate Recipe(const Call& call, std::vector<Type> parameters, Type result,
+BoundAggregate Recipe(const FunctionCall& call, std::vector<Type> parameters, Type result,
                       std::vector<AggregatePart> parts, Kernel finish) {
   BoundAggregate aggregate{std::string(call.name), std::move(parameters), std::move(result),
                            std::move(parts)};
@@ -226,7 +226,7 @@ BoundAggregate Recipe(const Call& call, std::vector<Type> parameters, Type resul
 Binder Fixed(std::vector<Type> parameters, Type result, Kernel kernel,
              std::vector<Value> defaults) {
   return [parameters = std::move(parameters), result = std::move(result),
-          kernel = std::move(kernel), defaults = std::move(defaults)](const Call& call) {
+          kernel = std::move(kernel), defaults = std::move(defaults)](const FunctionCall& call) {
     const std::size_t required = parameters.size() - defaults.size();
     RequireCount(call, required, parameters.size());
     BoundFunction function = Bound(call, {}, result, kernel);

@@ -354,7 +354,7 @@ Kernel CastKernel(const Type& from, const Type& to, const TimeZone& zone) {
 }
 
 Binder CastTo(Type to) {
-  return [to = std::move(to)](const Call& call) {
+  return [to = std::move(to)](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     return BindWrittenCast(TypeOf(call, 0), to, call.context);
   };

@@ -13,12 +13,12 @@ namespace {
 using enum TypeKind;
 
 // Hive makes the elements strings when nothing says what they are.
-Type ElementType(const Call& call, std::size_t first, std::size_t step) {
+Type ElementType(const FunctionCall& call, std::size_t first, std::size_t step) {
   const Type type = CommonResultType(call, first, step);
   return type.kind() == kVoid ? kString : type;
 }
 
-BoundFunction BindArray(const Call& call) {
+BoundFunction BindArray(const FunctionCall& call) {
   const Type element = ElementType(call, 0, 1);
   return Bound(call, std::vector(call.arguments.size(), element), Type::Array(element),
                EachRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
@@ -29,7 +29,7 @@ BoundFunction BindArray(const Call& call) {
                }));
 }
 
-BoundFunction BindMap(const Call& call) {
+BoundFunction BindMap(const FunctionCall& call) {
   if (call.arguments.size() % 2 != 0) {
     ThrowInvalidArgument(call.name, "every key needs a value");
   }
@@ -61,7 +61,7 @@ BoundFunction BindMap(const Call& call) {
   return Bound(call, std::move(parameters), Type::Map(key, value), EachRow(std::move(build)));
 }
 
-BoundFunction BindStruct(const Call& call, bool named) {
+BoundFunction BindStruct(const FunctionCall& call, bool named) {
   const std::size_t step = named ? 2 : 1;
   RequireCount(call, step, kAnyNumber);
   if (call.arguments.size() % step != 0) {
@@ -84,7 +84,7 @@ BoundFunction BindStruct(const Call& call, bool named) {
                }));
 }
 
-BoundFunction BindUnion(const Call& call) {
+BoundFunction BindUnion(const FunctionCall& call) {
   RequireCount(call, 2, std::numeric_limits<std::int8_t>::max());
   std::vector<Type> parameters = ArgumentTypes(call);
   parameters[0] = Accept(call, 0, kInt);
@@ -105,7 +105,7 @@ BoundFunction BindUnion(const Call& call) {
                }));
 }
 
-BoundFunction BindExtractUnion(const Call& call) {
+BoundFunction BindExtractUnion(const FunctionCall& call) {
   RequireCount(call, 1, 2);
   const Type& type = TypeOf(call, 0);
   if (type.kind() != kUnion) {
@@ -139,7 +139,7 @@ std::optional<std::size_t> FindElement(const ColumnView& elements, ListEntry ent
 }
 
 // The type in which to compare argument 2 with the members of argument 1.
-Type SearchType(const Call& call, const Type& member) {
+Type SearchType(const FunctionCall& call, const Type& member) {
   const std::optional<Type> common = CommonTypeForEquality(member, TypeOf(call, 1));
   if (!common) {
     ThrowArgumentType(call, 1, member.ToString());
@@ -147,7 +147,7 @@ Type SearchType(const Call& call, const Type& member) {
   return *common;
 }
 
-BoundFunction BindIndex(const Call& call) {
+BoundFunction BindIndex(const FunctionCall& call) {
   RequireCount(call, 2, 2);
   const Type& type = TypeOf(call, 0);
   if (type.kind() == kMap) {
@@ -175,7 +175,7 @@ BoundFunction BindIndex(const Call& call) {
                }));
 }
 
-BoundFunction BindSize(const Call& call) {
+BoundFunction BindSize(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type& type = TypeOf(call, 0);
   if (type.physical() != Physical::kList && type.kind() != kVoid) {
@@ -189,7 +189,7 @@ BoundFunction BindSize(const Call& call) {
       }));
 }
 
-BoundFunction BindContains(const Call& call) {
+BoundFunction BindContains(const FunctionCall& call) {
   RequireCount(call, 2, 2);
   const Type element = SearchType(call, AcceptNested(call, 0, kArray).element());
   return Bound(
@@ -216,7 +216,7 @@ Kernel FieldOfEach(std::size_t index) {
 }
 
 Binder MapSide(std::size_t side) {
-  return [side](const Call& call) {
+  return [side](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     const Type map = AcceptNested(call, 0, kMap);
     // A NULL map has no keys and no values.
@@ -253,13 +253,13 @@ Kernel SortKernel(std::vector<std::size_t> fields, int direction) {
   });
 }
 
-BoundFunction BindSort(const Call& call) {
+BoundFunction BindSort(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type array = AcceptNested(call, 0, kArray);
   return Bound(call, {array}, array, SortKernel({}, 1));
 }
 
-BoundFunction BindSortBy(const Call& call) {
+BoundFunction BindSortBy(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   const Type array = AcceptNested(call, 0, kArray);
   if (array.element().kind() != kStruct) {
@@ -302,9 +302,9 @@ void AddCollections(Family family) {
   family.Scalar("array", "array(a, ...)", "An array of the arguments.", BindArray);
   family.Scalar("map", "map(key, value, ...)", "A map of the pairs of arguments.", BindMap);
   family.Scalar("struct", "struct(a, ...)", "A struct with the fields col1, col2 and so on.",
-                [](const Call& call) { return BindStruct(call, false); });
+                [](const FunctionCall& call) { return BindStruct(call, false); });
   family.Scalar("named_struct", "named_struct(name, value, ...)", "A struct with these fields.",
-                [](const Call& call) { return BindStruct(call, true); });
+                [](const FunctionCall& call) { return BindStruct(call, true); });
   family.Scalar("create_union", "create_union(tag, a, ...)",
                 "A union that holds the value which the tag picks, from 0.", BindUnion);
   family.Scalar("extract_union", "extract_union(union[, tag])",

@@ -60,7 +60,7 @@ bool CanTakeType(const Argument& argument, const Type& column, const Type& commo
   return CastValue(narrowed, column, common, zone) == widened;
 }
 
-Type ComparisonType(const Call& call) {
+Type ComparisonType(const FunctionCall& call) {
   RequireCount(call, 2, 2);
   const std::optional<Type> common = CommonTypeForComparison(TypeOf(call, 0), TypeOf(call, 1));
   if (!common) {
@@ -112,7 +112,7 @@ Kernel ComparisonKernel(Form form, Order order) {
   });
 }
 
-BoundFunction BindComparison(const Call& call, Form form) {
+BoundFunction BindComparison(const FunctionCall& call, Form form) {
   const Type type = ComparisonType(call);
   const Type& left = TypeOf(call, 0);
   const Type& right = TypeOf(call, 1);
@@ -134,7 +134,7 @@ BoundFunction BindComparison(const Call& call, Form form) {
 }
 
 Binder Comparing(Form form) {
-  return [form](const Call& call) { return BindComparison(call, form); };
+  return [form](const FunctionCall& call) { return BindComparison(call, form); };
 }
 
 void FindAmong(Columns arguments, std::size_t row, ColumnWriter& out) {
@@ -153,7 +153,7 @@ void FindAmong(Columns arguments, std::size_t row, ColumnWriter& out) {
 }
 
 // The type in which all the arguments can be compared.
-Type CommonComparisonType(const Call& call) {
+Type CommonComparisonType(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   Type type;
   for (const Argument& argument : call.arguments) {
@@ -167,12 +167,12 @@ Type CommonComparisonType(const Call& call) {
 }
 
 // The analyzer has cast each item as `=` would.
-BoundFunction BindIn(const Call& call) {
+BoundFunction BindIn(const FunctionCall& call) {
   return Bound(call, std::vector(call.arguments.size(), CommonComparisonType(call)), kBoolean,
                EachRow(FindAmong), Form::kIn);
 }
 
-BoundFunction BindNullIf(const Call& call) {
+BoundFunction BindNullIf(const FunctionCall& call) {
   const BoundFunction equal = BindComparison(call, Form::kEqual);
   const Type& result = TypeOf(call, 0);
   const Kernel test = WithSteps(
@@ -192,7 +192,7 @@ BoundFunction BindNullIf(const Call& call) {
                });
 }
 
-BoundFunction BindExtreme(const Call& call, int sign) {
+BoundFunction BindExtreme(const FunctionCall& call, int sign) {
   const Type type = CommonComparisonType(call);
   return Bound(call, std::vector(call.arguments.size(), type), type,
                EachValidRow([sign](Columns arguments, std::size_t row, ColumnWriter& out) {
@@ -217,7 +217,7 @@ bool IsSameValue(const ColumnView& left, const ColumnView& right, std::size_t ro
 }
 
 // Values of different types never match.
-BoundFunction BindField(const Call& call) {
+BoundFunction BindField(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   return Bound(call, ArgumentTypes(call), kInt,
                EachRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
@@ -244,9 +244,9 @@ void AddComparisons(Family family) {
   family.Scalar("in", "a IN (b, ...)", "Whether a equals one of the others.", BindIn);
   family.Scalar("nullif", "nullif(a, b)", "NULL if a equals b, and otherwise a.", BindNullIf);
   family.Scalar("greatest", "greatest(a, b, ...)", "The greatest argument. NULL if any is NULL.",
-                [](const Call& call) { return BindExtreme(call, 1); });
+                [](const FunctionCall& call) { return BindExtreme(call, 1); });
   family.Scalar("least", "least(a, b, ...)", "The least argument. NULL if any is NULL.",
-                [](const Call& call) { return BindExtreme(call, -1); });
+                [](const FunctionCall& call) { return BindExtreme(call, -1); });
   family.Scalar("field", "field(a, b, ...)",
                 "The place of a among the other arguments, from 1, or 0 if it is not there.",
                 BindField);

@@ -48,7 +48,7 @@ Kernel AddMonthsKernel() {
   });
 }
 
-BoundFunction BindFromEpoch(const Call& call) {
+BoundFunction BindFromEpoch(const FunctionCall& call) {
   auto format = [zone = call.context.zone, last = LastUsed<DatePattern>()](
                     std::string& out, std::int64_t seconds, Text pattern) mutable {
     constexpr std::int64_t kLimit = std::numeric_limits<std::int32_t>::max() * kSecondsPerDay;
@@ -59,7 +59,7 @@ BoundFunction BindFromEpoch(const Call& call) {
                {Value::String(kDefaultPattern)})(call);
 }
 
-BoundFunction BindToEpoch(const Call& call) {
+BoundFunction BindToEpoch(const FunctionCall& call) {
   RequireCount(call, call.name == "unix_timestamp" ? 0 : 1, 2);
   const FunctionContext& context = call.context;
   if (call.arguments.empty()) {
@@ -84,7 +84,7 @@ BoundFunction BindToEpoch(const Call& call) {
 
 // Java takes a zone that it does not know for UTC.
 Binder Shifting(Int128 (TimeZone::*shift)(Int128) const) {
-  return [shift](const Call& call) {
+  return [shift](const FunctionCall& call) {
     RequireCount(call, 2, 2);
     if (!CanCast(TypeOf(call, 0), kTimestamp)) {
       ThrowArgumentType(call, 0, "a time");

@@ -22,12 +22,12 @@ Binder OfDate(Kernel kernel) {
 
 // Uses `of_interval` if the argument is an interval of this kind.
 Binder OrInterval(Binder usual, TypeKind interval, Kernel of_interval) {
-  return
-      [usual = std::move(usual), interval, of_interval = std::move(of_interval)](const Call& call) {
-        RequireCount(call, 1, 1);
-        return TypeOf(call, 0).kind() == interval ? Bound(call, {interval}, kInt, of_interval)
-                                                  : usual(call);
-      };
+  return [usual = std::move(usual), interval,
+          of_interval = std::move(of_interval)](const FunctionCall& call) {
+    RequireCount(call, 1, 1);
+    return TypeOf(call, 0).kind() == interval ? Bound(call, {interval}, kInt, of_interval)
+                                              : usual(call);
+  };
 }
 
 // The number of whole `unit`s of seconds, counted up to `period`.
@@ -73,7 +73,7 @@ double MonthsBetween(Int128 end, Int128 start, bool rounded) {
 }
 
 // In Hive a constant NULL means false, and a third argument that is no constant means true.
-BoundFunction BindMonthsBetween(const Call& call) {
+BoundFunction BindMonthsBetween(const FunctionCall& call) {
   RequireCount(call, 2, 3);
   const bool has_choice = call.arguments.size() == 3;
   const Value choice = has_choice && call.arguments[2].constant ? RequireConstant(call, 2, kBoolean)
@@ -110,7 +110,7 @@ bool AppendTruncated(std::string& out, int32_t days, Text unit) {
 }
 
 // Hive gives any decimal 18 places. One too large for that type keeps its own here.
-BoundFunction BindTruncateNumber(const Call& call) {
+BoundFunction BindTruncateNumber(const FunctionCall& call) {
   std::vector<Argument> arguments(call.arguments.begin(), call.arguments.end());
   const Type type = TypeOf(call, 0);
   if (arguments.size() == 2 && arguments[1].constant && arguments[1].type.IsNumeric()) {
@@ -130,7 +130,7 @@ BoundFunction BindTruncateNumber(const Call& call) {
   return Chain(std::move(function), widen);
 }
 
-BoundFunction BindTruncate(const Call& call) {
+BoundFunction BindTruncate(const FunctionCall& call) {
   RequireCount(call, 1, 2);
   if (TypeOf(call, 0).IsNumeric()) {
     return BindTruncateNumber(call);
@@ -139,7 +139,7 @@ BoundFunction BindTruncate(const Call& call) {
 }
 
 Binder Flooring(Int128 (*floor)(Int128)) {
-  return [floor](const Call& call) {
+  return [floor](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     const bool zoned = TypeOf(call, 0).kind() == kTimestampLocalTz;
     const Type type = zoned ? kTimestampLocalTz : kTimestamp;
@@ -165,7 +165,7 @@ Int128 FloorToWeek(Int128 time) {
 }
 
 Binder IntervalOf(TypeKind kind, int64_t unit) {
-  return [kind, unit](const Call& call) {
+  return [kind, unit](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     if (TypeOf(call, 0).kind() != kDecimal) {
       return Fixed({kInt}, kind,
@@ -181,7 +181,7 @@ Binder IntervalOf(TypeKind kind, int64_t unit) {
   };
 }
 
-BoundFunction BindSecondsInterval(const Call& call) {
+BoundFunction BindSecondsInterval(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   AcceptNumber(call, 0);
   // What is finer than a nanosecond is dropped, where a cast would round it.
@@ -189,7 +189,7 @@ BoundFunction BindSecondsInterval(const Call& call) {
                Strict([](Int128 seconds) { return seconds / PowerOfTen(28 - 9); }));
 }
 
-BoundFunction BindHybridCalendar(const Call& call) {
+BoundFunction BindHybridCalendar(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   if (TypeOf(call, 0).kind() == kDate) {
     return Bound(call, {kDate}, kDate, Strict(HybridToProleptic));
@@ -254,7 +254,7 @@ void AddUnits(Family& family) {
 void AddDates(Family family) {
   AddParts(family);
   AddUnits(family);
-  family.Scalar("to_date", "to_date(time)", "The date of a time.", [](const Call& call) {
+  family.Scalar("to_date", "to_date(time)", "The date of a time.", [](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     return Bound(call, {Accept(call, 0, kDate)}, kDate, CopyKernel(), Form::kIdentity);
   });

@@ -24,7 +24,7 @@ const unsigned char* Bytes(Text text) {
 }
 
 Binder Hashing(HashVersion version) {
-  return [version](const Call& call) {
+  return [version](const FunctionCall& call) {
     return Bound(
         call, ArgumentTypes(call), kInt,
         [version, zone = call.context.zone](Columns columns, std::size_t rows, ColumnWriter& out) {

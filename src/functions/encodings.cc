@@ -27,7 +27,7 @@ Kernel InBase(int base) {
   return Strict([base](std::string& out, std::int64_t value) { AppendInBase(out, value, base); });
 }
 
-BoundFunction BindHex(const Call& call) {
+BoundFunction BindHex(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   if (TypeOf(call, 0).IsInteger()) {
     return Bound(call, {kBigInt}, kString, InBase(16));
@@ -115,7 +115,7 @@ void AppendDecoded(std::string& out, Text bytes, const Charset& charset, bool ex
 // As in Hive, only a constant character set is strict.
 Binder Recoding(TypeKind from, TypeKind to,
                 void (*append)(std::string&, Text, const Charset&, bool exact)) {
-  return [=](const Call& call) {
+  return [=](const FunctionCall& call) {
     RequireCount(call, 2, 2);
     const auto find = [function = from == kString ? "encode" : "decode"](Text name) {
       return RequireCharset(function, name);

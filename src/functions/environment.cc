@@ -15,7 +15,7 @@ namespace {
 using enum TypeKind;
 
 Binder FromContext(Type type, Value (*read)(const FunctionContext&)) {
-  return [type = std::move(type), read](const Call& call) {
+  return [type = std::move(type), read](const FunctionCall& call) {
     RequireCount(call, 0, 0);
     return Bound(call, {}, type, ConstantKernel(read(call.context)));
   };
@@ -27,7 +27,7 @@ Int128 WallClock(const FunctionContext& context) {
   return context.zone.ToWallClock(FloorDiv(context.now, kNanosPerMilli) * kNanosPerMilli);
 }
 
-BoundFunction BindUuid(const Call& call) {
+BoundFunction BindUuid(const FunctionCall& call) {
   RequireCount(call, 0, 0);
   auto next = [engine = std::optional<std::mt19937_64>()](Columns, std::size_t row,
                                                           ColumnWriter& out) mutable {
@@ -49,7 +49,7 @@ BoundFunction BindUuid(const Call& call) {
 }
 
 // A relative name is that of an added file before it is a path.
-BoundFunction BindInFile(const Call& call) {
+BoundFunction BindInFile(const FunctionCall& call) {
   RequireCount(call, 2, 2);
   const Type text = Accept(call, 0, kString);
   const Value name = RequireConstant(call, 1, kString);

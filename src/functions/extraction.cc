@@ -222,7 +222,7 @@ MaybeText UrlPart(Text text, Text name, MaybeText key) {
   return url.Parse(text) ? url.Part(name, key) : std::nullopt;
 }
 
-BoundFunction BindParseUrl(const Call& call) {
+BoundFunction BindParseUrl(const FunctionCall& call) {
   RequireCount(call, 2, 3);
   const auto plain = [](Text url, Text name) { return UrlPart(url, name, std::nullopt); };
   const auto keyed = [](Text url, Text name, Text key) { return UrlPart(url, name, key); };
@@ -256,7 +256,7 @@ struct UrlFields : Url {
 
 // One row, with a column for each argument after the first. They are NULL if that does not parse.
 template <class Fields>
-BoundFunction BindTuple(const Call& call) {
+BoundFunction BindTuple(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   std::vector<Field> columns;
   while (columns.size() + 1 < call.arguments.size()) {

@@ -1,18 +1,18 @@
 // printf and format_number.
 #include "functions/families.h"
-#include "functions/format_string.h"
 #include "functions/number_pattern.h"
+#include "functions/printf_format.h"
 
 namespace skep {
 namespace {
 
 using enum TypeKind;
 
-BoundFunction BindPrintf(const Call& call) {
+BoundFunction BindPrintf(const FunctionCall& call) {
   RequireCount(call, 1, kAnyNumber);
   std::vector<Type> parameters = ArgumentTypes(call);
   parameters[0] = Accept(call, 0, kString);
-  auto format = [zone = call.context.zone, last = LastUsed<FormatString>(), text = std::string()](
+  auto format = [zone = call.context.zone, last = LastUsed<PrintfFormat>(), text = std::string()](
                     Columns arguments, std::size_t row, ColumnWriter& out) mutable {
     if (arguments[0].IsNull(row)) {
       return out.SetNull(row);
@@ -31,7 +31,7 @@ std::string FormatNumber(const ColumnView& column, std::size_t row, const Number
              : pattern.Format(column.GetInteger(row), column.type.scale());
 }
 
-BoundFunction BindFormatNumber(const Call& call) {
+BoundFunction BindFormatNumber(const FunctionCall& call) {
   constexpr int kMostPlaces = 1'000'000;
   RequireCount(call, 2, 2);
   const Type layout = TypeOf(call, 1).IsText() ? kString : Accept(call, 1, kInt);

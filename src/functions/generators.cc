@@ -13,7 +13,7 @@ Type Rows(std::vector<Field> columns) {
   return Type::Array(Type::Struct(std::move(columns)));
 }
 
-BoundFunction BindExplode(const Call& call, bool numbered) {
+BoundFunction BindExplode(const FunctionCall& call, bool numbered) {
   RequireCount(call, 1, 1);
   const bool is_map = TypeOf(call, 0).kind() == kMap;
   if (TypeOf(call, 0).physical() != Physical::kList) {
@@ -48,7 +48,7 @@ BoundFunction BindExplode(const Call& call, bool numbered) {
   return Bound(call, {list}, Rows(std::move(columns)), EachValidRow(spread));
 }
 
-BoundFunction BindInline(const Call& call) {
+BoundFunction BindInline(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type& type = TypeOf(call, 0);
   if (type.kind() != kArray || type.element().kind() != kStruct) {
@@ -57,7 +57,7 @@ BoundFunction BindInline(const Call& call) {
   return Bound(call, {type}, type, CopyKernel(), Form::kIdentity);
 }
 
-BoundFunction BindStack(const Call& call) {
+BoundFunction BindStack(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   const Value count = RequireConstant(call, 0, kInt);
   if (count.is_null() || count.int64() < 1) {
@@ -86,7 +86,7 @@ BoundFunction BindStack(const Call& call) {
                }));
 }
 
-BoundFunction BindReplicate(const Call& call) {
+BoundFunction BindReplicate(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   std::vector<Type> parameters = ArgumentTypes(call);
   parameters[0] = Accept(call, 0, kBigInt);
@@ -118,10 +118,10 @@ BoundFunction BindReplicate(const Call& call) {
 
 void AddGenerators(Family family) {
   family.Table("explode", "explode(array or map)", "A row for each element or entry.",
-               [](const Call& call) { return BindExplode(call, false); });
+               [](const FunctionCall& call) { return BindExplode(call, false); });
   family.Table("posexplode", "posexplode(array or map)",
                "A row for each element or entry, with its place from 0.",
-               [](const Call& call) { return BindExplode(call, true); });
+               [](const FunctionCall& call) { return BindExplode(call, true); });
   family.Table("inline", "inline(array of structs)", "A row for each struct.", BindInline);
   family.Table("replicate_rows", "replicate_rows(n, a, ...)", "n rows, each of all the arguments.",
                BindReplicate);

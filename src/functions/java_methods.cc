@@ -20,11 +20,11 @@ namespace {
 using enum TypeKind;
 
 Binder SameAs(Text name) {
-  return [name](const Call& call) { return FindFunction(name)->bind(call); };
+  return [name](const FunctionCall& call) { return FindFunction(name)->bind(call); };
 }
 
 Binder Sha2Hex(int bits) {
-  return [bits](const Call& call) {
+  return [bits](const FunctionCall& call) {
     const std::vector<Argument> arguments = {{kString}, {kInt}};
     const Kernel sha2 = FindFunction("sha2")->bind({"sha2", arguments, call.context}).kernel;
     return Fixed({kString}, kString, WithLastArgument(Value::Integer(bits), kInt, sha2))(call);
@@ -79,7 +79,7 @@ bool DecodeForm(std::string& out, Text text, const Charset& charset) {
 }
 
 Binder FormCoding(bool (*append)(std::string&, Text, const Charset&)) {
-  return [append](const Call& call) {
+  return [append](const FunctionCall& call) {
     RequireCount(call, 1, 2);
     const Value name =
         call.arguments.size() == 2 ? RequireConstant(call, 1, kString) : Value::String("UTF-8");
@@ -96,7 +96,7 @@ Binder FormCoding(bool (*append)(std::string&, Text, const Charset&)) {
 
 // NaN wins either way, and -0.0 is less than 0.0.
 Binder JavaExtreme(Text name) {
-  return [name](const Call& call) {
+  return [name](const FunctionCall& call) {
     RequireCount(call, 2, 2);
     BoundFunction function = FindFunction(name)->bind(call);
     if (function.result.IsFloating()) {
@@ -115,7 +115,7 @@ Binder JavaExtreme(Text name) {
 
 // Unlike a cast, it spells out a NULL, keeps a CHAR's padding and writes a boolean in small
 // letters.
-BoundFunction BindValueOf(const Call& call) {
+BoundFunction BindValueOf(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type& type = TypeOf(call, 0);
   const bool own_text = type.kind() == kBoolean || type.kind() == kChar;
@@ -165,7 +165,7 @@ const std::map<std::string, Binder>& JavaMethods() {
   return kMethods;
 }
 
-BoundFunction BindReflect(const Call& call) {
+BoundFunction BindReflect(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   const Value owner = RequireConstant(call, 0, kString);
   const Value method = RequireConstant(call, 1, kString);

@@ -14,7 +14,7 @@ bool Is(const ColumnView& column, std::size_t row, bool wanted) {
 
 // One argument with the value `decisive` settles the result.
 Binder Connective(Form form, bool decisive) {
-  return [=](const Call& call) {
+  return [=](const FunctionCall& call) {
     RequireCount(call, 1, kAnyNumber);
     std::vector<Type> parameters;
     parameters.reserve(call.arguments.size());
@@ -35,14 +35,14 @@ Binder Connective(Form form, bool decisive) {
   };
 }
 
-BoundFunction BindNot(const Call& call) {
+BoundFunction BindNot(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   return Bound(call, {Accept(call, 0, kBoolean)}, kBoolean,
                Strict([](bool value) { return !value; }), Form::kNot);
 }
 
 Binder NullTest(Form form) {
-  return [form](const Call& call) {
+  return [form](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     const auto test = [form](Columns arguments, std::size_t row, ColumnWriter& out) {
       out.Set(row, arguments[0].IsNull(row) == (form == Form::kIsNull));
@@ -52,7 +52,7 @@ Binder NullTest(Form form) {
 }
 
 // Unlike AND and OR, some functions take whatever casts to a boolean.
-Type AcceptTruth(const Call& call) {
+Type AcceptTruth(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   if (!CanCast(TypeOf(call, 0), kBoolean)) {
     ThrowArgumentType(call, 0, "boolean");
@@ -61,7 +61,7 @@ Type AcceptTruth(const Call& call) {
 }
 
 Binder TruthTest(bool value, bool negated) {
-  return [=](const Call& call) {
+  return [=](const FunctionCall& call) {
     return Bound(call, {AcceptTruth(call)}, kBoolean,
                  EachRow([=](Columns arguments, std::size_t row, ColumnWriter& out) {
                    out.Set(row, Is(arguments[0], row, value) != negated);
@@ -78,7 +78,7 @@ void ChooseBranch(Columns arguments, std::size_t row, ColumnWriter& out) {
   return arguments.size() % 2 == 1 ? out.SetFrom(row, arguments.back(), row) : out.SetNull(row);
 }
 
-BoundFunction BindCase(const Call& call) {
+BoundFunction BindCase(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   const std::size_t count = call.arguments.size();
   Type result = CommonResultType(call, 1, 2);
@@ -96,7 +96,7 @@ BoundFunction BindCase(const Call& call) {
   return Bound(call, std::move(parameters), result, EachRow(ChooseBranch), Form::kCase);
 }
 
-BoundFunction BindCoalesce(const Call& call) {
+BoundFunction BindCoalesce(const FunctionCall& call) {
   RequireCount(call, 1, kAnyNumber);
   const Type result = CommonResultType(call, 0);
   const auto choose = [](Columns arguments, std::size_t row, ColumnWriter& out) {
@@ -108,7 +108,7 @@ BoundFunction BindCoalesce(const Call& call) {
                Form::kCoalesce);
 }
 
-BoundFunction BindAssertion(const Call& call) {
+BoundFunction BindAssertion(const FunctionCall& call) {
   BoundFunction function =
       Bound(call, {AcceptTruth(call)}, kVoid,
             EachRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
@@ -125,7 +125,7 @@ BoundFunction BindAssertion(const Call& call) {
 
 void AddLogic(Family family) {
   // The analyzer spells these out, wherever they are well used.
-  const auto misused = [](const Call& call) -> BoundFunction {
+  const auto misused = [](const FunctionCall& call) -> BoundFunction {
     ThrowInvalidArgument(call.name, "it cannot be used here, or with these arguments");
   };
   family.Scalar("between", "a BETWEEN low AND high", "Whether a is in the range, ends included.",
@@ -155,7 +155,7 @@ void AddLogic(Family family) {
   family.Scalar("when", "CASE WHEN a THEN b ... [ELSE c] END",
                 "The result for the first condition that is true.", BindCase);
   family.Scalar("if", "if(condition, a, b)", "a if the condition is true, and otherwise b.",
-                [](const Call& call) {
+                [](const FunctionCall& call) {
                   RequireCount(call, 3, 3);
                   return BindCase(call);
                 });

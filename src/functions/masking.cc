@@ -1,9 +1,9 @@
 // Hiding letters, digits and parts of dates.
 #include <cstdlib>
 
-#include "functions/characters.h"
 #include "functions/digests.h"
 #include "functions/families.h"
+#include "functions/letters.h"
 #include "types/datetime.h"
 #include "types/utf8.h"
 #include "types/value_text.h"
@@ -49,11 +49,11 @@ class Mask {
     const auto length = static_cast<std::int64_t>(CountCharacters(text));
     for (std::int64_t i = 0; !text.empty(); ++i) {
       const Text character = TakeCharacter(text);
-      const CharacterClass kind = Classify(character);
-      const Text option = options_[kind == CharacterClass::kUpper   ? kUpper
-                                   : kind == CharacterClass::kLower ? kLower
-                                   : kind == CharacterClass::kDigit ? kDigit
-                                                                    : kOther];
+      const CharacterKind kind = Classify(character);
+      const Text option = options_[kind == CharacterKind::kUpper   ? kUpper
+                                   : kind == CharacterKind::kLower ? kLower
+                                   : kind == CharacterKind::kDigit ? kDigit
+                                                                   : kOther];
       out += Covers(i, length) && option != "-1" ? FirstCharacters(option, 1) : character;
     }
   }
@@ -109,7 +109,7 @@ class Mask {
 
 // Hive masks a CHAR with its padding, and gives back the longest type of the argument's kind.
 template <class Append>
-BoundFunction BindTextMask(const Call& call, std::vector<Type> parameters, Append append) {
+BoundFunction BindTextMask(const FunctionCall& call, std::vector<Type> parameters, Append append) {
   const Type& type = TypeOf(call, 0);
   const Type result = type.kind() == kChar      ? Type::Char(Type::kMaxCharLength)
                       : type.kind() == kVarchar ? Type::Varchar(Type::kMaxVarcharLength)
@@ -126,7 +126,7 @@ BoundFunction BindTextMask(const Call& call, std::vector<Type> parameters, Appen
 }
 
 // As text. Where a character is wanted, a number is its code.
-Value OptionOf(const Call& call, std::size_t index, std::size_t option) {
+Value OptionOf(const FunctionCall& call, std::size_t index, std::size_t option) {
   Value text = RequireConstant(call, index, kString);
   const Type& type = TypeOf(call, index);
   if (option > kOther || text.is_null()) {
@@ -145,7 +145,7 @@ Value OptionOf(const Call& call, std::size_t index, std::size_t option) {
 }
 
 Binder Masking(Extent extent) {
-  return [extent](const Call& call) {
+  return [extent](const FunctionCall& call) {
     RequireCount(call, 1, kOptions + (extent == Extent::kAll ? 1 : 2));
     const Type& type = TypeOf(call, 0);
     std::vector<Type> parameters = {type};
@@ -170,7 +170,7 @@ Binder Masking(Extent extent) {
   };
 }
 
-BoundFunction BindMaskHash(const Call& call) {
+BoundFunction BindMaskHash(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type& type = TypeOf(call, 0);
   if (!type.IsText()) {

@@ -29,7 +29,7 @@ Binder Logarithm(double (*function)(double)) {
   return RealWithin(std::numeric_limits<double>::denorm_min(), INFINITY, function);
 }
 
-BoundFunction BindLog(const Call& call) {
+BoundFunction BindLog(const FunctionCall& call) {
   RequireCount(call, 1, 2);
   if (call.arguments.size() == 1) {
     return Logarithm(std::log)(call);
@@ -49,7 +49,7 @@ double CubeRoot(double x) {
   return static_cast<double>(std::cbrt(static_cast<long double>(x)));
 }
 
-BoundFunction BindAbs(const Call& call) {
+BoundFunction BindAbs(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type type = AcceptNumber(call, 0);
   if (type.IsFloating()) {
@@ -59,7 +59,7 @@ BoundFunction BindAbs(const Call& call) {
   return Bound(call, {type}, result, Strict([](Int128 x) { return x < 0 ? -x : x; }));
 }
 
-BoundFunction BindSignum(const Call& call) {
+BoundFunction BindSignum(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   if (const Type type = AcceptNumber(call, 0); type.kind() == kDecimal) {
     return Bound(call, {type}, kInt, Strict([](Int128 x) { return x > 0 ? 1 : x < 0 ? -1 : 0; }));
@@ -79,7 +79,7 @@ std::optional<std::int64_t> Factorial(std::int32_t n) {
 }
 
 // Seeds itself on its first row, so that each thread's copy has a sequence of its own.
-BoundFunction BindRandom(const Call& call) {
+BoundFunction BindRandom(const FunctionCall& call) {
   RequireCount(call, 0, 1);
   auto next = [random = std::optional<JavaRandom>()](Columns seed, std::size_t row,
                                                      ColumnWriter& out) mutable {
@@ -122,7 +122,7 @@ std::int32_t WidthBucket(T value, T from, T to, std::int32_t count) {
              : std::min(SaturatingCast<std::int32_t>(static_cast<double>(below)), count - 1) + 1;
 }
 
-BoundFunction BindWidthBucket(const Call& call) {
+BoundFunction BindWidthBucket(const FunctionCall& call) {
   RequireCount(call, 4, 4);
   Type type = kBigInt;
   for (std::size_t i = 0; i < 3; ++i) {

@@ -123,7 +123,7 @@ class LikePattern {
 // before the query runs.
 template <class Pattern, class Test>
 Binder Matching(Test test) {
-  return [test](const Call& call) {
+  return [test](const FunctionCall& call) {
     RequireCount(call, 2, 2);
     if (const Value pattern =
             call.arguments[1].constant ? RequireConstant(call, 1, kString) : Value();

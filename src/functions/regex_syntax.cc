@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "functions/character_set.h"
+#include "functions/regex_class.h"
 #include "skep/error.h"
 #include "types/utf8.h"
 
@@ -86,7 +86,7 @@ class RegexTranslator {
     }
     if (has_unicode_edge_) {
       result_.general += fmt::format("(?(DEFINE)(?<wide_edge>(?(?<={0})(?!{0})|(?={0}))))",
-                                     CharacterSet::OfEscape('w', true)->Pattern());
+                                     RegexClass::OfEscape('w', true)->Pattern());
     }
     result_.minds_word_edges = has_plain_edge_ || has_unicode_edge_;
     return std::move(result_);
@@ -252,7 +252,7 @@ class RegexTranslator {
     }
   }
 
-  void Literal(std::int32_t code_point) { Emit(CharacterSet::Of(code_point, Folding()).Pattern()); }
+  void Literal(std::int32_t code_point) { Emit(RegexClass::Of(code_point, Folding()).Pattern()); }
 
   // Assertions are put in groups, since Java lets them be repeated.
   void LineStart() {
@@ -275,7 +275,7 @@ class RegexTranslator {
   void Escape() {
     const Symbol letter = Ahead(0);
     if (!IsOneOf(letter, "123456789ABGRZbkz")) {
-      const std::optional<CharacterSet> set = SetEscape();
+      const std::optional<RegexClass> set = SetEscape();
       return set ? Emit(set->Pattern()) : Literal(CharacterEscape());
     }
     ++at_;
@@ -314,10 +314,10 @@ class RegexTranslator {
   }
 
   // Reads what follows a backslash, if that stands for a set.
-  std::optional<CharacterSet> SetEscape() {
+  std::optional<RegexClass> SetEscape() {
     const Symbol letter = Ahead(0);
     if (letter != 'p' && letter != 'P') {
-      std::optional<CharacterSet> set = CharacterSet::OfEscape(letter, Has('U'));
+      std::optional<RegexClass> set = RegexClass::OfEscape(letter, Has('U'));
       at_ += set ? 1 : 0;
       return set;
     }
@@ -330,7 +330,7 @@ class RegexTranslator {
       }
       AppendCodePoint(name, Take() & ~kQuoted);
     } while (braces && !Accept('}'));
-    const std::optional<CharacterSet> set = CharacterSet::OfProperty(name, Has('U'));
+    const std::optional<RegexClass> set = RegexClass::OfProperty(name, Has('U'));
     if (!set) {
       Fail(fmt::format("Java has no class of characters named {}", QuoteString(name)));
     }
@@ -411,35 +411,35 @@ class RegexTranslator {
   }
 
   // Reads from after the '[' to after the ']'.
-  CharacterSet Class(int depth) {
+  RegexClass Class(int depth) {
     const bool negated = Ahead(0) == '^' && Accept('^');
-    CharacterSet set = ClassItems(negated, depth);
+    RegexClass set = ClassItems(negated, depth);
     Take();
     return set;
   }
 
   // Stops before the ']', unless that comes first. In Java 8, a '^' applies to each plain item in
   // turn, and not to nested classes or to what follows "&&".
-  CharacterSet ClassItems(bool negated, int depth) {
+  RegexClass ClassItems(bool negated, int depth) {
     if (depth > kDeepestClass) {
       Fail("its classes are nested too deeply");
     }
-    std::optional<CharacterSet> set;
+    std::optional<RegexClass> set;
     while (!set || Peek() != ']') {
       if (Accept('[')) {
-        const CharacterSet nested = Class(depth + 1);
+        const RegexClass nested = Class(depth + 1);
         (set ? *set : set.emplace()).Add(nested);
       } else if (AcceptIntersection()) {
-        if (const std::optional<CharacterSet> right = RightOperand(depth + 1)) {
+        if (const std::optional<RegexClass> right = RightOperand(depth + 1)) {
           set = set ? set->Intersection(*right) : right;
         } else if (!set) {
           Fail("'&&' has nothing on either side");
         }
       } else if (negated) {
-        const CharacterSet others = ClassItem(negated).Complement();
+        const RegexClass others = ClassItem(negated).Complement();
         set = set ? set->Intersection(others) : others;
       } else {
-        const CharacterSet item = ClassItem(negated);
+        const RegexClass item = ClassItem(negated);
         (set ? *set : set.emplace()).Add(item);
       }
     }
@@ -453,11 +453,11 @@ class RegexTranslator {
     return found;
   }
 
-  std::optional<CharacterSet> RightOperand(int depth) {
-    std::optional<CharacterSet> set;
+  std::optional<RegexClass> RightOperand(int depth) {
+    std::optional<RegexClass> set;
     while (!IsOneOf(Peek(), "]&")) {
       if (Accept('[')) {
-        const CharacterSet nested = Class(depth);
+        const RegexClass nested = Class(depth);
         (set ? *set : set.emplace()).Add(nested);
       } else {
         set = ClassItems(false, depth);  // Java 8 forgets the nested classes before this.
@@ -473,18 +473,18 @@ class RegexTranslator {
     return Accept('\\') ? CharacterEscape() : Take() & ~kQuoted;
   }
 
-  CharacterSet ClassItem(bool negated) {
+  RegexClass ClassItem(bool negated) {
     // Next to a hyphen, \v is the vertical tab.
     if (Peek() == '\\' && !(Ahead(1) == 'v' && Ahead(2) == '-')) {
       ++at_;
-      if (const std::optional<CharacterSet> set = SetEscape()) {
+      if (const std::optional<RegexClass> set = SetEscape()) {
         return *set;
       }
       --at_;
     }
     const std::int32_t first = ClassCharacter();
     if (Peek() != '-' || IsOneOf(Ahead(1), "[]")) {
-      return CharacterSet::Of(first, Folding());
+      return RegexClass::Of(first, Folding());
     }
     Take();
     const std::int32_t last = ClassCharacter();
@@ -495,9 +495,9 @@ class RegexTranslator {
     // for emoji. Here it finds the whole character.
     if (!negated && first >= kFirstSurrogate && first <= kFirstLowSurrogate &&
         last == kLastSurrogate) {
-      return CharacterSet::Of({0x10000, 0x10FFFF}, CaseFolding::kNone);
+      return RegexClass::Of({0x10000, 0x10FFFF}, CaseFolding::kNone);
     }
-    return CharacterSet::Of({first, last}, Folding());
+    return RegexClass::Of({first, last}, Folding());
   }
 
   // Java refuses every other '{'. Here it stands for itself.

@@ -23,7 +23,7 @@ struct AggregateUse {
   bool windowed = false;
 };
 
-struct Call {
+struct FunctionCall {
   std::string_view name;
   std::span<const Argument> arguments;
   const FunctionContext& context;
@@ -36,8 +36,8 @@ struct FunctionEntry {
   FunctionKind kind;
   std::string_view usage;  // For example "substr(str, pos[, len])".
   std::string_view help;
-  std::function<BoundFunction(const Call&)> bind;             // kScalar and kTable
-  std::function<BoundAggregate(const Call&)> bind_aggregate;  // kAggregate and kWindow
+  std::function<BoundFunction(const FunctionCall&)> bind;             // kScalar and kTable
+  std::function<BoundAggregate(const FunctionCall&)> bind_aggregate;  // kAggregate and kWindow
   std::string_view family;  // The heading that it has in the manual.
 };
 

@@ -41,7 +41,8 @@ Int128 DropDigits(Int128 value, std::int64_t count, Rounding rounding) {
   return away ? quotient + (value < 0 ? -1 : 1) : quotient;
 }
 
-BoundFunction BindDecimalRounding(const Call& call, std::int64_t places, Rounding rounding) {
+BoundFunction BindDecimalRounding(const FunctionCall& call, std::int64_t places,
+                                  Rounding rounding) {
   const Type& type = TypeOf(call, 0);
   const bool may_grow =
       places < type.scale() || rounding == Rounding::kFloor || rounding == Rounding::kCeiling;
@@ -59,7 +60,7 @@ BoundFunction BindDecimalRounding(const Call& call, std::int64_t places, Roundin
 }
 
 Binder WholeNumber(Rounding rounding) {
-  return [rounding](const Call& call) {
+  return [rounding](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     const Type type = AcceptNumber(call, 0);
     if (type.kind() == kDecimal) {
@@ -109,7 +110,7 @@ double RoundDouble(double value, std::int32_t places, Rounding rounding) {
   return *ParseDouble({text, fmt::format_to(text, FMT_COMPILE("{}e{}"), kept, -places)});
 }
 
-BoundFunction BindRounding(const Call& call, Rounding rounding) {
+BoundFunction BindRounding(const FunctionCall& call, Rounding rounding) {
   RequireCount(call, 1, 2);
   const Type type = AcceptNumber(call, 0);
   if (type.kind() == kDecimal) {  // Its type depends on the places.
@@ -139,9 +140,9 @@ BoundFunction BindRounding(const Call& call, Rounding rounding) {
 
 void AddRounding(Family family) {
   family.Scalar("round", "round(x[, places])", "Rounds, with halves going away from zero.",
-                [](const Call& call) { return BindRounding(call, Rounding::kHalfUp); });
+                [](const FunctionCall& call) { return BindRounding(call, Rounding::kHalfUp); });
   family.Scalar("bround", "bround(x[, places])", "Rounds, with halves going to the even digit.",
-                [](const Call& call) { return BindRounding(call, Rounding::kHalfEven); });
+                [](const FunctionCall& call) { return BindRounding(call, Rounding::kHalfEven); });
   family.Scalar("floor", "floor(x)", "The greatest whole number not above x.",
                 WholeNumber(Rounding::kFloor));
   family.Scalar("ceil ceiling", "ceil(x)", "The least whole number not below x.",

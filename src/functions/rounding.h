@@ -14,7 +14,7 @@ enum class Rounding { kHalfUp, kHalfEven, kDown, kFloor, kCeiling };
 double RoundDouble(double value, std::int32_t places, Rounding rounding);
 
 // A call that rounds a number of any type, and may say at how many places.
-BoundFunction BindRounding(const Call& call, Rounding rounding);
+BoundFunction BindRounding(const FunctionCall& call, Rounding rounding);
 
 // The magnitude of a finite number is digits x 10^exponent, with as few digits as identify it.
 struct ShortestDigits {

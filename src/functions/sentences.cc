@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include "functions/characters.h"
+#include "functions/letters.h"
 #include "types/utf8.h"
 
 namespace skep {
@@ -174,7 +174,7 @@ std::vector<std::string_view> WordFinder::Find(std::string_view sentence) {
   std::vector<Text> words;
   for (bool found = token_.Find(sentence); found; found = token_.FindNext()) {
     const Text token = *token_.Group(0);
-    if (Text rest = token; Classify(TakeCharacter(rest)) <= CharacterClass::kDigit) {
+    if (Text rest = token; Classify(TakeCharacter(rest)) <= CharacterKind::kDigit) {
       words.push_back(token);
     }
   }

@@ -9,7 +9,7 @@ namespace {
 using enum TypeKind;
 using MaybeDouble = std::optional<double>;
 
-std::vector<Type> AcceptMeasures(const Call& call, std::size_t count) {
+std::vector<Type> AcceptMeasures(const FunctionCall& call, std::size_t count) {
   RequireCount(call, count, count);
   for (std::size_t i = 0; i < count; ++i) {
     AcceptMeasure(call, i);
@@ -19,14 +19,14 @@ std::vector<Type> AcceptMeasures(const Call& call, std::size_t count) {
 
 // DuckDB's own variance fails on NaN and infinity. A value's covariance with itself does not.
 AggregateBinder Spread(Text covariance, bool root) {
-  return [=](const Call& call) {
+  return [=](const FunctionCall& call) {
     return Recipe(call, AcceptMeasures(call, 1), kDouble,
                   {{std::string(covariance), {0, 0}, kDouble}},
                   root ? Strict([](double variance) { return std::sqrt(variance); }) : Kernel());
   };
 }
 
-BoundAggregate BindPaired(const Call& call) {
+BoundAggregate BindPaired(const FunctionCall& call) {
   const Type result = call.name == "regr_count" ? kBigInt : kDouble;
   return Recipe(call, AcceptMeasures(call, 2), result, {{std::string(call.name), {0, 1}, result}});
 }
@@ -50,7 +50,7 @@ struct Moments {
 
 // Made of covariances, as Spread is, since DuckDB's own regression fails on NaN too.
 AggregateBinder Regression(MaybeDouble (*finish)(const Moments&)) {
-  return [finish](const Call& call) {
+  return [finish](const FunctionCall& call) {
     const auto of_parts = [finish](std::int64_t count, double var_x, double var_y, double covar,
                                    double mean_x, double mean_y) {
       const auto pairs = static_cast<double>(count);
@@ -91,7 +91,7 @@ MaybeDouble Determination(const Moments& of) {
 
 // The mean of argument `index`. That of decimals is a decimal, as avg() gives over a window.
 AggregateBinder PairedMean(std::size_t index) {
-  return [index](const Call& call) {
+  return [index](const FunctionCall& call) {
     BoundAggregate paired = BindPaired(call);
     const Type& type = TypeOf(call, index);
     if (type.kind() != kDecimal) {
@@ -173,7 +173,7 @@ Kernel PercentileKernel(Percentile percentile) {
   });
 }
 
-BoundAggregate BindPercentile(const Call& call, Percentile percentile) {
+BoundAggregate BindPercentile(const FunctionCall& call, Percentile percentile) {
   const Type result = Accept(call, 1, TypeOf(call, 1).IsNested() ? Type::Array(kDouble) : kDouble);
   std::vector<Type> parameters = {kDouble, result};
   if (call.arguments.size() == 3) {
@@ -184,7 +184,7 @@ BoundAggregate BindPercentile(const Call& call, Percentile percentile) {
                 PercentileKernel(percentile));
 }
 
-BoundAggregate BindExactPercentile(const Call& call) {
+BoundAggregate BindExactPercentile(const FunctionCall& call) {
   RequireCount(call, 2, 2);
   if (!TypeOf(call, 0).IsInteger() && TypeOf(call, 0).kind() != kVoid) {
     ThrowArgumentType(call, 0, "an integer (percentile_approx takes any number)");
@@ -192,7 +192,7 @@ BoundAggregate BindExactPercentile(const Call& call) {
   return BindPercentile(call, ExactPercentile);
 }
 
-BoundAggregate BindApproximatePercentile(const Call& call) {
+BoundAggregate BindApproximatePercentile(const FunctionCall& call) {
   RequireCount(call, 2, 3);
   AcceptMeasure(call, 0);
   return BindPercentile(call, HistogramPercentile);

@@ -12,7 +12,7 @@ namespace {
 using enum TypeKind;
 
 // The argument's values, NULLs included, and what `summarize` makes of them.
-BoundAggregate Summary(const Call& call, std::vector<Type> parameters, Type result,
+BoundAggregate Summary(const FunctionCall& call, std::vector<Type> parameters, Type result,
                        std::function<Value(std::span<const Value>)> summarize) {
   const AggregatePart all{"list", {0}, Type::Array(parameters[0])};
   const auto finish = [summarize = std::move(summarize)](std::span<const Value> parts) {
@@ -73,7 +73,7 @@ Value StreamingHistogram(std::span<const Value> values, std::size_t most_bins) {
   return points.empty() ? Value() : Value::List(std::move(points));
 }
 
-BoundAggregate BindHistogram(const Call& call) {
+BoundAggregate BindHistogram(const FunctionCall& call) {
   RequireCount(call, 2, 2);
   const Type measure = AcceptMeasure(call, 0);
   const std::int64_t bins = RequireAtLeast(call, 1, 2, "it needs at least 2 bins");
@@ -139,7 +139,8 @@ class PhraseCounts {
   std::map<Value, std::int64_t> counts_;
 };
 
-BoundAggregate BindPhrases(const Call& call, const Type& second, const PhraseCounts& no_phrases) {
+BoundAggregate BindPhrases(const FunctionCall& call, const Type& second,
+                           const PhraseCounts& no_phrases) {
   const Type words = Type::Array(kString);
   const int depth = AcceptNested(call, 0, kArray).element().kind() == kArray ? 1 : 0;
   std::vector<Type> parameters = {Accept(call, 0, depth > 0 ? Type::Array(words) : words), second,
@@ -158,13 +159,13 @@ BoundAggregate BindPhrases(const Call& call, const Type& second, const PhraseCou
                  });
 }
 
-BoundAggregate BindNgrams(const Call& call) {
+BoundAggregate BindNgrams(const FunctionCall& call) {
   RequireCount(call, 3, 4);
   const std::int64_t length = RequireAtLeast(call, 1, 1, "n must be at least 1");
   return BindPhrases(call, kBigInt, PhraseCounts(length, {}));
 }
 
-BoundAggregate BindContextNgrams(const Call& call) {
+BoundAggregate BindContextNgrams(const FunctionCall& call) {
   RequireCount(call, 3, 4);
   const Value context = RequireConstant(call, 1, Type::Array(kString));
   if (context.is_null() || std::ranges::none_of(context.items(), &Value::is_null)) {
@@ -175,7 +176,7 @@ BoundAggregate BindContextNgrams(const Call& call) {
 }
 
 // What compute_stats() calls a type, and the type that it reads the values as.
-std::pair<Text, Type> StatisticsKind(const Call& call) {
+std::pair<Text, Type> StatisticsKind(const FunctionCall& call) {
   const Type& type = TypeOf(call, 0);
   if (type.IsInteger() || type == kTimestamp) {
     return {"Long", kBigInt};
@@ -224,7 +225,7 @@ std::pair<Value, Value> TypedStatistics(std::span<const Value> values, std::size
   return {Value::Integer(longest), Value::Real(rows > 0 ? total / static_cast<double>(rows) : 0)};
 }
 
-BoundAggregate BindColumnStatistics(const Call& call) {
+BoundAggregate BindColumnStatistics(const FunctionCall& call) {
   RequireCount(call, 1, 3);
   const auto [kind, type] = StatisticsKind(call);
   std::vector<Type> parameters = ArgumentTypes(call);

@@ -1,8 +1,13 @@
 // Measuring, cutting, joining and searching text.
+#include <limits>
+
+#include <fmt/format.h>
+
 #include "functions/cast.h"
-#include "functions/characters.h"
 #include "functions/families.h"
 #include "functions/java.h"
+#include "functions/letters.h"
+#include "skep/error.h"
 #include "types/utf8.h"
 
 namespace skep {
@@ -11,7 +16,14 @@ namespace {
 using enum TypeKind;
 using std::int32_t;
 
-bool IsBinaryCall(const Call& call) {
+void RequireTextSize(std::string_view function, std::int64_t bytes) {
+  if (bytes > std::numeric_limits<std::int32_t>::max()) {
+    throw Error(ErrorCode::kLimitExceeded,
+                fmt::format("the result of {} would be longer than 2 GB", function));
+  }
+}
+
+bool IsBinaryCall(const FunctionCall& call) {
   return !call.arguments.empty() && TypeOf(call, 0).kind() == kBinary;
 }
 
@@ -23,7 +35,7 @@ int32_t ByteLength(Text bytes) {
 }
 
 // Joining only CHARs, or only VARCHARs and CHARs, gives that type if the lengths allow.
-Type ConcatenationType(const Call& call) {
+Type ConcatenationType(const FunctionCall& call) {
   const auto all_are = [&](auto... kinds) {
     return std::ranges::all_of(call.arguments, [&](const Argument& argument) {
       return ((argument.type.kind() == kinds) || ...);
@@ -42,7 +54,7 @@ Type ConcatenationType(const Call& call) {
   return all_are(kBinary) ? kBinary : kString;
 }
 
-BoundFunction BindConcat(const Call& call) {
+BoundFunction BindConcat(const FunctionCall& call) {
   RequireCount(call, 1, kAnyNumber);
   const Type result = ConcatenationType(call);
   auto join = [text = std::string()](Columns parts, std::size_t row, ColumnWriter& out) mutable {
@@ -61,7 +73,7 @@ BoundFunction BindConcat(const Call& call) {
   return function;
 }
 
-BoundFunction BindConcatWithSeparator(const Call& call) {
+BoundFunction BindConcatWithSeparator(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   std::vector<Type> parameters = {kString};
   for (const Argument& argument : call.arguments.subspan(1)) {
@@ -121,7 +133,7 @@ Text SubBytes(Text bytes, std::int64_t position, std::int64_t length) {
       position < 0 ? bytes.size() + position : std::max<std::int64_t>(position, 1) - 1, length);
 }
 
-BoundFunction BindSubstring(const Call& call) {
+BoundFunction BindSubstring(const FunctionCall& call) {
   const Type type = IsBinaryCall(call) ? kBinary : kString;
   return Fixed({type, kInt, kInt}, type, IsBinaryCall(call) ? Strict(SubBytes) : Strict(Substring),
                {Value::Integer(std::numeric_limits<int32_t>::max())})(call);
@@ -146,7 +158,7 @@ Text SubstringIndex(Text text, Text delimiter, std::int64_t count) {
 
 // Keeps a CHAR's or VARCHAR's type.
 Binder ChangingCase(void (*append)(std::string&, Text)) {
-  return [append](const Call& call) {
+  return [append](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     const Type type = TypeOf(call, 0).IsText() ? TypeOf(call, 0) : kString;
     return Fixed({type}, type, Strict([append, type](std::string& out, Text text) {
@@ -166,7 +178,7 @@ void AppendCapitalized(std::string& out, Text text) {
     } else {
       out += character;
     }
-    starts_word = Classify(character) == CharacterClass::kSpace;
+    starts_word = Classify(character) == CharacterKind::kSpace;
   }
 }
 
@@ -275,7 +287,7 @@ int32_t FindInSet(Text item, Text list) {
 
 // Passes argument `index` for an INT as a cast would, whatever its type.
 Binder CastingToInt(std::size_t index, Binder bind) {
-  return [index, bind = std::move(bind)](const Call& call) {
+  return [index, bind = std::move(bind)](const FunctionCall& call) {
     std::vector<Argument> arguments(call.arguments.begin(), call.arguments.end());
     if (index < arguments.size() && CanCast(arguments[index].type, kInt)) {
       arguments[index] = {kInt};
@@ -284,7 +296,7 @@ Binder CastingToInt(std::size_t index, Binder bind) {
   };
 }
 
-BoundFunction BindElement(const Call& call) {
+BoundFunction BindElement(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   std::vector<Type> parameters(call.arguments.size(), kString);
   parameters[0] = kInt;
@@ -303,7 +315,7 @@ void AppendCharacter(std::string& out, std::int64_t code) {
   }
 }
 
-BoundFunction BindCharacter(const Call& call) {
+BoundFunction BindCharacter(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   if (TypeOf(call, 0).IsInteger()) {
     return Bound(call, {kBigInt}, kString, Strict(AppendCharacter));
@@ -319,7 +331,7 @@ BoundFunction BindCharacter(const Call& call) {
 void AddText(Family family) {
   const auto editing = [](Kernel kernel) { return Fixed({kString}, kString, std::move(kernel)); };
   family.Scalar("length", "length(text)", "The number of characters, or of a binary's bytes.",
-                [](const Call& call) {
+                [](const FunctionCall& call) {
                   return IsBinaryCall(call) ? Fixed({kBinary}, kInt, Strict(ByteLength))(call)
                                             : Fixed({kString}, kInt, Strict(Length))(call);
                 });

@@ -9,18 +9,18 @@ using enum TypeKind;
 
 // Hive lets these take arguments, and ignores them.
 AggregateBinder Ranking(Type result) {
-  return [result = std::move(result)](const Call& call) {
+  return [result = std::move(result)](const FunctionCall& call) {
     return Recipe(call, ArgumentTypes(call), result, {{std::string(call.name), {}, result}});
   };
 }
 
-BoundAggregate BindTiles(const Call& call) {
+BoundAggregate BindTiles(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   RequireAtLeast(call, 0, 1, "the number of groups must be positive");
   return Recipe(call, {kBigInt}, kInt, {{"ntile", {0}, kInt}});
 }
 
-BoundAggregate BindNeighbour(const Call& call) {
+BoundAggregate BindNeighbour(const FunctionCall& call) {
   RequireCount(call, 1, 3);
   const Type& type = TypeOf(call, 0);
   std::vector<Type> parameters = {type, kBigInt, type};
@@ -37,7 +37,7 @@ BoundAggregate BindNeighbour(const Call& call) {
 }
 
 // The analyzer takes a constant `skip_nulls` away, as IGNORE NULLS.
-BoundAggregate BindFrameEdge(const Call& call) {
+BoundAggregate BindFrameEdge(const FunctionCall& call) {
   if (call.arguments.size() == 2) {
     ThrowArgumentType(call, 1, "TRUE or FALSE");
   }

@@ -1,8 +1,8 @@
 // Functions on natural language.
 #include <numeric>
 
-#include "functions/characters.h"
 #include "functions/families.h"
+#include "functions/letters.h"
 #include "functions/sentences.h"
 #include "types/utf8.h"
 
@@ -41,7 +41,7 @@ bool AppendSoundex(std::string& out, Text text) {
   text = upper;
   for (char previous = 0; !text.empty() && out.size() < kLength;) {
     const Text character = TakeCharacter(text);
-    if (Classify(character) > CharacterClass::kOtherLetter) {
+    if (Classify(character) > CharacterKind::kOtherLetter) {
       continue;
     }
     if (character.size() > 1) {
@@ -60,7 +60,7 @@ bool AppendSoundex(std::string& out, Text text) {
   return true;
 }
 
-BoundFunction BindSentences(const Call& call) {
+BoundFunction BindSentences(const FunctionCall& call) {
   auto split = [finder = WordFinder()](std::span<const Value> arguments) mutable {
     if (arguments[0].is_null()) {
       return Value();

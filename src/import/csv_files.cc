@@ -9,8 +9,8 @@
 
 #include "base/strings.h"
 #include "format/text/findings.h"
+#include "import/csv_and_json.h"
 #include "import/names.h"
-#include "import/sources.h"
 
 namespace skep::importing {
 namespace {

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "import/csv_and_json.h"
 #include "import/csv_serde.h"
 #include "import/csv_survey.h"
-#include "import/sources.h"
 #include "layout/storage_formats.h"
 #include "layout/text_serde.h"
 #include "types/utf8.h"

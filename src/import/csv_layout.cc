@@ -7,7 +7,7 @@
 #include "base/strings.h"
 #include "format/text/findings.h"
 #include "import/conversion.h"
-#include "import/sources.h"
+#include "import/csv_and_json.h"
 #include "import/spelled_numbers.h"
 #include "import/spelled_times.h"
 

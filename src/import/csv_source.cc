@@ -7,8 +7,8 @@
 #include "base/strings.h"
 #include "format/text/findings.h"
 #include "import/batch_builder.h"
+#include "import/csv_and_json.h"
 #include "import/csv_survey.h"
-#include "import/sources.h"
 #include "import/type_choice.h"
 
 namespace skep::importing {

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "functions/characters.h"
+#include "functions/letters.h"
+#include "import/csv_and_json.h"
 #include "import/names.h"
-#include "import/sources.h"
 
 namespace skep::importing {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "base/strings.h"
 #include "import/batch_builder.h"
+#include "import/csv_and_json.h"
 #include "import/json_records.h"
 #include "import/json_shape.h"
-#include "import/sources.h"
 #include "layout/storage_formats.h"
 #include "layout/text_serde.h"
 

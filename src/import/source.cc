@@ -12,15 +12,15 @@
 #include "fs/paths.h"
 #include "fs/tree_listing.h"
 #include "fs/trees.h"
+#include "import/csv_and_json.h"
 #include "import/input_text.h"
 #include "import/json_records.h"
-#include "import/sources.h"
 #include "settings/resources.h"
 
 namespace skep::importing {
 namespace {
 
-enum class Family { kCsv, kJson, kColumnar };
+enum class FileKind { kCsv, kJson, kColumnar };
 
 // A partition column's name may start with an underscore.
 bool MayHoldFiles(std::string_view directory, std::size_t /*depth*/) {
@@ -92,34 +92,34 @@ Listing FilesNamed(const Context& context, const std::string& name) {
   return files;
 }
 
-Family FamilyOf(const Context& context, const FileInfo& file) {
+FileKind KindOf(const Context& context, const FileInfo& file) {
   using text::Signature;
   const Signature signature = text::SignatureOf(*context.fs.Open(file.path));
   const std::string name = ToLower(BaseName(file.path));
   // One that has lost its end is still not text.
   if (signature == Signature::kOrc || signature == Signature::kParquet || name.ends_with(".orc") ||
       name.ends_with(".parquet")) {
-    return Family::kColumnar;
+    return FileKind::kColumnar;
   }
   if (context.options.layout) {
-    return *context.options.layout == TextLayout::kJson ? Family::kJson : Family::kCsv;
+    return *context.options.layout == TextLayout::kJson ? FileKind::kJson : FileKind::kCsv;
   }
   InputText input(context, file);
-  return LooksLikeJson(name, input.unread()) ? Family::kJson : Family::kCsv;
+  return LooksLikeJson(name, input.unread()) ? FileKind::kJson : FileKind::kCsv;
 }
 
-Family FamilyOf(const Context& context, const Listing& files) {
-  const Family family = FamilyOf(context, files[0]);
+FileKind KindOf(const Context& context, const Listing& files) {
+  const FileKind kind = KindOf(context, files[0]);
   const std::size_t threads = IoThreads(files[0].path, ThreadCount(context.settings));
   ParallelFor(files.size(), threads, [&](std::size_t i) {
     context.cancellation.ThrowIfRequested();
-    if (i > 0 && FamilyOf(context, files[i]) != family) {
+    if (i > 0 && KindOf(context, files[i]) != kind) {
       throw Error(ErrorCode::kInvalid,
                   fmt::format("{} and {} are not of one format", files[0].path, files[i].path),
                   "Import CSV, JSON, and ORC or Parquet into tables of their own.");
     }
   });
-  return family;
+  return kind;
 }
 
 }  // namespace
@@ -151,11 +151,11 @@ Listing FindFiles(const Context& context) {
 }
 
 bool AreColumnar(const Context& context, const Listing& files) {
-  return FamilyOf(context, files) == Family::kColumnar;
+  return KindOf(context, files) == FileKind::kColumnar;
 }
 
 std::unique_ptr<RowSource> OpenText(const Context& context, const Listing& files) {
-  return FamilyOf(context, files[0]) == Family::kJson ? OpenJson(context, files)
+  return KindOf(context, files[0]) == FileKind::kJson ? OpenJson(context, files)
                                                       : OpenCsv(context, files);
 }
 
@@ -165,7 +165,7 @@ TextDescription DescribeTextFiles(const Context& context, const Listing& files) 
   if (filled.empty()) {
     throw Error(ErrorCode::kInvalid, "the files are empty, so they show no columns");
   }
-  return FamilyOf(context, filled) == Family::kJson ? DescribeJson(context, filled)
+  return KindOf(context, filled) == FileKind::kJson ? DescribeJson(context, filled)
                                                     : DescribeCsv(context, filled);
 }
 

@@ -6,9 +6,9 @@
 
 #include "base/strings.h"
 #include "fs/paths.h"
+#include "import/representative_files.h"
 #include "import/source.h"
 #include "import/streaming_log.h"
-#include "import/witnesses.h"
 #include "layout/file_names.h"
 #include "session/definition_text.h"
 #include "session/stored_partition_columns.h"
@@ -44,9 +44,9 @@ void DescribeText(Statement& statement, const importing::Context& context, const
                   Table& table) {
   const Listing samples = SampleFiles(files);
   FormatOfFiles(statement.tables, samples);
-  const Listing witnesses = importing::FindWitnesses(context, files, samples);
-  FormatOfFiles(statement.tables, witnesses);
-  importing::TextDescription text = importing::DescribeTextFiles(context, witnesses);
+  const Listing representatives = importing::FindRepresentativeFiles(context, files, samples);
+  FormatOfFiles(statement.tables, representatives);
+  importing::TextDescription text = importing::DescribeTextFiles(context, representatives);
   table.storage = std::move(text.storage);
   table.properties.merge(text.table_properties);
 }

@@ -83,7 +83,7 @@ TEST(Registry, FindsEachNameOnce) {
 // A call gives a value or a clear refusal: never a crash, an internal error or another exception.
 void TryCall(const FunctionEntry& entry, const std::vector<Argument>& arguments) {
   try {
-    const Call call{entry.name, arguments, TestContext()};
+    const FunctionCall call{entry.name, arguments, TestContext()};
     if (entry.bind_aggregate) {
       EXPECT_EQ(entry.bind_aggregate(call).parameters.size(), arguments.size()) << entry.name;
       return;

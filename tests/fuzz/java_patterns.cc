@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "functions/date_reader.h"
-#include "functions/format_string.h"
 #include "functions/number_pattern.h"
+#include "functions/printf_format.h"
 #include "functions/regex.h"
 #include "fuzz/properties.h"
 #include "types/column_writer.h"
@@ -58,7 +58,7 @@ void UseFormat(std::string_view pattern, std::string_view text) {
   std::vector<ColumnView> values;
   std::ranges::transform(buffers, std::back_inserter(values), &ColumnBuffer::View);
   std::string out;
-  FormatString(pattern).Append(out, values, 0, TimeZone());
+  PrintfFormat(pattern).Append(out, values, 0, TimeZone());
 }
 
 }  // namespace

@@ -50,9 +50,9 @@ class CsvParser final : public RowParser {
       out.Set(out_row, StringRef(field));
     } else if (field.empty() && !out.type().IsText()) {
       out.SetNull(out_row);
-    } else if (const Reading reading = SetJavaValue(field, context_.dialect, out, out_row);
-               reading != Reading::kFaithful) {
-      const Cause cause = reading == Reading::kAltered ? Cause::kAlteredValue : Cause::kBadValue;
+    } else if (const Fidelity fidelity = SetJavaValue(field, context_.dialect, out, out_row);
+               fidelity != Fidelity::kFaithful) {
+      const Cause cause = fidelity == Fidelity::kAltered ? Cause::kAlteredValue : Cause::kBadValue;
       context_.inspector.Note({cause, column}, row, field, out.type());
     }
   }

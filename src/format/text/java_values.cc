@@ -13,39 +13,39 @@ namespace skep::text {
 namespace {
 
 template <class T>
-Reading SetIfParsed(const std::optional<T>& value, ColumnWriter& out, std::size_t row) {
+Fidelity SetIfParsed(const std::optional<T>& value, ColumnWriter& out, std::size_t row) {
   if (!value) {
     out.SetNull(row);
-    return Reading::kInvalid;
+    return Fidelity::kInvalid;
   }
   if constexpr (std::is_floating_point_v<T>) {
     out.Set(row, *value);
   } else {
     out.SetInteger(row, *value);
   }
-  return Reading::kFaithful;
+  return Fidelity::kFaithful;
 }
 
 template <class T>
-Reading SetIfDate(const std::optional<T>& value, std::string_view text, ColumnWriter& out,
-                  std::size_t row) {
-  const Reading reading = SetIfParsed(value, out, row);
-  return value && IsOddDate(text) ? Reading::kAltered : reading;
+Fidelity SetIfDate(const std::optional<T>& value, std::string_view text, ColumnWriter& out,
+                   std::size_t row) {
+  const Fidelity fidelity = SetIfParsed(value, out, row);
+  return value && IsOddDate(text) ? Fidelity::kAltered : fidelity;
 }
 
 template <class T>
-Reading SetIfReal(const std::optional<T>& value, std::string_view text, ColumnWriter& out,
-                  std::size_t row) {
-  const Reading reading = SetIfParsed(value, out, row);
-  return value && LeavesRange(*value, text) ? Reading::kAltered : reading;
+Fidelity SetIfReal(const std::optional<T>& value, std::string_view text, ColumnWriter& out,
+                   std::size_t row) {
+  const Fidelity fidelity = SetIfParsed(value, out, row);
+  return value && LeavesRange(*value, text) ? Fidelity::kAltered : fidelity;
 }
 
-Reading SetWhatFits(std::string_view text, const Dialect& dialect, ColumnWriter& out,
-                    std::size_t row) {
+Fidelity SetWhatFits(std::string_view text, const Dialect& dialect, ColumnWriter& out,
+                     std::size_t row) {
   const Type& type = out.type();
   if (type.physical() == Physical::kString) {
     out.Set(row, type.IsText() ? FitText(text, type) : text);
-    return Reading::kFaithful;
+    return Fidelity::kFaithful;
   }
   if (type.IsInteger()) {
     const std::optional<std::int64_t> value = ParseInt64(text);
@@ -55,7 +55,7 @@ Reading SetWhatFits(std::string_view text, const Dialect& dialect, ColumnWriter&
     case TypeKind::kBoolean: {
       const bool value = EqualsIgnoreCase(text, "true");
       out.Set(row, value);
-      return value || EqualsIgnoreCase(text, "false") ? Reading::kFaithful : Reading::kAltered;
+      return value || EqualsIgnoreCase(text, "false") ? Fidelity::kFaithful : Fidelity::kAltered;
     }
     case TypeKind::kFloat:
       return SetIfReal(ParseFloat(text), text, out, row);
@@ -76,18 +76,18 @@ Reading SetWhatFits(std::string_view text, const Dialect& dialect, ColumnWriter&
               ? CastValue(Value::String(std::string(text)), TypeKind::kString, type, dialect.zone)
               : Value();
       out.SetValue(row, value);
-      return value.is_null() ? Reading::kInvalid : Reading::kFaithful;
+      return value.is_null() ? Fidelity::kInvalid : Fidelity::kFaithful;
     }
   }
 }
 
 }  // namespace
 
-Reading SetJavaValue(std::string_view text, const Dialect& dialect, ColumnWriter& out,
-                     std::size_t row) {
-  const Reading reading = SetWhatFits(text, dialect, out, row);
-  return reading == Reading::kFaithful && IsCutShort(out.type(), text) ? Reading::kAltered
-                                                                       : reading;
+Fidelity SetJavaValue(std::string_view text, const Dialect& dialect, ColumnWriter& out,
+                      std::size_t row) {
+  const Fidelity fidelity = SetWhatFits(text, dialect, out, row);
+  return fidelity == Fidelity::kFaithful && IsCutShort(out.type(), text) ? Fidelity::kAltered
+                                                                         : fidelity;
 }
 
 bool IsCutShort(const Type& type, std::string_view text) {

@@ -10,14 +10,14 @@
 
 namespace skep::text {
 
-enum class Reading {
+enum class Fidelity {
   kFaithful,
   kAltered,  // Such as "yes" as false, 30 February as 1 March, or a value that is cut short.
   kInvalid,  // The row is set to NULL.
 };
 
-Reading SetJavaValue(std::string_view text, const Dialect& dialect, ColumnWriter& out,
-                     std::size_t row);
+Fidelity SetJavaValue(std::string_view text, const Dialect& dialect, ColumnWriter& out,
+                      std::size_t row);
 
 // Whether a primitive type keeps only a part of what `text` says.
 bool IsCutShort(const Type& type, std::string_view text);

@@ -4,7 +4,7 @@
 
 #include "format/text/json_keys.h"
 #include "format/text/line_encoder.h"
-#include "functions/characters.h"
+#include "functions/letters.h"
 #include "types/decimal.h"
 #include "types/value_text.h"
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/strings.h"
-#include "functions/characters.h"
+#include "functions/letters.h"
 
 namespace skep::text {
 

@@ -7,7 +7,7 @@
 
 #include "base/strings.h"
 #include "format/text/java_values.h"
-#include "functions/characters.h"
+#include "functions/letters.h"
 #include "types/datetime.h"
 #include "types/decimal.h"
 #include "types/value_text.h"
@@ -130,7 +130,7 @@ std::string JsonValues::KeyIdentity(Node node, const std::string& key) {
     return key;
   }
   ColumnBuffer value(type_, 1);
-  if (SetJavaValue(key, context_.dialect, value, 0) == Reading::kInvalid) {
+  if (SetJavaValue(key, context_.dialect, value, 0) == Fidelity::kInvalid) {
     Refuse(node);
   }
   std::string identity;
@@ -198,10 +198,10 @@ void JsonValues::SetNumber(Node node, ColumnWriter& out, std::size_t row) {
 
 void JsonValues::SetFromText(Node node, std::string_view text, ColumnWriter& out, std::size_t row) {
   context_.inspector.CheckEncoding(column_, line_, text);
-  const Reading reading = SetJavaValue(text, context_.dialect, out, row);
-  if (reading == Reading::kAltered) {
+  const Fidelity fidelity = SetJavaValue(text, context_.dialect, out, row);
+  if (fidelity == Fidelity::kAltered) {
     context_.inspector.Note({Cause::kAlteredValue, column_}, line_, text, type_);
-  } else if (reading == Reading::kInvalid) {
+  } else if (fidelity == Fidelity::kInvalid) {
     if (type_.kind() != TypeKind::kDecimal) {
       Refuse(node);
     }

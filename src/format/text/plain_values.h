@@ -55,13 +55,13 @@ inline StringRef PointAt(std::string_view text) {
       std::array<std::uint64_t, 2>{size | (prefix << 32), (pointer & pointed) | (rest & ~pointed)});
 }
 
-struct Digits {
+struct DigitRun {
   std::int64_t value = 0;
   int count = 0;
 };
 
 // The digits that `text` starts with, at most `limit` and at most eight, all at once.
-inline Digits ReadEightDigits(const char* text, int limit) {
+inline DigitRun ReadEightDigits(const char* text, int limit) {
   std::uint64_t word = LoadWord(text) ^ 0x3030303030303030;
   // The top bit of each byte that is over 9. A carry can only spoil bytes after such a one.
   const std::uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
@@ -75,20 +75,20 @@ inline Digits ReadEightDigits(const char* text, int limit) {
 }
 
 // The same for up to sixteen.
-[[gnu::always_inline]] inline Digits ReadDigits(const char* text, int limit) {
-  const Digits high = ReadEightDigits(text, limit);
+[[gnu::always_inline]] inline DigitRun ReadDigits(const char* text, int limit) {
+  const DigitRun high = ReadEightDigits(text, limit);
   if (high.count < 8) {
     return high;
   }
-  const Digits low = ReadEightDigits(text + 8, limit - 8);
+  const DigitRun low = ReadEightDigits(text + 8, limit - 8);
   return {high.value * kPowersOfTen[low.count] + low.value, 8 + low.count};
 }
 
 // [-]digits[.digits]
 struct PlainNumber {
   bool negative = false;
-  Digits whole;
-  Digits fraction;
+  DigitRun whole;
+  DigitRun fraction;
 
   [[gnu::always_inline]] bool Read(std::string_view text) {
     negative = *text.data() == '-' && !text.empty();
@@ -161,7 +161,7 @@ inline bool ReadPlainDate(std::string_view text, std::int32_t& days) {
   if (text.size() != 10 || text[4] != '-' || text[7] != '-') {
     return false;
   }
-  const Digits year = ReadEightDigits(text.data(), 4);
+  const DigitRun year = ReadEightDigits(text.data(), 4);
   const unsigned month = ReadTwoDigits(&text[5]);
   const unsigned day = ReadTwoDigits(&text[8]);
   if (year.count != 4 || year.value == 0 || month - 1 >= 12 || day - 1 >= kDaysInMonth[month - 1]) {
@@ -182,7 +182,7 @@ inline bool ReadPlainTimestamp(std::string_view text, Int128& timestamp) {
   const std::int64_t hour = ReadTwoDigits(&text[11]);
   const std::int64_t minute = ReadTwoDigits(&text[14]);
   const std::int64_t second = ReadTwoDigits(&text[17]);
-  Digits fraction;
+  DigitRun fraction;
   if (text.size() > 19) {
     const int count = static_cast<int>(text.size()) - 20;
     fraction = ReadDigits(text.data() + 20, count);

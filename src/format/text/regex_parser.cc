@@ -57,9 +57,9 @@ class RegexParser final : public RowParser {
                                                      : out.SetNull(out_row);
     }
     context_.inspector.CheckEncoding(column, row, *group);
-    const Reading reading = SetJavaValue(*group, context_.dialect, out, out_row);
-    if (reading != Reading::kFaithful && !group->empty()) {
-      const Cause cause = reading == Reading::kAltered ? Cause::kAlteredValue : Cause::kBadValue;
+    const Fidelity fidelity = SetJavaValue(*group, context_.dialect, out, out_row);
+    if (fidelity != Fidelity::kFaithful && !group->empty()) {
+      const Cause cause = fidelity == Fidelity::kAltered ? Cause::kAlteredValue : Cause::kBadValue;
       context_.inspector.Note({cause, column}, row, *group, out.type());
     }
   }

@@ -10,7 +10,7 @@
 namespace skep {
 
 // One %[index$][flags][width][.precision]letter.
-struct FormatConversion {
+struct PrintfConversion {
   bool Has(char flag) const { return flags.find(flag) != Text::npos; }
   char kind() const { return static_cast<char>(letter | 0x20); }
 
@@ -23,17 +23,17 @@ struct FormatConversion {
   std::string text_after;
 };
 
-class FormatString {
+class PrintfFormat {
  public:
   // Throws kInvalidArgument for a malformed format.
-  explicit FormatString(Text format);
+  explicit PrintfFormat(Text format);
 
   // Throws kInvalidArgument if a value is missing, or of a type that its conversion does not take.
   void Append(std::string& out, Columns values, std::size_t row, const TimeZone& zone) const;
 
  private:
   std::string text_before_;
-  std::vector<FormatConversion> conversions_;
+  std::vector<PrintfConversion> conversions_;
 };
 
 }  // namespace skep

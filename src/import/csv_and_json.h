@@ -1,4 +1,4 @@
-// The kinds of RowSource. Each takes files that are not empty.
+// What source.h does for each kind of text. All of these take files that are not empty.
 #pragma once
 
 #include "import/source.h"

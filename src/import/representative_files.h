@@ -9,6 +9,7 @@ namespace skep::importing {
 // DescribeTextFiles: another header, key or encoding, a quote, another kind or size of value, or an
 // error. It reads the files in parallel. Of very much text it reads only the start of each file,
 // and says so. Both lists are in the order of the result, and the samples are among the files.
-Listing FindWitnesses(const Context& context, const Listing& files, const Listing& samples);
+Listing FindRepresentativeFiles(const Context& context, const Listing& files,
+                                const Listing& samples);
 
 }  // namespace skep::importing

@@ -1,4 +1,4 @@
-#include "functions/format_string.h"
+#include "functions/printf_format.h"
 
 #include <bit>
 #include <cmath>
@@ -7,9 +7,9 @@
 
 #include "base/strings.h"
 #include "functions/binding.h"
-#include "functions/characters.h"
 #include "functions/date_pattern.h"
 #include "functions/digits.h"
+#include "functions/letters.h"
 #include "types/datetime.h"
 #include "types/decimal.h"
 #include "types/utf8.h"
@@ -20,7 +20,7 @@ namespace {
 
 using enum TypeKind;
 
-bool IsKind(const FormatConversion& conversion, Text kinds) {
+bool IsKind(const PrintfConversion& conversion, Text kinds) {
   return kinds.find(conversion.kind()) != Text::npos;
 }
 
@@ -50,8 +50,8 @@ char TakeFormatLetter(Text& format) {
 }
 
 // Where the number of the argument is 0, the conversion names none.
-FormatConversion TakeConversion(Text& format) {
-  FormatConversion conversion;
+PrintfConversion TakeConversion(Text& format) {
+  PrintfConversion conversion;
   if (const std::size_t end = format.find_first_not_of("0123456789");
       end != Text::npos && format[end] == '$') {
     conversion.argument = TakeFormatNumber(format);
@@ -71,7 +71,7 @@ FormatConversion TakeConversion(Text& format) {
   return conversion;
 }
 
-std::string Signed(const FormatConversion& conversion, bool negative, Text magnitude,
+std::string Signed(const PrintfConversion& conversion, bool negative, Text magnitude,
                    Text radix_mark = "") {
   const bool brackets = negative && conversion.Has('(');
   std::string text = brackets              ? "("
@@ -86,7 +86,7 @@ std::string Signed(const FormatConversion& conversion, bool negative, Text magni
   return brackets ? text + ")" : text;
 }
 
-std::string FormatInteger(const FormatConversion& conversion, const ColumnView& column,
+std::string FormatInteger(const PrintfConversion& conversion, const ColumnView& column,
                           std::size_t row) {
   const Int128 value = column.GetInteger(row);
   if (conversion.kind() == 'c') {
@@ -129,7 +129,7 @@ std::string HexMagnitude(double value, std::optional<int> precision) {
   return fmt::format("{}.{}p{}", digits[0], digits.substr(1), exponent);
 }
 
-std::string FormatReal(const FormatConversion& conversion, Digits number) {
+std::string FormatReal(const PrintfConversion& conversion, Digits number) {
   int places = conversion.precision.value_or(6);
   bool scientific = conversion.kind() == 'e';
   if (conversion.kind() == 'g') {
@@ -218,7 +218,7 @@ std::uint32_t HashCodeOf(const ColumnView& column, std::size_t row, const TimeZo
   return hash;
 }
 
-std::string FormatGeneral(const FormatConversion& conversion, const ColumnView& column,
+std::string FormatGeneral(const PrintfConversion& conversion, const ColumnView& column,
                           std::size_t row, const TimeZone& zone) {
   const bool is_null = column.IsNull(row);
   std::string text;
@@ -278,7 +278,7 @@ std::string FormatTime(char letter, std::int64_t millis, const TimeZone& zone) {
   return letter == 'p' ? ToLower(text) : letter == 'C' ? text.substr(0, text.size() - 2) : text;
 }
 
-std::string FormatValue(const FormatConversion& conversion, const ColumnView& column,
+std::string FormatValue(const PrintfConversion& conversion, const ColumnView& column,
                         std::size_t row, const TimeZone& zone) {
   const Type& type = column.type;
   if (IsKind(conversion, "sbh") || column.IsNull(row)) {
@@ -310,7 +310,7 @@ std::string FormatValue(const FormatConversion& conversion, const ColumnView& co
 
 }  // namespace
 
-FormatString::FormatString(Text format) {
+PrintfFormat::PrintfFormat(Text format) {
   std::size_t in_turn = 0;
   std::size_t last = 0;
   while (true) {
@@ -321,7 +321,7 @@ FormatString::FormatString(Text format) {
       return;
     }
     format.remove_prefix(percent + 1);
-    FormatConversion conversion = TakeConversion(format);
+    PrintfConversion conversion = TakeConversion(format);
     if (conversion.letter == 'n' || conversion.letter == '%') {
       text += conversion.letter == 'n' ? '\n' : '%';
       continue;
@@ -334,10 +334,10 @@ FormatString::FormatString(Text format) {
   }
 }
 
-void FormatString::Append(std::string& out, Columns values, std::size_t row,
+void PrintfFormat::Append(std::string& out, Columns values, std::size_t row,
                           const TimeZone& zone) const {
   out += text_before_;
-  for (const FormatConversion& conversion : conversions_) {
+  for (const PrintfConversion& conversion : conversions_) {
     if (conversion.argument >= values.size()) {
       ThrowInvalidArgument("printf", fmt::format("there is no value for %{}", conversion.letter));
     }

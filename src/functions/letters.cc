@@ -1,14 +1,11 @@
-#include "functions/characters.h"
+#include "functions/letters.h"
 
 #include <algorithm>
-#include <limits>
 #include <span>
 #include <utility>
 
-#include <fmt/format.h>
 #include <utf8proc.h>
 
-#include "skep/error.h"
 #include "types/utf8.h"
 
 namespace skep {
@@ -129,37 +126,30 @@ std::string JavaLowerCase(std::string_view text) {
   return lower;
 }
 
-CharacterClass Classify(std::string_view character) {
+CharacterKind Classify(std::string_view character) {
   const std::int32_t code_point = CodePointOf(character).value_or(0);
   switch (utf8proc_category(code_point)) {
     case UTF8PROC_CATEGORY_LU:
-      return CharacterClass::kUpper;
+      return CharacterKind::kUpper;
     case UTF8PROC_CATEGORY_LL:
-      return CharacterClass::kLower;
+      return CharacterKind::kLower;
     case UTF8PROC_CATEGORY_LT:
     case UTF8PROC_CATEGORY_LM:
     case UTF8PROC_CATEGORY_LO:
-      return CharacterClass::kOtherLetter;
+      return CharacterKind::kOtherLetter;
     case UTF8PROC_CATEGORY_ND:
-      return CharacterClass::kDigit;
+      return CharacterKind::kDigit;
     case UTF8PROC_CATEGORY_ZS:
     case UTF8PROC_CATEGORY_ZL:
     case UTF8PROC_CATEGORY_ZP: {
       const bool no_break = code_point == 0xA0 || code_point == 0x2007 || code_point == 0x202F;
-      return no_break ? CharacterClass::kOther : CharacterClass::kSpace;
+      return no_break ? CharacterKind::kOther : CharacterKind::kSpace;
     }
     default: {
       const bool space =
           (code_point >= '\t' && code_point <= '\r') || (code_point >= 0x1C && code_point <= 0x1F);
-      return space ? CharacterClass::kSpace : CharacterClass::kOther;
+      return space ? CharacterKind::kSpace : CharacterKind::kOther;
     }
-  }
-}
-
-void RequireTextSize(std::string_view function, std::int64_t bytes) {
-  if (bytes > std::numeric_limits<std::int32_t>::max()) {
-    throw Error(ErrorCode::kLimitExceeded,
-                fmt::format("the result of {} would be longer than 2 GB", function));
   }
 }
 

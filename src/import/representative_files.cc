@@ -1,4 +1,4 @@
-#include "import/witnesses.h"
+#include "import/representative_files.h"
 
 #include <algorithm>
 #include <atomic>
@@ -10,11 +10,11 @@
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
+#include "import/csv_and_json.h"
 #include "import/csv_files.h"
 #include "import/csv_serde.h"
 #include "import/json_records.h"
 #include "import/json_shape.h"
-#include "import/sources.h"
 #include "settings/resources.h"
 
 namespace skep::importing {
@@ -88,7 +88,8 @@ bool AddCsvTraits(const Context& context, const FileInfo& file, const CsvLayout&
 
 }  // namespace
 
-Listing FindWitnesses(const Context& context, const Listing& files, const Listing& samples) {
+Listing FindRepresentativeFiles(const Context& context, const Listing& files,
+                                const Listing& samples) {
   constexpr std::int64_t kBytesForAll = std::int64_t{1} << 30;
   constexpr std::int64_t kLeastBytesForEach = 1 << 20;
   if (files.size() == samples.size()) {
@@ -135,16 +136,16 @@ Listing FindWitnesses(const Context& context, const Listing& files, const Listin
   for (const auto& [trait, index] : first_with_trait) {
     is_first[index] = true;
   }
-  Listing witnesses;
+  Listing representatives;
   auto sample = samples.begin();
   for (std::size_t i = 0; i < files.size(); ++i) {
     const bool is_sample = sample != samples.end() && sample->path == files[i].path;
     sample += is_sample ? 1 : 0;
     if (is_sample || is_first[i]) {
-      witnesses.push_back(files[i]);
+      representatives.push_back(files[i]);
     }
   }
-  return witnesses;
+  return representatives;
 }
 
 }  // namespace skep::importing

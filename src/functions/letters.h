@@ -17,10 +17,7 @@ void AppendUpperCase(std::string& out, std::string_view text);
 void AppendLowerCase(std::string& out, std::string_view text);
 std::string JavaLowerCase(std::string_view text);
 
-enum class CharacterClass { kUpper, kLower, kOtherLetter, kDigit, kSpace, kOther };
-CharacterClass Classify(std::string_view character);
-
-// Throws kLimitExceeded if no string can be so long.
-void RequireTextSize(std::string_view function, std::int64_t bytes);
+enum class CharacterKind { kUpper, kLower, kOtherLetter, kDigit, kSpace, kOther };
+CharacterKind Classify(std::string_view character);
 
 }  // namespace skep

@@ -1,4 +1,4 @@
-#include "functions/character_set.h"
+#include "functions/regex_class.h"
 
 #include <algorithm>
 #include <span>
@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "functions/characters.h"
+#include "functions/letters.h"
 #include "types/utf8.h"
 
 namespace skep {
@@ -149,22 +149,22 @@ std::string Spelled(std::int32_t code_point) {
 
 }  // namespace
 
-CharacterSet::CharacterSet(std::string_view items)
+RegexClass::RegexClass(std::string_view items)
     : text_(items.substr(items.starts_with('^') ? 1 : 0)),
       form_(items.starts_with('^') ? Form::kAllButItems : Form::kItems) {}
 
-CharacterSet CharacterSet::OfPattern(std::string pattern) {
-  CharacterSet set;
+RegexClass RegexClass::OfPattern(std::string pattern) {
+  RegexClass set;
   set.text_ = std::move(pattern);
   set.form_ = Form::kPattern;
   return set;
 }
 
-CharacterSet CharacterSet::Of(std::int32_t code_point, CaseFolding folding) {
+RegexClass RegexClass::Of(std::int32_t code_point, CaseFolding folding) {
   if (folding != CaseFolding::kUnicode) {
     return Of({code_point, code_point}, folding);
   }
-  CharacterSet set;
+  RegexClass set;
   set.AddRange({code_point, code_point});
   const std::int32_t folded = SimpleLowerCase(SimpleUpperCase(code_point));
   for (const CasedCharacter& other : CasedCharacters()) {
@@ -175,8 +175,8 @@ CharacterSet CharacterSet::Of(std::int32_t code_point, CaseFolding folding) {
   return set;
 }
 
-CharacterSet CharacterSet::Of(CodePointRange range, CaseFolding folding) {
-  CharacterSet set;
+RegexClass RegexClass::Of(CodePointRange range, CaseFolding folding) {
+  RegexClass set;
   set.AddRange(range);
   const auto holds = [&](std::int32_t c) { return c >= range.first && c <= range.last; };
   if (folding == CaseFolding::kAscii) {
@@ -196,7 +196,7 @@ CharacterSet CharacterSet::Of(CodePointRange range, CaseFolding folding) {
   return set;
 }
 
-std::optional<CharacterSet> CharacterSet::OfEscape(std::int32_t letter, bool unicode) {
+std::optional<RegexClass> RegexClass::OfEscape(std::int32_t letter, bool unicode) {
   const std::size_t index = IsAsciiLetter(letter)
                                 ? std::string_view("dswhv").find(static_cast<char>(letter | 0x20))
                                 : std::string_view::npos;
@@ -205,13 +205,13 @@ std::optional<CharacterSet> CharacterSet::OfEscape(std::int32_t letter, bool uni
   }
   constexpr std::string_view kUnicodeNames[] = {"DIGIT", "WHITE_SPACE", "WORD"};
   if (unicode && index < std::size(kUnicodeNames)) {
-    return CharacterSet((letter < 'a' ? "^" : "") +
-                        *ItemsNamed(kBinaryProperties, kUnicodeNames[index]));
+    return RegexClass((letter < 'a' ? "^" : "") +
+                      *ItemsNamed(kBinaryProperties, kUnicodeNames[index]));
   }
-  return CharacterSet(fmt::format("\\{:c}", letter));
+  return RegexClass(fmt::format("\\{:c}", letter));
 }
 
-std::optional<CharacterSet> CharacterSet::OfProperty(std::string_view name, bool unicode) {
+std::optional<RegexClass> RegexClass::OfProperty(std::string_view name, bool unicode) {
   std::string kind;
   if (const std::size_t equals = name.find('='); equals != std::string_view::npos) {
     kind = ToLower(name.substr(0, equals));
@@ -237,11 +237,11 @@ std::optional<CharacterSet> CharacterSet::OfProperty(std::string_view name, bool
   if (!items && IsAmong(kind, "Is sc script")) {
     items = ScriptItems(name);
   }
-  return items ? std::optional(CharacterSet(*items)) : std::nullopt;
+  return items ? std::optional(RegexClass(*items)) : std::nullopt;
 }
 
 // UTF-8 has no surrogates, and PCRE2 refuses to name them.
-void CharacterSet::AddRange(CodePointRange range) {
+void RegexClass::AddRange(CodePointRange range) {
   const auto is_surrogate = [](std::int32_t c) {
     return c >= kFirstSurrogate && c <= kLastSurrogate;
   };
@@ -252,7 +252,7 @@ void CharacterSet::AddRange(CodePointRange range) {
   }
 }
 
-void CharacterSet::Add(const CharacterSet& other) {
+void RegexClass::Add(const RegexClass& other) {
   if (form_ == Form::kItems && other.form_ == Form::kItems) {
     text_ += other.text_;
   } else if (form_ == Form::kItems && text_.empty()) {
@@ -262,21 +262,21 @@ void CharacterSet::Add(const CharacterSet& other) {
   }
 }
 
-CharacterSet CharacterSet::Complement() const {
+RegexClass RegexClass::Complement() const {
   if (form_ == Form::kPattern) {
     return OfPattern(fmt::format("(?s:(?!{}).)", text_));
   }
-  return CharacterSet((form_ == Form::kItems ? "^" : "") + text_);
+  return RegexClass((form_ == Form::kItems ? "^" : "") + text_);
 }
 
-CharacterSet CharacterSet::Intersection(const CharacterSet& other) const {
+RegexClass RegexClass::Intersection(const RegexClass& other) const {
   if (form_ == Form::kAllButItems && other.form_ == Form::kAllButItems) {
-    return CharacterSet("^" + text_ + other.text_);
+    return RegexClass("^" + text_ + other.text_);
   }
   return OfPattern(fmt::format("(?:(?={}){})", other.Pattern(), Pattern()));
 }
 
-std::string CharacterSet::Pattern() const {
+std::string RegexClass::Pattern() const {
   if (form_ == Form::kPattern) {
     return text_;
   }
