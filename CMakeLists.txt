@@ -21,7 +21,7 @@ add_link_options(LINKER:--as-needed)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
-include(cmake/Thrift.cmake)
+include(cmake/Generated.cmake)
 
 # Each folder may use only those before it.
 foreach(folder base types settings model functions layout hiveql fs metastore plan format table

@@ -16,11 +16,12 @@ dependencies:
   # Libraries. tools/fetch_duckdb_headers.py must name the same DuckDB version.
   - libduckdb=1.5.1
   - orc=2.3.1
+  - libprotobuf=7.35  # The one that ORC is built with.
   - libparquet=25.0
   - libsqlite=3.54
   - libpq=18
   - libthrift=0.22
-  - libboost-headers=1  # Thrift's headers include one of these.
+  - libboost-headers=1  # HTTP and URLs. Thrift's headers include one too.
   - aws-sdk-cpp=1.11
   - libcurl=8
   - libabseil=20260526
@@ -31,7 +32,6 @@ dependencies:
   - pugixml=1.15
   - openssl=3.6
   - fmt=12.2
-  - cli11=2.7
   - nlohmann_json=3.12
   - zlib=1.3
   - libdeflate=1

@@ -11,7 +11,7 @@ skep_unit_tests(fs skep_fs)
 skep_unit_tests(metastore skep_metastore skep_layout skep_fs)
 skep_unit_tests(server skep_server)
 skep_unit_tests(format/text skep_format_text deps::duckdb)
-skep_unit_tests(format/orc skep_format_orc deps::duckdb deps::orc)
+skep_unit_tests(format/orc skep_format_orc skep_orc_metadata deps::duckdb deps::orc)
 skep_unit_tests(format/parquet skep_format_parquet deps::duckdb)
 
 # tests/faults loads this into the program, to make its calls on files fail.

@@ -7,8 +7,6 @@
 #include <limits>
 #include <numbers>
 
-#include "format/orc/fields.h"
-
 namespace skep::orc_format {
 namespace {
 
@@ -73,13 +71,10 @@ void BloomFilter::AddHash(std::uint64_t hash) {
   }
 }
 
-Message BloomFilter::Take() {
-  Message filter;
-  filter.SetUnsigned(bloom_index::kHashes, hashes_);
-  filter.SetBytes(bloom_index::kBits,
-                  {reinterpret_cast<const char*>(words_.data()), words_.size() * 8});
+void BloomFilter::MoveTo(proto::BloomIndex::Filter& filter) {
+  filter.set_hashes(hashes_);
+  filter.set_bits(words_.data(), words_.size() * 8);
   std::ranges::fill(words_, 0);
-  return filter;
 }
 
 }  // namespace skep::orc_format

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "format/orc/protobuf.h"
+#include "format/orc/metadata.h"
 
 namespace skep::orc_format {
 
@@ -18,7 +18,7 @@ class BloomFilter {
   void AddBytes(std::string_view bytes);
 
   // Leaves it empty.
-  Message Take();
+  void MoveTo(proto::BloomIndex::Filter& filter);
 
  private:
   void AddHash(std::uint64_t hash);

@@ -1,14 +1,11 @@
 #include "format/orc/checksums.h"
 
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
 
 #include <fmt/format.h>
-#include <orc/Exceptions.hh>
 
 #include "format/checksum.h"
-#include "format/orc/fields.h"
 
 namespace skep::orc_format {
 namespace {
@@ -16,23 +13,15 @@ namespace {
 // As much as the library first asks for, which holds most footers.
 constexpr std::int64_t kFirstTailRead = 16 << 10;
 
-std::int64_t SizeField(const Message& message, int number) {
-  return static_cast<std::int64_t>(message.Unsigned(number).value_or(0));
+Compression CompressionOf(const proto::PostScript& script) {
+  return {static_cast<orc::CompressionKind>(script.compression()), script.block_size()};
 }
 
-std::string TailChecksum(Message script, std::string_view stored_footer) {
-  script.Remove(kChecksumsField);
+std::string TailChecksum(proto::PostScript script, std::string_view stored_footer) {
+  script.clear_checksum();
   std::string checksum;
-  AppendWord(checksum, Crc32(script.Serialize(), Crc32(stored_footer)));
+  AppendWord(checksum, Crc32(script.SerializeAsString(), Crc32(stored_footer)));
   return checksum;
-}
-
-std::optional<Message> ParseIfWellFormed(std::string_view bytes) {
-  try {
-    return Message(bytes);
-  } catch (const std::runtime_error&) {
-    return std::nullopt;
-  }
 }
 
 // Takes the section's checksums from the front of a list.
@@ -53,8 +42,8 @@ void AppendChecksums(std::string& checksums, std::string_view section) {
   }
 }
 
-void SealPostScript(Message& script, std::string_view stored_footer) {
-  script.SetBytes(kChecksumsField, TailChecksum(script, stored_footer));
+void SealPostScript(proto::PostScript& script, std::string_view stored_footer) {
+  script.set_checksum(TailChecksum(script, stored_footer));
 }
 
 CheckedTail::CheckedTail(InputFile& file) : file_(file) {
@@ -64,23 +53,23 @@ CheckedTail::CheckedTail(InputFile& file) : file_(file) {
   if (script_size >= size()) {
     return;
   }
-  std::optional<Message> script =
-      ParseIfWellFormed(std::string_view(end_).substr(end_.size() - 1 - script_size, script_size));
-  if (!script || !script->Bytes(kChecksumsField)) {
+  script_offset_ = size() - 1 - script_size;
+  if (!script_.ParseFromString(end_.substr(end_.size() - 1 - script_size, script_size))) {
+    script_.Clear();
+  }
+  if (!script_.has_checksum()) {
     return;
   }
-  const std::int64_t footer_size = SizeField(*script, post_script::kFooterLength);
-  if (footer_size < 0 || footer_size >= size() - script_size) {
+  if (std::cmp_greater(script_.footer_length(), script_offset_)) {
     ThrowChecksumMismatch(path(), "its footer");
   }
+  const auto footer_size = static_cast<std::int64_t>(script_.footer_length());
   const std::int64_t tail_size = footer_size + script_size + 1;
   ReadLast(tail_size);
   const auto stored_footer = std::string_view(end_).substr(end_.size() - tail_size, footer_size);
-  if (script->Bytes(kChecksumsField) != TailChecksum(*script, stored_footer)) {
+  if (script_.checksum() != TailChecksum(script_, stored_footer)) {
     ThrowChecksumMismatch(path(), "its footer");
   }
-  sealed_script_ = std::move(script);
-  footer_offset_ = size() - tail_size;
 }
 
 void CheckedTail::ReadLast(std::int64_t count) {
@@ -100,32 +89,37 @@ void CheckedTail::ReadAt(std::int64_t offset, std::span<char> buffer) {
   }
 }
 
-std::optional<FileChecksums> CheckedTail::Checksums(const Message& file_footer) const {
-  const std::optional<std::string> stored = file_footer.Bytes(kChecksumsField);
-  if (stored.has_value() != sealed_script_.has_value()) {
-    ThrowChecksumMismatch(path(), "its footer");
-  }
-  if (!stored) {
+std::optional<std::string> CheckedTail::ReadFooter() {
+  const Compression compression = CompressionOf(script_);
+  if (script_.magic() != kMagic || !compression.IsKnown() ||
+      std::cmp_greater(script_.footer_length(), script_offset_)) {
     return std::nullopt;
   }
-  FileChecksums checksums{
-      .compression = {
-          static_cast<orc::CompressionKind>(SizeField(*sealed_script_, post_script::kCompression)),
-          static_cast<std::size_t>(SizeField(*sealed_script_, post_script::kBlockSize))}};
+  const auto length = static_cast<std::int64_t>(script_.footer_length());
+  return StreamReader(*this, compression, script_offset_ - length, length).ReadToEnd();
+}
+
+std::optional<FileChecksums> CheckedTail::Checksums(const proto::Footer& footer) const {
+  if (footer.has_checksums() != script_.has_checksum()) {
+    ThrowChecksumMismatch(path(), "its footer");
+  }
+  if (!footer.has_checksums()) {
+    return std::nullopt;
+  }
+  FileChecksums checksums{.compression = CompressionOf(script_)};
   if (!checksums.compression.IsKnown()) {
     throw orc::ParseError("it has Skep's checksums, and a codec that Skep does not write");
   }
-  std::string_view left = *stored;
-  for (const Message& stripe : file_footer.Children(footer::kStripes)) {
-    const std::int64_t offset = SizeField(stripe, stripe_information::kOffset);
-    checksums.stripe_offsets.push_back(offset);
+  std::string_view left = footer.checksums();
+  for (const proto::Footer::Stripe& stripe : footer.stripes()) {
+    checksums.stripe_offsets.push_back(static_cast<std::int64_t>(stripe.offset()));
     checksums.stripe_footers.push_back(
-        TakeSection(offset + SizeField(stripe, stripe_information::kIndexLength) +
-                        SizeField(stripe, stripe_information::kDataLength),
-                    SizeField(stripe, stripe_information::kFooterLength), left));
+        TakeSection(stripe.offset() + stripe.index_length() + stripe.data_length(),
+                    stripe.footer_length(), left));
   }
-  const std::int64_t length = SizeField(*sealed_script_, post_script::kMetadataLength);
-  checksums.statistics = TakeSection(footer_offset_ - length, length, left);
+  const auto length = static_cast<std::int64_t>(script_.metadata_length());
+  const auto footer_offset = script_offset_ - static_cast<std::int64_t>(script_.footer_length());
+  checksums.statistics = TakeSection(footer_offset - length, length, left);
   return checksums;
 }
 
@@ -176,13 +170,12 @@ void CheckedBody::OpenStripe(std::size_t index) {
   std::vector<OpenSection> sections;
   try {
     // This reads through ReadAt, which finds the bytes that were just kept.
-    const Message description(
+    const auto footer = ParseMessage<proto::StripeFooter>(
         StreamReader(*this, checksums_.compression, last.offset, last.length).ReadToEnd());
-    const std::string stored = description.Bytes(kChecksumsField).value_or("");
-    std::string_view left = stored;
+    std::string_view left = footer.checksums();
     std::int64_t offset = checksums_.stripe_offsets[index];
-    for (const Message& described : description.Children(stripe_footer::kStreams)) {
-      sections.push_back({TakeSection(offset, SizeField(described, stream::kLength), left)});
+    for (const proto::StripeFooter::Stream& stream : footer.streams()) {
+      sections.push_back({TakeSection(offset, stream.length(), left)});
       offset = sections.back().end();
     }
     if (offset != last.offset) {

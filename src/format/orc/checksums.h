@@ -18,7 +18,7 @@
 #include <string_view>
 #include <vector>
 
-#include "format/orc/protobuf.h"
+#include "format/orc/metadata.h"
 #include "format/orc/stream_reader.h"
 #include "fs/file_system.h"
 
@@ -27,7 +27,7 @@ namespace skep::orc_format {
 // Appends a checksum for each kChecksumBlock bytes of a section, as they are stored.
 void AppendChecksums(std::string& checksums, std::string_view section);
 // Adds the checksum of the stored footer and of the postscript, which must be complete.
-void SealPostScript(Message& script, std::string_view stored_footer);
+void SealPostScript(proto::PostScript& script, std::string_view stored_footer);
 
 // A stream, a stripe's footer or the stripe statistics.
 struct Section {
@@ -56,17 +56,21 @@ class CheckedTail final : public InputFile {
   std::int64_t size() const override { return file_.size(); }
   void ReadAt(std::int64_t offset, std::span<char> buffer) override;
 
+  // The footer's bytes, decompressed, without the library's help. Nullopt unless the file plainly
+  // is ORC, in a codec that Skep knows.
+  std::optional<std::string> ReadFooter();
+
   // Nullopt for a file without checksums. Throws if the footer has some and the postscript has
   // none, so that damage to one of the two cannot turn the checks off.
-  std::optional<FileChecksums> Checksums(const Message& file_footer) const;
+  std::optional<FileChecksums> Checksums(const proto::Footer& footer) const;
 
  private:
   void ReadLast(std::int64_t count);
 
   InputFile& file_;
   std::string end_;
-  std::optional<Message> sealed_script_;  // The postscript, if it has a checksum.
-  std::int64_t footer_offset_ = 0;
+  proto::PostScript script_;  // Empty if the file has none that can be parsed.
+  std::int64_t script_offset_ = 0;
 };
 
 // The stripes and the stripe statistics of a file with checksums. It hands out no byte that it has

@@ -1,6 +1,5 @@
 #include "format/orc/column_encoder.h"
 
-#include "format/orc/fields.h"
 #include "skep/error.h"
 
 namespace skep::orc_format {
@@ -46,7 +45,7 @@ class ListEncoder final : public ColumnEncoder {
     return size;
   }
 
-  void EndValues(Message& /*statistics*/) override { lengths_.EndRowGroup(); }
+  void EndValues(proto::ColumnStatistics& /*statistics*/) override { lengths_.EndRowGroup(); }
   std::size_t ValueBytes() const override { return lengths_.size(); }
 
   void FinishValues(EncodedColumn& column) override {
@@ -80,7 +79,7 @@ class UnionEncoder final : public ColumnEncoder {
     return size;
   }
 
-  void EndValues(Message& /*statistics*/) override { tags_.EndRowGroup(); }
+  void EndValues(proto::ColumnStatistics& /*statistics*/) override { tags_.EndRowGroup(); }
   std::size_t ValueBytes() const override { return tags_.bytes.size(); }
 
   void FinishValues(EncodedColumn& column) override {
@@ -126,13 +125,13 @@ std::size_t ColumnEncoder::Add(const ColumnView& column, const RowSet& rows) {
 }
 
 void ColumnEncoder::EndRowGroup() {
-  Message& group = encoded_.statistics.emplace_back();
+  proto::ColumnStatistics& group = *encoded_.row_index.add_entries()->mutable_statistics();
   EndValues(group);
-  group.SetUnsigned(statistics::kValues, std::exchange(values_, 0));
-  group.SetUnsigned(statistics::kHasNull, std::exchange(group_has_null_, false) ? 1 : 0);
+  group.set_values(std::exchange(values_, 0));
+  group.set_contains_null(std::exchange(group_has_null_, false));
   present_.EndRowGroup();
   if (bloom_) {
-    encoded_.bloom_filters.push_back(bloom_->Take());
+    bloom_->MoveTo(*encoded_.bloom_index.add_filters());
   }
   for (const auto& member : members_) {
     member->EndRowGroup();

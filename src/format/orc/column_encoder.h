@@ -34,9 +34,8 @@ struct EncodedColumn {
   std::optional<std::size_t> dictionary_size;
   // In the order that the row index gives their positions.
   std::vector<std::pair<orc::StreamKind, PlainStream>> streams;
-  // One for each row group.
-  std::vector<Message> statistics;
-  std::vector<Message> bloom_filters;
+  proto::RowIndex row_index;  // Without the positions, which depend on how the streams compress.
+  proto::BloomIndex bloom_index;
 };
 
 // All that it refers to must outlive the encoder.
@@ -62,7 +61,7 @@ class ColumnEncoder {
   // There is at least one row, and none is NULL.
   virtual std::size_t AddValues(const ColumnView& column, const RowSet& rows) = 0;
   // Adds what is particular to this kind of column to the group's statistics.
-  virtual void EndValues(Message& /*statistics*/) {}
+  virtual void EndValues(proto::ColumnStatistics& /*statistics*/) {}
   virtual std::size_t ValueBytes() const { return 0; }
   virtual void FinishValues(EncodedColumn& /*column*/) {}
 

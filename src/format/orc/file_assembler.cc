@@ -4,7 +4,6 @@
 
 #include "format/orc/block_compressor.h"
 #include "format/orc/checksums.h"
-#include "format/orc/fields.h"
 #include "format/orc/statistics.h"
 
 namespace skep::orc_format {
@@ -16,27 +15,21 @@ namespace {
 constexpr std::uint64_t kWriterVersion = orc::WriterVersion_ORC_135;
 constexpr std::uint64_t kWriterId = orc::ORC_CPP_WRITER;
 
-void DescribeTypes(const orc::Type& type, std::vector<Message>& types) {
-  Message& described = types.emplace_back();
-  described.SetUnsigned(type_description::kKind, type.getKind());
+void DescribeTypes(const orc::Type& type, proto::Footer& footer) {
+  proto::Footer::Type& described = *footer.add_types();
+  described.set_kind(type.getKind());
   if (type.getKind() == orc::CHAR || type.getKind() == orc::VARCHAR) {
-    described.SetUnsigned(type_description::kMaximumLength, type.getMaximumLength());
+    described.set_maximum_length(type.getMaximumLength());
   } else if (type.getKind() == orc::DECIMAL) {
-    described.SetUnsigned(type_description::kPrecision, type.getPrecision());
-    described.SetUnsigned(type_description::kScale, type.getScale());
+    described.set_precision(type.getPrecision());
+    described.set_scale(type.getScale());
   }
-  std::vector<std::uint64_t> members;
-  std::vector<std::string> names;
   for (std::size_t i = 0; i < type.getSubtypeCount(); ++i) {
-    members.push_back(type.getSubtype(i)->getColumnId());
+    described.add_subtypes(type.getSubtype(i)->getColumnId());
     if (type.getKind() == orc::STRUCT) {
-      names.push_back(type.getFieldName(i));
+      described.add_field_names(type.getFieldName(i));
     }
-  }
-  described.SetPacked(type_description::kSubtypes, members);
-  described.SetRepeatedBytes(type_description::kFieldNames, std::move(names));
-  for (std::size_t i = 0; i < type.getSubtypeCount(); ++i) {
-    DescribeTypes(*type.getSubtype(i), types);
+    DescribeTypes(*type.getSubtype(i), footer);
   }
 }
 
@@ -46,80 +39,73 @@ FileAssembler::FileAssembler(std::unique_ptr<OutputFile> file, FileLayout& layou
     : file_(std::move(file)), layout_(layout) {}
 
 void FileAssembler::Append(const EncodedStripe& stripe) {
-  if (stripes_.empty()) {
+  if (footer_.stripes().empty()) {
     file_->Append(kMagic);
     file_statistics_ = stripe.statistics;
   } else {
     for (std::size_t id = 0; id < file_statistics_.size(); ++id) {
-      file_statistics_[id] = MergeStatistics(file_statistics_[id], stripe.statistics[id],
-                                             *layout_.root->getTypeByColumnId(id));
+      MergeStatistics(file_statistics_[id], stripe.statistics[id],
+                      *layout_.root->getTypeByColumnId(id));
     }
   }
   const std::string_view stripe_footer =
       std::string_view(stripe.bytes).substr(stripe.index_length + stripe.data_length);
-  AppendChecksums(checksums_, stripe_footer);
-  Message& information = stripes_.emplace_back();
-  information.SetUnsigned(stripe_information::kOffset, file_->size());
-  information.SetUnsigned(stripe_information::kIndexLength, stripe.index_length);
-  information.SetUnsigned(stripe_information::kDataLength, stripe.data_length);
-  information.SetUnsigned(stripe_information::kFooterLength, stripe_footer.size());
-  information.SetUnsigned(stripe_information::kRows, stripe.rows);
-  stripe_statistics_.emplace_back().SetChildren(metadata::kColumnStatistics, stripe.statistics);
+  AppendChecksums(*footer_.mutable_checksums(), stripe_footer);
+  proto::Footer::Stripe& described = *footer_.add_stripes();
+  described.set_offset(file_->size());
+  described.set_index_length(stripe.index_length);
+  described.set_data_length(stripe.data_length);
+  described.set_footer_length(stripe_footer.size());
+  described.set_rows(stripe.rows);
+  stripe_statistics_.add_stripes()->mutable_columns()->Add(stripe.statistics.begin(),
+                                                           stripe.statistics.end());
   rows_ += stripe.rows;
   file_->Append(stripe.bytes);
 }
 
-Message FileAssembler::Footer(const Properties& user_metadata) const {
-  std::vector<Message> types;
-  DescribeTypes(*layout_.root, types);
-  std::vector<Message> items;
+void FileAssembler::CompleteFooter(const Properties& user_metadata) {
+  footer_.set_header_length(kMagic.size());
+  footer_.set_content_length(file_->size());
+  DescribeTypes(*layout_.root, footer_);
   for (const auto& [name, value] : user_metadata) {
-    Message& item = items.emplace_back();
-    item.SetBytes(user_metadata::kName, name);
-    item.SetBytes(user_metadata::kValue, value);
+    proto::Footer::UserMetadata& item = *footer_.add_user_metadata();
+    item.set_name(name);
+    item.set_value(value);
   }
-  const WriteChoices& choices = layout_.choices;
-  Message described;
-  described.SetUnsigned(footer::kHeaderLength, kMagic.size());
-  described.SetUnsigned(footer::kContentLength, file_->size());
-  described.SetChildren(footer::kStripes, stripes_);
-  described.SetChildren(footer::kTypes, types);
-  described.SetChildren(footer::kUserMetadata, items);
-  described.SetUnsigned(footer::kRows, rows_);
-  described.SetChildren(footer::kStatistics, file_statistics_);
-  described.SetUnsigned(footer::kRowIndexStride, choices.stride);
-  described.SetUnsigned(footer::kWriter, kWriterId);
-  described.SetUnsigned(footer::kCalendar,
-                        choices.proleptic ? footer::kProlepticCalendar : footer::kHybridCalendar);
-  described.SetBytes(footer::kSoftwareVersion, std::string(ORC_VERSION).append(kSoftwareSuffix));
-  described.SetBytes(kChecksumsField, checksums_);
-  return described;
+  footer_.set_rows(rows_);
+  for (const proto::ColumnStatistics& column : file_statistics_) {
+    footer_.add_statistics(column.SerializeAsString());
+  }
+  footer_.set_row_index_stride(layout_.choices.stride);
+  footer_.set_writer(kWriterId);
+  footer_.set_calendar(layout_.choices.proleptic ? kProlepticCalendar : kHybridCalendar);
+  footer_.set_software_version(std::string(ORC_VERSION).append(kSoftwareSuffix));
 }
 
 std::int64_t FileAssembler::Close(const Properties& user_metadata) {
-  if (stripes_.empty()) {
+  if (footer_.stripes().empty()) {
     file_->Append(kMagic);
     file_statistics_ = StripeEncoder(layout_).Finish().statistics;
   }
-  Message all_stripes;
-  all_stripes.SetChildren(metadata::kStripeStatistics, stripe_statistics_);
   BlockCompressor compressor(layout_.choices);
   std::string tail;
-  compressor.Append(tail, all_stripes.Serialize());
-  AppendChecksums(checksums_, tail);
+  compressor.Append(tail, stripe_statistics_.SerializeAsString());
+  AppendChecksums(*footer_.mutable_checksums(), tail);
   const std::size_t metadata_length = tail.size();
-  compressor.Append(tail, Footer(user_metadata).Serialize());
+  CompleteFooter(user_metadata);
+  compressor.Append(tail, footer_.SerializeAsString());
 
-  Message last;
-  last.SetUnsigned(post_script::kFooterLength, tail.size() - metadata_length);
-  last.SetUnsigned(post_script::kCompression, layout_.choices.codec);
-  last.SetUnsigned(post_script::kBlockSize, layout_.choices.block_size);
-  last.SetPacked(post_script::kFormatVersion, {0, 12});
-  last.SetUnsigned(post_script::kMetadataLength, metadata_length);
-  last.SetUnsigned(post_script::kWriterVersion, kWriterVersion);
-  last.SetBytes(post_script::kMagicText, std::string(kMagic));
-  SealPostScript(last, std::string_view(tail).substr(metadata_length));
-  const std::string bytes = last.Serialize();
+  proto::PostScript script;
+  script.set_footer_length(tail.size() - metadata_length);
+  script.set_compression(layout_.choices.codec);
+  script.set_block_size(layout_.choices.block_size);
+  script.add_format_version(0);
+  script.add_format_version(12);
+  script.set_metadata_length(metadata_length);
+  script.set_writer_version(kWriterVersion);
+  script.set_magic(kMagic);
+  SealPostScript(script, std::string_view(tail).substr(metadata_length));
+  const std::string bytes = script.SerializeAsString();
   file_->Append(tail + bytes + static_cast<char>(bytes.size()));
   const std::int64_t size = file_->size();
   file_->Close();

@@ -22,14 +22,13 @@ class FileAssembler {
   std::int64_t Close(const Properties& user_metadata);
 
  private:
-  Message Footer(const Properties& user_metadata) const;
+  void CompleteFooter(const Properties& user_metadata);
 
   std::unique_ptr<OutputFile> file_;
   FileLayout& layout_;
-  std::vector<Message> stripes_;
-  std::vector<Message> stripe_statistics_;
-  std::vector<Message> file_statistics_;
-  std::string checksums_;  // For the footer.
+  proto::Footer footer_;
+  proto::StripeStatistics stripe_statistics_;
+  std::vector<proto::ColumnStatistics> file_statistics_;
   std::uint64_t rows_ = 0;
 };
 

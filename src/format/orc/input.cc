@@ -7,8 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "format/orc/fields.h"
-#include "format/orc/protobuf.h"
 #include "format/orc/types.h"
 
 namespace skep::orc_format {
@@ -190,11 +188,10 @@ Tail ReadTail(InputFile& file) {
   const Input input(checked);
   const orc::Reader& reader = input.reader();
   const orc::Type& root = reader.getType();
-  Message file_tail(reader.getSerializedFileTail());
-  Message file_footer = file_tail.Child(file_tail::kFooter);
-  std::vector<Message> types = file_footer.Children(footer::kTypes);
-  std::optional<FileChecksums> checksums = checked.Checksums(file_footer);
-  if (root.getMaximumColumnId() + 1 != types.size()) {
+  auto file_tail = ParseMessage<proto::FileTail>(reader.getSerializedFileTail());
+  proto::Footer& footer = *file_tail.mutable_footer();
+  std::optional<FileChecksums> checksums = checked.Checksums(footer);
+  if (std::cmp_not_equal(root.getMaximumColumnId() + 1, footer.types_size())) {
     throw orc::ParseError("its types do not form a tree");
   }
   if (root.getKind() != orc::STRUCT) {
@@ -211,21 +208,18 @@ Tail ReadTail(InputFile& file) {
       .rows = static_cast<std::int64_t>(reader.getNumberOfRows()),
       .writer = reader.getWriterId(),
       .writer_version = reader.getWriterVersion(),
-      .written_by_skep =
-          file_footer.Bytes(footer::kSoftwareVersion).value_or("").ends_with(kSoftwareSuffix),
+      .written_by_skep = footer.software_version().ends_with(kSoftwareSuffix),
       .checksums = std::move(checksums),
   };
-  if (const std::uint64_t calendar = file_footer.Unsigned(footer::kCalendar).value_or(0)) {
-    tail.proleptic = calendar == footer::kProlepticCalendar;
+  if (footer.calendar() != 0) {
+    tail.proleptic = footer.calendar() == kProlepticCalendar;
   }
-  for (Message& type : types) {
-    if (type.Unsigned(type_description::kKind) == std::uint64_t{orc::TIMESTAMP}) {
-      type.SetUnsigned(type_description::kKind, orc::TIMESTAMP_INSTANT);
+  for (proto::Footer::Type& type : *footer.mutable_types()) {
+    if (type.kind() == orc::TIMESTAMP) {
+      type.set_kind(orc::TIMESTAMP_INSTANT);
     }
   }
-  file_footer.SetChildren(footer::kTypes, types);
-  file_tail.SetChild(file_tail::kFooter, file_footer);
-  tail.serialized = file_tail.Serialize();
+  tail.serialized = file_tail.SerializeAsString();
   return tail;
 }
 

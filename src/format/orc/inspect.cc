@@ -1,7 +1,6 @@
 #include <stdexcept>
 
 #include "base/strings.h"
-#include "format/orc/fields.h"
 #include "format/orc/input.h"
 #include "format/orc/options.h"
 #include "format/orc/orc_files.h"
@@ -54,28 +53,9 @@ OrcFileFacts Inspect(InputFile& file) {
 }
 
 std::optional<std::string> ReadTypeBytes(InputFile& file) {
-  CheckedTail tail(file);
-  char last = 0;
-  tail.ReadAt(file.size() - 1, {&last, 1});
-  std::string bytes(static_cast<std::uint8_t>(last), '\0');
-  const std::int64_t script_offset = file.size() - 1 - std::ssize(bytes);
-  if (script_offset < 0) {
-    return std::nullopt;
-  }
-  tail.ReadAt(script_offset, bytes);
-  const Message script(bytes);
-  const Compression compression{
-      static_cast<orc::CompressionKind>(script.Unsigned(post_script::kCompression).value_or(0)),
-      script.Unsigned(post_script::kBlockSize).value_or(0)};
-  const std::uint64_t size = script.Unsigned(post_script::kFooterLength).value_or(0);
-  if (script.Bytes(post_script::kMagicText) != kMagic || !compression.IsKnown() ||
-      std::cmp_greater(size, script_offset)) {
-    return std::nullopt;
-  }
-  const auto length = static_cast<std::int64_t>(size);
-  bytes = StreamReader(tail, compression, script_offset - length, length).ReadToEnd();
-  const std::string_view types = SpanOfField(bytes, footer::kTypes);
-  return types.empty() ? std::nullopt : std::optional<std::string>(types);
+  auto footer = ParseMessage<proto::FooterTypes>(CheckedTail(file).ReadFooter().value_or(""));
+  footer.mutable_unknown_fields()->clear();
+  return footer.types().empty() ? std::nullopt : std::optional(footer.SerializeAsString());
 }
 
 }  // namespace

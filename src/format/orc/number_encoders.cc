@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "format/orc/column_encoder.h"
-#include "format/orc/fields.h"
 #include "format/orc/types.h"
 #include "types/decimal.h"
 
@@ -71,11 +70,9 @@ class BooleanEncoder final : public ColumnEncoder {
     return rows.count;
   }
 
-  void EndValues(Message& group) override {
+  void EndValues(proto::ColumnStatistics& group) override {
     bits_.EndRowGroup();
-    Message part;
-    part.SetPacked(statistics::kTrueCount, {std::exchange(trues_, 0)});
-    group.SetChild(statistics::kBoolean, part);
+    group.mutable_booleans()->add_true_count(std::exchange(trues_, 0));
   }
 
   std::size_t ValueBytes() const override { return bits_.size(); }
@@ -123,19 +120,18 @@ class IntegerEncoder final : public ColumnEncoder {
     return rows.count * sizeof(Stored);
   }
 
-  void EndValues(Message& group) override {
+  void EndValues(proto::ColumnStatistics& group) override {
     kBytes ? bytes_.EndRowGroup() : runs_.EndRowGroup();
     const NumberSummary<std::int64_t> summary = std::exchange(summary_, {});
-    Message part;
+    auto& part = calendar_ != nullptr ? *group.mutable_dates() : *group.mutable_integers();
     if (has_values()) {
-      part.SetSigned(statistics::kMinimum, summary.min);
-      part.SetSigned(statistics::kMaximum, summary.max);
+      part.set_minimum(summary.min);
+      part.set_maximum(summary.max);
     }
     if (const auto sum = static_cast<std::int64_t>(summary.sum);
         sum == summary.sum && calendar_ == nullptr) {
-      part.SetSigned(statistics::kSum, sum);
+      part.set_sum(sum);
     }
-    group.SetChild(calendar_ != nullptr ? statistics::kDate : statistics::kInteger, part);
   }
 
   std::size_t ValueBytes() const override { return bytes_.bytes.size() + runs_.size(); }
@@ -174,15 +170,14 @@ class RealEncoder final : public ColumnEncoder {
     return rows.count * sizeof(Real);
   }
 
-  void EndValues(Message& group) override {
+  void EndValues(proto::ColumnStatistics& group) override {
     data_.EndRowGroup();
-    Message part;
+    auto& part = *group.mutable_doubles();
     if (has_values()) {
-      part.SetDouble(statistics::kMinimum, std::exchange(min_, NAN));
-      part.SetDouble(statistics::kMaximum, std::exchange(max_, NAN));
+      part.set_minimum(std::exchange(min_, NAN));
+      part.set_maximum(std::exchange(max_, NAN));
     }
-    part.SetDouble(statistics::kSum, std::exchange(sum_, 0));
-    group.SetChild(statistics::kDouble, part);
+    part.set_sum(std::exchange(sum_, 0));
   }
 
   std::size_t ValueBytes() const override { return data_.bytes.size(); }
@@ -234,19 +229,18 @@ class DecimalEncoder final : public ColumnEncoder {
     return text;
   }
 
-  void EndValues(Message& group) override {
+  void EndValues(proto::ColumnStatistics& group) override {
     data_.EndRowGroup();
     scales_.EndRowGroup();
     const NumberSummary<Unscaled> summary = std::exchange(summary_, {});
-    Message part;
+    auto& part = *group.mutable_decimals();
     if (has_values()) {
-      part.SetBytes(statistics::kMinimum, Spell(summary.min));
-      part.SetBytes(statistics::kMaximum, Spell(summary.max));
+      part.set_minimum(Spell(summary.min));
+      part.set_maximum(Spell(summary.max));
     }
     if (!summary.overflowed && Rescale(summary.sum, scale_, Type::kMaxPrecision, scale_)) {
-      part.SetBytes(statistics::kSum, Spell(summary.sum));
+      part.set_sum(Spell(summary.sum));
     }
-    group.SetChild(statistics::kDecimal, part);
   }
 
   std::size_t ValueBytes() const override { return data_.bytes.size() + scales_.size(); }
@@ -306,17 +300,16 @@ class TimestampEncoder final : public ColumnEncoder {
     return rows.count * sizeof(std::int64_t);
   }
 
-  void EndValues(Message& group) override {
+  void EndValues(proto::ColumnStatistics& group) override {
     seconds_.EndRowGroup();
     nanos_.EndRowGroup();
-    Message part;
+    auto& part = *group.mutable_timestamps();
     if (has_values()) {
-      part.SetSigned(statistics::kMinimumMillis, min_.first);
-      part.SetSigned(statistics::kMaximumMillis, max_.first);
-      part.SetUnsigned(statistics::kMinimumNanos, min_.second + 1);
-      part.SetUnsigned(statistics::kMaximumNanos, max_.second + 1);
+      part.set_minimum_millis(min_.first);
+      part.set_maximum_millis(max_.first);
+      part.set_minimum_nanos(min_.second + 1);
+      part.set_maximum_nanos(max_.second + 1);
     }
-    group.SetChild(statistics::kTimestamp, part);
   }
 
   std::size_t ValueBytes() const override { return seconds_.size() + nanos_.size(); }

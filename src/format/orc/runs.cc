@@ -5,8 +5,6 @@
 #include <bit>
 #include <cstring>
 
-#include "format/orc/protobuf.h"
-
 namespace skep::orc_format {
 namespace {
 
@@ -22,6 +20,17 @@ struct BitWidth {
   int bits;
   int code;
 };
+
+std::uint64_t ZigZag(std::int64_t value) {
+  return static_cast<std::uint64_t>((value << 1) ^ (value >> 63));
+}
+
+void AppendVarint(std::string& out, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7) {
+    out += static_cast<char>(value | 0x80);
+  }
+  out += static_cast<char>(value);
+}
 
 // Those that the specification has not deprecated.
 BitWidth WidthFor(std::uint64_t all_bits) {

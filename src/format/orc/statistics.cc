@@ -1,162 +1,116 @@
 #include "format/orc/statistics.h"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "format/orc/fields.h"
 #include "types/decimal.h"
 
 namespace skep::orc_format {
 namespace {
 
-using namespace statistics;
-
 // Each of these merges the part of `other` that is for one kind of column into `total`. Both have
 // seen at least one value.
 
-void AddSum(Message& total, const Message& other, int field) {
-  const std::optional<std::int64_t> left = total.Signed(field);
-  const std::optional<std::int64_t> right = other.Signed(field);
+template <class Part>
+void MergeSums(Part& total, const Part& other) {
   std::int64_t sum = 0;
-  if (left && right && !__builtin_add_overflow(*left, *right, &sum)) {
-    total.SetSigned(field, sum);
+  if (total.has_sum() && other.has_sum() &&
+      !__builtin_add_overflow(total.sum(), other.sum(), &sum)) {
+    total.set_sum(sum);
   } else {
-    total.Remove(field);
+    total.clear_sum();
   }
 }
 
-void MergeIntegers(Message& total, const Message& other) {
-  total.SetSigned(kMinimum, std::min(total.Signed(kMinimum), other.Signed(kMinimum)).value());
-  total.SetSigned(kMaximum, std::max(total.Signed(kMaximum), other.Signed(kMaximum)).value());
-  AddSum(total, other, kSum);
+template <class Part>
+void MergeBoundsAndSums(Part& total, const Part& other) {
+  if (other.minimum() < total.minimum()) {
+    total.set_minimum(other.minimum());
+  }
+  if (other.maximum() > total.maximum()) {
+    total.set_maximum(other.maximum());
+  }
+  MergeSums(total, other);
 }
 
 // Readers learn of a NaN from the sum.
-void MergeDoubles(Message& total, const Message& other) {
-  const auto get = [](const Message& message, int field) { return message.Double(field).value(); };
-  total.SetDouble(kMinimum, std::fmin(get(total, kMinimum), get(other, kMinimum)));
-  total.SetDouble(kMaximum, std::fmax(get(total, kMaximum), get(other, kMaximum)));
-  total.SetDouble(kSum, get(total, kSum) + get(other, kSum));
+void MergeDoubles(proto::ColumnStatistics::Doubles& total,
+                  const proto::ColumnStatistics::Doubles& other) {
+  total.set_minimum(std::fmin(total.minimum(), other.minimum()));
+  total.set_maximum(std::fmax(total.maximum(), other.maximum()));
+  total.set_sum(total.sum() + other.sum());
 }
 
-void MergeStrings(Message& total, const Message& other) {
-  total.SetBytes(kMinimum, std::min(total.Bytes(kMinimum).value(), other.Bytes(kMinimum).value()));
-  total.SetBytes(kMaximum, std::max(total.Bytes(kMaximum).value(), other.Bytes(kMaximum).value()));
-  AddSum(total, other, kSum);
-}
-
-void MergeDecimals(Message& total, const Message& other, int scale) {
-  const auto get = [&](const Message& message, int field) {
-    return ParseDecimal(message.Bytes(field).value_or(""), Type::kMaxPrecision, scale);
+void MergeDecimals(proto::ColumnStatistics::Decimals& total,
+                   const proto::ColumnStatistics::Decimals& other, int scale) {
+  const auto parse = [&](std::string_view text) {
+    return ParseDecimal(text, Type::kMaxPrecision, scale);
   };
-  const auto set = [&](int field, Int128 value) {
-    std::string text;
-    AppendTrimmedDecimal(text, value, scale);
-    total.SetBytes(field, std::move(text));
-  };
-  set(kMinimum, std::min(get(total, kMinimum).value(), get(other, kMinimum).value()));
-  set(kMaximum, std::max(get(total, kMaximum).value(), get(other, kMaximum).value()));
-  const std::optional<Int128> left = get(total, kSum);
-  const std::optional<Int128> right = get(other, kSum);
+  if (parse(other.minimum()).value() < parse(total.minimum()).value()) {
+    total.set_minimum(other.minimum());
+  }
+  if (parse(other.maximum()).value() > parse(total.maximum()).value()) {
+    total.set_maximum(other.maximum());
+  }
+  const std::optional<Int128> left = parse(total.sum());
+  const std::optional<Int128> right = parse(other.sum());
+  total.clear_sum();
   Int128 sum = 0;
   if (left && right && !__builtin_add_overflow(*left, *right, &sum) &&
       Rescale(sum, scale, Type::kMaxPrecision, scale)) {
-    set(kSum, sum);
-  } else {
-    total.Remove(kSum);
+    AppendTrimmedDecimal(*total.mutable_sum(), sum, scale);
   }
 }
 
-// A bound is milliseconds, and one more than the nanoseconds past them. Those are left out when
-// they are the loosest that they could be.
-void MergeTimestamps(Message& total, const Message& other) {
-  const auto get = [](const Message& message, int millis, int nanos, std::uint64_t loosest) {
-    return std::pair(message.Signed(millis).value(), message.Unsigned(nanos).value_or(loosest));
-  };
-  const auto minimum = std::min(get(total, kMinimumMillis, kMinimumNanos, 1),
-                                get(other, kMinimumMillis, kMinimumNanos, 1));
-  const auto maximum = std::max(get(total, kMaximumMillis, kMaximumNanos, 1'000'000),
-                                get(other, kMaximumMillis, kMaximumNanos, 1'000'000));
-  total.SetSigned(kMinimumMillis, minimum.first);
-  total.SetUnsigned(kMinimumNanos, minimum.second);
-  total.SetSigned(kMaximumMillis, maximum.first);
-  total.SetUnsigned(kMaximumNanos, maximum.second);
-}
-
-// The field that holds what is particular to a kind of column, if anything is.
-std::optional<int> PartFor(orc::TypeKind kind) {
-  switch (kind) {
-    case orc::BOOLEAN:
-      return kBoolean;
-    case orc::BYTE:
-    case orc::SHORT:
-    case orc::INT:
-    case orc::LONG:
-      return kInteger;
-    case orc::FLOAT:
-    case orc::DOUBLE:
-      return kDouble;
-    case orc::STRING:
-    case orc::VARCHAR:
-    case orc::CHAR:
-      return kString;
-    case orc::BINARY:
-      return kBinary;
-    case orc::DECIMAL:
-      return kDecimal;
-    case orc::DATE:
-      return kDate;
-    case orc::TIMESTAMP:
-    case orc::TIMESTAMP_INSTANT:
-      return kTimestamp;
-    default:
-      return std::nullopt;
+void MergeTimestamps(proto::ColumnStatistics::Timestamps& total,
+                     const proto::ColumnStatistics::Timestamps& other) {
+  if (std::pair(other.minimum_millis(), other.minimum_nanos()) <
+      std::pair(total.minimum_millis(), total.minimum_nanos())) {
+    total.set_minimum_millis(other.minimum_millis());
+    total.set_minimum_nanos(other.minimum_nanos());
+  }
+  if (std::pair(other.maximum_millis(), other.maximum_nanos()) >
+      std::pair(total.maximum_millis(), total.maximum_nanos())) {
+    total.set_maximum_millis(other.maximum_millis());
+    total.set_maximum_nanos(other.maximum_nanos());
   }
 }
 
-void MergePart(int part, Message& total, const Message& other, const orc::Type& type) {
-  switch (part) {
-    case kBoolean:
-      total.SetPacked(kTrueCount, {total.FirstPacked(kTrueCount).value() +
-                                   other.FirstPacked(kTrueCount).value()});
-      break;
-    case kDouble:
-      MergeDoubles(total, other);
-      break;
-    case kString:
-      MergeStrings(total, other);
-      break;
-    case kBinary:
-      AddSum(total, other, kBinarySum);
-      break;
-    case kDecimal:
-      MergeDecimals(total, other, static_cast<int>(type.getScale()));
-      break;
-    case kTimestamp:
-      MergeTimestamps(total, other);
-      break;
-    default:
-      MergeIntegers(total, other);
+void MergeParts(proto::ColumnStatistics& total, const proto::ColumnStatistics& other,
+                const orc::Type& type) {
+  if (other.has_booleans()) {
+    total.mutable_booleans()->set_true_count(
+        0, total.booleans().true_count(0) + other.booleans().true_count(0));
+  } else if (other.has_integers()) {
+    MergeBoundsAndSums(*total.mutable_integers(), other.integers());
+  } else if (other.has_dates()) {
+    MergeBoundsAndSums(*total.mutable_dates(), other.dates());
+  } else if (other.has_strings()) {
+    MergeBoundsAndSums(*total.mutable_strings(), other.strings());
+  } else if (other.has_binaries()) {
+    MergeSums(*total.mutable_binaries(), other.binaries());
+  } else if (other.has_doubles()) {
+    MergeDoubles(*total.mutable_doubles(), other.doubles());
+  } else if (other.has_decimals()) {
+    MergeDecimals(*total.mutable_decimals(), other.decimals(), static_cast<int>(type.getScale()));
+  } else if (other.has_timestamps()) {
+    MergeTimestamps(*total.mutable_timestamps(), other.timestamps());
   }
 }
 
 }  // namespace
 
-Message MergeStatistics(const Message& left, const Message& right, const orc::Type& type) {
-  const std::uint64_t left_values = left.Unsigned(kValues).value_or(0);
-  const std::uint64_t right_values = right.Unsigned(kValues).value_or(0);
-  Message total = left_values > 0 ? left : right;
-  if (const std::optional<int> part = PartFor(type.getKind());
-      part && left_values > 0 && right_values > 0) {
-    Message merged = left.Child(*part);
-    MergePart(*part, merged, right.Child(*part), type);
-    total.SetChild(*part, merged);
+void MergeStatistics(proto::ColumnStatistics& total, const proto::ColumnStatistics& other,
+                     const orc::Type& type) {
+  const std::uint64_t values = total.values() + other.values();
+  const bool contains_null = total.contains_null() || other.contains_null();
+  if (total.values() == 0) {
+    total = other;
+  } else if (other.values() > 0) {
+    MergeParts(total, other, type);
   }
-  total.SetUnsigned(kValues, left_values + right_values);
-  total.SetUnsigned(kHasNull,
-                    left.Unsigned(kHasNull).value_or(0) | right.Unsigned(kHasNull).value_or(0));
-  return total;
+  total.set_values(values);
+  total.set_contains_null(contains_null);
 }
 
 }  // namespace skep::orc_format

@@ -3,12 +3,13 @@
 
 #include <orc/Type.hh>
 
-#include "format/orc/protobuf.h"
+#include "format/orc/metadata.h"
 
 namespace skep::orc_format {
 
-// Both describe a column of type `type`, as the library writes them. A sum that overflows is left
+// Both describe a column of type `type`, as our encoders write them. A sum that overflows is left
 // out.
-Message MergeStatistics(const Message& left, const Message& right, const orc::Type& type);
+void MergeStatistics(proto::ColumnStatistics& total, const proto::ColumnStatistics& other,
+                     const orc::Type& type);
 
 }  // namespace skep::orc_format

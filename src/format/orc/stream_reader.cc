@@ -12,8 +12,6 @@
 #include <lz4.h>
 #include <orc/Exceptions.hh>
 
-#include "format/orc/fields.h"
-
 namespace skep::orc_format {
 namespace {
 

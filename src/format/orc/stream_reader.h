@@ -12,6 +12,9 @@
 
 namespace skep::orc_format {
 
+// How many bytes of a stream one checksum covers. See checksums.h.
+inline constexpr std::int64_t kChecksumBlock = 16 << 10;
+
 struct Compression {
   orc::CompressionKind codec = orc::CompressionKind_NONE;
   std::size_t block_size = 0;

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "format/orc/column_encoder.h"
-#include "format/orc/fields.h"
 #include "types/text_dictionary.h"
 #include "types/utf8.h"
 
@@ -130,15 +129,16 @@ class StringEncoder final : public ColumnEncoder {
     dictionary_.reset();
   }
 
-  void EndValues(Message& group) override {
-    Message part;
-    if (std::exchange(bounded_, false)) {
-      part.SetBytes(statistics::kMinimum, min_.text);
-      part.SetBytes(statistics::kMaximum, max_.text);
+  void EndValues(proto::ColumnStatistics& group) override {
+    if (binary_) {
+      group.mutable_binaries()->set_sum(static_cast<std::int64_t>(group_bytes_));
+    } else {
+      group.mutable_strings()->set_sum(static_cast<std::int64_t>(group_bytes_));
     }
-    part.SetSigned(binary_ ? statistics::kBinarySum : statistics::kSum,
-                   static_cast<std::int64_t>(group_bytes_));
-    group.SetChild(binary_ ? statistics::kBinary : statistics::kString, part);
+    if (std::exchange(bounded_, false)) {
+      group.mutable_strings()->set_minimum(min_.text);
+      group.mutable_strings()->set_maximum(max_.text);
+    }
     group_starts_.push_back(codes_.size());
     recent_.fill({});
     data_.starts.push_back(data_.starts.back() + std::exchange(group_bytes_, 0));

@@ -5,7 +5,6 @@
 
 #include "format/orc/block_compressor.h"
 #include "format/orc/checksums.h"
-#include "format/orc/fields.h"
 #include "format/orc/statistics.h"
 #include "format/orc/types.h"
 
@@ -21,69 +20,47 @@ class StripeSection {
   std::vector<std::size_t> Add(std::size_t column, orc::StreamKind kind, std::string_view plain) {
     const std::size_t start = bytes.size();
     std::vector<std::size_t> blocks = compressor_.Append(bytes, plain);
-    AppendChecksums(checksums, std::string_view(bytes).substr(start));
-    Message& described = streams.emplace_back();
-    described.SetUnsigned(stream::kKind, kind);
-    described.SetUnsigned(stream::kColumn, column);
-    described.SetUnsigned(stream::kLength, bytes.size() - start);
+    AppendChecksums(*footer.mutable_checksums(), std::string_view(bytes).substr(start));
+    proto::StripeFooter::Stream& stream = *footer.add_streams();
+    stream.set_kind(kind);
+    stream.set_column(column);
+    stream.set_length(bytes.size() - start);
     return blocks;
   }
 
   std::string bytes;
-  std::vector<Message> streams;
-  std::string checksums;
+  proto::StripeFooter footer;  // Of these streams alone.
 
  private:
   BlockCompressor& compressor_;
 };
 
-using GroupPositions = std::vector<std::vector<std::uint64_t>>;
-
-void AddPositions(GroupPositions& groups, const PlainStream& plain,
+void AddPositions(proto::RowIndex& groups, const PlainStream& plain,
                   const std::vector<std::size_t>& blocks, std::size_t block_size) {
-  for (std::size_t group = 0; !plain.starts.empty() && group < groups.size(); ++group) {
-    std::vector<std::uint64_t>& positions = groups[group];
+  for (int group = 0; !plain.starts.empty() && group < groups.entries_size(); ++group) {
+    proto::RowIndex::Entry& entry = *groups.mutable_entries(group);
     const std::size_t start = plain.starts[group];
     if (!blocks.empty()) {
-      positions.push_back(blocks[start / block_size]);
+      entry.add_positions(blocks[start / block_size]);
     }
-    positions.push_back(blocks.empty() ? start : start % block_size);
+    entry.add_positions(blocks.empty() ? start : start % block_size);
     if (plain.in_runs) {
-      positions.push_back(0);
+      entry.add_positions(0);
     }
     if (!plain.start_bits.empty()) {
-      positions.push_back(plain.start_bits[group]);
+      entry.add_positions(plain.start_bits[group]);
     }
   }
 }
 
-void AddIndex(StripeSection& index, std::size_t id, const EncodedColumn& column,
-              const GroupPositions& positions) {
-  std::vector<Message> entries(positions.size());
-  for (std::size_t group = 0; group < entries.size(); ++group) {
-    entries[group].SetPacked(row_index::kPositions, positions[group]);
-    entries[group].SetChild(row_index::kStatistics, column.statistics[group]);
-  }
-  Message rows;
-  rows.SetChildren(row_index::kEntries, entries);
-  index.Add(id, orc::StreamKind_ROW_INDEX, rows.Serialize());
-  if (!column.bloom_filters.empty()) {
-    Message filters;
-    filters.SetChildren(bloom_index::kFilters, column.bloom_filters);
-    index.Add(id, orc::StreamKind_BLOOM_FILTER_UTF8, filters.Serialize());
-  }
-}
-
-Message DescribeEncoding(const EncodedColumn& column) {
-  Message described;
-  described.SetUnsigned(encoding::kKind, column.encoding);
+void DescribeEncoding(const EncodedColumn& column, proto::StripeFooter::Encoding& encoding) {
+  encoding.set_kind(column.encoding);
   if (column.dictionary_size) {
-    described.SetUnsigned(encoding::kDictionarySize, *column.dictionary_size);
+    encoding.set_dictionary_size(*column.dictionary_size);
   }
-  if (!column.bloom_filters.empty()) {
-    described.SetUnsigned(encoding::kBloomEncoding, orc::UTF8);
+  if (!column.bloom_index.filters().empty()) {
+    encoding.set_bloom_encoding(orc::UTF8);
   }
-  return described;
 }
 
 }  // namespace
@@ -135,34 +112,34 @@ EncodedStripe StripeEncoder::Finish() {
   BlockCompressor compressor(layout_.choices);
   StripeSection index(compressor);
   StripeSection data(compressor);
-  std::vector<Message> encodings;
+  proto::StripeFooter& footer = index.footer;
   for (std::size_t id = 0; id < columns.size(); ++id) {
-    const EncodedColumn column = std::move(columns[id]);
-    GroupPositions positions(column.statistics.size());
+    EncodedColumn column = std::move(columns[id]);
+    proto::RowIndex& groups = column.row_index;
     for (const auto& [kind, plain] : column.streams) {
-      AddPositions(positions, plain, data.Add(id, kind, plain.bytes), layout_.choices.block_size);
+      AddPositions(groups, plain, data.Add(id, kind, plain.bytes), layout_.choices.block_size);
     }
     if (layout_.choices.stride > 0) {
-      AddIndex(index, id, column, positions);
+      index.Add(id, orc::StreamKind_ROW_INDEX, groups.SerializeAsString());
     }
-    encodings.push_back(DescribeEncoding(column));
+    if (!column.bloom_index.filters().empty()) {
+      index.Add(id, orc::StreamKind_BLOOM_FILTER_UTF8, column.bloom_index.SerializeAsString());
+    }
+    DescribeEncoding(column, *footer.add_encodings());
     const orc::Type& type = *layout_.root->getTypeByColumnId(id);
-    Message& total = stripe.statistics.emplace_back(column.statistics[0]);
-    for (std::size_t group = 1; group < column.statistics.size(); ++group) {
-      total = MergeStatistics(total, column.statistics[group], type);
+    proto::ColumnStatistics& total = stripe.statistics.emplace_back(groups.entries(0).statistics());
+    for (int group = 1; group < groups.entries_size(); ++group) {
+      MergeStatistics(total, groups.entries(group).statistics(), type);
     }
   }
-  Message description;
-  index.streams.insert(index.streams.end(), data.streams.begin(), data.streams.end());
-  description.SetChildren(stripe_footer::kStreams, index.streams);
-  description.SetChildren(stripe_footer::kEncodings, encodings);
-  description.SetBytes(stripe_footer::kWriterZone, "GMT");
-  description.SetBytes(kChecksumsField, index.checksums + data.checksums);
+  footer.mutable_streams()->MergeFrom(data.footer.streams());
+  footer.mutable_checksums()->append(data.footer.checksums());
+  footer.set_writer_zone("GMT");
   stripe.index_length = index.bytes.size();
   stripe.data_length = data.bytes.size();
   stripe.bytes = std::move(data.bytes);
   stripe.bytes.insert(0, index.bytes);
-  compressor.Append(stripe.bytes, description.Serialize());
+  compressor.Append(stripe.bytes, footer.SerializeAsString());
   return stripe;
 }
 

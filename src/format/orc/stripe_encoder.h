@@ -27,8 +27,8 @@ struct EncodedStripe {
   std::size_t index_length = 0;
   std::size_t data_length = 0;
   std::int64_t rows = 0;
-  std::int64_t plain_size = 0;      // Of its values before encoding.
-  std::vector<Message> statistics;  // For each column.
+  std::int64_t plain_size = 0;                      // Of its values before encoding.
+  std::vector<proto::ColumnStatistics> statistics;  // For each column.
 };
 
 // Used by one thread at a time.

@@ -9,14 +9,14 @@
 
 #include "format/assertions.h"
 #include "format/format_fixture.h"
-#include "format/orc/fields.h"
-#include "format/orc/protobuf.h"
+#include "format/orc/metadata.h"
 #include "format/orc/types.h"
 #include "types/datetime.h"
 
 namespace skep {
 
-using orc_format::Message;
+using orc_format::proto::Footer;
+using orc_format::proto::PostScript;
 using Op = Predicate::Op;
 
 inline Value Int(Int128 value) {
@@ -143,6 +143,10 @@ class OrcTest : public FormatFixture {
     return orc::createReader(orc::readLocalFile(path), {});
   }
 
+  static orc_format::proto::FileTail TailOf(const orc::Reader& reader) {
+    return orc_format::ParseMessage<orc_format::proto::FileTail>(reader.getSerializedFileTail());
+  }
+
   static std::string Load(const std::string& path) {
     std::ostringstream bytes;
     bytes << std::ifstream(path, std::ios::binary).rdbuf();
@@ -157,30 +161,29 @@ class OrcTest : public FormatFixture {
 
   // A copy of an uncompressed file with a changed tail, and so without checksums.
   std::string EditTail(const std::string& path,
-                       const std::function<void(Message& footer, Message& post_script)>& edit) {
+                       const std::function<void(Footer& footer, PostScript& post_script)>& edit) {
     const auto reader = Open(path);
-    const Message tail(reader->getSerializedFileTail());
-    Message footer = tail.Child(orc_format::file_tail::kFooter);
-    Message post_script = tail.Child(orc_format::file_tail::kPostScript);
-    footer.Remove(orc_format::kChecksumsField);
-    post_script.Remove(orc_format::kChecksumsField);
+    Footer footer = TailOf(*reader).footer();
+    PostScript post_script = TailOf(*reader).post_script();
+    footer.clear_checksums();
+    post_script.clear_checksum();
     edit(footer, post_script);
     std::string bytes = Load(path);
     bytes.resize(bytes.size() - 1 - reader->getFilePostscriptLength() -
                  reader->getFileFooterLength());
-    post_script.SetUnsigned(orc_format::post_script::kFooterLength, footer.Serialize().size());
-    const std::string last = post_script.Serialize();
-    return Save(bytes + footer.Serialize() + last + static_cast<char>(last.size()));
+    post_script.set_footer_length(footer.ByteSizeLong());
+    const std::string last = post_script.SerializeAsString();
+    return Save(bytes + footer.SerializeAsString() + last + static_cast<char>(last.size()));
   }
 
   // As if Java's writer had made it, before files recorded their calendar.
   std::string AsJava(const std::string& path,
                      orc::WriterVersion version = orc::WriterVersion_ORC_135) {
-    return EditTail(path, [&](Message& footer, Message& post_script) {
-      footer.Remove(orc_format::footer::kWriter);
-      footer.Remove(orc_format::footer::kCalendar);
-      footer.Remove(orc_format::footer::kSoftwareVersion);
-      post_script.SetUnsigned(orc_format::post_script::kWriterVersion, version);
+    return EditTail(path, [&](Footer& footer, PostScript& post_script) {
+      footer.clear_writer();
+      footer.clear_calendar();
+      footer.clear_software_version();
+      post_script.set_writer_version(version);
     });
   }
 

@@ -183,10 +183,9 @@ TEST_F(OrcPushdownTest, DistrustsOldWritersStatistics) {
 }
 
 TEST_F(OrcPushdownTest, ReadsAFileThatClaimsAnIndexItLacks) {
-  constexpr int kRowIndexStride = 8;
   const std::string path =
       EditTail(WriteGroups("n:int", {Int(1), Int(2), Int(3)}, {{"orc.create.index", "false"}}),
-               [](Message& footer, Message&) { footer.SetUnsigned(kRowIndexStride, 2); });
+               [](Footer& footer, PostScript&) { footer.set_row_index_stride(2); });
   EXPECT_EQ(Where(path, "n:int", Is(Op::kIn, Int(3))).size(), 3);
 }
 

@@ -6,8 +6,6 @@
 namespace skep {
 namespace {
 
-namespace footer = orc_format::footer;
-
 class OrcReadTest : public OrcTest {
  protected:
   // `instants` are seconds and nanoseconds since the epoch.
@@ -228,11 +226,9 @@ TEST_F(OrcReadTest, TrimsCharAndCutsToTheDeclaredLength) {
 TEST_F(OrcReadTest, ReadsDecimalsThatHive011LeftUnsized) {
   const std::string sized = WriteOrc(Schema("d:decimal(20,3)", uncompressed_),
                                      Column({Int(1255), Int(-5), kNull, Int(1'000'000)}));
-  const std::string path = EditTail(sized, [](Message& footer, Message&) {
-    std::vector<Message> types = footer.Children(footer::kTypes);
-    types[1] = {};
-    types[1].SetUnsigned(orc_format::type_description::kKind, orc::DECIMAL);
-    footer.SetChildren(footer::kTypes, types);
+  const std::string path = EditTail(sized, [](Footer& footer, PostScript&) {
+    footer.mutable_types(1)->Clear();
+    footer.mutable_types(1)->set_kind(orc::DECIMAL);
   });
   EXPECT_EQ(ReadOrc(path, Schema("d:decimal(5,2)")), (Lines{"1.26", "-0.01", "NULL", "NULL"}));
   EXPECT_EQ(ReadOrc(path, Schema("d:double")), (Lines{"1.255", "-0.005", "NULL", "1000.0"}));
@@ -294,8 +290,8 @@ TEST_F(OrcReadTest, FollowsTheFilesCalendarAndTakesUnmarkedFilesAsHybrid) {
 
   schema.properties["orc.proleptic.gregorian.default"] = "true";
   EXPECT_EQ(ReadOrc(AsJava(marked), schema), proleptic);
-  const std::string marked_hybrid = EditTail(marked, [](Message& footer, Message&) {
-    footer.SetUnsigned(footer::kCalendar, footer::kHybridCalendar);
+  const std::string marked_hybrid = EditTail(marked, [](Footer& footer, PostScript&) {
+    footer.set_calendar(orc_format::kHybridCalendar);
   });
   EXPECT_EQ(ReadOrc(marked_hybrid, schema), hybrid);
 }
@@ -319,13 +315,10 @@ TEST_F(OrcReadTest, ATruncatedFileIsNamed) {
 
 TEST_F(OrcReadTest, AStripeThatNoRangeWouldReadIsDamage) {
   const std::string sound = WriteOrc(Schema("n:bigint", uncompressed_), Column({Int(1)}));
-  const std::string misplaced = EditTail(sound, [](Message& footer, Message&) {
-    Message stripe = footer.Child(footer::kStripes);
-    stripe.SetUnsigned(orc_format::stripe_information::kOffset, 1'000'000);
-    footer.SetChild(footer::kStripes, stripe);
-  });
+  const std::string misplaced = EditTail(
+      sound, [](Footer& footer, PostScript&) { footer.mutable_stripes(0)->set_offset(1'000'000); });
   const std::string lost =
-      EditTail(sound, [](Message& footer, Message&) { footer.Remove(footer::kStripes); });
+      EditTail(sound, [](Footer& footer, PostScript&) { footer.clear_stripes(); });
   for (const std::string& path : {misplaced, lost}) {
     EXPECT_TRUE(Fails(ErrorCode::kCorruptFile, path, [&] { ReadOrc(path, numbers_); }));
   }

@@ -290,10 +290,7 @@ TEST_F(OrcWriteTest, KeepsDatesAndTimesOfEveryYearInEitherCalendar) {
     EXPECT_EQ(
         dynamic_cast<orc::DateColumnStatistics&>(*reader->getColumnStatistics(1)).getMinimum(),
         proleptic ? -349852 : -349846);
-    EXPECT_EQ(Message(reader->getSerializedFileTail())
-                  .Child(orc_format::file_tail::kFooter)
-                  .Unsigned(orc_format::footer::kCalendar),
-              proleptic ? 2 : 1);
+    EXPECT_EQ(TailOf(*reader).footer().calendar(), proleptic ? 2 : 1);
   }
   const FileSchema schema = Schema("d:date");
   EXPECT_EQ(ReadOrc(WriteOrc(schema, {{Day("1582-10-10")}}), schema), Lines{"1582-10-10"});
