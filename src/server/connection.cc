@@ -93,15 +93,12 @@ class Conversation {
       TurnAwaySasl(socket_, reason);
     }
     if (rules_.has_logins && BeginsHttp(first)) {
-      ReadHttpHead(socket_);
-      RefuseHttp("403 Forbidden", reason);
+      ReadHttpRequest(socket_);
+      RefuseHttp(403, reason);
     }
-    const ByteSource bare = [this](std::string& out, std::size_t count) {
-      socket_.Read(out, count);
-    };
     // Hive's metastore client ignores the failure of its first call.
     for (int call = 0; call < kMostRefusedCalls && socket_.Peek(); ++call) {
-      socket_.Write(FailCall(ReadThriftMessage(bare, kLargestRefusedCall), reason));
+      socket_.Write(FailCall(ReadThriftMessage(socket_, kLargestRefusedCall), reason));
     }
   }
 
@@ -129,13 +126,10 @@ class Conversation {
 
   void ServeCalls(bool framed) {
     const std::size_t most_bytes = rules_.limits.message_bytes;
-    const ByteSource bare = [this](std::string& out, std::size_t count) {
-      socket_.Read(out, count);
-    };
     const auto processor = service_.NewProcessor(peer_);
     while (AwaitCall()) {
       const std::string reply = Answer(*processor, framed ? ReadSaslMessage(socket_, most_bytes)
-                                                          : ReadThriftMessage(bare, most_bytes));
+                                                          : ReadThriftMessage(socket_, most_bytes));
       if (!framed) {
         socket_.Write(reply);
       } else if (!reply.empty()) {
@@ -146,56 +140,61 @@ class Conversation {
 
   void ServeHttp() {
     peer_.keeps_connection = false;
-    HttpHead request;
+    ReceivedHttp request;
     do {
-      request = ReadHttpHead(socket_);
+      RefuseIfFaulty([&] { request = ReadHttpRequest(socket_); });
       AdmitHttp(request);
       AllowTime(kMessageTime);
       const std::string reply = Answer(*service_.NewProcessor(peer_), ReadHttpCall(request));
-      WriteHttp(socket_, {"HTTP/1.1 200 OK", {{"content-type", std::string(kThriftContentType)}}},
-                reply);
-    } while (!request.ClosesConnection() && AwaitCall());
+      WriteHttpResponse(socket_, 200, {{"content-type", kThriftContentType}}, reply);
+    } while (request.keeps_connection && AwaitCall());
   }
 
-  void AdmitHttp(const HttpHead& request) {
-    if (!request.first_line.starts_with("POST ")) {
-      RefuseHttp("405 Method Not Allowed", "this port takes HiveServer2's calls, by POST");
+  void AdmitHttp(const ReceivedHttp& request) {
+    if (request.method != "POST") {
+      RefuseHttp(405, "this port takes HiveServer2's calls, by POST");
     }
     // A page that the user has open must not be able to call a server on their machine.
     if (request.headers.contains("origin")) {
-      RefuseHttp("403 Forbidden", "calls from web pages are not accepted");
+      RefuseHttp(403, "calls from web pages are not accepted");
     }
     const std::string authorization = request.Header("authorization");
     if (authorization.starts_with("Negotiate")) {
-      RefuseHttp("401 Unauthorized", kKerberosRefusal);
+      RefuseHttp(401, kKerberosRefusal);
     }
     const Credentials credentials = ParseBasicAuthorization(authorization).value_or(Credentials());
     if (!Admits(credentials)) {
-      RefuseHttp("401 Unauthorized", kLoginRefusal);
+      RefuseHttp(401, kLoginRefusal);
     }
     peer_.user = credentials.user;
   }
 
-  std::string ReadHttpCall(const HttpHead& request) {
+  std::string ReadHttpCall(const ReceivedHttp& request) {
     if (request.Header("expect") == "100-continue") {
       socket_.Write("HTTP/1.1 100 Continue\r\n\r\n");
     }
-    try {
-      std::string body = ReadHttpBody(socket_, request, rules_.limits.message_bytes);
+    std::string body;
+    RefuseIfFaulty([&] {
+      body = request.read_body(rules_.limits.message_bytes);
       CheckThriftMessage(body);
-      return body;
+    });
+    return body;
+  }
+
+  void RefuseIfFaulty(const std::function<void()>& read_http) {
+    try {
+      read_http();
     } catch (const Error& error) {
-      const bool too_large = error.code() == ErrorCode::kLimitExceeded;
-      RefuseHttp(too_large ? "413 Content Too Large" : "400 Bad Request", error.what());
+      RefuseHttp(error.code() == ErrorCode::kLimitExceeded ? 413 : 400, error.what());
     }
   }
 
-  [[noreturn]] void RefuseHttp(const std::string& status, const std::string& reason) {
-    HttpHead head{"HTTP/1.1 " + status, {{"connection", "close"}, {"content-type", "text/plain"}}};
-    if (status.starts_with("401")) {
-      head.headers["www-authenticate"] = "Basic realm=\"Skep\"";
+  [[noreturn]] void RefuseHttp(int status, const std::string& reason) {
+    HttpHeaders headers = {{"connection", "close"}, {"content-type", "text/plain"}};
+    if (status == 401) {
+      headers["www-authenticate"] = "Basic realm=\"Skep\"";
     }
-    WriteHttp(socket_, head, reason + "\n");
+    WriteHttpResponse(socket_, status, headers, reason + "\n");
     throw Error(ErrorCode::kInvalid, reason);
   }
 

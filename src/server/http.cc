@@ -1,8 +1,10 @@
 #include "server/http.h"
 
-#include <charconv>
+#include <sstream>
 
-#include <fmt/format.h>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
 
 #include "base/strings.h"
 #include "server/thrift_message.h"
@@ -11,81 +13,105 @@
 namespace skep::server {
 namespace {
 
-constexpr std::size_t kLongestHttpLine = 16 << 10;
+namespace http = boost::beast::http;
+
+constexpr std::uint32_t kLargestHttpHead = 32 << 10;
 constexpr int kMostHttpHeaders = 100;
+constexpr int kHttpVersion = 11;
 constexpr std::string_view kBasicScheme = "Basic ";
 
-std::size_t ParseHttpLength(std::string_view text, int base) {
-  std::uint32_t length = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), length, base);
-  if (failure != std::errc() || end != text.data() + text.size()) {
+// Parses the head, or the next piece of the body, and leaves what follows it unread in the socket.
+// `most_bytes` is the parser's limit for the body.
+template <class Parser>
+void ParseNext(Socket& socket, Parser& parser, std::size_t most_bytes) {
+  std::string unparsed;
+  boost::beast::error_code error;
+  do {
+    const std::string_view arrived = socket.PeekAll();
+    unparsed += arrived;
+    unparsed.erase(0, parser.put(boost::asio::buffer(unparsed), error));
+    socket.Skip(arrived.size() - (error ? 0 : std::min(unparsed.size(), arrived.size())));
+    if (std::distance(parser.get().begin(), parser.get().end()) > kMostHttpHeaders) {
+      ThrowMalformed("it has too many HTTP headers");
+    }
+  } while (error == http::error::need_more);
+  if (error == http::error::body_limit) {
+    ThrowTooLarge(most_bytes);
+  } else if (error == http::error::header_limit) {
+    ThrowMalformed("a line of the message is too long, or its HTTP headers together are");
+  } else if (error == http::error::bad_content_length) {
     ThrowMalformed("it states no usable length");
+  } else if (error) {
+    ThrowMalformed("its HTTP has a fault: " + error.message());
   }
-  return length;
 }
 
-std::map<std::string, std::string> ReadHttpHeaders(Socket& socket) {
-  std::map<std::string, std::string> headers;
-  for (int count = 0; count <= kMostHttpHeaders; ++count) {
-    const std::string line = socket.ReadLine(kLongestHttpLine);
-    if (line.empty()) {
-      return headers;
-    }
-    const std::size_t colon = line.find(':');
-    if (colon == std::string::npos) {
-      ThrowMalformed("an HTTP header has no colon");
-    }
-    headers[ToLower(line.substr(0, colon))] = Trim(std::string_view(line).substr(colon + 1));
+template <bool kIsRequest>
+ReceivedHttp ReadHttpHead(Socket& socket) {
+  const auto parser = std::make_shared<http::parser<kIsRequest, http::string_body>>();
+  parser->header_limit(kLargestHttpHead);
+  parser->body_limit(boost::none);
+  ParseNext(socket, *parser, 0);
+  const auto& head = parser->get();
+  ReceivedHttp received{.keeps_connection = head.version() == kHttpVersion && parser->keep_alive()};
+  if constexpr (kIsRequest) {
+    received.method = head.method_string();
+    received.target = head.target();
+  } else {
+    received.status = static_cast<int>(head.result_int());
+    received.reason = head.reason();
   }
-  ThrowMalformed("it has too many HTTP headers");
+  for (const auto& header : head) {
+    received.headers[ToLower(header.name_string())] = header.value();
+  }
+  received.read_body = [&socket, parser](std::size_t most_bytes) {
+    CheckMessageSize(parser->content_length().value_or(0), most_bytes);
+    parser->body_limit(most_bytes);  // For a body in chunks.
+    while (!parser->is_done()) {
+      ParseNext(socket, *parser, most_bytes);
+    }
+    return std::move(parser->get().body());
+  };
+  return received;
+}
+
+template <class Head>
+void WriteHttp(Socket& socket, Head& head, const HttpHeaders& headers, std::string_view body) {
+  for (const auto& [name, value] : headers) {
+    head.set(name, value);
+  }
+  head.set(http::field::content_length, std::to_string(body.size()));
+  socket.Write((std::ostringstream() << head).str().append(body));
 }
 
 }  // namespace
 
-std::string HttpHead::Header(const std::string& name) const {
+std::string ReceivedHttp::Header(const std::string& name) const {
   const auto found = headers.find(name);
   return found == headers.end() ? "" : found->second;
 }
 
-bool HttpHead::ClosesConnection() const {
-  return EqualsIgnoreCase(Header("connection"), "close") ||
-         first_line.find("HTTP/1.0") != std::string::npos;
+ReceivedHttp ReadHttpRequest(Socket& socket) {
+  return ReadHttpHead<true>(socket);
 }
 
-HttpHead ReadHttpHead(Socket& socket) {
-  return {socket.ReadLine(kLongestHttpLine), ReadHttpHeaders(socket)};
+ReceivedHttp ReadHttpResponse(Socket& socket) {
+  return ReadHttpHead<false>(socket);
 }
 
-std::string ReadHttpBody(Socket& socket, const HttpHead& head, std::size_t most_bytes) {
-  std::string body;
-  const auto read = [&](std::size_t count) {
-    CheckMessageSize(body.size() + count, most_bytes);
-    socket.Read(body, count);
-    return count;
-  };
-  if (!EqualsIgnoreCase(head.Header("transfer-encoding"), "chunked")) {
-    read(ParseHttpLength(head.Header("content-length"), 10));
-    return body;
-  }
-  while (true) {
-    const std::string line = socket.ReadLine(kLongestHttpLine);
-    if (read(ParseHttpLength(line.substr(0, line.find(';')), 16)) == 0) {
-      ReadHttpHeaders(socket);
-      return body;
-    }
-    if (!socket.ReadLine(kLongestHttpLine).empty()) {
-      ThrowMalformed("a chunk is longer than it says");
-    }
-  }
+void WriteHttpPost(Socket& socket, const std::string& target, const HttpHeaders& headers,
+                   std::string_view body) {
+  http::request_header<> head;
+  head.method(http::verb::post);
+  head.target(target);
+  WriteHttp(socket, head, headers, body);
 }
 
-void WriteHttp(Socket& socket, const HttpHead& head, std::string_view body) {
-  std::string bytes = head.first_line + "\r\n";
-  for (const auto& [name, value] : head.headers) {
-    bytes += fmt::format("{}: {}\r\n", name, value);
-  }
-  bytes += fmt::format("content-length: {}\r\n\r\n", body.size());
-  socket.Write(bytes.append(body));
+void WriteHttpResponse(Socket& socket, int status, const HttpHeaders& headers,
+                       std::string_view body) {
+  http::response_header<> head;
+  head.result(status);
+  WriteHttp(socket, head, headers, body);
 }
 
 std::string BasicAuthorization(const Credentials& credentials) {

@@ -1,6 +1,8 @@
-// As much of HTTP/1.1 as carries Thrift calls, for both ends.
+// HTTP/1.1 over a Socket, for both ends. Boost.Beast parses and spells the messages, and only
+// http.cc includes it, since it is slow to compile.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -11,22 +13,33 @@
 
 namespace skep::server {
 
-inline constexpr std::string_view kThriftContentType = "application/x-thrift";
+inline constexpr const char* kThriftContentType = "application/x-thrift";
 
-struct HttpHead {
-  std::string first_line;
-  std::map<std::string, std::string> headers;  // Names are in lower case.
+using HttpHeaders = std::map<std::string, std::string>;  // Names are in lower case.
+
+// A message whose head has been read, so that it can be refused before its body is.
+struct ReceivedHttp {
+  std::string method;  // Of a request,
+  std::string target;  // as is this: the path and the query.
+  int status = 0;      // Of a response,
+  std::string reason;  // as is this.
+  HttpHeaders headers;
+  bool keeps_connection = false;
+  // Throws kLimitExceeded if there are more than `most_bytes`. The socket must still exist.
+  std::function<std::string(std::size_t most_bytes)> read_body;
 
   // Empty if it is missing.
   std::string Header(const std::string& name) const;
-  bool ClosesConnection() const;
 };
 
-HttpHead ReadHttpHead(Socket& socket);
-// Of a stated length, or in chunks.
-std::string ReadHttpBody(Socket& socket, const HttpHead& head, std::size_t most_bytes);
-// Adds the body's length to the headers.
-void WriteHttp(Socket& socket, const HttpHead& head, std::string_view body);
+ReceivedHttp ReadHttpRequest(Socket& socket);
+ReceivedHttp ReadHttpResponse(Socket& socket);
+
+// These add the body's length to the headers.
+void WriteHttpPost(Socket& socket, const std::string& target, const HttpHeaders& headers,
+                   std::string_view body);
+void WriteHttpResponse(Socket& socket, int status, const HttpHeaders& headers,
+                       std::string_view body);
 
 // The value of an Authorization header.
 std::string BasicAuthorization(const Credentials& credentials);

@@ -164,10 +164,11 @@ bool Socket::Fill() {
   return count > 0;
 }
 
-void Socket::RequireInput() {
+std::string_view Socket::PeekAll() {
   if (!Peek()) {
     ThrowClosed();
   }
+  return unread_;
 }
 
 std::optional<char> Socket::Peek() {
@@ -176,25 +177,11 @@ std::optional<char> Socket::Peek() {
 
 void Socket::Read(std::string& out, std::size_t count) {
   while (count > 0) {
-    RequireInput();
-    const std::string_view piece = unread_.substr(0, count);
+    const std::string_view piece = PeekAll().substr(0, count);
     out += piece;
-    unread_.remove_prefix(piece.size());
+    Skip(piece.size());
     count -= piece.size();
   }
-}
-
-std::string Socket::ReadLine(std::size_t most_bytes) {
-  std::string line;
-  while (!line.ends_with('\n')) {
-    RequireInput();
-    Read(line, std::min(unread_.find('\n'), unread_.size() - 1) + 1);
-    if (line.size() > most_bytes) {
-      throw Error(ErrorCode::kLimitExceeded, "a line of the message is too long");
-    }
-  }
-  line.resize(line.size() - (line.ends_with("\r\n") ? 2 : 1));
-  return line;
 }
 
 void Socket::Write(std::string_view bytes) {

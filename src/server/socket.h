@@ -37,10 +37,12 @@ class Socket {
 
   // The next byte, which stays unread. Nullopt if the other end has closed the connection.
   std::optional<char> Peek();
+  // All that has arrived, which is at least a byte and stays unread. Valid until the next call.
+  std::string_view PeekAll();
+  // At most as many as PeekAll has shown.
+  void Skip(std::size_t count) { unread_.remove_prefix(count); }
   // Appends `count` bytes. Memory grows only as they arrive.
   void Read(std::string& out, std::size_t count);
-  // Without its line ending.
-  std::string ReadLine(std::size_t most_bytes);
   void Write(std::string_view bytes);
 
   Address OwnAddress() const;
@@ -54,7 +56,6 @@ class Socket {
 
  private:
   bool Fill();
-  void RequireInput();
   // Repeats an OpenSSL call until it is done. False if the connection is closed.
   bool RunTls(const std::function<int()>& call);
   void Await(short events) const;

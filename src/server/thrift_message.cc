@@ -115,6 +115,11 @@ std::string ReadThriftMessage(const ByteSource& source, std::size_t most_bytes) 
   return MessageWalker(source, most_bytes).Walk();
 }
 
+std::string ReadThriftMessage(Socket& socket, std::size_t most_bytes) {
+  return ReadThriftMessage([&](std::string& out, std::size_t count) { socket.Read(out, count); },
+                           most_bytes);
+}
+
 void CheckThriftMessage(std::string_view bytes) {
   const ByteSource source = [&](std::string& out, std::size_t count) {
     if (count > bytes.size()) {
@@ -173,10 +178,14 @@ void ThrowMalformed(std::string_view reason) {
   throw Error(ErrorCode::kIo, fmt::format("a message is malformed: {}", reason));
 }
 
+void ThrowTooLarge(std::size_t most_bytes) {
+  throw Error(ErrorCode::kLimitExceeded,
+              "a message is larger than " + FormatBytes(static_cast<std::int64_t>(most_bytes)));
+}
+
 void CheckMessageSize(std::size_t size, std::size_t most_bytes) {
   if (size > most_bytes) {
-    throw Error(ErrorCode::kLimitExceeded,
-                "a message is larger than " + FormatBytes(static_cast<std::int64_t>(most_bytes)));
+    ThrowTooLarge(most_bytes);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "server/service.h"
+#include "server/socket.h"
 
 namespace skep::server {
 
@@ -15,6 +16,7 @@ using ByteSource = std::function<void(std::string& out, std::size_t count)>;
 
 // Throws if the message is malformed, nests too deeply, or has more than `most_bytes`.
 std::string ReadThriftMessage(const ByteSource& source, std::size_t most_bytes);
+std::string ReadThriftMessage(Socket& socket, std::size_t most_bytes);
 // Throws unless `bytes` are exactly one sound message.
 void CheckThriftMessage(std::string_view bytes);
 
@@ -24,6 +26,7 @@ std::string CallProcessor(apache::thrift::TProcessor& processor, std::string req
 std::string FailCall(std::string request, const std::string& reason);
 
 [[noreturn]] void ThrowMalformed(std::string_view reason);
+[[noreturn]] void ThrowTooLarge(std::size_t most_bytes);
 // Throws if `size` is above `most_bytes`.
 void CheckMessageSize(std::size_t size, std::size_t most_bytes);
 

@@ -113,6 +113,19 @@ def test_a_message_may_come_in_several_frames(client):
     assert client.receive()[2] == {1: b"Skep"}
 
 
+def test_http_calls_may_come_in_chunks_and_pieces_and_one_behind_another(server):
+    call = message("CloseSession", {1: {1: {1: b"no such", 2: b"session"}}})
+    chunks = b"".join(b"%x;a=b\r\n%b\r\n" % (len(part), part) for part in (call[:5], call[5:], b""))
+    chunked = POST + b"Transfer-Encoding: chunked\r\n\r\n" + chunks
+    last = POST + b"Connection: close\r\nContent-Length: %d\r\n\r\n%b" % (len(call), call)
+    assert exchange(server.port, chunked * 2 + last).count(b"HTTP/1.1 200 OK") == 3
+    # The server reads 16 KB at a time, so this ends a read at each byte of the first call in turn.
+    for cut in range(len(POST), len(chunked)):
+        padding = b"a: %b\r\n" % (b"x" * (16384 - cut - 5))
+        padded = POST + padding + chunked[len(POST) :]
+        assert exchange(server.port, padded + last).count(b"HTTP/1.1 200 OK") == 2
+
+
 def test_sessions_are_bounded(serve):
     server = serve("--max-sessions", "2")
     first, _ = server.connect(), server.connect()

@@ -6,7 +6,6 @@
 #include <thrift/protocol/TBinaryProtocol.h>
 #include <thrift/transport/TTransport.h>
 
-#include "base/strings.h"
 #include "server/http.h"
 #include "server/sasl.h"
 #include "server/thrift_message.h"
@@ -74,34 +73,32 @@ class ClientChannel final : public apache::thrift::transport::TTransport {
       return ReadSaslMessage(*socket_, kLargestReply);
     }
     socket_->Write(request);
-    return ReadThriftMessage(
-        [this](std::string& out, std::size_t count) { socket_->Read(out, count); }, kLargestReply);
+    return ReadThriftMessage(*socket_, kLargestReply);
   }
 
   std::string Post(const std::string& request) {
     const bool is_v6 = url_.host.find(':') != std::string::npos;
-    WriteHttp(
-        *socket_,
-        {fmt::format("POST {} HTTP/1.1", url_.http_path),
-         {{"host", fmt::format("{}:{}", is_v6 ? "[" + url_.host + "]" : url_.host, url_.port)},
-          {"content-type", std::string(kThriftContentType)},
-          {"authorization", BasicAuthorization(url_.credentials)},
-          {"x-xsrf-header", "true"}}},
-        request);
-    const HttpHead head = ReadHttpHead(*socket_);
-    const std::string status = head.first_line.substr(head.first_line.find(' ') + 1);
-    if (status.starts_with("401")) {
-      const bool wants_kerberos = head.Header("www-authenticate").starts_with("Negotiate");
-      throw Error(ErrorCode::kInvalid, fmt::format("the server refused the login: {}", status),
+    const std::string host = is_v6 ? "[" + url_.host + "]" : url_.host;
+    WriteHttpPost(*socket_, url_.http_path,
+                  {{"host", fmt::format("{}:{}", host, url_.port)},
+                   {"content-type", kThriftContentType},
+                   {"authorization", BasicAuthorization(url_.credentials)},
+                   {"x-xsrf-header", "true"}},
+                  request);
+    const ReceivedHttp response = ReadHttpResponse(*socket_);
+    const std::string status = fmt::format("{} {}", response.status, response.reason);
+    if (response.status == 401) {
+      const bool wants_kerberos = response.Header("www-authenticate").starts_with("Negotiate");
+      throw Error(ErrorCode::kInvalid, "the server refused the login: " + status,
                   wants_kerberos ? "It requires Kerberos, which Skep does not support."
                                  : "Check the user name and the password.");
     }
-    if (!status.starts_with("200")) {
-      throw Error(ErrorCode::kIo, fmt::format("the server answered {}", status));
+    if (response.status != 200) {
+      throw Error(ErrorCode::kIo, "the server answered " + status);
     }
-    std::string body = ReadHttpBody(*socket_, head, kLargestReply);
+    std::string body = response.read_body(kLargestReply);
     CheckThriftMessage(body);
-    if (head.ClosesConnection()) {
+    if (!response.keeps_connection) {
       socket_.reset();
     }
     return body;
