@@ -100,24 +100,21 @@ Error CannotSpill(const std::string& reason) {
           "Free some space there, point TMPDIR at a larger disk, or raise skep.memory.limit."};
 }
 
+// Goes by the failure's type. Twice DuckDB gives two causes one type and no other mark, and only
+// its wording tells them apart. Tests hold it to those words.
 Error Translate(const duckdb::ErrorData& failure, Program& program, const SpillPlace& spill) {
-  const std::string& message = failure.RawMessage();
   const std::scoped_lock lock(program.mutex);
-  for (const Error& error : program.errors) {
-    if (message.find(error.what()) != std::string::npos) {
-      return error;
-    }
+  if (const auto ours = failure.ExtraInfo().find(Program::kErrorIndexKey);
+      ours != failure.ExtraInfo().end()) {
+    return program.errors.at(std::stoul(ours->second));
   }
   program.context.cancellation.ThrowIfRequested();
   // A thread that fails interrupts the others, and one that streams rows may learn only of that.
   if (failure.Type() == duckdb::ExceptionType::INTERRUPT && !program.errors.empty()) {
     return program.errors.front();
   }
+  const std::string& message = failure.RawMessage();
   const std::string summary = message.substr(0, message.find('\n'));
-  if (summary.starts_with("More than one row returned by a subquery")) {
-    return {ErrorCode::kInvalid, "a subquery that stands for one value returned several rows",
-            "Aggregate it, or use IN."};
-  }
   switch (failure.Type()) {
     case duckdb::ExceptionType::OUT_OF_MEMORY:
       if (spill.obstacle) {
@@ -134,8 +131,13 @@ Error Translate(const duckdb::ErrorData& failure, Program& program, const SpillP
     case duckdb::ExceptionType::BINDER:
     case duckdb::ExceptionType::NOT_IMPLEMENTED:
       return {ErrorCode::kUnsupported, "this form of query is not supported: " + summary};
-    case duckdb::ExceptionType::OUT_OF_RANGE:
     case duckdb::ExceptionType::INVALID_INPUT:
+      if (summary.starts_with("More than one row returned by a subquery")) {
+        return {ErrorCode::kInvalid, "a subquery that stands for one value returned several rows",
+                "Aggregate it, or use IN."};
+      }
+      [[fallthrough]];
+    case duckdb::ExceptionType::OUT_OF_RANGE:
       return {ErrorCode::kInvalid, "the query failed: " + summary};
     default:
       return {ErrorCode::kInternal, "the query failed: " + summary,

@@ -62,6 +62,7 @@ struct JoinJob {
 class Program final : public duckdb::ClientContextState {
  public:
   static constexpr const char* kKey = "skep";
+  static constexpr const char* kErrorIndexKey = "skep_error";  // In an error's ExtraInfo.
 
   Program(TableContext& statement, RunCounts& run_counts)
       : context(statement), counts(run_counts) {}
@@ -70,7 +71,8 @@ class Program final : public duckdb::ClientContextState {
     return *client.registered_state->Get<Program>(kKey);
   }
 
-  // Runs our code for DuckDB, which would keep only the text of an error.
+  // Runs our code for DuckDB, which would keep only the text of an error. So the error is kept in
+  // `errors`, and DuckDB is given its index there.
   template <class Work>
   decltype(auto) Guard(Work&& work) {
     try {
@@ -78,7 +80,8 @@ class Program final : public duckdb::ClientContextState {
     } catch (const Error& error) {
       const std::scoped_lock lock(mutex);
       errors.push_back(error);
-      throw;
+      throw duckdb::Exception({{kErrorIndexKey, std::to_string(errors.size() - 1)}},
+                              duckdb::ExceptionType::INVALID, error.what());
     }
   }
 
