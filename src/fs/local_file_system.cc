@@ -15,7 +15,7 @@
 #include "fs/file_descriptor.h"
 #include "fs/file_system.h"
 #include "fs/paths.h"
-#include "fs/routed_file_systems.h"
+#include "fs/schemes.h"
 #include "fs/umask.h"
 #include "skep/error.h"
 

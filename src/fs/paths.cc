@@ -8,6 +8,7 @@
 
 #include "base/secrets.h"
 #include "base/strings.h"
+#include "fs/schemes.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -30,28 +31,21 @@ std::string BelowRoot(std::string_view root, std::string_view path) {
 // `rest` follows the scheme's colon.
 std::string ResolveUrl(const std::string& scheme, std::string_view rest) {
   const std::string url = fmt::format("{}:{}{}", scheme, rest.starts_with("//") ? "" : "//", rest);
-  const bool is_s3 = IsObjectPath(url);
-  if (!is_s3 && scheme != "hdfs" && scheme != "webhdfs" && scheme != "swebhdfs") {
-    throw Error(ErrorCode::kUnsupported,
-                fmt::format("{}: locations are not supported: {}", scheme, url),
-                "Use a local path, or s3a://, hdfs:// or webhdfs://.");
-  }
+  const Scheme& known = RequireScheme(url);
   const std::string_view root = RootOf(url);
   const std::string_view authority = root.substr(scheme.size() + 3);
   if (authority.find('@') != std::string_view::npos || HideCredentials(root) != root ||
       url.find("?delegation=") != std::string::npos) {
     throw Error(ErrorCode::kInvalidPath,
-                fmt::format("a location must not hold credentials{}", is_s3 ? " or a port" : ""),
-                is_s3 ? "Write s3a://bucket/path, and set fs.s3a.access.key, fs.s3a.secret.key and "
-                        "fs.s3a.endpoint, or the AWS environment variables."
-                      : "Name the user in HADOOP_USER_NAME.");
+                fmt::format("a location must not hold {}", known.storage.refused_in_authority),
+                known.storage.credentials_hint);
   }
   const bool well_formed = std::ranges::all_of(authority, [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view(".-_:[]").find(c) != std::string_view::npos;
   });
-  if (!well_formed || (authority.empty() && scheme != "hdfs")) {
-    throw Error(ErrorCode::kInvalidPath, fmt::format("the {}: location names no valid {}", scheme,
-                                                     is_s3 ? "bucket" : "host"));
+  if (!well_formed || (authority.empty() && !known.has_default_authority)) {
+    throw Error(ErrorCode::kInvalidPath,
+                fmt::format("the {}: location names no valid {}", scheme, known.storage.authority));
   }
   return BelowRoot(root, std::string_view(url).substr(root.size()));
 }
@@ -87,11 +81,16 @@ bool IsRemote(std::string_view path) {
 }
 
 bool IsObjectPath(std::string_view path) {
-  return path.starts_with("s3://") || path.starts_with("s3a://") || path.starts_with("s3n://");
+  const Scheme* scheme = FindScheme(path);
+  return scheme != nullptr && scheme->storage.is_object_store;
 }
 
 std::string WithMainScheme(std::string_view path) {
-  return IsObjectPath(path) ? fmt::format("s3{}", path.substr(path.find(':'))) : std::string(path);
+  const Scheme* scheme = FindScheme(path);
+  if (scheme == nullptr || scheme->storage.main_scheme.empty()) {
+    return std::string(path);
+  }
+  return std::string(scheme->storage.main_scheme).append(path.substr(scheme->name.size()));
 }
 
 bool IsWithin(std::string_view path, std::string_view directory) {

@@ -2,14 +2,12 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <climits>
 
 #include "base/strings.h"
 #include "fs/paths.h"
-#include "fs/webhdfs_settings.h"
-#include "skep/error.h"
+#include "fs/schemes.h"
 
 namespace skep {
 namespace {
@@ -76,15 +74,9 @@ const Route& PathResolver::FollowDirectory(const std::string& path) {
 }
 
 std::string PathResolver::RealRoot(const std::string& path) const {
-  if (!IsRemote(path) || IsObjectPath(path)) {
-    return WithMainScheme(path);
-  }
-  try {
-    const std::string url = std::ranges::min(webhdfs::NameNodesOf(settings_, path));
-    return "webhdfs" + ToLower(url.substr(url.find(':')));
-  } catch (const Error&) {
-    return path;  // The session cannot reach that cluster, by this name or any other.
-  }
+  const Scheme* scheme = FindScheme(path);
+  const auto real_root = scheme != nullptr ? scheme->storage.real_root : nullptr;
+  return real_root != nullptr ? real_root(settings_, path) : WithMainScheme(path);
 }
 
 std::optional<std::string> LinkFinder::LastLinkIn(const std::string& path) {

@@ -1,8 +1,11 @@
+#include <algorithm>
+#include <map>
+
 #include <fmt/format.h>
 
 #include "fs/file_system.h"
 #include "fs/paths.h"
-#include "fs/routed_file_systems.h"
+#include "fs/schemes.h"
 #include "fs/trees.h"
 #include "skep/error.h"
 
@@ -11,10 +14,13 @@ namespace {
 
 class RoutingFileSystem final : public FileSystem {
  public:
-  explicit RoutingFileSystem(const Settings& settings)
-      : local_(MakeLocalFileSystem(settings)),
-        s3_(MakeS3FileSystem(settings)),
-        hdfs_(MakeWebHdfsFileSystem(settings)) {}
+  explicit RoutingFileSystem(const Settings& settings) : local_(MakeLocalFileSystem(settings)) {
+    for (const Scheme& scheme : RemoteSchemes()) {
+      if (std::unique_ptr<FileSystem>& made = remote_[&scheme.storage]; !made) {
+        made = scheme.storage.make(settings);
+      }
+    }
+  }
 
   std::optional<FileInfo> Stat(const std::string& path) override { return For(path).Stat(path); }
   std::optional<Listing> List(const std::string& path) override { return For(path).List(path); }
@@ -57,19 +63,20 @@ class RoutingFileSystem final : public FileSystem {
   void SyncDirectory(const std::string& path) override { For(path).SyncDirectory(path); }
   void Remove(const std::string& path) override { For(path).Remove(path); }
   void RemoveIfEmpty(const std::string& path) override { For(path).RemoveIfEmpty(path); }
-  ObjectStore& objects() override { return s3_->objects(); }
+
+  // Only one kind of storage may be an object store, since this is given no path to choose by.
+  ObjectStore& objects() override {
+    const auto is_store = [](const auto& remote) { return remote.first->is_object_store; };
+    return std::ranges::find_if(remote_, is_store)->second->objects();
+  }
 
  private:
   FileSystem& For(const std::string& path) const {
-    if (!IsRemote(path)) {
-      return *local_;
-    }
-    return IsObjectPath(path) ? *s3_ : *hdfs_;
+    return IsRemote(path) ? *remote_.at(&RequireScheme(path).storage) : *local_;
   }
 
   const std::unique_ptr<FileSystem> local_;
-  const std::unique_ptr<FileSystem> s3_;
-  const std::unique_ptr<FileSystem> hdfs_;
+  std::map<const RemoteStorage*, std::unique_ptr<FileSystem>> remote_;
 };
 
 }  // namespace

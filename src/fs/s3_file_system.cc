@@ -9,8 +9,8 @@
 
 #include "fs/paths.h"
 #include "fs/ranged_file.h"
-#include "fs/routed_file_systems.h"
 #include "fs/s3_location.h"
+#include "fs/schemes.h"
 #include "fs/trees.h"
 #include "fs/uploading_file.h"
 #include "settings/resources.h"
@@ -335,11 +335,22 @@ class Store final : public FileSystem, public ObjectStore {
   std::set<std::string> roots_without_batches_;
 };
 
+std::unique_ptr<FileSystem> MakeStore(const Settings& settings) {
+  return std::make_unique<Store>(settings);
+}
+
 }  // namespace
 }  // namespace s3
 
-std::unique_ptr<FileSystem> MakeS3FileSystem(const Settings& settings) {
-  return std::make_unique<s3::Store>(settings);
-}
+extern const RemoteStorage kS3Storage = {
+    .make = s3::MakeStore,
+    .main_scheme = "s3",
+    .is_object_store = true,
+    .authority = "bucket",
+    .refused_in_authority = "credentials or a port",
+    .credentials_hint =
+        "Write s3a://bucket/path, and set fs.s3a.access.key, fs.s3a.secret.key and "
+        "fs.s3a.endpoint, or the AWS environment variables.",
+};
 
 }  // namespace skep

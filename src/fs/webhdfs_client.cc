@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -61,11 +62,11 @@ HttpResponse SendOnce(const HttpRequest& request) {
 }
 
 // A name node leaves a '+' in the path as it is, and some data nodes take that for a space.
-HttpResponse AskDataNode(std::string url, const Call& call) {
+HttpResponse AskDataNode(std::string url, const Request& request) {
   for (std::size_t plus = url.find('+'); plus < url.find('?'); plus = url.find('+')) {
     url.replace(plus, 1, "%2B");
   }
-  return SendOnce({call.method, std::move(url), call.body_file, call.body_size});
+  return SendOnce({request.method, std::move(url), request.body_file, request.body_size});
 }
 
 template <class Read>
@@ -87,12 +88,13 @@ FileInfo InfoOf(const std::string& listed, const Json& status) {
 
 }  // namespace
 
-HttpResponse Client::AskNameNode(const std::string& path, const Call& call) {
+HttpResponse Client::AskNameNode(const std::string& path, const Request& request) {
   const std::vector<std::string> name_nodes = NameNodesOf(settings_, path);
   std::size_t current = name_node_;
-  HttpResponse response = SendOnce(
-      {call.method, fmt::format("{}/webhdfs/v1{}?op={}{}", name_nodes[current % name_nodes.size()],
-                                EncodePath(path), call.operation, UserParameters())});
+  HttpResponse response =
+      SendOnce({request.method,
+                fmt::format("{}/webhdfs/v1{}?op={}{}", name_nodes[current % name_nodes.size()],
+                            EncodePath(path), request.operation, UserParameters())});
   if (IsTransient(response.reply) && response.reply.code != "RetriableException") {
     name_node_.compare_exchange_strong(current, current + 1);
   }
@@ -101,9 +103,9 @@ HttpResponse Client::AskNameNode(const std::string& path, const Call& call) {
 
 // Some releases decode a path twice for some operations (HDFS-14423). They would report a
 // partition as missing, or put a file under another name.
-HttpResponse Client::AskAbout(const std::string& path, const Call& call) {
+HttpResponse Client::AskAbout(const std::string& path, const Request& request) {
   if (path.find_first_of("%+") == std::string::npos) {
-    return AskNameNode(path, call);
+    return AskNameNode(path, request);
   }
   const std::vector<std::string> cluster = NameNodesOf(settings_, path);
   std::unique_lock lock(mutex_);
@@ -123,15 +125,15 @@ HttpResponse Client::AskAbout(const std::string& path, const Call& call) {
                 "Upgrade Hadoop, or give the address of an HttpFS gateway instead.");
   }
   lock.unlock();
-  return AskNameNode(path, call);
+  return AskNameNode(path, request);
 }
 
-HttpResponse Client::Attempt(const std::string& path, const Call& call) {
-  HttpResponse response = AskAbout(path, call);
+HttpResponse Client::Attempt(const std::string& path, const Request& request) {
+  HttpResponse response = AskAbout(path, request);
   if (!response.location.empty()) {
-    return AskDataNode(response.location, call);
+    return AskDataNode(response.location, request);
   }
-  if (response.reply.ok() && call.body_file >= 0) {
+  if (response.reply.ok() && request.body_file >= 0) {
     response.reply = {400, "", "the name node named no data node"};
   }
   return response;
@@ -139,29 +141,29 @@ HttpResponse Client::Attempt(const std::string& path, const Call& call) {
 
 HttpResponse Client::AttemptRead(const std::string& path, std::int64_t offset,
                                  std::int64_t length) {
-  const auto call_at = [&](std::int64_t start) {
-    return Call{"GET", fmt::format("OPEN&offset={}&length={}", start, length)};
+  const auto request_at = [&](std::int64_t start) {
+    return Request{"GET", fmt::format("OPEN&offset={}&length={}", start, length)};
   };
-  HttpResponse response = Attempt(path, call_at(offset));
+  HttpResponse response = Attempt(path, request_at(offset));
   if (response.reply.message.find("out of the range") == std::string::npos) {
     return response;
   }
   // While a file is being written, the name node sends nobody to its last block. But any data node
   // will read from there, so the way is asked to the start of the file.
   constexpr std::string_view kStart = "&offset=0";
-  HttpResponse way = AskAbout(path, call_at(0));
+  HttpResponse way = AskAbout(path, request_at(0));
   const std::size_t start = way.location.rfind(kStart);
   if (start == std::string::npos) {
     return IsTransient(way.reply) ? way : response;
   }
   way.location.replace(start, kStart.size(), fmt::format("&offset={}", offset));
-  return AskDataNode(way.location, call_at(offset));
+  return AskDataNode(way.location, request_at(offset));
 }
 
-HttpResponse Client::Try(const std::string& path, const Call& call) {
+HttpResponse Client::AttemptWithRetries(const std::string& path, const Request& request) {
   HttpResponse response;
   SendWithRetries(settings_, [&](int /*earlier*/) {
-    response = Attempt(path, call);
+    response = Attempt(path, request);
     return response.reply;
   });
   return response;
@@ -181,17 +183,7 @@ void Require(std::string_view action, const std::string& path, const Reply& repl
 }
 
 std::string EncodeText(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if ((byte < 0x80 && std::isalnum(byte) != 0) ||
-        std::string_view("/-_.~").find(c) != std::string_view::npos) {
-      encoded += c;
-    } else {
-      encoded += fmt::format("%{:02X}", byte);
-    }
-  }
-  return encoded;
+  return boost::urls::encode(text, boost::urls::unreserved_chars + '/');
 }
 
 std::string EncodePath(std::string_view path) {

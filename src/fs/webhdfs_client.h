@@ -14,7 +14,7 @@
 
 namespace skep::webhdfs {
 
-struct Call {
+struct Request {
   std::string method;
   std::string operation;  // With its parameters: "OPEN&offset=0".
   int body_file = -1;
@@ -28,18 +28,18 @@ class Client {
 
   // One attempt, which follows the name node to a data node. A failure's code is the name of
   // Hadoop's exception. Throws for a path that the server would take for another.
-  HttpResponse Attempt(const std::string& path, const Call& call);
+  HttpResponse Attempt(const std::string& path, const Request& request);
   // As many as it takes.
-  HttpResponse Try(const std::string& path, const Call& call);
+  HttpResponse AttemptWithRetries(const std::string& path, const Request& request);
 
   // One attempt to read up to `length` bytes, which may lie past the end that the name node knows.
   HttpResponse AttemptRead(const std::string& path, std::int64_t offset, std::int64_t length);
 
  private:
-  // Sends a call to the name node whose turn it is, and does not follow a redirection.
-  HttpResponse AskNameNode(const std::string& path, const Call& call);
+  // Sends a request to the name node whose turn it is, and does not follow a redirection.
+  HttpResponse AskNameNode(const std::string& path, const Request& request);
   // The same, once it is known that the path will arrive as it is sent.
-  HttpResponse AskAbout(const std::string& path, const Call& call);
+  HttpResponse AskAbout(const std::string& path, const Request& request);
 
   const Settings& settings_;
   std::atomic<std::size_t> name_node_ = 0;  // Moves on when one is down or stands by.

@@ -10,11 +10,12 @@
 
 #include <fmt/format.h>
 
+#include "base/strings.h"
 #include "fs/file_descriptor.h"
 #include "fs/paths.h"
 #include "fs/ranged_file.h"
 #include "fs/requests.h"
-#include "fs/routed_file_systems.h"
+#include "fs/schemes.h"
 #include "fs/trees.h"
 #include "fs/webhdfs_client.h"
 #include "fs/webhdfs_settings.h"
@@ -74,7 +75,7 @@ class Cluster final : public FileSystem {
   explicit Cluster(const Settings& settings) : settings_(settings), client_(settings) {}
 
   std::optional<FileInfo> Stat(const std::string& path) override {
-    const HttpResponse response = client_.Try(path, {"GET", "GETFILESTATUS"});
+    const HttpResponse response = client_.AttemptWithRetries(path, {"GET", "GETFILESTATUS"});
     if (IsAbsent(response.reply)) {
       return std::nullopt;
     }
@@ -87,7 +88,8 @@ class Cluster final : public FileSystem {
     for (bool more = true; more;) {
       const std::string after =
           entries.empty() ? "" : "&startAfter=" + EncodeText(BaseName(entries.back().path));
-      const HttpResponse response = client_.Try(path, {"GET", "LISTSTATUS_BATCH" + after});
+      const HttpResponse response =
+          client_.AttemptWithRetries(path, {"GET", "LISTSTATUS_BATCH" + after});
       if (IsAbsent(response.reply)) {
         return std::nullopt;
       }
@@ -99,7 +101,7 @@ class Cluster final : public FileSystem {
   }
 
   std::optional<std::string> AccessRules(const std::string& directory) override {
-    const HttpResponse status = client_.Try(directory, {"GET", "GETFILESTATUS"});
+    const HttpResponse status = client_.AttemptWithRetries(directory, {"GET", "GETFILESTATUS"});
     if (IsAbsent(status.reply)) {
       return std::nullopt;
     }
@@ -107,7 +109,7 @@ class Cluster final : public FileSystem {
     bool has_acl = false;
     std::string rules = ParseOwnership(directory, status.body, has_acl);
     if (has_acl) {
-      const HttpResponse acl = client_.Try(directory, {"GET", "GETACLSTATUS"});
+      const HttpResponse acl = client_.AttemptWithRetries(directory, {"GET", "GETACLSTATUS"});
       Require("look at", directory, acl.reply);
       rules += acl.body;
     }
@@ -115,7 +117,7 @@ class Cluster final : public FileSystem {
   }
 
   std::unique_ptr<InputFile> Open(const std::string& path) override {
-    const HttpResponse status = client_.Try(path, {"GET", "GETFILESTATUS"});
+    const HttpResponse status = client_.AttemptWithRetries(path, {"GET", "GETFILESTATUS"});
     Require("open", path, status.reply);
     // The name node's length leaves out what a writer has flushed to a file that it still has
     // open. So the file ends where a data node first gives less than it was asked for.
@@ -153,8 +155,8 @@ class Cluster final : public FileSystem {
     if (Stat(to)) {
       throw Error(ErrorCode::kIo, fmt::format("cannot {} {}: it exists", action, to));
     }
-    const HttpResponse response =
-        client_.Try(from, {"PUT", "RENAME&renameoptions=NONE&destination=" + EncodePath(to)});
+    const HttpResponse response = client_.AttemptWithRetries(
+        from, {"PUT", "RENAME&renameoptions=NONE&destination=" + EncodePath(to)});
     const bool done = response.reply.ok() && ParseSuccess(from, response.body);
     if (!done && (IsTransient(response.reply) || Stat(from) || !Stat(to))) {
       Require(action, to, response.reply.ok() ? kRefused : response.reply);
@@ -164,12 +166,14 @@ class Cluster final : public FileSystem {
   void SyncDirectory(const std::string& /*path*/) override {}
 
   void Remove(const std::string& path) override {
-    Require("remove", path, client_.Try(path, {"DELETE", "DELETE&recursive=true"}).reply);
+    Require("remove", path,
+            client_.AttemptWithRetries(path, {"DELETE", "DELETE&recursive=true"}).reply);
   }
 
   void RemoveIfEmpty(const std::string& path) override {
     if (Stat(path).value_or(FileInfo()).is_directory) {
-      const Reply reply = client_.Try(path, {"DELETE", "DELETE&recursive=false"}).reply;
+      const Reply reply =
+          client_.AttemptWithRetries(path, {"DELETE", "DELETE&recursive=false"}).reply;
       if (reply.code != "PathIsNotEmptyDirectoryException") {
         Require("remove", path, reply);
       }
@@ -179,8 +183,8 @@ class Cluster final : public FileSystem {
  private:
   static inline const Reply kRefused = {403, "", "the name node gave no reason"};
 
-  void Change(std::string_view action, const std::string& path, const Call& call) {
-    const HttpResponse response = client_.Try(path, call);
+  void Change(std::string_view action, const std::string& path, const Request& request) {
+    const HttpResponse response = client_.AttemptWithRetries(path, request);
     Require(action, path, response.reply);
     if (!ParseSuccess(path, response.body)) {
       Require(action, path, kRefused);
@@ -204,11 +208,29 @@ class Cluster final : public FileSystem {
   Client client_;
 };
 
+std::unique_ptr<FileSystem> MakeCluster(const Settings& settings) {
+  return std::make_unique<Cluster>(settings);
+}
+
+// A cluster is known by the address of a name node.
+std::string RealRootOfCluster(const Settings& settings, const std::string& root) {
+  try {
+    const std::string url = std::ranges::min(NameNodesOf(settings, root));
+    return "webhdfs" + ToLower(url.substr(url.find(':')));
+  } catch (const Error&) {
+    return root;  // The session cannot reach that cluster, by this name or any other.
+  }
+}
+
 }  // namespace
 }  // namespace webhdfs
 
-std::unique_ptr<FileSystem> MakeWebHdfsFileSystem(const Settings& settings) {
-  return std::make_unique<webhdfs::Cluster>(settings);
-}
+extern const RemoteStorage kHdfsStorage = {
+    .make = webhdfs::MakeCluster,
+    .real_root = webhdfs::RealRootOfCluster,
+    .authority = "host",
+    .refused_in_authority = "credentials",
+    .credentials_hint = "Name the user in HADOOP_USER_NAME.",
+};
 
 }  // namespace skep

@@ -30,6 +30,17 @@ TEST(Paths, ARootIsItsOwnParent) {
   EXPECT_FALSE(IsWithin("s3a://bucket2/a", "s3a://bucket"));
 }
 
+TEST(Paths, OnlyTheSchemesOfS3AreOneObjectStore) {
+  for (const char* path : {"s3://bucket/a", "s3a://bucket/a", "s3n://bucket/a"}) {
+    EXPECT_TRUE(IsObjectPath(path)) << path;
+    EXPECT_EQ(WithMainScheme(path), "s3://bucket/a");
+  }
+  for (const char* path : {"/s3://a", "s3x://bucket/a", "hdfs://host/a", "webhdfs://host/a"}) {
+    EXPECT_FALSE(IsObjectPath(path)) << path;
+    EXPECT_EQ(WithMainScheme(path), path);
+  }
+}
+
 TEST(Paths, BadUrlsAreRefused) {
   for (const char* url : {"s3://", "s3:///a", "s3://id:key@bucket/a", "s3://id:k/y@bucket",
                           "s3://bucket:9000/a", "webhdfs://ann@host/a", "webhdfs://host?x/a",
