@@ -5,16 +5,15 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <cstdlib>
+
+#include "base/environment.h"
 
 namespace skep {
 
 const std::string& UserName() {
   static const std::string kName = []() -> std::string {
-    for (const char* variable : {"HADOOP_USER_NAME", "USER"}) {
-      if (const char* name = std::getenv(variable); name != nullptr && *name != '\0') {
-        return name;
-      }
+    if (auto name = EnvironmentOr("HADOOP_USER_NAME", EnvironmentOr("USER", "")); !name.empty()) {
+      return name;
     }
     const passwd* account = getpwuid(geteuid());
     return account != nullptr ? account->pw_name : std::to_string(geteuid());

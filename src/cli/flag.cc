@@ -24,10 +24,7 @@ void Assign(std::map<std::string, std::string>& values, Given assignment) {
 }
 
 bool ParseSwitch(const std::string& value) {
-  if (!EqualsIgnoreCase(value, "true") && !EqualsIgnoreCase(value, "false")) {
-    throw UsageError(fmt::format("expected true or false, but found '{}'", value));
-  }
-  return EqualsIgnoreCase(value, "true");
+  return ParseChoice<bool>(value, {{"true", true}, {"false", false}});
 }
 
 std::string NotEmpty(const std::string& value) {

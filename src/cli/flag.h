@@ -1,10 +1,12 @@
-// One of the program's options.
+// One of the program's options. No library parses them: Hive and beeline take -hiveconf beside -h,
+// and -define beside -d, which CLI11 refuses.
 #pragma once
 
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "base/strings.h"
 #include "cli/options.h"
 
 namespace skep::cli {
@@ -25,6 +27,20 @@ std::int64_t ParseBetween(Given text, std::int64_t least, std::int64_t most);
 void Assign(std::map<std::string, std::string>& values, Given assignment);
 bool ParseSwitch(const std::string& value);
 std::string NotEmpty(const std::string& value);
+
+// The choice that `text` names, in any case. There are at least two.
+template <class T>
+T ParseChoice(Given text, std::initializer_list<std::pair<const char*, T>> choices) {
+  std::string names;
+  for (const auto& choice : choices) {
+    if (EqualsIgnoreCase(text, choice.first)) {
+      return choice.second;
+    }
+    names += names.empty() ? "" : &choice == choices.end() - 1 ? " or " : ", ";
+    names += choice.first;
+  }
+  throw UsageError("expected " + names + ", but found '" + text + "'");
+}
 
 // Those of import and attach, which say how text is laid out.
 std::span<const Flag> TextFlags();

@@ -8,18 +8,6 @@
 namespace skep::cli {
 namespace {
 
-template <class T>
-T ParseChoice(Given text, std::initializer_list<std::pair<const char*, T>> choices) {
-  std::vector<std::string> names;
-  for (const auto& [name, choice] : choices) {
-    if (EqualsIgnoreCase(text, name)) {
-      return choice;
-    }
-    names.emplace_back(name);
-  }
-  throw UsageError(fmt::format("expected {}, but found '{}'", Join(names, " or "), text));
-}
-
 std::string ParseMark(Given text) {
   if (text == "tab" || text == "\\t") {
     return "\t";

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/environment.h"
 #include "base/strings.h"
 #include "cli/flag.h"
 #include "session/address_settings.h"
@@ -17,20 +17,12 @@ namespace skep::cli {
 namespace {
 
 OutputFormat ParseFormat(Given name) {
-  constexpr auto kFormats = std::to_array<std::pair<std::string_view, OutputFormat>>({
-      {"table", OutputFormat::kTable},
-      {"tsv2", OutputFormat::kTsv2},
-      {"csv2", OutputFormat::kCsv2},
-      {"json", OutputFormat::kJson},
-      {"vertical", OutputFormat::kVertical},
-  });
-  for (const auto& [known, format] : kFormats) {
-    if (EqualsIgnoreCase(name, known)) {
-      return format;
-    }
-  }
-  throw UsageError(
-      fmt::format("expected table, tsv2, csv2, json or vertical, but found '{}'", name));
+  using enum OutputFormat;
+  return ParseChoice<OutputFormat>(name, {{"table", kTable},
+                                          {"tsv2", kTsv2},
+                                          {"csv2", kCsv2},
+                                          {"json", kJson},
+                                          {"vertical", kVertical}});
 }
 
 void SetFile(Options& options, Given path) {
@@ -196,20 +188,15 @@ bool TakeWord(Options& options, std::string_view word) {
   return false;
 }
 
-std::string FromEnvironment(const char* name, const char* otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : otherwise;
-}
-
 // A flag comes first, then Hive's setting, then the environment.
 void ChooseAddress(Options& options) {
   const auto& settings = options.session.settings;
   if (options.warehouse.empty()) {
     options.warehouse =
-        WarehouseAskedFor(settings).value_or(FromEnvironment("SKEP_WAREHOUSE", "warehouse"));
+        WarehouseAskedFor(settings).value_or(EnvironmentOr("SKEP_WAREHOUSE", "warehouse"));
   }
   if (options.metastore.empty()) {
-    options.metastore = MetastoreAskedFor(settings).value_or(FromEnvironment("SKEP_METASTORE", ""));
+    options.metastore = MetastoreAskedFor(settings).value_or(EnvironmentOr("SKEP_METASTORE", ""));
   }
 }
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <map>
 #include <mutex>
 
 #include <fmt/format.h>
 
+#include "base/environment.h"
 #include "base/forks.h"
 #include "base/module.h"
 #include "base/strings.h"
@@ -18,12 +18,7 @@ namespace skep::s3 {
 namespace {
 
 std::string EndpointFromEnvironment() {
-  for (const char* name : {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}) {
-    if (const char* value = std::getenv(name); value != nullptr && *value != '\0') {
-      return value;
-    }
-  }
-  return "";
+  return EnvironmentOr("AWS_ENDPOINT_URL_S3", EnvironmentOr("AWS_ENDPOINT_URL", ""));
 }
 
 // Hadoop and the two versions of Amazon's Java SDK spell one choice as "PublicRead", "PUBLIC_READ"

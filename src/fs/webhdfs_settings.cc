@@ -1,11 +1,11 @@
 #include "fs/webhdfs_settings.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <optional>
 
 #include <fmt/format.h>
 
+#include "base/environment.h"
 #include "base/process.h"
 #include "base/strings.h"
 #include "fs/paths.h"
@@ -95,11 +95,6 @@ std::string PermissionParameters(const Settings& settings, unsigned mode) {
                      mode & ~ConfiguredUmask(settings).value_or(kHadoopsDefault), mode);
 }
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 std::vector<std::string> NameNodesOf(const Settings& settings, const std::string& path) {
@@ -109,9 +104,9 @@ std::vector<std::string> NameNodesOf(const Settings& settings, const std::string
 }
 
 std::string UserParameters() {
-  const std::string user = Variable("HADOOP_USER_NAME");
-  const std::string proxied = Variable("HADOOP_PROXY_USER");
-  return fmt::format("&user.name={}{}", EncodeText(user.empty() ? UserName() : user),
+  const std::string user = EnvironmentOr("HADOOP_USER_NAME", UserName());
+  const std::string proxied = EnvironmentOr("HADOOP_PROXY_USER", "");
+  return fmt::format("&user.name={}{}", EncodeText(user),
                      proxied.empty() ? "" : "&doas=" + EncodeText(proxied));
 }
 

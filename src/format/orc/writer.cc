@@ -12,7 +12,7 @@
 namespace skep::orc_format {
 namespace {
 
-// Each call encodes in the first lane that is free, so calls that never overlap share one and keep
+// Each call encodes in the first slot that is free, so calls that never overlap share one and keep
 // their order. Once a call has failed, the file lacks rows, and so every later one fails too.
 class Writer final : public FileWriter {
  public:
@@ -23,17 +23,17 @@ class Writer final : public FileWriter {
     if (batch.rows == 0) {
       return;
     }
-    Lane& lane = TakeLane();
+    Slot& slot = TakeSlot();
     try {
-      size_.AddRows(lane.encoder.Add({.children = batch.columns}, batch.rows));
-      if (lane.encoder.full()) {
-        FinishStripe(lane.encoder);
+      size_.AddRows(slot.encoder.Add({.children = batch.columns}, batch.rows));
+      if (slot.encoder.full()) {
+        FinishStripe(slot.encoder);
       }
     } catch (...) {
-      Release(lane, std::current_exception());
+      Release(slot, std::current_exception());
       throw;
     }
-    Release(lane, nullptr);
+    Release(slot, nullptr);
   }
 
   std::int64_t EstimatedSize() const override { return size_.Get(); }
@@ -44,46 +44,46 @@ class Writer final : public FileWriter {
     if (failure_) {
       std::rethrow_exception(failure_);
     }
-    for (Lane& lane : lanes_) {
-      if (!lane.encoder.empty()) {
-        FinishStripe(lane.encoder);
+    for (Slot& slot : slots_) {
+      if (!slot.encoder.empty()) {
+        FinishStripe(slot.encoder);
       }
     }
     return assembler_.Close({});
   }
 
  private:
-  struct Lane {
-    explicit Lane(FileLayout& layout) : encoder(layout) {}
+  struct Slot {
+    explicit Slot(FileLayout& layout) : encoder(layout) {}
 
     StripeEncoder encoder;
     bool busy = false;
   };
 
-  // Each lane costs memory and leaves a short stripe, so a file must have earned it.
-  static constexpr std::int64_t kPlainBytesPerLane = 4 << 20;
+  // Each slot costs memory and leaves a short stripe, so a file must have earned it.
+  static constexpr std::int64_t kPlainBytesPerSlot = 4 << 20;
 
-  Lane& TakeLane() {
-    std::unique_lock lock(lanes_mutex_);
+  Slot& TakeSlot() {
+    std::unique_lock lock(slots_mutex_);
     while (!failure_) {
-      const auto free = std::ranges::find(lanes_, false, &Lane::busy);
-      if (free != lanes_.end() || size_.plain_size() >= std::ssize(lanes_) * kPlainBytesPerLane) {
-        Lane& lane = free != lanes_.end() ? *free : lanes_.emplace_back(layout_);
-        lane.busy = true;
-        return lane;
+      const auto free = std::ranges::find(slots_, false, &Slot::busy);
+      if (free != slots_.end() || size_.plain_size() >= std::ssize(slots_) * kPlainBytesPerSlot) {
+        Slot& slot = free != slots_.end() ? *free : slots_.emplace_back(layout_);
+        slot.busy = true;
+        return slot;
       }
-      lane_released_.wait(lock);
+      slot_released_.wait(lock);
     }
     std::rethrow_exception(failure_);
   }
 
-  void Release(Lane& lane, const std::exception_ptr& failure) {
-    const std::lock_guard lock(lanes_mutex_);
-    lane.busy = false;
+  void Release(Slot& slot, const std::exception_ptr& failure) {
+    const std::lock_guard lock(slots_mutex_);
+    slot.busy = false;
     if (!failure_) {
       failure_ = failure;
     }
-    lane_released_.notify_all();
+    slot_released_.notify_all();
   }
 
   void FinishStripe(StripeEncoder& encoder) {
@@ -99,9 +99,9 @@ class Writer final : public FileWriter {
   std::mutex assembler_mutex_;
   FileAssembler assembler_;
 
-  std::mutex lanes_mutex_;
-  std::condition_variable lane_released_;
-  std::deque<Lane> lanes_;
+  std::mutex slots_mutex_;
+  std::condition_variable slot_released_;
+  std::deque<Slot> slots_;
   std::exception_ptr failure_;
 };
 
