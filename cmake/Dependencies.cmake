@@ -13,6 +13,10 @@ foreach(library duckdb orc parquet arrow sqlite3 absl_strings absl_time absl_tim
   skep_import(${library})
 endforeach()
 
+# The loader looks for each symbol in every library in turn, and most of those it looks for are
+# DuckDB's. So the program starts sooner if that library comes first.
+target_link_options(deps::duckdb INTERFACE ${duckdb_LIBRARY})
+
 # Only targets that link deps::duckdb can find its headers, so a stray include fails to compile.
 find_path(DUCKDB_SOURCE src/include/duckdb.hpp PATH_SUFFIXES duckdb-source REQUIRED)
 foreach(folder src/include extension/core_functions/include extension/parquet/include

@@ -53,5 +53,6 @@ function(skep_protobuf name proto)
   skep_generated_library(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${proto} ${folder}
                          FILES ${stem}.pb.cc ${stem}.pb.h USES protobuf::libprotobuf
                          COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${folder})
-  target_compile_options(skep_${name} PRIVATE -w)
+  # Like the library itself, it leaves out Protobuf's checks of its own state.
+  target_compile_options(skep_${name} PRIVATE -w -DNDEBUG)
 endfunction()

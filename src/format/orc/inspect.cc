@@ -53,7 +53,11 @@ OrcFileFacts Inspect(InputFile& file) {
 }
 
 std::optional<std::string> ReadTypeBytes(InputFile& file) {
-  auto footer = ParseMessage<proto::FooterTypes>(CheckedTail(file).ReadFooter().value_or(""));
+  thread_local proto::FooterTypes footer;  // Keeps its memory from one file to the next.
+  if (!footer.ParseFromString(CheckedTail(file).ReadFooter().value_or(""))) {
+    return std::nullopt;
+  }
+  footer.clear_statistics();
   footer.mutable_unknown_fields()->clear();
   return footer.types().empty() ? std::nullopt : std::optional(footer.SerializeAsString());
 }
