@@ -21,8 +21,10 @@ def pytest_configure():
     known_leaks.write_text("leak:libedit.so\n")  # It never frees the text of a key's macro.
     common = f"log_path={REPORTS}/report:allocator_may_return_null=1"
     os.environ |= {
-        # The fault tests preload a library of their own.
-        "ASAN_OPTIONS": f"{common}:verify_asan_link_order=0:handle_abort=1",
+        # The fault tests preload a library of their own. Only Protobuf's containers mark their
+        # spare room, and libprotobuf, which is not instrumented, fills it without saying so.
+        "ASAN_OPTIONS": f"{common}:verify_asan_link_order=0:handle_abort=1"
+        ":detect_container_overflow=0",
         "LSAN_OPTIONS": f"suppressions={known_leaks}:print_suppressions=0",
         # Beside AddressSanitizer, UBSan writes only to stderr. Its abort reaches the file.
         "UBSAN_OPTIONS": f"{common}:halt_on_error=1:abort_on_error=1",
