@@ -24,8 +24,15 @@ include(cmake/Targets.cmake)
 include(cmake/Generated.cmake)
 
 # Each folder may use only those before it.
-foreach(folder base types settings model functions layout hiveql fs metastore plan format table
-               import engine session server cli)
+set(folders
+    base types settings model functions layout hiveql fs
+    metastore metastore/sql metastore/thrift metastore/connect
+    plan format format/text format/orc format/parquet
+    table table/commit table/scan table/write table/acid table/plain table/kinds
+    inspect import engine statement ddl
+    commands/write commands/maintain commands/define commands/query commands/show commands/set
+    commands/dfs jobs session server server/hiveserver server/metastore cli)
+foreach(folder ${folders})
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(python)

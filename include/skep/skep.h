@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "skep/catalog.h"
 #include "skep/column.h"
 #include "skep/doctor.h"
 #include "skep/error.h"
@@ -59,15 +60,38 @@ struct SessionOptions {
   std::optional<SessionConfinement> confinement;
 };
 
-// Settings, variables and a current database. One thread uses it at a time, but any thread may
-// call Cancel and Progress. Destroying it waits for the compactions that it has asked for.
-class Session {
+// Runs statements, with settings, variables and a current database, here or on a server. One thread
+// uses it at a time, but any thread may call Cancel and Progress.
+class StatementRunner {
  public:
-  virtual ~Session() = default;
+  virtual ~StatementRunner() = default;
 
   // Runs one statement, given without its semicolon. `start` is where its text begins in a script.
   // SOURCE is for the caller to handle, since it stands for many statements.
   virtual std::unique_ptr<Result> Execute(std::string_view statement, Position start = {1, 1}) = 0;
+
+  // Makes the running statement, if any, fail with kCancelled unless it is already committing.
+  virtual void Cancel() = 0;
+  // The share of the running statement's input that has been read, from 0 to 1, if it is known.
+  virtual std::optional<double> Progress() const = 0;
+
+  // Replaces ${...} as Execute does.
+  virtual std::string SubstituteVariables(std::string_view text) const = 0;
+  virtual std::optional<std::string> Setting(std::string_view key) const = 0;
+  virtual std::string CurrentDatabase() const = 0;
+  // For completion: databases, functions, and the current database's tables and their columns.
+  virtual std::vector<std::string> KnownNames() = 0;
+};
+
+// On a warehouse that this process has opened. Destroying it waits for the compactions that it has
+// asked for.
+class Session : public StatementRunner {
+ public:
+  // These three take no lock, and any thread may call them. Lists are in order of name.
+  virtual std::vector<std::string> Databases() = 0;
+  virtual std::vector<std::string> Tables(const std::string& database) = 0;
+  virtual std::optional<TableDescription> FindTable(const std::string& database,
+                                                    const std::string& table) = 0;
 
   // Compacts and cleans whatever in the warehouse needs it, and says what it did in messages.
   // Returns false if a compaction failed.
@@ -93,21 +117,15 @@ class Session {
   // Each of its calls counts as a running statement.
   virtual Jobs& jobs() = 0;
 
-  // Makes the running statement, if any, fail with kCancelled unless it is already committing.
-  virtual void Cancel() = 0;
-  // The share of the running statement's input that has been read, from 0 to 1, if it is known.
-  virtual std::optional<double> Progress() const = 0;
-
-  // Replaces ${...} as Execute does.
-  virtual std::string SubstituteVariables(std::string_view text) const = 0;
-  virtual std::optional<std::string> Setting(std::string_view key) const = 0;
   // As SET does, or with nullopt RESET. Returns what the key had been set to, if anything.
   virtual std::optional<std::string> Configure(const std::string& key,
                                                const std::optional<std::string>& value) = 0;
-  virtual std::string CurrentDatabase() const = 0;
-  // For completion: databases, functions, and the current database's tables and their columns.
-  virtual std::vector<std::string> KnownNames() = 0;
 };
+
+// Settings such as hive.metastore.warehouse.dir can stand in for the arguments of Warehouse::Open.
+bool IsAddressSetting(std::string_view key);
+std::optional<std::string> WarehouseAskedFor(const std::map<std::string, std::string>& settings);
+std::optional<std::string> MetastoreAskedFor(const std::map<std::string, std::string>& settings);
 
 // Safe to share between threads, and with other processes that open the same directory.
 class Warehouse {
@@ -117,6 +135,14 @@ class Warehouse {
   static std::unique_ptr<Warehouse> Open(const std::string& location,
                                          const std::string& metastore = {});
   virtual ~Warehouse() = default;
+
+  // Absolute. A Hive metastore says where its warehouse is, whatever Open was given.
+  virtual const std::string& location() const = 0;
+  // If so, Hive compacts the tables and serves the metastore's other clients.
+  virtual bool is_on_hive_metastore() const = 0;
+
+  // The files of a SQLite metastore that lies outside the warehouse, which a server keeps private.
+  virtual std::vector<std::string> MetastoreFiles() const = 0;
 
   // The session may outlive this object.
   virtual std::unique_ptr<Session> Connect(SessionOptions options = {}) = 0;

@@ -41,7 +41,7 @@ const std::shared_ptr<T>& Unwrap(const Object& capsule) {
 }
 
 // A call's arguments. The first is the connection or the result that it is about.
-struct Call {
+struct Arguments {
   std::vector<Object> arguments;
 
   std::string Bytes(std::size_t i) const { return BytesOf(arguments.at(i).get()); }
@@ -56,7 +56,7 @@ struct Call {
   std::map<std::string, std::string> Pairs(std::size_t i) const {
     std::map<std::string, std::string> pairs;
     for (const Object& item : Items(i)) {
-      const Call pair{ItemsOf(item.get())};
+      const Arguments pair{ItemsOf(item.get())};
       pairs[pair.Bytes(0)] = pair.Bytes(1);
     }
     return pairs;
@@ -82,7 +82,7 @@ struct Call {
 };
 
 Parameter ParameterOf(const Object& object) {
-  const Call given{ItemsOf(object.get())};
+  const Arguments given{ItemsOf(object.get())};
   Parameter parameter{.text = given.Bytes(1)};
   while (parameter.kind < TypeKind::kUnion && KindName(parameter.kind) != given.Bytes(0)) {
     parameter.kind = static_cast<TypeKind>(static_cast<int>(parameter.kind) + 1);
@@ -91,62 +91,71 @@ Parameter ParameterOf(const Object& object) {
   return parameter;
 }
 
-Object VersionText(const Call& /*call*/) {
+Object VersionText(const Arguments& /*call*/) {
   return MakeText(Version());
 }
 
-Object Connect(const Call& call) {
+Object Connect(const Arguments& call) {
   return Wrap(std::make_shared<Connection>(
       call.Bytes(0), call.Bytes(1), SessionOptions{call.Bytes(2), call.Pairs(3), call.Pairs(4)}));
 }
 
-Object TemporaryPath(const Call& /*call*/) {
+Object AddressAskedFor(const Arguments& call) {
+  return MakeTuple(MakeText(WarehouseAskedFor(call.Pairs(0)).value_or("")),
+                   MakeText(MetastoreAskedFor(call.Pairs(0)).value_or("")));
+}
+
+Object NamesAddress(const Arguments& call) {
+  return Own(PyBool_FromLong(IsAddressSetting(call.Bytes(0)) ? 1 : 0));
+}
+
+Object TemporaryPath(const Arguments& /*call*/) {
   auto directory = std::make_shared<TemporaryDirectory>();
   const Object path = MakeBytes(directory->NewPath());
   return MakeTuple(path, Wrap(std::move(directory)));
 }
 
-Object Close(const Call& call) {
+Object Close(const Arguments& call) {
   Connection& connection = *call.connection();
   Await(connection, [&] { connection.Close(); });
   return None();
 }
 
-Object Cancel(const Call& call) {
+Object Cancel(const Arguments& call) {
   call.connection()->Cancel();
   return None();
 }
 
-Object TakeMessages(const Call& call) {
+Object TakeMessages(const Arguments& call) {
   return MakeList(call.connection()->TakeMessages(), [](const Connection::Message& message) {
     return MakeTuple(Own(PyBool_FromLong(message.kind == MessageKind::kWarning ? 1 : 0)),
                      MakeText(message.text));
   });
 }
 
-Object Bind(const Call& call) {
+Object Bind(const Arguments& call) {
   std::vector<Parameter> parameters;
   std::ranges::transform(call.Items(1), std::back_inserter(parameters), ParameterOf);
   return MakeBytes(BindParameters(call.Bytes(0), parameters));
 }
 
-Object Execute(const Call& call) {
+Object Execute(const Arguments& call) {
   return call.Open([text = call.Bytes(1)](Session& session) { return session.Execute(text); });
 }
 
-Object Register(const Call& call) {
+Object Register(const Arguments& call) {
   call.Use([name = call.Bytes(1), &stream = call.Stream(2)](Session& session) {
     session.Register(name, *ImportStream(stream));
   });
   return None();
 }
 
-Object Unregister(const Call& call) {
+Object Unregister(const Arguments& call) {
   call.Use([name = call.Bytes(1)](Session& session) { session.Unregister(name); });
   return None();
 }
 
-Object Attach(const Call& call) {
+Object Attach(const Arguments& call) {
   std::string statements;
   call.Use([&statements, location = call.Bytes(1), table = call.Bytes(2)](Session& session) {
     statements = session.Attach(location, table);
@@ -154,18 +163,18 @@ Object Attach(const Call& call) {
   return MakeText(statements);
 }
 
-Object Columns(const Call& call) {
+Object Columns(const Arguments& call) {
   return MakeList(call.result()->rows->columns(), [](const Field& column) {
     return MakeTuple(MakeText(column.name), MakeText(column.type.ToString()));
   });
 }
 
-Object StartFetching(const Call& call) {
+Object StartFetching(const Arguments& call) {
   BecomeReader(*call.result());
   return None();
 }
 
-Object Fetch(const Call& call) {
+Object Fetch(const Arguments& call) {
   const OpenResult& result = *call.result();
   std::vector<Row> rows;
   Await(*result.connection, [&] {
@@ -182,7 +191,7 @@ Object Fetch(const Call& call) {
   return MakeRows(rows, result.rows->columns());
 }
 
-Object Stream(const Call& call) {
+Object Stream(const Arguments& call) {
   auto* stream = new ArrowArrayStream{};
   Object capsule = Own(PyCapsule_New(stream, kStreamCapsule, [](PyObject* self) {
     const std::unique_ptr<ArrowArrayStream> held(
@@ -196,35 +205,49 @@ Object Stream(const Call& call) {
   return capsule;
 }
 
-Object Check(const Call& call) {
+Object Check(const Arguments& call) {
   call.result()->rows->ThrowIfFailed();
   return None();
 }
 
-Object CloseResult(const Call& call) {
+Object CloseResult(const Arguments& call) {
   call.result()->Close();
   return None();
 }
 
-Object PlanRead(const Call& call) {
+Object TableLayout(const Arguments& call) {
+  TableDescription table;
+  call.Use([&table, database = call.Bytes(1), name = call.Bytes(2)](Session& session) {
+    const std::string within = database.empty() ? session.CurrentDatabase() : database;
+    std::optional<TableDescription> found = session.FindTable(within, name);
+    if (!found) {
+      throw Error(ErrorCode::kTableNotFound, "table not found: " + within + "." + name);
+    }
+    table = std::move(*found);
+  });
+  return MakeTuple(MakeList(table.partition_columns, MakeText),
+                   MakeList(table.bucket_columns, MakeText), MakeText(table.bucket_expression));
+}
+
+Object PlanRead(const Arguments& call) {
   std::vector<std::string> tasks;
   call.Use([&tasks, query = call.Bytes(1), bytes = call.Integer(2), lease = call.Seconds(3)](
                Session& session) { tasks = session.jobs().PlanRead(query, bytes, lease); });
   return MakeList(tasks, MakeBytes);
 }
 
-Object ReadTask(const Call& call) {
+Object ReadTask(const Arguments& call) {
   return call.Open([task = call.Bytes(1)](Session& session) { return session.jobs().Read(task); });
 }
 
-Object BeginWrite(const Call& call) {
+Object BeginWrite(const Arguments& call) {
   std::string job;
   call.Use([&job, table = call.Bytes(1), overwrite = call.Integer(2) != 0, lease = call.Seconds(3)](
                Session& session) { job = session.jobs().BeginWrite(table, overwrite, lease); });
   return MakeBytes(job);
 }
 
-Object WriteTask(const Call& call) {
+Object WriteTask(const Arguments& call) {
   std::string output;
   call.Use([&output, job = call.Bytes(1), &stream = call.Stream(2)](Session& session) {
     output = session.jobs().Write(job, *ImportStream(stream));
@@ -232,7 +255,7 @@ Object WriteTask(const Call& call) {
   return MakeBytes(output);
 }
 
-Object CommitWrite(const Call& call) {
+Object CommitWrite(const Arguments& call) {
   std::vector<std::string> outputs;
   for (const Object& output : call.Items(2)) {
     outputs.push_back(BytesOf(output.get()));
@@ -243,12 +266,12 @@ Object CommitWrite(const Call& call) {
   return None();
 }
 
-Object AbortWrite(const Call& call) {
+Object AbortWrite(const Arguments& call) {
   call.Use([job = call.Bytes(1)](Session& session) { session.jobs().AbortWrite(job); });
   return None();
 }
 
-template <Object (*kFunction)(const Call&)>
+template <Object (*kFunction)(const Arguments&)>
 constexpr PyMethodDef Method(const char* name) {
   const auto call = [](PyObject* /*module*/, PyObject* arguments) -> PyObject* {
     try {
@@ -279,6 +302,9 @@ auto methods = std::to_array<PyMethodDef>({
     Method<Stream>("stream"),
     Method<Check>("check"),
     Method<CloseResult>("close_result"),
+    Method<AddressAskedFor>("address_asked_for"),
+    Method<NamesAddress>("is_address_setting"),
+    Method<TableLayout>("table_layout"),
     Method<PlanRead>("plan_read"),
     Method<ReadTask>("read_task"),
     Method<BeginWrite>("begin_write"),

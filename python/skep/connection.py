@@ -16,23 +16,6 @@ from .result import Result
 _T = TypeVar("_T")
 _log = logging.getLogger("skep")
 
-# Settings that stand in for the first two arguments of `connect`. The session refuses any that then
-# names another place. src/session/address_settings.cc has the same lists.
-_WAREHOUSE_KEYS = (
-    "hive.metastore.warehouse.dir",
-    "metastore.warehouse.dir",
-    "spark.sql.warehouse.dir",
-    "spark.hadoop.hive.metastore.warehouse.dir",
-    "spark.hadoop.metastore.warehouse.dir",
-)
-_METASTORE_KEYS = (
-    "hive.metastore.uris",
-    "metastore.thrift.uris",
-    "spark.hadoop.hive.metastore.uris",
-    "spark.hadoop.metastore.thrift.uris",
-)
-ADDRESS_KEYS = _WAREHOUSE_KEYS + _METASTORE_KEYS
-
 
 def connect(
     warehouse: str | os.PathLike[str] | None = None,
@@ -50,23 +33,17 @@ def connect(
     """
     if timestamp_unit not in ("us", "ns"):
         raise errors.InterfaceError(f"timestamp_unit is 'us' or 'ns', not {timestamp_unit!r}")
-    warehouse = warehouse or _first_given(settings or {}, _WAREHOUSE_KEYS)
-    url = _first_given(settings or {}, _METASTORE_KEYS)
-    if metastore is None and url.startswith("thrift://"):
-        metastore = url
+    asked_warehouse, asked_metastore = _native.address_asked_for(_pairs(settings or {}))
+    if metastore is None:
+        metastore = asked_metastore or os.environ.get("SKEP_METASTORE", "")
     handle = _native.connect(
-        os.fspath(warehouse or os.environ.get("SKEP_WAREHOUSE") or "warehouse"),
-        os.fspath(os.environ.get("SKEP_METASTORE", "") if metastore is None else metastore),
+        os.fspath(warehouse or asked_warehouse or os.environ.get("SKEP_WAREHOUSE") or "warehouse"),
+        os.fspath(metastore),
         database.lower(),
         _pairs({"hive.resultset.use.unique.column.names": False, **(settings or {})}),
         _pairs(variables or {}),
     )
     return Connection(handle, timestamp_unit)
-
-
-def _first_given(settings: Mapping[str, object], keys: tuple[str, ...]) -> str:
-    values = (str(settings.get(key, "")).strip() for key in keys)
-    return next(filter(None, values), "")
 
 
 def _pairs(values: Mapping[str, object]) -> list[tuple[str, str]]:

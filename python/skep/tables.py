@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from . import _native
-from .connection import ADDRESS_KEYS, connect
+from .connection import connect
 from .result import Result
 
 
@@ -44,7 +44,9 @@ def read_table(
     changed. `where` is a HiveQL condition, with one of `parameters` for each ?. Any of `settings`
     that name a warehouse or a metastore are ignored.
     """
-    settings = {key: value for key, value in (settings or {}).items() if key not in ADDRESS_KEYS}
+    settings = {
+        key: value for key, value in (settings or {}).items() if not _native.is_address_setting(key)
+    }
     scratch, *keepers = _native.temporary_path()
     connection = connect(os.fsdecode(scratch), "", settings=settings, timestamp_unit=timestamp_unit)
     weakref.finalize(connection, keepers.clear)

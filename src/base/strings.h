@@ -13,6 +13,10 @@ inline bool IsDigit(char c) {
   return c >= '0' && c <= '9';
 }
 
+inline bool IsWordCharacter(char c) {
+  return IsDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
 std::string ToLower(std::string_view text);
 std::string ToUpper(std::string_view text);
 bool EqualsIgnoreCase(std::string_view left, std::string_view right);

@@ -6,13 +6,12 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "hiveql/keywords.h"
-#include "hiveql/lexer.h"
+#include "skep/script.h"
 
 namespace skep::cli {
 
 std::string_view LastWord(std::string_view line) {
-  const auto boundary = std::find_if_not(line.rbegin(), line.rend(), hiveql::IsWordCharacter);
+  const auto boundary = std::find_if_not(line.rbegin(), line.rend(), IsWordCharacter);
   return {boundary.base(), line.end()};
 }
 
@@ -20,14 +19,14 @@ Completion Complete(std::string_view prefix, const std::vector<std::string>& nam
   const std::string wanted = ToLower(prefix);
   const bool capitals = prefix != wanted && prefix == ToUpper(prefix);
   std::set<std::string> matches;
-  for (const std::string_view keyword : hiveql::Keywords()) {
+  for (const std::string_view keyword : Keywords()) {
     if (keyword.starts_with(wanted)) {
       matches.emplace(keyword);
     }
   }
   for (const std::string& name : names) {
     // A name that needs back quotes cannot be finished by adding to its start.
-    if (name.starts_with(wanted) && std::ranges::all_of(name, hiveql::IsWordCharacter)) {
+    if (name.starts_with(wanted) && std::ranges::all_of(name, IsWordCharacter)) {
       matches.insert(name);
     }
   }

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "hiveql/script.h"
 #include "skep/error.h"
+#include "skep/script.h"
 
 namespace skep::cli {
 

@@ -21,7 +21,7 @@
 #include "cli/serve.h"
 #include "cli/shell.h"
 #include "cli/watcher.h"
-#include "server/hiveserver/remote_warehouse.h"
+#include "server/hiveserver/remote_session.h"
 #include "skep/skep.h"
 
 namespace skep::cli {
@@ -115,22 +115,45 @@ int MakeTable(const Options& options, Session& session, Watcher& watcher, Consol
   return 0;
 }
 
+SessionOptions WithMessagesOn(Console& console, const Options& options) {
+  SessionOptions session = options.session;
+  session.on_message = [&](MessageKind kind, const std::string& text) {
+    if (kind == MessageKind::kWarning) {
+      console.PrintLine("Warning: " + text);
+    } else if (!options.silent) {
+      console.PrintLine(text);
+    }
+  };
+  return session;
+}
+
+std::unique_ptr<Session> OpenWarehouse(const Options& options, Console& console) {
+  if (!options.server_url.empty()) {
+    throw Error(ErrorCode::kUnsupported, "this cannot be done through a server",
+                "Open the warehouse itself, with --warehouse.");
+  }
+  return Warehouse::Open(options.warehouse, options.metastore)
+      ->Connect(WithMessagesOn(console, options));
+}
+
 int RunSession(const Options& options, Watcher& watcher, Console& console) {
-  const std::unique_ptr<Warehouse> warehouse =
-      options.server_url.empty()
-          ? Warehouse::Open(options.warehouse, options.metastore)
-          : server::OpenRemoteWarehouse(options.server_url, {options.user, options.password});
-  Runner runner(options, *warehouse, watcher, console);
   if (options.command == Command::kCompact) {
-    const Watcher::Statement watched(watcher, runner.session(), /*show_progress=*/false);
-    return runner.session().RunCompactionRound() ? 0 : kFailedStatus;
+    const std::unique_ptr<Session> session = OpenWarehouse(options, console);
+    const Watcher::Statement watched(watcher, *session, /*show_progress=*/false);
+    return session->RunCompactionRound() ? 0 : kFailedStatus;
   }
   if (options.command == Command::kDoctor) {
-    return RunDoctor(options, runner.session(), watcher);
+    return RunDoctor(options, *OpenWarehouse(options, console), watcher);
   }
   if (options.command == Command::kAttach || options.command == Command::kImport) {
-    return MakeTable(options, runner.session(), watcher, console);
+    return MakeTable(options, *OpenWarehouse(options, console), watcher, console);
   }
+  const std::unique_ptr<StatementRunner> session =
+      options.server_url.empty()
+          ? OpenWarehouse(options, console)
+          : server::ConnectToServer(options.server_url, {options.user, options.password},
+                                    WithMessagesOn(console, options));
+  Runner runner(options, *session, watcher, console);
   const Stop stop = RunScripts(options, runner);
   if (stop == Stop::kInterrupted) {
     return kInterruptedStatus;

@@ -11,7 +11,6 @@
 #include "base/environment.h"
 #include "base/strings.h"
 #include "cli/flag.h"
-#include "session/address_settings.h"
 
 namespace skep::cli {
 namespace {

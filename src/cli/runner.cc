@@ -17,7 +17,6 @@
 #include "cli/error_report.h"
 #include "cli/row_printer.h"
 #include "fs/file_descriptor.h"
-#include "hiveql/raw_command.h"
 
 namespace skep::cli {
 namespace {
@@ -35,7 +34,7 @@ OutputFormat DefaultFormat() {
   return isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kHive;
 }
 
-bool IsOn(const Session& session, std::string_view setting) {
+bool IsOn(const StatementRunner& session, std::string_view setting) {
   return EqualsIgnoreCase(session.Setting(setting).value_or(""), "true");
 }
 
@@ -47,18 +46,13 @@ bool IsQuit(std::string_view statement) {
       kSpellings, [statement](const char* word) { return EqualsIgnoreCase(statement, word); });
 }
 
-Runner::Runner(const Options& options, Warehouse& warehouse, Watcher& watcher, Console& console)
+Runner::Runner(const Options& options, StatementRunner& session, Watcher& watcher, Console& console)
     : options_(options),
       watcher_(watcher),
       console_(console),
       format_(options.format.value_or(DefaultFormat())),
-      show_progress_(!options.silent && IsSmartTerminal(STDERR_FILENO)) {
-  SessionOptions session_options = options.session;
-  session_options.on_message = [this](MessageKind kind, const std::string& text) {
-    OnMessage(kind, text);
-  };
-  session_ = warehouse.Connect(std::move(session_options));
-}
+      show_progress_(!options.silent && IsSmartTerminal(STDERR_FILENO)),
+      session_(session) {}
 
 Stop Runner::RunText(std::string_view script) {
   ScriptSplitter splitter;
@@ -126,7 +120,7 @@ Stop Runner::RunAndReport(const ScriptStatement& statement, const Source& source
   if (watcher_.interrupted()) {
     return Stop::kInterrupted;
   }
-  if (IsOn(*session_, "hive.cli.errors.ignore")) {
+  if (IsOn(session_, "hive.cli.errors.ignore")) {
     any_failed_ = failed_before;
     last_failed_ = true;
     return Stop::kNo;
@@ -147,8 +141,7 @@ Stop Runner::Run(const ScriptStatement& statement, const Source& source) {
   if (IsQuit(statement.text)) {
     return Stop::kQuit;
   }
-  const bool is_raw = hiveql::IsRawCommand(statement.text);
-  const auto command = is_raw ? hiveql::ReadRawCommand(statement.text) : hiveql::RawCommand();
+  const RawCommand command = AsRawCommand(statement.text).value_or(RawCommand());
   if (command.verb == "source" && source.depth == kMaxSourceDepth) {
     // Even with --force, under which a script that runs itself twice would never end.
     Report(Error(ErrorCode::kLimitExceeded,
@@ -165,12 +158,12 @@ Stop Runner::Run(const ScriptStatement& statement, const Source& source) {
                 "Skep does not run shell commands or beeline commands that start with '!'",
                 "Run the command from your own shell. To run a script, use SOURCE.");
   }
-  Execute(statement, /*report_time=*/!is_raw && !options_.silent);
+  Execute(statement, /*report_time=*/command.verb.empty() && !options_.silent);
   return Stop::kNo;
 }
 
 Stop Runner::RunSource(std::string_view argument, int depth) {
-  const std::string path = session_->SubstituteVariables(argument);
+  const std::string path = session_.SubstituteVariables(argument);
   if (path.empty()) {
     throw Error(ErrorCode::kSyntax, "expected a file's name after SOURCE");
   }
@@ -181,8 +174,8 @@ void Runner::Execute(const ScriptStatement& statement, bool report_time) {
   const auto started = std::chrono::steady_clock::now();
   std::string fetched;
   {
-    Watcher::Statement watched(watcher_, *session_, show_progress_);
-    const std::unique_ptr<Result> result = session_->Execute(statement.text, statement.start);
+    Watcher::Statement watched(watcher_, session_, show_progress_);
+    const std::unique_ptr<Result> result = session_.Execute(statement.text, statement.start);
     // Most failures come with the first batch, and should leave neither "OK" nor a heading.
     const Batch* first = result->Next();
     if (show_progress_ && !OutputIsFile()) {
@@ -203,9 +196,9 @@ void Runner::Execute(const ScriptStatement& statement, bool report_time) {
 
 std::int64_t Runner::PrintRows(Result& result, const Batch* batch) {
   const bool header = options_.show_header.value_or(format_ != OutputFormat::kHive ||
-                                                    IsOn(*session_, "hive.cli.print.header"));
+                                                    IsOn(session_, "hive.cli.print.header"));
   const bool escapes =
-      format_ == OutputFormat::kHive && IsOn(*session_, "hive.cli.print.escape.crlf");
+      format_ == OutputFormat::kHive && IsOn(session_, "hive.cli.print.escape.crlf");
   const std::unique_ptr<RowPrinter> printer =
       MakeRowPrinter(escapes ? OutputFormat::kEscapedHive : format_, header, result, output_);
   std::int64_t rows = 0;
@@ -220,14 +213,6 @@ std::int64_t Runner::PrintRows(Result& result, const Batch* batch) {
   printer->Finish();
   output_.Flush();
   return rows;
-}
-
-void Runner::OnMessage(MessageKind kind, const std::string& text) {
-  if (kind == MessageKind::kWarning) {
-    console_.PrintLine("Warning: " + text);
-  } else if (!options_.silent) {
-    console_.PrintLine(text);
-  }
 }
 
 }  // namespace skep::cli

@@ -9,7 +9,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/watcher.h"
-#include "hiveql/script.h"
+#include "skep/script.h"
 #include "skep/skep.h"
 
 namespace skep::cli {
@@ -24,7 +24,7 @@ bool IsQuit(std::string_view statement);
 // reading the script that they were given.
 class Runner {
  public:
-  Runner(const Options& options, Warehouse& warehouse, Watcher& watcher, Console& console);
+  Runner(const Options& options, StatementRunner& session, Watcher& watcher, Console& console);
 
   Stop RunText(std::string_view script);
   Stop RunFile(const std::string& path);
@@ -32,7 +32,7 @@ class Runner {
 
   // Even one that --force went past. Under hive.cli.errors.ignore only the last counts, as in Hive.
   bool any_failed() const { return any_failed_ || last_failed_; }
-  Session& session() { return *session_; }
+  StatementRunner& session() { return session_; }
 
  private:
   struct Source {
@@ -49,7 +49,6 @@ class Runner {
   Stop RunSource(std::string_view argument, int depth);
   void Execute(const ScriptStatement& statement, bool report_time);
   std::int64_t PrintRows(Result& result, const Batch* batch);
-  void OnMessage(MessageKind kind, const std::string& text);
 
   const Options& options_;
   Watcher& watcher_;
@@ -57,7 +56,7 @@ class Runner {
   const OutputFormat format_;
   const bool show_progress_;
   RowOutput output_;
-  std::unique_ptr<Session> session_;
+  StatementRunner& session_;
   bool any_failed_ = false;
   bool last_failed_ = false;
 };

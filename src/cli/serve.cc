@@ -14,7 +14,6 @@
 
 #include "fs/paths.h"
 #include "fs/trees.h"
-#include "metastore/thrift/hive_metastore.h"
 #include "server/compaction_rounds.h"
 #include "server/hiveserver/service.h"
 #include "server/listener.h"
@@ -73,13 +72,6 @@ void PreparePaths(const Options& options, server::ServerContext& context) {
       context.private_paths.push_back(ResolveLocation(file));
     }
   }
-  const std::string sqlite =
-      ResolveWarehouseAddress(context.warehouse, context.metastore).metastore;
-  if (sqlite.starts_with('/')) {
-    for (const char* suffix : {"", "-wal", "-shm", "-journal", "-claims"}) {
-      context.private_paths.push_back(sqlite + suffix);
-    }
-  }
 }
 
 // For a port whose clients show neither a password nor a certificate. Nullopt admits everyone.
@@ -121,9 +113,7 @@ class Services {
  public:
   Services(const Options& options, Console& console)
       : warehouse_(Warehouse::Open(options.warehouse, options.metastore)),
-        context_{.warehouse =
-                     ResolveWarehouseAddress(ResolveLocation(options.warehouse), options.metastore)
-                         .location,
+        context_{.warehouse = warehouse_->location(),
                  .metastore = options.metastore,
                  .settings = options.session.settings,
                  .log = [&console](const std::string& line) { console.PrintLine(line); }} {
@@ -135,9 +125,10 @@ class Services {
         context_.log("Warning: " + *warning);
       }
     }
+    context_.private_paths = warehouse_->MetastoreFiles();
     PreparePaths(options, context_);
     Listen(options.serve);
-    if (checked.Flag(kInitiatorKey) && !IsThriftUrl(context_.metastore)) {
+    if (checked.Flag(kInitiatorKey) && !warehouse_->is_on_hive_metastore()) {
       compaction_.emplace(*warehouse_, context_, options.serve.compaction_interval);
     }
   }
@@ -164,7 +155,7 @@ class Services {
                            server::MakeHiveServer(*warehouse_, context_, options.limits), context_);
     }
     // Hive's metastore serves its own clients.
-    if (options.metastore_port && !IsThriftUrl(context_.metastore)) {
+    if (options.metastore_port && !warehouse_->is_on_hive_metastore()) {
       metastore_.emplace(server::MetastoreHost(options), *options.metastore_port,
                          MetastoreRules(options), server::MakeMetastoreService(context_), context_);
     }

@@ -21,7 +21,7 @@ std::string HistoryFile() {
   return home != nullptr ? std::string(home) + "/.skep_history" : "";
 }
 
-std::vector<std::string> KnownNames(Session& session) {
+std::vector<std::string> KnownNames(StatementRunner& session) {
   try {
     return session.KnownNames();
   } catch (const std::exception&) {
@@ -58,7 +58,7 @@ std::optional<std::string> ReadEntry(LineEditor& editor, Console& console,
 }  // namespace
 
 void RunShell(Runner& runner, Watcher& watcher, Console& console) {
-  Session& session = runner.session();
+  StatementRunner& session = runner.session();
   LineEditor editor(HistoryFile(), [&session] { return KnownNames(session); });
   while (const auto entry = ReadEntry(editor, console, session.CurrentDatabase())) {
     const std::string_view text = Trim(*entry);

@@ -138,7 +138,7 @@ void Watcher::Run() {
   }
 }
 
-Watcher::Statement::Statement(Watcher& watcher, Session& session, bool show_progress)
+Watcher::Statement::Statement(Watcher& watcher, StatementRunner& session, bool show_progress)
     : watcher_(watcher) {
   const std::scoped_lock lock(watcher_.mutex_);
   watcher_.session_ = &session;

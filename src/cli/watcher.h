@@ -1,5 +1,5 @@
 // A thread that attends to the person while the main one runs statements: it turns Ctrl-C into
-// Session::Cancel, and draws the progress bar.
+// StatementRunner::Cancel, and draws the progress bar.
 #pragma once
 
 #include <atomic>
@@ -33,7 +33,7 @@ class Watcher {
   // The session is watched while this lives.
   class Statement {
    public:
-    Statement(Watcher& watcher, Session& session, bool show_progress);
+    Statement(Watcher& watcher, StatementRunner& session, bool show_progress);
     Statement(const Statement&) = delete;
     Statement& operator=(const Statement&) = delete;
     ~Statement();
@@ -74,7 +74,7 @@ class Watcher {
 
   // Held across calls to the session, so that a late Cancel cannot reach the next statement.
   std::mutex mutex_;
-  Session* session_ = nullptr;
+  StatementRunner* session_ = nullptr;
   bool show_progress_ = false;
   bool stopping_ = false;
   std::chrono::steady_clock::time_point started_;

@@ -1,1 +1,1 @@
-skep_library(engine USES skep_plan skep_table PRIVATE deps::duckdb)
+skep_library(engine USES skep_plan skep_table_kinds PRIVATE deps::duckdb)

@@ -5,24 +5,24 @@
 #include <duckdb/function/scalar_function.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 
-#include "engine/program.h"
+#include "engine/lowered_query.h"
 #include "format/vectors.h"
 
 namespace skep {
 namespace {
 
 struct CallData final : duckdb::FunctionData {
-  CallData(Program& owner, const BoundFunction& bound) : program(owner), function(bound) {}
+  CallData(LoweredQuery& owner, const BoundFunction& bound) : lowered(owner), function(bound) {}
 
   duckdb::unique_ptr<duckdb::FunctionData> Copy() const override {
-    return duckdb::make_uniq<CallData>(program, function);
+    return duckdb::make_uniq<CallData>(lowered, function);
   }
 
   bool Equals(const duckdb::FunctionData& other) const override {
     return &function == &other.Cast<CallData>().function;
   }
 
-  Program& program;
+  LoweredQuery& lowered;
   const BoundFunction& function;
 };
 
@@ -39,14 +39,14 @@ struct CallState final : duckdb::FunctionLocalState {
 duckdb::unique_ptr<duckdb::FunctionData> BindCall(
     duckdb::ClientContext& client, duckdb::ScalarFunction& bound,
     duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
-  Program& program = Program::Of(client);
+  LoweredQuery& lowered = LoweredQuery::Of(client);
   const duckdb::Value number = duckdb::ExpressionExecutor::EvaluateScalar(client, *arguments[0]);
-  const BoundFunction& function = program.functions.at(number.GetValue<std::uint64_t>());
+  const BoundFunction& function = lowered.functions.at(number.GetValue<std::uint64_t>());
   bound.SetReturnType(DuckDbType(function.result));
   if (!function.deterministic) {
     bound.SetStability(duckdb::FunctionStability::VOLATILE);
   }
-  return duckdb::make_uniq<CallData>(program, function);
+  return duckdb::make_uniq<CallData>(lowered, function);
 }
 
 duckdb::unique_ptr<duckdb::FunctionLocalState> StartCallThread(
@@ -70,7 +70,7 @@ void Execute(duckdb::DataChunk& input, duckdb::ExpressionState& expression_state
   }
   VectorWriter out(result, function.result);
   duckdb::FlatVector::Validity(result).Reset();
-  state.data.program.Guard([&] { state.kernel(state.arguments, rows, out); });
+  state.data.lowered.Guard([&] { state.kernel(state.arguments, rows, out); });
   if (constant) {
     result.SetVectorType(duckdb::VectorType::CONSTANT_VECTOR);
   }

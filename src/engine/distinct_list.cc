@@ -8,7 +8,7 @@
 #include <duckdb/function/aggregate_function.hpp>
 #include <duckdb/function/create_sort_key.hpp>
 
-#include "engine/program.h"
+#include "engine/lowered_query.h"
 
 namespace skep {
 namespace {

@@ -17,8 +17,8 @@
 #include <fmt/format.h>
 
 #include "engine/adapt_plan.h"
+#include "engine/lowered_query.h"
 #include "engine/plain_shapes.h"
-#include "engine/program.h"
 #include "engine/script_run.h"
 #include "format/vectors.h"
 #include "fs/temporary_directory.h"
@@ -31,9 +31,10 @@ namespace {
 class SinkOperator final : public duckdb::PhysicalResultCollector {
  public:
   SinkOperator(duckdb::PhysicalPlan& physical_plan, duckdb::PreparedStatementData& data,
-               Program& program, RowSink& sink, const std::vector<Type>& row_types, bool ordered)
+               LoweredQuery& lowered, RowSink& sink, const std::vector<Type>& row_types,
+               bool ordered)
       : PhysicalResultCollector(physical_plan, data),
-        program_(program),
+        lowered_(lowered),
         sink_(sink),
         row_types_(row_types),
         ordered_(ordered) {}
@@ -43,21 +44,21 @@ class SinkOperator final : public duckdb::PhysicalResultCollector {
 
   duckdb::unique_ptr<duckdb::LocalSinkState> GetLocalSinkState(
       duckdb::ExecutionContext& /*context*/) const override {
-    auto state = duckdb::make_uniq<LaneState>();
-    state->lane = sink_.NewLane();
+    auto state = duckdb::make_uniq<LocalState>();
+    state->local = sink_.NewLocalSink();
     return state;
   }
 
   duckdb::SinkResultType Sink(duckdb::ExecutionContext& /*context*/, duckdb::DataChunk& chunk,
                               duckdb::OperatorSinkInput& input) const override {
-    RowSink::Lane& lane = *input.local_state.Cast<LaneState>().lane;
-    program_.Guard([&] { lane.Write(ViewChunk(chunk, row_types_)); });
+    RowSink::LocalSink& local = *input.local_state.Cast<LocalState>().local;
+    lowered_.Guard([&] { local.Write(ViewChunk(chunk, row_types_)); });
     return duckdb::SinkResultType::NEED_MORE_INPUT;
   }
 
   duckdb::SinkCombineResultType Combine(duckdb::ExecutionContext& /*context*/,
                                         duckdb::OperatorSinkCombineInput& input) const override {
-    program_.Guard([&] { input.local_state.Cast<LaneState>().lane->Flush(); });
+    lowered_.Guard([&] { input.local_state.Cast<LocalState>().local->Flush(); });
     return duckdb::SinkCombineResultType::FINISHED;
   }
 
@@ -70,11 +71,11 @@ class SinkOperator final : public duckdb::PhysicalResultCollector {
   }
 
  private:
-  struct LaneState final : duckdb::LocalSinkState {
-    std::unique_ptr<RowSink::Lane> lane;
+  struct LocalState final : duckdb::LocalSinkState {
+    std::unique_ptr<RowSink::LocalSink> local;
   };
 
-  Program& program_;
+  LoweredQuery& lowered_;
   RowSink& sink_;
   const std::vector<Type>& row_types_;
   bool ordered_;
@@ -102,16 +103,16 @@ Error CannotSpill(const std::string& reason) {
 
 // Goes by the failure's type. Twice DuckDB gives two causes one type and no other mark, and only
 // its wording tells them apart. Tests hold it to those words.
-Error Translate(const duckdb::ErrorData& failure, Program& program, const SpillPlace& spill) {
-  const std::scoped_lock lock(program.mutex);
-  if (const auto ours = failure.ExtraInfo().find(Program::kErrorIndexKey);
+Error Translate(const duckdb::ErrorData& failure, LoweredQuery& lowered, const SpillPlace& spill) {
+  const std::scoped_lock lock(lowered.mutex);
+  if (const auto ours = failure.ExtraInfo().find(LoweredQuery::kErrorIndexKey);
       ours != failure.ExtraInfo().end()) {
-    return program.errors.at(std::stoul(ours->second));
+    return lowered.errors.at(std::stoul(ours->second));
   }
-  program.context.cancellation.ThrowIfRequested();
+  lowered.context.cancellation.ThrowIfRequested();
   // A thread that fails interrupts the others, and one that streams rows may learn only of that.
-  if (failure.Type() == duckdb::ExceptionType::INTERRUPT && !program.errors.empty()) {
-    return program.errors.front();
+  if (failure.Type() == duckdb::ExceptionType::INTERRUPT && !lowered.errors.empty()) {
+    return lowered.errors.front();
   }
   const std::string& message = failure.RawMessage();
   const std::string summary = message.substr(0, message.find('\n'));
@@ -208,32 +209,32 @@ struct Engine::Database {
 
 class Engine::Execution final : public Cursor {
  public:
-  // `waiting` is the program that this one runs ahead of, if any.
+  // `waiting` is the lowered query that this one runs ahead of, if any.
   Execution(Database& database, const plan::Query& query, TableContext& context, RunCounts& counts,
-            const Program* waiting = nullptr)
+            const LoweredQuery* waiting = nullptr)
       : client_(*database.connection.context),
         spill_(database.spill),
         query_{plan::AdaptPlan(query.plan), query.columns},
         ordered_(plan::IsOrdered(*query.plan)),
-        program_(duckdb::make_shared_ptr<Program>(context, counts)) {
+        lowered_(duckdb::make_shared_ptr<LoweredQuery>(context, counts)) {
     for (const plan::Column& column : query.columns) {
       types_.push_back(column.type);
     }
-    program_->held = database.held.lock().get();
+    lowered_->held = database.held.lock().get();
     if (waiting != nullptr) {
-      program_->reused = waiting->reused;
-    } else if (program_->held != nullptr) {
-      program_->reused = program_->held->reused;
+      lowered_->reused = waiting->reused;
+    } else if (lowered_->held != nullptr) {
+      lowered_->reused = lowered_->held->reused;
     }
     RunAhead(database, *query_.plan);
-    client_.registered_state->Insert(Program::kKey, program_);
+    client_.registered_state->Insert(LoweredQuery::kKey, lowered_);
   }
 
   ~Execution() override {
     try {
       End();
     } catch (const std::exception& error) {
-      program_->context.warnings.Add(error.what());
+      lowered_->context.warnings.Add(error.what());
     }
   }
 
@@ -243,7 +244,7 @@ class Engine::Execution final : public Cursor {
       duckdb::ClientConfig::GetConfig(client_).get_result_collector =
           [this, sink](duckdb::ClientContext& /*client*/,
                        duckdb::PreparedStatementData& data) -> duckdb::PhysicalOperator& {
-        return data.physical_plan->Make<SinkOperator>(data, *program_, *sink, types_, ordered_);
+        return data.physical_plan->Make<SinkOperator>(data, *lowered_, *sink, types_, ordered_);
       };
     }
     duckdb::DBConfig::GetConfig(client_).options.disabled_optimizers =
@@ -253,10 +254,10 @@ class Engine::Execution final : public Cursor {
         plan::HasOuterRangeJoin(*query_.plan) ? std::numeric_limits<duckdb::idx_t>::max() : 1000;
     duckdb::DBConfig::GetConfig(client_).SetOptionByName("merge_join_threshold",
                                                          duckdb::Value::UBIGINT(most_merged));
-    const auto pending = client_.PendingQuery(Lower(query_, *program_), sink == nullptr);
+    const auto pending = client_.PendingQuery(Lower(query_, *lowered_), sink == nullptr);
     Require(*pending);
     // Starting a query clears any earlier interrupt.
-    program_->context.cancellation.ThrowIfRequested();
+    lowered_->context.cancellation.ThrowIfRequested();
     result_ = pending->Execute();
     Require(*result_);
   }
@@ -269,7 +270,7 @@ class Engine::Execution final : public Cursor {
     return &batch_;
   }
 
-  const std::shared_ptr<ReusedRows>& reused() const { return program_->reused; }
+  const std::shared_ptr<ReusedRows>& reused() const { return lowered_->reused; }
 
   // Takes the place of Next.
   duckdb::unique_ptr<duckdb::ColumnDataCollection> Collect() {
@@ -280,7 +281,7 @@ class Engine::Execution final : public Cursor {
         rows->Append(*chunk_);
       }
     } catch (const duckdb::Exception& failure) {
-      throw Translate(duckdb::ErrorData(failure), *program_, spill_);
+      throw Translate(duckdb::ErrorData(failure), *lowered_, spill_);
     }
     return rows;
   }
@@ -289,15 +290,15 @@ class Engine::Execution final : public Cursor {
   // The input of a script, or of reused rows, is a query of its own that runs before its readers.
   void RunAhead(Database& database, const plan::Plan& plan) {
     if (const auto* script = plan.As<plan::Script>()) {
-      if (!program_->printed.contains(&plan)) {
+      if (!lowered_->printed.contains(&plan)) {
         RunScriptOf(database, plan, *script);
       }
     } else if (const auto* reused = plan.As<plan::Reused>()) {
-      if (!program_->reused->contains(reused->source)) {
-        Execution rows(database, {plan.inputs[0], plan.output}, program_->context, program_->counts,
-                       program_.get());
+      if (!lowered_->reused->contains(reused->source)) {
+        Execution rows(database, {plan.inputs[0], plan.output}, lowered_->context, lowered_->counts,
+                       lowered_.get());
         rows.Start(nullptr);
-        (*program_->reused)[reused->source] = rows.Collect();
+        (*lowered_->reused)[reused->source] = rows.Collect();
       }
     } else {
       plan::ForEachSubquery(
@@ -309,19 +310,19 @@ class Engine::Execution final : public Cursor {
   }
 
   void RunScriptOf(Database& database, const plan::Plan& plan, const plan::Script& script) {
-    Execution rows(database, {plan.inputs[0], script.columns}, program_->context, program_->counts,
-                   program_.get());
+    Execution rows(database, {plan.inputs[0], script.columns}, lowered_->context, lowered_->counts,
+                   lowered_.get());
     rows.Start(nullptr);
-    std::unique_ptr<InputFile> printed = RunScript(script, rows, program_->context);
+    std::unique_ptr<InputFile> printed = RunScript(script, rows, lowered_->context);
     try {
-      program_->printed[&plan] = ReadPrinted(plan, std::move(printed));
+      lowered_->printed[&plan] = ReadPrinted(plan, std::move(printed));
     } catch (const duckdb::Exception& failure) {
-      throw Translate(duckdb::ErrorData(failure), *program_, spill_);
+      throw Translate(duckdb::ErrorData(failure), *lowered_, spill_);
     }
   }
 
   HeldRows ReadPrinted(const plan::Plan& plan, std::unique_ptr<InputFile> file) {
-    const TableContext& context = program_->context;
+    const TableContext& context = lowered_->context;
     const ScriptFormat output = FormatOfScript(plan.As<plan::Script>()->output, context.settings);
     HeldRows held;
     duckdb::vector<duckdb::LogicalType> types;
@@ -352,7 +353,7 @@ class Engine::Execution final : public Cursor {
       return false;
     }
     if (!result_->TryFetch(chunk_, failure) || result_->HasError()) {
-      throw Translate(result_->HasError() ? result_->GetErrorObject() : failure, *program_, spill_);
+      throw Translate(result_->HasError() ? result_->GetErrorObject() : failure, *lowered_, spill_);
     }
     if (!chunk_ || chunk_->size() == 0) {
       End();
@@ -363,7 +364,7 @@ class Engine::Execution final : public Cursor {
 
   void Require(duckdb::BaseQueryResult& result) {
     if (result.HasError()) {
-      throw Translate(result.GetErrorObject(), *program_, spill_);
+      throw Translate(result.GetErrorObject(), *lowered_, spill_);
     }
   }
 
@@ -377,12 +378,12 @@ class Engine::Execution final : public Cursor {
     client_.Interrupt();
     client_.CancelTransaction();
     duckdb::ClientConfig::GetConfig(client_).get_result_collector = nullptr;
-    client_.registered_state->Remove(Program::kKey);
-    for (const auto& scan : program_->started_scans) {
+    client_.registered_state->Remove(LoweredQuery::kKey);
+    for (const auto& scan : lowered_->started_scans) {
       scan->Report();
     }
-    for (const ScanJob& job : program_->scans) {
-      ScanCounts& counts = program_->counts.scans[job.scan.first];
+    for (const ScanJob& job : lowered_->scans) {
+      ScanCounts& counts = lowered_->counts.scans[job.scan.first];
       counts.partitions += job.partitions;
       counts.files += job.files;
       counts.bytes += job.fs.bytes_read();
@@ -395,7 +396,7 @@ class Engine::Execution final : public Cursor {
   const plan::Query query_;
   const bool ordered_;
   std::vector<Type> types_;
-  duckdb::shared_ptr<Program> program_;
+  duckdb::shared_ptr<LoweredQuery> lowered_;
   duckdb::unique_ptr<duckdb::QueryResult> result_;
   duckdb::unique_ptr<duckdb::DataChunk> chunk_;
   Batch batch_;

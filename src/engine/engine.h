@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 
+#include "plan/expression.h"
 #include "plan/plan.h"
 #include "table/context.h"
 #include "table/row_sink.h"
@@ -48,10 +49,10 @@ class Engine {
 
   // The query must be optimized. It, the context and the counts must outlive the cursor.
   std::unique_ptr<Cursor> Open(const plan::Query& query, TableContext& context, RunCounts& counts);
-  // Rows that the query orders reach one lane, in order. Otherwise each thread has a lane.
+  // Rows that the query orders reach one local sink, in order. Otherwise each thread has its own.
   void Run(const plan::Query& query, TableContext& context, RunCounts& counts, RowSink& sink);
 
-  // Runs the query. Until the result is dropped, its rows are what plan::Shared reads.
+  // Runs the query. Until the result is dropped, its rows are what plan::SharedRows reads.
   [[nodiscard]] std::shared_ptr<HeldRows> Hold(const plan::Query& query, TableContext& context,
                                                RunCounts& counts);
 

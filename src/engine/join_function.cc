@@ -6,8 +6,11 @@
 #include <duckdb/function/table_function.hpp>
 #include <duckdb/storage/statistics/node_statistics.hpp>
 
-#include "engine/program.h"
-#include "table/bucket_join.h"
+#include "engine/lowered_query.h"
+#include "plan/plan.h"
+#include "table/kinds/kinds.h"
+#include "table/scan/bucket_join.h"
+#include "table/scan/listing.h"
 
 namespace skep {
 namespace {
@@ -15,17 +18,17 @@ namespace {
 using plan::JoinKind;
 
 struct JoinData final : duckdb::TableFunctionData {
-  JoinData(Program& owner, JoinJob& join_job) : program(owner), job(join_job) {}
+  JoinData(LoweredQuery& owner, JoinJob& join_job) : lowered(owner), job(join_job) {}
 
   duckdb::unique_ptr<duckdb::FunctionData> Copy() const override {
-    return duckdb::make_uniq<JoinData>(program, job);
+    return duckdb::make_uniq<JoinData>(lowered, job);
   }
 
   bool Equals(const duckdb::FunctionData& other) const override {
     return &job == &other.Cast<JoinData>().job;
   }
 
-  Program& program;
+  LoweredQuery& lowered;
   JoinJob& job;
 };
 
@@ -59,16 +62,16 @@ JoinSide StartSide(const JoinData& data, std::size_t index, duckdb::ClientContex
   for (const std::size_t key : data.job.plan.As<plan::Join>()->buckets->keys[index]) {
     side.keys.push_back(PositionOf(job.plan, job.scan.IdOf(key)).value());
   }
-  side.scan =
-      std::make_shared<TableScan>(job.context, side.table, std::move(columns), Predicate(), client);
+  side.scan = std::make_shared<TableScan>(job.context, side.table, std::move(columns), Predicate(),
+                                          &client);
   job.partitions += std::ssize(job.scan.partitions);
   for (const std::vector<FileSplit>& group : data.job.files[index]) {
     for (const FileSplit& file : group) {
-      data.program.counts.bytes_to_read += file.file_size;
+      data.lowered.counts.bytes_to_read += file.file_size;
     }
   }
-  const std::scoped_lock lock(data.program.mutex);
-  data.program.started_scans.push_back(side.scan);
+  const std::scoped_lock lock(data.lowered.mutex);
+  data.lowered.started_scans.push_back(side.scan);
   return side;
 }
 
@@ -76,10 +79,10 @@ duckdb::unique_ptr<duckdb::FunctionData> BindJoin(duckdb::ClientContext& client,
                                                   duckdb::TableFunctionBindInput& input,
                                                   duckdb::vector<duckdb::LogicalType>& types,
                                                   duckdb::vector<std::string>& names) {
-  Program& program = Program::Of(client);
-  JoinJob& job = program.joins.at(input.inputs[0].GetValue<std::uint64_t>());
+  LoweredQuery& lowered = LoweredQuery::Of(client);
+  JoinJob& job = lowered.joins.at(input.inputs[0].GetValue<std::uint64_t>());
   DeclareColumns(job.plan, types, names);
-  return duckdb::make_uniq<JoinData>(program, job);
+  return duckdb::make_uniq<JoinData>(lowered, job);
 }
 
 duckdb::unique_ptr<duckdb::GlobalTableFunctionState> StartJoin(
@@ -89,7 +92,7 @@ duckdb::unique_ptr<duckdb::GlobalTableFunctionState> StartJoin(
   const plan::Plan& plan = data.job.plan;
   const JoinKind kind = plan.As<plan::Join>()->kind;
   BucketJoinSpec spec{.pairing = *plan.As<plan::Join>()->buckets,
-                      .cancellation = data.program.context.cancellation,
+                      .cancellation = data.lowered.context.cancellation,
                       .sides = {StartSide(data, 0, client), StartSide(data, 1, client)},
                       .matches = kind == JoinKind::kAnti   ? Matches::kNone
                                  : kind == JoinKind::kSemi ? Matches::kLeftOnce
@@ -115,7 +118,7 @@ void NextChunk(const JoinData& data, SharedJoin& shared, ThreadJoin& state,
                duckdb::DataChunk& output) {
   while (!state.join || !state.join->Next(output)) {
     state.join.reset();
-    data.program.counts.bytes_done += std::exchange(state.bytes, 0);
+    data.lowered.counts.bytes_done += std::exchange(state.bytes, 0);
     const int group = shared.next_group++;
     if (group >= shared.spec.pairing.groups) {
       return;
@@ -133,7 +136,7 @@ void NextChunk(const JoinData& data, SharedJoin& shared, ThreadJoin& state,
 void Join(duckdb::ClientContext& /*client*/, duckdb::TableFunctionInput& input,
           duckdb::DataChunk& output) {
   const auto& data = input.bind_data->Cast<JoinData>();
-  data.program.Guard([&] {
+  data.lowered.Guard([&] {
     NextChunk(data, input.global_state->Cast<SharedJoin>(), input.local_state->Cast<ThreadJoin>(),
               output);
   });
@@ -150,7 +153,7 @@ duckdb::unique_ptr<duckdb::NodeStatistics> JoinCardinality(duckdb::ClientContext
 
 }  // namespace
 
-bool AddJoinJob(const plan::Plan& join, Program& program) {
+bool AddJoinJob(const plan::Plan& join, LoweredQuery& lowered) {
   const std::optional<BucketPairing>& pairing = join.As<plan::Join>()->buckets;
   if (!pairing) {
     return false;
@@ -158,16 +161,20 @@ bool AddJoinJob(const plan::Plan& join, Program& program) {
   JoinJob job{join};
   for (const std::size_t side : {0, 1}) {
     const plan::Scan& scan = *join.inputs[side]->As<plan::Scan>();
-    auto files = GroupFiles(program.context, *scan.table, scan.partitions, pairing->groups);
+    auto files =
+        GroupFiles(scan.partitions,
+                   TableFormatOf(*scan.table)
+                       .ListFiles(lowered.context, *scan.table, scan.partitions, /*row_ids=*/false),
+                   pairing->groups);
     if (!files) {
       return false;
     }
     job.files[side] = std::move(*files);
   }
   for (const std::size_t side : {0, 1}) {
-    job.scans[side] = &program.scans.emplace_back(*join.inputs[side], program.context);
+    job.scans[side] = &lowered.scans.emplace_back(*join.inputs[side], lowered.context);
   }
-  program.joins.push_back(std::move(job));
+  lowered.joins.push_back(std::move(job));
   return true;
 }
 

@@ -9,7 +9,7 @@
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
 
-#include "engine/program.h"
+#include "engine/lowered_query.h"
 
 namespace skep {
 namespace {

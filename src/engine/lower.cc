@@ -24,8 +24,8 @@ using From = duckdb::unique_ptr<duckdb::TableRef>;
 
 class PlanLowering {
  public:
-  explicit PlanLowering(Program& program)
-      : program_(program), expressions_(program, std::bind_front(&PlanLowering::Pick, this)) {}
+  explicit PlanLowering(LoweredQuery& lowered)
+      : lowered_(lowered), expressions_(lowered, std::bind_front(&PlanLowering::Pick, this)) {}
 
   // The plan's rows, with just these columns, by position.
   Select Pick(const Plan& plan, const std::vector<Column>& columns) {
@@ -86,8 +86,8 @@ class PlanLowering {
   }
 
   From Table(const Plan& plan, const plan::Scan& /*scan*/) {
-    program_.scans.emplace_back(plan, program_.context);
-    return TableFunction(kScanFunction, program_.scans.size() - 1);
+    lowered_.scans.emplace_back(plan, lowered_.context);
+    return TableFunction(kScanFunction, lowered_.scans.size() - 1);
   }
 
   From TableFunction(const char* name, std::size_t number) {
@@ -128,20 +128,20 @@ class PlanLowering {
     return table;
   }
 
-  From Table(const Plan& /*plan*/, const plan::Shared& /*shared*/) {
-    Check(program_.held != nullptr, "a shared source is computed before it is read");
-    return Table(*program_.held);
+  From Table(const Plan& /*plan*/, const plan::SharedRows& /*shared*/) {
+    Check(lowered_.held != nullptr, "a shared source is computed before it is read");
+    return Table(*lowered_.held);
   }
 
   From Table(const Plan& plan, const plan::Script& /*script*/) {
-    return Table(program_.printed.at(&plan));
+    return Table(lowered_.printed.at(&plan));
   }
 
   From Table(const Plan& plan, const plan::Reused& reused) {
     duckdb::vector<duckdb::LogicalType> types;
     duckdb::vector<std::string> names;
     DeclareColumns(plan, types, names);
-    auto table = make_uniq<duckdb::ColumnDataRef>(*program_.reused->at(reused.source), names);
+    auto table = make_uniq<duckdb::ColumnDataRef>(*lowered_.reused->at(reused.source), names);
     table->alias = NewName();
     return table;
   }
@@ -173,8 +173,8 @@ class PlanLowering {
   }
 
   From Table(const Plan& plan, const plan::Join& join) {
-    if (AddJoinJob(plan, program_)) {
-      return TableFunction(kJoinFunction, program_.joins.size() - 1);
+    if (AddJoinJob(plan, lowered_)) {
+      return TableFunction(kJoinFunction, lowered_.joins.size() - 1);
     }
     using duckdb::JoinType;
     constexpr std::array kTypes = {JoinType::INNER, JoinType::LEFT, JoinType::RIGHT,
@@ -320,7 +320,7 @@ class PlanLowering {
     return Output(std::move(above), plan.output, std::move(computed));
   }
 
-  Program& program_;
+  LoweredQuery& lowered_;
   ExpressionLowering expressions_;
   std::map<plan::ColumnId, std::size_t> substituted_sizes_;
   int names_ = 0;
@@ -329,8 +329,8 @@ class PlanLowering {
 }  // namespace
 }  // namespace lowering
 
-duckdb::unique_ptr<duckdb::SelectStatement> Lower(const plan::Query& query, Program& program) {
-  return lowering::Statement(lowering::PlanLowering(program).Pick(*query.plan, query.columns));
+duckdb::unique_ptr<duckdb::SelectStatement> Lower(const plan::Query& query, LoweredQuery& lowered) {
+  return lowering::Statement(lowering::PlanLowering(lowered).Pick(*query.plan, query.columns));
 }
 
 }  // namespace skep

@@ -223,18 +223,18 @@ std::size_t ExpressionLowering::KernelNumber(const BoundFunction& function,
                   : value->is_null() ? ""
                                      : "=" + DisplayText(*value, source->type));
   }
-  const std::size_t next = program_.functions.size();
+  const std::size_t next = lowered_.functions.size();
   const std::size_t number =
       function.deterministic ? kernels_.emplace(std::move(key), next).first->second : next;
   if (number == next) {
-    program_.functions.push_back(function);
+    lowered_.functions.push_back(function);
   }
   return number;
 }
 
 Expression ExpressionLowering::Opaque(Expression value, const Type& type, bool pinned) {
-  program_.functions.push_back({"opaque", {type}, type, Form::kIdentity, {}, !pinned});
-  return Call(kCallFunction, Number(program_.functions.size() - 1), std::move(value));
+  lowered_.functions.push_back({"opaque", {type}, type, Form::kIdentity, {}, !pinned});
+  return Call(kCallFunction, Number(lowered_.functions.size() - 1), std::move(value));
 }
 
 duckdb::OrderByNode ExpressionLowering::Lower(const plan::SortKey& key) {

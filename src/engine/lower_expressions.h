@@ -12,7 +12,7 @@
 #include <duckdb/parser/expression/window_expression.hpp>
 #include <duckdb/parser/query_node/select_node.hpp>
 
-#include "engine/program.h"
+#include "engine/lowered_query.h"
 #include "format/vectors.h"
 
 namespace skep::lowering {
@@ -61,13 +61,14 @@ inline duckdb::unique_ptr<duckdb::SelectStatement> Statement(
   return statement;
 }
 
-// Adds the kernels that the expressions call to the program.
+// Adds the kernels that the expressions call to the lowered query.
 class ExpressionLowering {
  public:
   // Lowers a subquery: the plan's rows, with just these columns.
   using Pick = std::function<Select(const Plan&, const std::vector<Column>&)>;
 
-  ExpressionLowering(Program& program, Pick pick) : program_(program), pick_(std::move(pick)) {}
+  ExpressionLowering(LoweredQuery& lowered, Pick pick)
+      : lowered_(lowered), pick_(std::move(pick)) {}
 
   Expression Lower(const ExprPtr& expression);
   duckdb::OrderByNode Lower(const plan::SortKey& key);
@@ -91,7 +92,7 @@ class ExpressionLowering {
   Expression OverWindow(std::string name, Expressions arguments, const plan::WindowCall& window);
   void AvoidStreaming(duckdb::WindowExpression& window);
 
-  Program& program_;
+  LoweredQuery& lowered_;
   Pick pick_;
   std::map<std::vector<std::string>, std::size_t> kernels_;
 };

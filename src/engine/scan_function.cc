@@ -9,11 +9,14 @@
 #include <duckdb/storage/statistics/base_statistics.hpp>
 #include <duckdb/storage/statistics/node_statistics.hpp>
 
-#include "engine/program.h"
+#include "engine/lowered_query.h"
 #include "engine/scan_filters.h"
 #include "format/vectors.h"
 #include "model/column_statistics.h"
-#include "table/file_pruning.h"
+#include "plan/plan.h"
+#include "table/kinds/kinds.h"
+#include "table/scan/file_pruning.h"
+#include "table/scan/listing.h"
 
 namespace skep {
 namespace {
@@ -22,17 +25,17 @@ namespace {
 constexpr std::size_t kNoColumn = ~std::size_t{0};
 
 struct ScanData final : duckdb::TableFunctionData {
-  ScanData(Program& owner, ScanJob& scan_job) : program(owner), job(scan_job) {}
+  ScanData(LoweredQuery& owner, ScanJob& scan_job) : lowered(owner), job(scan_job) {}
 
   duckdb::unique_ptr<duckdb::FunctionData> Copy() const override {
-    return duckdb::make_uniq<ScanData>(program, job);
+    return duckdb::make_uniq<ScanData>(lowered, job);
   }
 
   bool Equals(const duckdb::FunctionData& other) const override {
     return &job == &other.Cast<ScanData>().job;
   }
 
-  Program& program;
+  LoweredQuery& lowered;
   ScanJob& job;
 };
 
@@ -60,10 +63,10 @@ duckdb::unique_ptr<duckdb::FunctionData> Bind(duckdb::ClientContext& client,
                                               duckdb::TableFunctionBindInput& input,
                                               duckdb::vector<duckdb::LogicalType>& types,
                                               duckdb::vector<std::string>& names) {
-  Program& program = Program::Of(client);
-  ScanJob& job = program.scans.at(input.inputs[0].GetValue<std::uint64_t>());
+  LoweredQuery& lowered = LoweredQuery::Of(client);
+  ScanJob& job = lowered.scans.at(input.inputs[0].GetValue<std::uint64_t>());
   DeclareColumns(job.plan, types, names);
-  return duckdb::make_uniq<ScanData>(program, job);
+  return duckdb::make_uniq<ScanData>(lowered, job);
 }
 
 // How many of the splits' bytes to read, if the sample is by size.
@@ -79,9 +82,8 @@ std::optional<std::int64_t> SampleBytes(const plan::SampleSize& sample,
   return static_cast<std::int64_t>(std::ceil(total * *sample.percent / 100));
 }
 
-void PlanSplits(const ScanData& data, SharedState& state, const Predicate& predicate,
-                duckdb::ClientContext& client) {
-  ScanJob& job = data.job;
+std::vector<FileSplit> ListSplits(ScanJob& job, SharedState& state, const Predicate& predicate,
+                                  duckdb::ClientContext& client) {
   std::vector<std::shared_ptr<const Partition>> partitions;
   std::ranges::copy_if(job.scan.partitions, std::back_inserter(partitions),
                        [&](const auto& partition) { return state.scan->MayMatch(*partition); });
@@ -89,25 +91,20 @@ void PlanSplits(const ScanData& data, SharedState& state, const Predicate& predi
   BucketFilter buckets = job.scan.buckets;
   RestrictBuckets(buckets, predicate);
   std::vector<FileSplit> files =
-      ListFiles(job.context, table, partitions, state.scan->WantsRowIds());
+      TableFormatOf(table).ListFiles(job.context, table, partitions, state.scan->WantsRowIds());
   if ((job.scan.sample.percent || job.scan.sample.bytes) && !files.empty()) {
     // The seed picks the file that a sample starts with.
     const auto seed =
         static_cast<std::size_t>(job.context.settings.Number("hive.sample.seednumber"));
     std::ranges::rotate(files, files.begin() + static_cast<std::ptrdiff_t>(seed % files.size()));
   }
-  state.splits =
-      state.scan->Divide(PruneBuckets(job.context, table, buckets, std::move(files), client));
-  if (const auto bytes = SampleBytes(job.scan.sample, state.splits)) {
-    state.splits = FirstBytes(job.context, table, std::move(state.splits), *bytes, client);
-  }
-  if (job.context.edit_splits) {
-    job.context.edit_splits(state.splits);
+  std::vector<FileSplit> splits =
+      state.scan->Divide(PruneBuckets(job.context, table, buckets, std::move(files), &client));
+  if (const auto bytes = SampleBytes(job.scan.sample, splits)) {
+    splits = FirstBytes(job.context, table, std::move(splits), *bytes, &client);
   }
   job.partitions += std::ssize(partitions);
-  for (const FileSplit& split : state.splits) {
-    data.program.counts.bytes_to_read += split.range.length;
-  }
+  return splits;
 }
 
 duckdb::unique_ptr<duckdb::GlobalTableFunctionState> Start(duckdb::ClientContext& client,
@@ -136,10 +133,16 @@ duckdb::unique_ptr<duckdb::GlobalTableFunctionState> Start(duckdb::ClientContext
   }
   state->rows_left = job.scan.sample.rows;
   state->scan = std::make_shared<TableScan>(job.context, *job.scan.table, std::move(columns),
-                                            predicate, client);
-  data.program.Guard([&] { PlanSplits(data, *state, predicate, client); });
-  const std::scoped_lock lock(data.program.mutex);
-  data.program.started_scans.push_back(state->scan);
+                                            predicate, &client);
+  state->splits = data.lowered.Guard([&] {
+    return job.scan.splits ? state->scan->Divide(*job.scan.splits)
+                           : ListSplits(job, *state, predicate, client);
+  });
+  for (const FileSplit& split : state->splits) {
+    data.lowered.counts.bytes_to_read += split.range.length;
+  }
+  const std::scoped_lock lock(data.lowered.mutex);
+  data.lowered.started_scans.push_back(state->scan);
   return state;
 }
 
@@ -147,9 +150,9 @@ duckdb::unique_ptr<duckdb::LocalTableFunctionState> StartThread(
     duckdb::ExecutionContext& context, duckdb::TableFunctionInitInput& input,
     duckdb::GlobalTableFunctionState* shared) {
   // ThreadSanitizer cannot see that DuckDB's queue runs this after Start, but does see the mutex.
-  Program& program = input.bind_data->Cast<ScanData>().program;
-  program.mutex.lock();
-  program.mutex.unlock();
+  LoweredQuery& lowered = input.bind_data->Cast<ScanData>().lowered;
+  lowered.mutex.lock();
+  lowered.mutex.unlock();
   auto state = duckdb::make_uniq<ThreadState>();
   state->read.Initialize(context.client, shared->Cast<SharedState>().read_types);
   if (input.filters) {
@@ -163,7 +166,7 @@ duckdb::unique_ptr<duckdb::LocalTableFunctionState> StartThread(
 // False at the end of the last split.
 bool ReadChunk(const ScanData& data, SharedState& shared, ThreadState& state) {
   while (shared.rows_left != 0) {
-    data.program.context.cancellation.ThrowIfRequested();
+    data.lowered.context.cancellation.ThrowIfRequested();
     state.read.Reset();
     if (state.reader) {
       if (state.reader->Next(state.read)) {
@@ -175,7 +178,7 @@ bool ReadChunk(const ScanData& data, SharedState& shared, ThreadState& state) {
         return true;
       }
       state.reader.reset();
-      data.program.counts.bytes_done += shared.splits[state.split].range.length;
+      data.lowered.counts.bytes_done += shared.splits[state.split].range.length;
     }
     const std::size_t next = shared.next_split++;
     if (next >= shared.splits.size()) {
@@ -194,7 +197,7 @@ void Scan(duckdb::ClientContext& /*client*/, duckdb::TableFunctionInput& input,
   auto& shared = input.global_state->Cast<SharedState>();
   auto& state = input.local_state->Cast<ThreadState>();
   // An empty chunk would end the scan.
-  while (data.program.Guard([&] { return ReadChunk(data, shared, state); })) {
+  while (data.lowered.Guard([&] { return ReadChunk(data, shared, state); })) {
     for (std::size_t i = 0; i < shared.sources.size(); ++i) {
       if (shared.sources[i] == kNoColumn) {
         output.data[i].Reference(duckdb::Value(output.data[i].GetType()));
@@ -223,8 +226,8 @@ duckdb::unique_ptr<duckdb::NodeStatistics> Cardinality(duckdb::ClientContext& /*
   ScanJob& job = data.job;
   if (!job.estimated_rows) {
     // Only the order of joins is worth a listing.
-    const bool may_list = data.program.scans.size() > 1;
-    job.estimated_rows = data.program.Guard(
+    const bool may_list = data.lowered.scans.size() > 1;
+    job.estimated_rows = data.lowered.Guard(
         [&] { return EstimateRows(job.context, job.scan.partitions, may_list); });
   }
   return duckdb::make_uniq<duckdb::NodeStatistics>(*job.estimated_rows);

@@ -19,7 +19,7 @@
 #include "settings/obeyed_settings.h"
 #include "settings/resources.h"
 #include "settings/setting_values.h"
-#include "table/formats.h"
+#include "table/file_formats.h"
 
 namespace skep {
 namespace {
@@ -150,7 +150,7 @@ void CheckEnding(const plan::Script& script, ChildProcess& child, bool cut_short
                 "If it is meant to, SET hive.exec.script.allow.partial.consumption=true.");
   }
   if (!printed.empty()) {
-    context.note(printed);
+    context.inform(printed);
   }
 }
 
@@ -163,7 +163,7 @@ ScriptFormat FormatOfScript(const Storage& storage, const Settings& settings) {
   // These lines are the script's to make sense of, and no table stores them.
   schema.settings.Set(std::string(kLossyWrites), "true");
   schema.settings.Unset(kLosslessReads);
-  return {FormatFor(table, storage), std::move(schema)};
+  return {DriverFor(table, storage), std::move(schema)};
 }
 
 std::unique_ptr<InputFile> RunScript(const plan::Script& script, Cursor& rows,

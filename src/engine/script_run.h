@@ -10,7 +10,7 @@ namespace skep {
 
 // How one side of a script spells its rows.
 struct ScriptFormat {
-  const Format& format;
+  const FormatDriver& format;
   FileSchema schema;
 };
 

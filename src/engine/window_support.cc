@@ -5,7 +5,7 @@
 #include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/expression/bound_window_expression.hpp>
 
-#include "engine/program.h"
+#include "engine/lowered_query.h"
 
 namespace skep {
 namespace {

@@ -34,7 +34,7 @@ struct ReadOptions {
   FileSchema schema;
   std::vector<std::size_t> projection;  // Indexes into the schema. Empty to count rows only.
   Predicate predicate;                  // A hint for skipping data; the caller filters the rows.
-  duckdb::ClientContext* duckdb = nullptr;
+  duckdb::ClientContext* duckdb = nullptr;  // Null has a format that needs one start its own.
 
   // Adds a last vector to each chunk, except in Parquet: a BIGINT that holds each row's position in
   // its file, from 0. In text that counts bytes.
@@ -92,10 +92,13 @@ class FileWriter {
   virtual void Report(Warnings& /*warnings*/) const {}
 };
 
+// More levels of structs than any type has.
+inline constexpr int kEveryLevel = 32767;
+
 // Stateless. Properties or types that the format cannot take are refused by name.
-class Format {
+class FormatDriver {
  public:
-  virtual ~Format() = default;
+  virtual ~FormatDriver() = default;
 
   virtual std::unique_ptr<FormatScan> StartScan(ReadOptions options) const = 0;
 
@@ -111,11 +114,22 @@ class Format {
   // Checks every byte of a file, which is not empty, against Skep's checksums. Returns false if it
   // has none. Damage is kCorruptFile.
   virtual bool Verify(InputFile& /*file*/) const { return false; }
+
+  // The rest is for a format whose files describe themselves (see FormatTraits).
+  // The columns that a file says it has. Of a file of ACID events, those of its rows.
+  virtual std::vector<Field> StoredColumns(InputFile& /*file*/,
+                                           const Settings& /*settings*/) const {
+    return {};
+  }
+  // How many levels of structs, the row first, the schema has matched by position and not by name.
+  virtual int PositionalLevels(const FileSchema& /*schema*/) const { return kEveryLevel; }
+  // Whether a file's columns have only made-up names, so that they too are matched by position.
+  virtual bool HasPlaceholderNames(const std::vector<Field>& /*columns*/) const { return false; }
 };
 
-const Format& TextFormat();
-const Format& OrcFormat();
-const Format& ParquetFormat();
+const FormatDriver& TextDriver();
+const FormatDriver& OrcDriver();
+const FormatDriver& ParquetDriver();
 
 // Throws if the SerDe cannot work with these columns and properties.
 void CheckTextSchema(const FileSchema& schema);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "skep/script.h"
+
 namespace skep::hiveql {
 namespace {
 
@@ -156,11 +158,12 @@ bool ContinuesStatement(std::string_view word) {
   return std::ranges::binary_search(kContinuing, word);
 }
 
-std::vector<std::string_view> Keywords() {
+}  // namespace skep::hiveql
+
+std::vector<std::string_view> skep::Keywords() {
+  using namespace hiveql;
   std::vector<std::string_view> words(kOthers.begin(), kOthers.end());
   words.insert(words.end(), kReserved.begin(), kReserved.end());
   words.insert(words.end(), kContinuing.begin(), kContinuing.end());
   return words;
 }
-
-}  // namespace skep::hiveql

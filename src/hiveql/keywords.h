@@ -13,7 +13,4 @@ bool IsReserved(std::string_view word);
 // May be a name, but is an alias only after AS, because it can also go on with the statement.
 bool ContinuesStatement(std::string_view word);
 
-// The words of the language that are worth completing in a shell.
-std::vector<std::string_view> Keywords();
-
 }  // namespace skep::hiveql

@@ -40,10 +40,6 @@ std::vector<Token> Tokenize(std::string_view text, Position start);
 
 Error DescribeInvalid(const Token& token);
 
-inline bool IsWordCharacter(char c) {
-  return IsDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
-
 inline bool IsSpace(char c) {
   return c == ' ' || (c >= '\t' && c <= '\r');
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "hiveql/ast_statement.h"
+#include "skep/script.h"
 
 namespace skep::hiveql {
 
@@ -17,11 +18,6 @@ bool IsRawCommand(std::string_view command);
 
 // The length of the comment, quotation, escaped semicolon or single byte at `offset`.
 std::size_t RawPieceLength(std::string_view command, std::size_t offset);
-
-struct RawCommand {
-  std::string verb;  // The first word, in lower case.
-  std::string rest;  // Trimmed, without comments or a closing semicolon, and with ";" for "\;".
-};
 
 RawCommand ReadRawCommand(std::string_view command);
 

@@ -1,5 +1,3 @@
-#include "hiveql/variables.h"
-
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -9,6 +7,7 @@
 #include "base/strings.h"
 #include "hiveql/lexer.h"
 #include "skep/error.h"
+#include "skep/script.h"
 
 namespace skep {
 namespace {

@@ -13,7 +13,7 @@ namespace {
 // Wider ranges come before those that they cover, and of two runs of one compaction the later.
 auto SortKey(const Directory& directory) {
   const DirectoryName& name = directory.name;
-  return std::tuple(name.first, ~name.last, name.statement, name.kind,
+  return std::tuple(name.first, ~Number(name.last), name.statement, name.kind,
                     ~name.visibility.value_or(0));
 }
 
@@ -26,7 +26,7 @@ bool OnlyAborted(const DirectoryName& name, const Snapshot& snapshot) {
 }
 
 void SelectDeltas(std::vector<Directory> deltas, const Snapshot& snapshot, Selection& selection) {
-  WriteId covered = selection.base ? std::max<WriteId>(selection.base->name.last, 0) : 0;
+  WriteId covered = selection.base ? std::max(selection.base->name.last, kNoWrite) : kNoWrite;
   bool statements_follow = false;
   for (Directory& delta : deltas) {
     const DirectoryName& name = delta.name;
@@ -58,7 +58,7 @@ Selection Select(std::vector<Directory> directories, const Snapshot& snapshot,
   Selection selection;
   std::vector<Directory> deltas;
   std::optional<Directory> too_new;
-  WriteId lowest = INT64_MAX;
+  WriteId lowest{INT64_MAX};
   for (Directory& directory : directories) {
     const DirectoryName& name = directory.name;
     if (name.kind != DirectoryKind::kBase) {

@@ -78,7 +78,7 @@ std::optional<DirectoryName> ParseDirectoryName(std::string_view name) {
   };
   std::vector<std::string> parts =
       Split(name.substr(kPrefixes[static_cast<std::size_t>(*kind)].size()), '_');
-  DirectoryName parsed{*kind, number(parts[0])};
+  DirectoryName parsed{*kind, WriteId{number(parts[0])}};
   if (parts.back().starts_with('v')) {
     parsed.visibility = number(parts.back().substr(1));
     parts.pop_back();
@@ -87,10 +87,10 @@ std::optional<DirectoryName> ParseDirectoryName(std::string_view name) {
   if (base ? parts.size() != 1 : parts.size() < 2 || parts.size() > 3) {
     throw malformed();
   }
-  parsed.last = base ? parsed.first : number(parts[1]);
+  parsed.last = base ? parsed.first : WriteId{number(parts[1])};
   const std::int64_t statement = parts.size() == 3 ? number(parts[2]) : 0;
   if (parsed.last < parsed.first || statement < 0 || statement >= kMostBuckets ||
-      (parsed.first < 0 && !(base && parsed.first == kBaseOfOriginals))) {
+      (parsed.first < kNoWrite && !(base && parsed.first == kBaseOfOriginals))) {
     throw malformed();
   }
   if (parts.size() == 3) {

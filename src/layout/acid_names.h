@@ -18,9 +18,9 @@ inline constexpr std::string_view kCompactedMetadata =
 inline constexpr std::string_view kFlushLengthSuffix = "_flush_length";
 
 // Hive leaves room below this for the files of a table that is converted.
-inline constexpr WriteId kHighWaterOfConverted = 10'000'000;
+inline constexpr WriteId kHighWaterOfConverted{10'000'000};
 // The base that a compaction makes of original files alone.
-inline constexpr WriteId kBaseOfOriginals = INT64_MIN;
+inline constexpr WriteId kBaseOfOriginals{INT64_MIN};
 inline constexpr int kMostBuckets = 4096;  // Also the most statements.
 
 enum class DirectoryKind { kBase, kDelta, kDeleteDelta };
@@ -58,7 +58,7 @@ int DecodeBucket(std::int32_t property);
 
 // ROW__ID, which is unique within a partition. Files are sorted by it.
 struct RowId {
-  WriteId write = 0;
+  WriteId write{};
   std::int32_t bucket = 0;
   std::int64_t row = 0;
 

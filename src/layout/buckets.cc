@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/strings.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -40,6 +41,22 @@ void HashBucketColumns(const Table& table, const Bucketing& bucketing, const Bat
   }
   hashes.resize(batch.rows);
   HashRows(columns, HashVersionOf(table), hashes);
+}
+
+std::string BucketExpression(const Table& table, const Bucketing& bucketing) {
+  const std::vector<Field>& columns = table.storage.columns;
+  std::vector<std::string> values;
+  values.reserve(bucketing.columns.size());
+  for (const std::string& name : bucketing.columns) {
+    const std::optional<std::size_t> index = FindField(columns, name);
+    values.push_back(
+        index && !columns[*index].type.IsNested()
+            ? fmt::format("CAST({} AS {})", QuoteName(name), columns[*index].type.ToString())
+            : QuoteName(name));
+  }
+  return fmt::format("({}({}) & 2147483647) % {}",
+                     HashVersionOf(table) == HashVersion::kOne ? "hash" : "murmur_hash",
+                     Join(values, ", "), bucketing.count);
 }
 
 }  // namespace skep

@@ -23,4 +23,8 @@ void CheckBucketTypes(const Table& table, const Bucketing& bucketing);
 void HashBucketColumns(const Table& table, const Bucketing& bucketing, const Batch& batch,
                        std::vector<std::int32_t>& hashes);
 
+// HiveQL for the bucket of a row that has columns of these names, in types that cast to the
+// table's.
+std::string BucketExpression(const Table& table, const Bucketing& bucketing);
+
 }  // namespace skep

@@ -58,7 +58,7 @@ std::optional<std::string> OtherKindOf(const Table& table) {
   }
   // Where Hive could not read the files, Spark declares a format and columns that are not theirs.
   if (!provider.empty() && !EqualsIgnoreCase(provider, "hive") &&
-      FormatOf(table.storage) == FileFormat::kOther) {
+      FileFormatOf(table.storage) == FileFormat::kOther) {
     return "a table of Spark's data source " + provider;
   }
   return std::nullopt;

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "layout/partition_name.h"
+#include "model/capabilities.h"
 
 namespace skep {
 
@@ -13,7 +14,8 @@ bool HasSkewDirectories(const Table& table) {
            column.starts_with("delta_") || column.starts_with("delete_delta_");
   };
   const Storage& storage = table.storage;
-  return storage.skew.as_directories && storage.bucketing.count == 0 && !IsTransactional(table) &&
+  return storage.skew.as_directories && storage.bucketing.count == 0 &&
+         !CapabilitiesOf(table).keeps_versions &&
          std::ranges::none_of(storage.skew.columns, misleads);
 }
 

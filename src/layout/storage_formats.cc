@@ -1,5 +1,6 @@
 #include "layout/storage_formats.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/strings.h"
@@ -71,7 +72,29 @@ void SetStoredAs(Storage& storage, std::string_view name) {
               "Use TEXTFILE, JSONFILE, ORC or PARQUET.");
 }
 
-FileFormat FormatOf(const Storage& storage) {
+void SetStoredAs(Storage& storage, FileFormat format) {
+  SetStoredAs(storage, std::ranges::find(kFormats, format, &KnownFormat::format)->stored_as);
+}
+
+FormatTraits TraitsOf(FileFormat format) {
+  switch (format) {
+    case FileFormat::kText:
+      return {.has_lines = true};
+    case FileFormat::kOrc:
+      return {.describes_itself = true, .holds_acid_events = true, .is_read_recursively = true};
+    case FileFormat::kParquet:
+      return {.describes_itself = true, .reads_times_as_counts = true};
+    case FileFormat::kOther:
+      break;
+  }
+  return {};
+}
+
+FormatTraits TraitsOf(const Storage& storage) {
+  return TraitsOf(FileFormatOf(storage));
+}
+
+FileFormat FileFormatOf(const Storage& storage) {
   const KnownFormat* known = Identify(storage);
   if (known != nullptr) {
     return known->format;

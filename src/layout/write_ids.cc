@@ -10,13 +10,15 @@
 namespace skep::acid {
 namespace {
 
-std::int64_t CountBetween(const std::set<WriteId>& ids, WriteId first, WriteId last) {
+template <class Id>
+std::int64_t CountBetween(const std::set<Id>& ids, Id first, Id last) {
   return std::distance(ids.lower_bound(first), ids.upper_bound(last));
 }
 
 }  // namespace
 
-Snapshot Snapshot::Parse(std::string_view text) {
+template <class Id>
+ValidIds<Id> ValidIds<Id>::Parse(std::string_view text) {
   const auto malformed = [&] {
     return Error(ErrorCode::kInvalid, fmt::format("'{}' is not a list of valid write ids", text),
                  "The form is db.table:highWater:minOpen:openIds:abortedIds, such as "
@@ -27,9 +29,9 @@ Snapshot Snapshot::Parse(std::string_view text) {
     return value >= 0 ? value : throw malformed();
   };
   const auto list = [&](const std::string& items) {
-    std::set<WriteId> ids;
+    std::set<Id> ids;
     for (const std::string& item : items.empty() ? std::vector<std::string>() : Split(items, ',')) {
-      ids.insert(number(item));
+      ids.insert(Id{number(item)});
     }
     return ids;
   };
@@ -39,25 +41,31 @@ Snapshot Snapshot::Parse(std::string_view text) {
   }
   parts.resize(5);
   number(parts[2]);
-  Snapshot snapshot{std::min(number(parts[1]), Everything().high_water), list(parts[3]),
-                    list(parts[4])};
-  std::erase_if(snapshot.aborted, [&](WriteId id) { return snapshot.open.contains(id); });
+  ValidIds snapshot{Id{std::min(number(parts[1]), Number(Snapshot::Everything().high_water))},
+                    list(parts[3]), list(parts[4])};
+  std::erase_if(snapshot.aborted, [&](Id id) { return snapshot.open.contains(id); });
   return snapshot;
 }
 
-bool Snapshot::SeesAll(WriteId first, WriteId last) const {
+template <class Id>
+bool ValidIds<Id>::SeesAll(Id first, Id last) const {
   return last <= high_water && CountBetween(open, first, last) == 0 &&
          CountBetween(aborted, first, last) == 0;
 }
 
-bool Snapshot::SeesAny(WriteId first, WriteId last) const {
+template <class Id>
+bool ValidIds<Id>::SeesAny(Id first, Id last) const {
   last = std::min(last, high_water);
   return first <= last &&
          CountBetween(open, first, last) + CountBetween(aborted, first, last) <= last - first;
 }
 
-WriteId Snapshot::Settled() const {
+template <class Id>
+Id ValidIds<Id>::Settled() const {
   return open.empty() ? high_water : std::min(high_water, *open.begin() - 1);
 }
+
+template struct ValidIds<WriteId>;
+template struct ValidIds<std::int64_t>;
 
 }  // namespace skep::acid

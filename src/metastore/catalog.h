@@ -91,21 +91,21 @@ struct DropPartition {
 // Makes a write to a transactional table visible.
 struct CommitWrite {
   TableName table;
-  acid::WriteId id = 0;
+  acid::WriteId id{};
   std::vector<std::string> updated;  // The partitions in which it updated or deleted rows.
 };
 
 // Takes on the write ids of files that came from elsewhere, or were in a table that is converted.
 struct AdoptWrites {
   TableName table;
-  acid::WriteId high_water = 0;
+  acid::WriteId high_water{};
   std::vector<acid::WriteId> aborted;
 };
 
 struct EndCompaction {
   CompactionId id{};
   bool failed = false;
-  acid::WriteId high_water = 0;
+  acid::WriteId high_water{};
   std::string message;
 };
 

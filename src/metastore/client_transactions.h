@@ -18,9 +18,10 @@ class ClientTransactions {
   virtual acid::WriteId WriteIdFor(Transaction& transaction, TableId table) = 0;
 
   // Which transactions have committed, in the shape that is used for write ids.
-  virtual acid::Snapshot ListTransactions() = 0;
+  virtual acid::ValidTransactions ListTransactions() = 0;
   // The writes of the transactions that such a list sees. A write that is open is never seen.
-  virtual acid::Snapshot WritesSeenBy(const acid::Snapshot& transactions, TableId table) = 0;
+  virtual acid::Snapshot WritesSeenBy(const acid::ValidTransactions& transactions,
+                                      TableId table) = 0;
   // Known only of recent transactions that had a write id.
   virtual bool HasCommitted(TxnId id) = 0;
 

@@ -40,9 +40,9 @@ struct Compaction {
   std::string worker;
   std::optional<std::int64_t> started;  // Milliseconds since 1970.
   std::optional<std::int64_t> ended;
-  acid::WriteId high_water = 0;  // It has dealt with every write up to here.
-  std::string message;           // Why it failed, did nothing, or is waiting.
-  std::int64_t clock = 0;        // Its table's, when it ended.
+  acid::WriteId high_water{};  // It has dealt with every write up to here.
+  std::string message;         // Why it failed, did nothing, or is waiting.
+  std::int64_t clock = 0;      // Its table's, when it ended.
 
   bool IsPending() const { return state <= CompactionState::kWorking; }
 };

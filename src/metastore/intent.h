@@ -1,5 +1,5 @@
 // What a statement is in the middle of, recorded so that another process can finish it.
-// table/publication.h has the protocol.
+// table/commit/publication.h has the protocol.
 #pragma once
 
 #include <string>
@@ -15,7 +15,7 @@ namespace skep {
 struct FileStep {
   enum class Kind {
     kMakeDirectory = 0,  // `to`
-    kRetire = 1,         // `to` is in a scratch directory, so its presence shows that this is done.
+    kMoveAside = 1,      // `to` is in a scratch directory, so its presence shows that this is done.
     kMove = 2,           // Nothing else appears at `from`, so its absence shows that this is done.
     kRemoveIfEmpty = 3,  // `from`
   };

@@ -30,7 +30,7 @@ Error CannotPark() {
 
 }  // namespace
 
-TxnId Transaction::Park(const Parking& /*parking*/) {
+TxnId Transaction::Detach(const Detachment& /*detachment*/) {
   throw CannotPark();
 }
 

@@ -43,7 +43,7 @@ struct LockInfo {
 const LockInfo* FindBlockerAmong(std::span<const LockInfo> locks, const LockInfo& waiting);
 
 // How long a transaction that no process holds is to last.
-struct Parking {
+struct Detachment {
   TxnId job{};                   // For as long as this one does. If it is zero,
   std::chrono::seconds lease{};  // until nobody has renewed it for this long.
 };
@@ -98,7 +98,7 @@ class Transaction {
 
   // Lets go of it without ending it, and returns its id. It keeps its snapshots, write ids, intent
   // and writer's locks. Only Skep's own metastore can do this.
-  virtual TxnId Park(const Parking& parking);
+  virtual TxnId Detach(const Detachment& detachment);
 
   // In one step: applies the changes, replaces the intent, aborts the write ids that are still open
   // and releases every lock. Durable unless there is neither a change nor an earlier intent.
@@ -121,7 +121,7 @@ class Transactions {
   // Throws if it is not open, or has begun to publish and can only go forward.
   virtual void Abort(TxnId id) = 0;
 
-  // These two are for one that was parked with a lease. They throw kAborted if it has ended.
+  // These two are for one that was detached with a lease. They throw kAborted if it has ended.
   virtual void Renew(TxnId id);
   virtual std::unique_ptr<Transaction> Resume(TxnId id);
 

@@ -1,10 +1,8 @@
 #include "model/scan_columns.h"
 
-namespace skep {
+#include "model/capabilities.h"
 
-bool HasRowIds(const Table& table) {
-  return IsFullAcid(table) || (table.foreign && !IsTransactional(table));
-}
+namespace skep {
 
 Type RowIdType() {
   return Type::Struct(
@@ -15,7 +13,7 @@ std::vector<Field> ScanColumns(const Table& table) {
   std::vector<Field> columns = table.AllColumns();
   columns.push_back({"input__file__name", TypeKind::kString});
   columns.push_back({"block__offset__inside__file", TypeKind::kBigInt});
-  if (HasRowIds(table)) {
+  if (CapabilitiesOf(table).has_row_ids) {
     columns.push_back({"row__id", RowIdType()});
     columns.push_back({"PARTITION", TypeKind::kString});
   }

@@ -12,7 +12,6 @@ namespace skep {
 // The last two are for tables with row ids only. A query cannot name the last.
 enum class VirtualColumn { kFileName, kOffset, kRowId, kPartitionName };
 
-bool HasRowIds(const Table& table);
 Type RowIdType();
 
 std::vector<Field> ScanColumns(const Table& table);

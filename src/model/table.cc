@@ -17,15 +17,6 @@ std::vector<Field> Table::AllColumns() const {
   return columns;
 }
 
-bool IsTransactional(const Table& table) {
-  return IsTrue(table.properties, "transactional");
-}
-
-bool IsFullAcid(const Table& table) {
-  const std::string kind = FindProperty(table.properties, "transactional_properties").value_or("");
-  return IsTransactional(table) && !EqualsIgnoreCase(kind, "insert_only");
-}
-
 Partition WholeTable(const Table& table) {
   return {.location = table.location,
           .storage = std::make_shared<const Storage>(table.storage),

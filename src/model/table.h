@@ -139,14 +139,6 @@ struct Partition {
   std::int64_t created = 0;
 };
 
-bool IsTransactional(const Table& table);
-// Transactional, with rows that can be updated and deleted. Otherwise it is insert-only.
-bool IsFullAcid(const Table& table);
-// Transactional, with write ids that this metastore knows.
-inline bool HasWriteIds(const Table& table) {
-  return IsTransactional(table) && !table.foreign;
-}
-
 // An unpartitioned table as a partition of its own, with no name.
 Partition WholeTable(const Table& table);
 

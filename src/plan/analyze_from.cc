@@ -8,6 +8,7 @@
 #include "base/strings.h"
 #include "functions/nested_keys.h"
 #include "hiveql/parser.h"
+#include "model/capabilities.h"
 #include "model/scan_columns.h"
 #include "plan/analyze_select.h"
 #include "plan/binder.h"
@@ -120,7 +121,8 @@ Relation Analyzer::AnalyzeFrom(const ast::TableRef& from, const Scope* outer) {
   if (!shared_.plan) {
     shared_ = AnalyzeSource(from, outer);
   }
-  return {MakePlan(Shared{IsOrdered(*shared_.plan)}, {}, shared_.plan->output), shared_.bindings};
+  return {MakePlan(SharedRows{IsOrdered(*shared_.plan)}, {}, shared_.plan->output),
+          shared_.bindings};
 }
 
 Relation Analyzer::AnalyzeSource(const ast::TableRef& from, const Scope* outer) {
@@ -201,7 +203,7 @@ Relation Analyzer::ScanTable(Table table, const std::string& alias, Position pos
       text_partition_columns_.insert(column.id);
     }
   }
-  if (!HasRowIds(table) && !FindField(table.AllColumns(), "row__id")) {
+  if (!CapabilitiesOf(table).has_row_ids && !FindField(table.AllColumns(), "row__id")) {
     const Column& file_name = output[ScanColumnIndex(table, VirtualColumn::kFileName)];
     bindings.push_back({alias, "row__id", NewColumn(RowIdType(), "row__id"),
                         Binding::Reach::kNamedOnly, "", false, RowIdOfFile(table, file_name)});

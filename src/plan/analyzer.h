@@ -86,7 +86,8 @@ class Analyzer {
   // name.
   bool ShowsDefaultPartition(ColumnId id) const { return text_partition_columns_.contains(id); }
 
-  // From now on `from` is analyzed once, and stands for a Shared node in each query that has it.
+  // From now on `from` is analyzed once, and stands for a SharedRows node in each query that has
+  // it.
   void Share(const ast::TableRef* from) { shared_from_ = from; }
   // What that node reads. Null until a query has used it.
   const PlanPtr& shared_plan() const { return shared_.plan; }

@@ -143,7 +143,7 @@ std::vector<const Binding*> Binder::Expand(const ast::Expression& expression) co
 std::vector<const Binding*> Binder::ExpandPattern(const std::string& table,
                                                   const std::string& pattern) const {
   const Settings& settings = analyzer_.context().settings;
-  if (std::ranges::all_of(pattern, hiveql::IsWordCharacter) ||
+  if (std::ranges::all_of(pattern, IsWordCharacter) ||
       !EqualsIgnoreCase(settings.Text("hive.support.quoted.identifiers"), "none")) {
     return {};
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "layout/buckets.h"
+#include "model/capabilities.h"
 #include "plan/implied_conditions.h"
 #include "plan/rewrites.h"
 #include "settings/resources.h"
@@ -31,7 +32,7 @@ struct Side {
 std::optional<Side> DescribeSide(const Plan& plan, const Conditions& needed) {
   const Scan* scan = plan.As<Scan>();
   if (scan == nullptr || scan->partitions.empty() || scan->sample.IsSet() ||
-      IsTransactional(*scan->table)) {
+      CapabilitiesOf(*scan->table).keeps_versions) {
     return std::nullopt;
   }
   const Table& table = *scan->table;

@@ -4,6 +4,7 @@
 
 #include "functions/registry.h"
 #include "layout/skew_directories.h"
+#include "model/capabilities.h"
 #include "plan/buckets.h"
 
 namespace skep::plan {
@@ -112,7 +113,8 @@ Query NumberFiles(Analyzer& analyzer, Query rows, const Table& table,
   }
   ExprPtr files = ReducerCount(analyzer.context().settings);
   // The names of these tables' files mean something else.
-  if (!files || keys.empty() || table.storage.bucketing.count > 0 || IsTransactional(table)) {
+  if (!files || keys.empty() || table.storage.bucketing.count > 0 ||
+      CapabilitiesOf(table).keeps_versions) {
     return rows;
   }
   std::vector<SortKey> order = TakeSort(rows.plan);

@@ -96,7 +96,7 @@ std::string Title(const Plan& plan) {
           [](const Values& values) {
             return "Values: " + Counted(std::ssize(*values.rows), "row");
           },
-          [](const Shared&) { return std::string("Shared source"); },
+          [](const SharedRows&) { return std::string("Shared source"); },
           [](const Reused&) { return std::string("Computed once for all its uses"); },
           [](const Filter& filter) { return "Filter " + Text(filter.condition); },
           [](const Project& project) {

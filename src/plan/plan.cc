@@ -146,7 +146,7 @@ void RewriteSubqueries(Node& node, const std::function<PlanPtr(const Subquery&)>
 }
 
 bool IsOrdered(const Plan& plan) {
-  if (const auto* shared = plan.As<Shared>()) {
+  if (const auto* shared = plan.As<SharedRows>()) {
     return shared->ordered;
   }
   const bool keeps_order = plan.As<Project>() != nullptr || plan.As<Filter>() != nullptr ||

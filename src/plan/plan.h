@@ -14,6 +14,10 @@
 #include "plan/expression.h"
 #include "skep/error.h"
 
+namespace skep {
+struct FileSplit;
+}
+
 namespace skep::plan {
 
 // TABLESAMPLE by size: the scan stops after this much of its partitions. At most one is set.
@@ -37,6 +41,8 @@ struct Scan {
   std::vector<std::shared_ptr<const Partition>> partitions;
   std::int64_t partition_count = 0;
   ExprPtr pruned_by;
+  // If set, just these are read, and no directory is listed.
+  std::shared_ptr<const std::vector<FileSplit>> splits;
 
   std::size_t IndexOf(ColumnId id) const {
     return static_cast<std::size_t>(id) - static_cast<std::size_t>(first);
@@ -52,7 +58,7 @@ struct Values {
 };
 
 // The rows of a multi-table insert's source, which the engine holds while the branches run.
-struct Shared {
+struct SharedRows {
   bool ordered = false;
 };
 
@@ -166,8 +172,8 @@ struct Limit {
   std::int64_t offset;
 };
 
-using Node = std::variant<Scan, Values, Shared, Reused, Filter, Project, Join, Aggregate, Window,
-                          Unnest, Script, SetOperation, Sort, Limit>;
+using Node = std::variant<Scan, Values, SharedRows, Reused, Filter, Project, Join, Aggregate,
+                          Window, Unnest, Script, SetOperation, Sort, Limit>;
 
 struct Plan {
   Node node;

@@ -29,7 +29,7 @@ struct Demand {
 void AddDemand(const Query& branch, Demand& demand) {
   const PlanPtr pruned = PruneColumns(branch.plan, IdsOf(branch.columns));
   ForEachLeaf(*pruned, {}, [&](const Plan& leaf, const Conditions& needed) {
-    if (leaf.As<Shared>() != nullptr) {
+    if (leaf.As<SharedRows>() != nullptr) {
       const ColumnSet columns = IdsOf(leaf.output);
       demand.columns.insert(columns.begin(), columns.end());
       demand.conditions.push_back(AllOf(Weaken(needed, columns)));

@@ -11,8 +11,8 @@ namespace skep::plan {
 // Null if there is only one branch.
 const ast::TableRef* FindSharedSource(const ast::Insert& insert);
 
-// The query for just the rows and columns of `source` that the branches read through their Shared
-// nodes.
+// The query for just the rows and columns of `source` that the branches read through their
+// SharedRows nodes.
 Query PlanSharedSource(const PlanPtr& source, std::span<Query* const> branches);
 
 }  // namespace skep::plan

@@ -6,6 +6,7 @@
 #include "functions/kernel.h"
 #include "layout/acid_names.h"
 #include "layout/file_names.h"
+#include "model/capabilities.h"
 #include "model/scan_columns.h"
 
 namespace skep::plan {
@@ -21,7 +22,7 @@ Value RowIdFromPath(std::span<const Value> path) {
     return {};
   }
   const int bucket = BucketOfFile(names.back()).value_or(0);
-  return Value::List({Value::Integer(directory->last),
+  return Value::List({Value::Integer(Number(directory->last)),
                       Value::Integer(acid::EncodeBucket(bucket, directory->statement.value_or(0))),
                       Value()});
 }
@@ -43,7 +44,8 @@ void OverlayProperties(Table& table, const ast::PropertyList& properties) {
 }
 
 ExprPtr RowIdOfFile(const Table& table, const Column& file_name) {
-  if (!IsTransactional(table) || !IsTrue(table.properties, "insertonly.fetch.bucketid")) {
+  if (!CapabilitiesOf(table).keeps_versions ||
+      !IsTrue(table.properties, "insertonly.fetch.bucketid")) {
     return MakeConstant({}, RowIdType());
   }
   auto function = std::make_shared<const BoundFunction>(BoundFunction{

@@ -3,8 +3,10 @@
 #include <functional>
 #include <tuple>
 
-#include "base/failures.h"
 #include "base/forks.h"
+#include "skep/script.h"
+
+#include "base/failures.h"
 
 namespace skep {
 namespace {
@@ -101,6 +103,14 @@ class GuardedSession final : public Session {
     });
   }
 
+  std::vector<std::string> Databases() override { return session_.Call(&Session::Databases); }
+  std::vector<std::string> Tables(const std::string& database) override {
+    return session_.Call(&Session::Tables, database);
+  }
+  std::optional<TableDescription> FindTable(const std::string& database,
+                                            const std::string& table) override {
+    return session_.Call(&Session::FindTable, database, table);
+  }
   bool RunCompactionRound() override { return session_.Call(&Session::RunCompactionRound); }
 
   std::vector<TableReport> Diagnose(const DoctorOptions& options) override {

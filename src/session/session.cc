@@ -5,21 +5,26 @@
 
 #include "base/failures.h"
 #include "base/strings.h"
+#include "commands/define/commands.h"
+#include "commands/maintain/commands.h"
+#include "commands/write/commands.h"
+#include "ddl/drop_rules.h"
+#include "ddl/table_definition.h"
 #include "fs/paths.h"
 #include "functions/registry.h"
 #include "hiveql/parser.h"
 #include "hiveql/standard_names.h"
-#include "session/attach.h"
-#include "session/commands.h"
-#include "session/diagnose.h"
-#include "session/dropping.h"
+#include "inspect/dump.h"
+#include "jobs/local_jobs.h"
+#include "metastore/connect/connect.h"
+#include "metastore/thrift/hive_metastore.h"
+#include "session/descriptions.h"
+#include "session/dispatch.h"
 #include "session/guarded_session.h"
-#include "session/import.h"
-#include "session/local_jobs.h"
-#include "session/table_definition.h"
 #include "settings/obeyed_settings.h"
-#include "table/dump.h"
-#include "table/publication.h"
+#include "table/commit/publication.h"
+
+#include <fmt/format.h>
 
 namespace skep {
 namespace {
@@ -50,25 +55,51 @@ class LocalSession final : public Session {
 
   ~LocalSession() override {
     state_.compactor.Finish();
-    DeleteTemporaryFiles(state_);
-    for (const std::string& warning : state_.compactor.TakeWarnings()) {
-      state_.Tell(MessageKind::kWarning, warning);
+    for (const Table& table : state_.temporary.ToDeleteAtEnd()) {
+      try {
+        Statement statement(state_, std::make_shared<StatementControl>());
+        DeleteTemporaryFiles(statement, table);
+      } catch (const std::exception& failure) {
+        state_.variables.Tell(MessageKind::kWarning,
+                              fmt::format("The files were left, because {}.", failure.what()));
+      }
     }
+    for (const std::string& warning : state_.compactor.TakeWarnings()) {
+      state_.variables.Tell(MessageKind::kWarning, warning);
+    }
+  }
+
+  std::vector<std::string> Databases() override {
+    return state_.temporary.catalog().ListDatabases();
+  }
+
+  std::vector<std::string> Tables(const std::string& database) override {
+    std::vector<std::string> names;
+    for (TableSummary& summary : state_.temporary.catalog().ListTables(ToLower(database))) {
+      names.push_back(std::move(summary.name));
+    }
+    return names;
+  }
+
+  std::optional<TableDescription> FindTable(const std::string& database,
+                                            const std::string& table) override {
+    const auto found = state_.temporary.catalog().FindTable({ToLower(database), ToLower(table)});
+    return found ? std::optional(Describe(*found)) : std::nullopt;
   }
 
   bool RunCompactionRound() override {
     Statement statement(state_, NewControl());
     FinishDeadTransactions(statement.tables);
-    Maintenance maintenance(state_.address, state_.settings, statement.control->cancellation,
-                            statement.warnings);
+    Compactor compactor(state_.variables.address, state_.variables.settings, statement.cancellation,
+                        statement.warnings);
     bool all_well = true;
-    for (const Compaction& compaction : maintenance.RunRound()) {
+    for (const Compaction& compaction : compactor.RunRound()) {
       const bool failed = compaction.state >= CompactionState::kFailed;
-      state_.Tell(failed ? MessageKind::kWarning : MessageKind::kInfo,
-                  DescribeCompaction(compaction));
+      state_.variables.Tell(failed ? MessageKind::kWarning : MessageKind::kInfo,
+                            DescribeCompaction(compaction));
       all_well = all_well && !failed;
     }
-    return all_well && !maintenance.HasPassedOverTables();
+    return all_well && !compactor.HasPassedOverTables();
   }
 
   std::unique_ptr<Result> Execute(std::string_view text, Position start) override {
@@ -90,7 +121,15 @@ class LocalSession final : public Session {
   }
 
   std::vector<TableReport> Diagnose(const DoctorOptions& options) override {
-    return skep::Diagnose(state_, NewControl(), options);
+    const auto control = NewControl();
+    std::vector<TableReport> reports;
+    for (const TableName& name :
+         TablesToExamine(state_.metastore->catalog(), CurrentDatabase(), options.table)) {
+      Statement statement(state_, control);  // One for each, so that one table is locked at a time.
+      FinishDeadTransactions(statement.tables);
+      reports.push_back(skep::Diagnose(statement, name, options));
+    }
+    return reports;
   }
 
   std::string Attach(const std::string& location, const std::string& table,
@@ -141,31 +180,31 @@ class LocalSession final : public Session {
   }
 
   std::string SubstituteVariables(std::string_view text) const override {
-    if (!state_.settings.Flag("hive.variable.substitute")) {
+    if (!state_.variables.settings.Flag("hive.variable.substitute")) {
       return std::string(text);
     }
     return skep::SubstituteVariables(text, [&](VariableScope scope, const std::string& name) {
-      return state_.FindVariable(scope, name);
+      return state_.variables.FindVariable(scope, name);
     });
   }
 
   std::optional<std::string> Setting(std::string_view key) const override {
-    return state_.FindVariable(VariableScope::kHiveConf, std::string(key));
+    return state_.variables.FindVariable(VariableScope::kHiveConf, std::string(key));
   }
 
   std::optional<std::string> Configure(const std::string& key,
                                        const std::optional<std::string>& value) override {
     std::optional<std::string> earlier =
-        state_.settings.IsSet(MainSettingName(key)) ? Setting(key) : std::nullopt;
+        state_.variables.settings.IsSet(MainSettingName(key)) ? Setting(key) : std::nullopt;
     if (value) {
-      state_.ChangeSetting(key, *value);
+      state_.variables.ChangeSetting(state_.metastore->catalog(), key, *value);
     } else {
-      state_.ResetSetting(key);
+      state_.variables.ResetSetting(key);
     }
     return earlier;
   }
 
-  std::string CurrentDatabase() const override { return state_.database; }
+  std::string CurrentDatabase() const override { return state_.variables.database; }
 
   std::vector<std::string> KnownNames() override {
     Catalog& catalog = state_.temporary.catalog();
@@ -173,9 +212,9 @@ class LocalSession final : public Session {
     for (const FunctionEntry& function : AllFunctions()) {
       names.emplace_back(function.name);
     }
-    for (const TableSummary& summary : catalog.ListTables(state_.database)) {
+    for (const TableSummary& summary : catalog.ListTables(state_.variables.database)) {
       names.push_back(summary.name);
-      if (const auto table = catalog.FindTable({state_.database, summary.name})) {
+      if (const auto table = catalog.FindTable({state_.variables.database, summary.name})) {
         std::ranges::move(FieldNames(table->AllColumns()), std::back_inserter(names));
       }
     }
@@ -184,8 +223,8 @@ class LocalSession final : public Session {
 
  private:
   ast::Statement Parse(std::string_view text, Position start) const {
-    const bool has_standard_names =
-        EqualsIgnoreCase(state_.settings.Text("hive.support.quoted.identifiers"), "standard");
+    const bool has_standard_names = EqualsIgnoreCase(
+        state_.variables.settings.Text("hive.support.quoted.identifiers"), "standard");
     const std::string whole = SubstituteVariables(text);
     return has_standard_names ? ParseStatement(BackQuoteStandardNames(whole), start)
                               : ParseStatement(whole, start);
@@ -200,7 +239,7 @@ class LocalSession final : public Session {
       FinishDeadTransactions(statement->tables);
     }
     Outcome outcome;
-    const auto run = [&] { outcome = Run(*statement, syntax); };
+    const auto run = [&] { outcome = Dispatch(*statement, state_.variables, syntax); };
     if (std::holds_alternative<ast::QueryStatement>(syntax.node)) {
       ReadConfirmed(*statement, run);
     } else {
@@ -211,7 +250,7 @@ class LocalSession final : public Session {
 
   std::shared_ptr<StatementControl> NewControl() {
     const auto control = std::make_shared<StatementControl>();
-    state_.RenewPatience({control, &control->cancellation});
+    state_.RenewBusyWait({control, &control->cancellation});
     const std::scoped_lock lock(mutex_);
     return control_ = control;
   }
@@ -230,6 +269,19 @@ class LocalSession final : public Session {
 class LocalWarehouse final : public Warehouse {
  public:
   explicit LocalWarehouse(WarehouseAddress address) : address_(std::move(address)) {}
+
+  const std::string& location() const override { return address_.location; }
+  bool is_on_hive_metastore() const override { return IsThriftUrl(address_.metastore); }
+
+  std::vector<std::string> MetastoreFiles() const override {
+    std::vector<std::string> files;
+    if (address_.metastore.starts_with('/')) {
+      for (const char* suffix : {"", "-wal", "-shm", "-journal", "-claims"}) {
+        files.push_back(address_.metastore + suffix);
+      }
+    }
+    return files;
+  }
 
   std::unique_ptr<Session> Connect(SessionOptions options) override {
     return ThrowingOnlyErrors(

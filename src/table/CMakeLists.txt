@@ -1,2 +1,2 @@
-skep_library(table USES skep_format skep_metastore skep_layout
-             PRIVATE skep_functions skep_format_text skep_format_orc skep_format_parquet deps::duckdb)
+skep_library(table USES skep_format skep_metastore
+             PRIVATE skep_format_text skep_format_orc skep_format_parquet)

@@ -16,8 +16,6 @@
 
 namespace skep {
 
-struct FileSplit;
-
 struct TableContext {
   const std::string& warehouse;
   FileSystem& fs;
@@ -27,12 +25,11 @@ struct TableContext {
   const Settings& settings;
   const Cancellation& cancellation;
   Warnings& warnings;
-  std::function<void(const std::string&)> note;  // Tells the user now. Not for worker threads.
+  std::function<void(const std::string&)> inform;  // Tells the user now. Not for worker threads.
   // These two are null unless the statement is a remote client's. Then `fs` checks each call.
   Confinement* confinement = nullptr;
   FileSystem* unconfined_fs = nullptr;
-  // If set, it is given each scan's splits before they are read, and may take or replace them.
-  std::function<void(std::vector<FileSplit>&)> edit_splits;
+
   // For placing what is new. Deleting takes a fresh look, under its locks.
   std::shared_ptr<Occupancy> occupancy = std::make_shared<Occupancy>(catalog, settings);
 
@@ -47,8 +44,8 @@ struct TableContext {
 
   // The same, but making its calls on `other`.
   TableContext On(FileSystem& other) const {
-    return {warehouse, other, catalog,     transactions,  transaction, settings, cancellation,
-            warnings,  note,  confinement, unconfined_fs, edit_splits, occupancy};
+    return {warehouse,    other,    catalog, transactions, transaction,   settings,
+            cancellation, warnings, inform,  confinement,  unconfined_fs, occupancy};
   }
 };
 

@@ -10,9 +10,9 @@ namespace skep {
 class RowSink {
  public:
   // Used by one thread at a time.
-  class Lane {
+  class LocalSink {
    public:
-    virtual ~Lane() = default;
+    virtual ~LocalSink() = default;
 
     virtual void Write(const Batch& batch) = 0;
     // Called after the last batch.
@@ -22,7 +22,7 @@ class RowSink {
   virtual ~RowSink() = default;
 
   // Safe to call from several threads.
-  virtual std::unique_ptr<Lane> NewLane() = 0;
+  virtual std::unique_ptr<LocalSink> NewLocalSink() = 0;
 };
 
 }  // namespace skep

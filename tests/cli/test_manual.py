@@ -1,4 +1,4 @@
-"""The manual's examples run, its links lead somewhere, and its order of folders holds."""
+"""The manual's examples run, and its links and paths lead somewhere."""
 
 import contextlib
 import os
@@ -111,7 +111,7 @@ def anchors(page):
 
 def test_links_lead_somewhere():
     broken = []
-    for page in PAGES:
+    for page in [*PAGES, ROOT / "CONTRIBUTING.md"]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
@@ -124,14 +124,8 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_each_folder_includes_only_those_above_it():
-    order = re.findall(r"(?m)^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text())
-    assert sorted(order) == sorted(os.listdir(ROOT / "src"))
-    upward = [
-        f"{path.relative_to(ROOT)} includes {included}/"
-        for place, folder in enumerate(order)
-        for path in (ROOT / "src" / folder).rglob("*.[ch]*")
-        for included in re.findall(r'#include "(\w+)/', path.read_text())
-        if included in order[place + 1 :]
-    ]
-    assert upward == []
+def test_the_files_that_pages_name_exist():
+    pages = [*PAGES, ROOT / "CONTRIBUTING.md"]
+    named = re.findall(r"`((?:src|tests|include)/[\w/.]+)`", "".join(map(Path.read_text, pages)))
+    assert len(named) > 20
+    assert [path for path in named if not (ROOT / path).exists()] == []

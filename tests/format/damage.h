@@ -30,7 +30,7 @@ class FileInMemory final : public InputFile {
   std::string_view bytes_;
 };
 
-inline void ExpectEveryChangeIsFound(const Format& format, std::string bytes) {
+inline void ExpectEveryChangeIsFound(const FormatDriver& format, std::string bytes) {
   FileInMemory file(bytes);
   ASSERT_TRUE(format.Verify(file));
   for (std::size_t place = 0; place < bytes.size(); ++place) {

@@ -27,7 +27,7 @@ class FormatFixture : public testing::Test {
   }
 
   // The rows as `hive -e` prints them, read in ranges of `range_size` bytes if that is given.
-  Lines Read(const Format& format, const std::string& path, const ReadOptions& options,
+  Lines Read(const FormatDriver& format, const std::string& path, const ReadOptions& options,
              std::int64_t range_size = 0) {
     std::vector<Type> types;
     duckdb::vector<duckdb::LogicalType> vector_types;
@@ -52,7 +52,8 @@ class FormatFixture : public testing::Test {
   }
 
   // Writes a new file and returns its path.
-  std::string Write(const Format& format, const FileSchema& schema, const std::vector<Row>& rows) {
+  std::string Write(const FormatDriver& format, const FileSchema& schema,
+                    const std::vector<Row>& rows) {
     const std::string path = NewPath() + format.Extension(schema);
     const auto writer = format.Create(fs_->Create(path), schema);
     for (std::size_t first = 0; first < rows.size(); first += kBatchRows) {

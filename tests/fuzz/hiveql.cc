@@ -4,8 +4,7 @@
 #include "fuzz/properties.h"
 #include "hiveql/parser.h"
 #include "hiveql/print.h"
-#include "hiveql/script.h"
-#include "hiveql/variables.h"
+#include "skep/script.h"
 
 namespace skep::fuzz {
 namespace {

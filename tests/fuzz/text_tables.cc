@@ -88,7 +88,7 @@ std::optional<std::string> ReadInRanges(const TextTable& table, std::string_view
     options.schema.columns.push_back({"c" + std::to_string(options.projection.size()), type});
     options.projection.push_back(options.projection.size());
   }
-  const auto scan = TextFormat().StartScan(options);
+  const auto scan = TextDriver().StartScan(options);
   const std::int64_t size = std::ssize(content);
   duckdb::DataChunk chunk;
   InitializeChunk(chunk, table.types);

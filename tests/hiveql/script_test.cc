@@ -1,4 +1,4 @@
-#include "hiveql/script.h"
+#include "skep/script.h"
 
 #include <gtest/gtest.h>
 

@@ -1,10 +1,9 @@
-#include "hiveql/variables.h"
-
 #include <map>
 
 #include <gtest/gtest.h>
 
 #include "skep/error.h"
+#include "skep/script.h"
 
 namespace skep {
 namespace {

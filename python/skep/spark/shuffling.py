@@ -12,8 +12,8 @@ import pyarrow
 from pyspark.sql import DataFrame
 from pyspark.sql.types import IntegerType, StructField, StructType
 
-from ..connection import Connection
-from ..tables import quote_name, quote_table
+from .. import _native
+from ..tables import quote_name
 from .options import Options
 
 _BUCKET = "_skep_bucket"
@@ -24,28 +24,6 @@ class _Layout:
     partition_columns: list[str]
     bucket_columns: list[str]
     bucket: str  # HiveQL that gives a row's bucket.
-
-
-def _describe(connection: Connection, table: str) -> _Layout:
-    types: dict[str, str] = {}
-    partition_columns: list[str] = []
-    details: dict[str, str] = {}
-    section = ""
-    for row in connection.sql(f"DESCRIBE FORMATTED {quote_table(table)}"):
-        first, second, third = ((cell or "").strip() for cell in row)
-        if first.startswith("#"):
-            section = section if first == "# col_name" else first
-        elif section == "" and first:
-            types[first] = second
-        elif section == "# Partition Information" and first:
-            partition_columns.append(first)
-        else:
-            details[first or second] = second if first else third
-    columns = [name for name in details["Bucket Columns:"].strip("[]").split(", ") if name]
-    function = "murmur_hash" if details.get("bucketing_version") == "2" else "hash"
-    values = ", ".join(f"CAST({quote_name(name)} AS {types[name]})" for name in columns)
-    bucket = f"({function}({values}) & 2147483647) % {int(details['Num Buckets:'])}"
-    return _Layout(partition_columns, columns, bucket)
 
 
 def _with_buckets(frame: DataFrame, options: Options, layout: _Layout) -> DataFrame:
@@ -66,7 +44,8 @@ def shuffle(frame: DataFrame, table: str, **options: object) -> DataFrame:
     """The same rows, with all those of one partition and bucket of the table in one task."""
     parsed = Options.parse({**options, "table": table})
     with parsed.connect() as connection:
-        layout = _describe(connection, table)
+        database, _, name = table.rpartition(".")
+        layout = _Layout(*connection._call(_native.table_layout, database, name))
     keys = list(layout.partition_columns)
     if layout.bucket_columns:
         frame = _with_buckets(frame, parsed, layout)

@@ -1,4 +1,4 @@
-// What transactional tables need of ORC beyond the Format interface.
+// What transactional tables need of ORC beyond the FormatDriver interface.
 #pragma once
 
 #include <array>

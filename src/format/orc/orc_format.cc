@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <utility>
 
 #include "format/format.h"
 #include "format/orc/column_plan.h"
 #include "format/orc/input.h"
+#include "format/orc/orc_files.h"
 #include "format/orc/scan.h"
 #include "format/orc/stripe_encoder.h"
 #include "format/orc/writer.h"
@@ -11,7 +13,7 @@ namespace skep {
 namespace orc_format {
 namespace {
 
-class Orc final : public Format {
+class Orc final : public FormatDriver {
  public:
   std::unique_ptr<FormatScan> StartScan(ReadOptions options) const override {
     return MakeScan(std::move(options));
@@ -40,12 +42,25 @@ class Orc final : public Format {
       return tail.checksums.has_value();
     });
   }
+
+  std::vector<Field> StoredColumns(InputFile& file, const Settings& /*settings*/) const override {
+    const OrcFileFacts facts = InspectOrcFile(file);
+    return facts.is_event_file ? facts.columns.back().type.children() : facts.columns;
+  }
+
+  int PositionalLevels(const FileSchema& schema) const override {
+    return OrcPositionalLevels(schema);
+  }
+
+  bool HasPlaceholderNames(const std::vector<Field>& columns) const override {
+    return std::ranges::all_of(columns, IsOrcPlaceholderName, &Field::name);
+  }
 };
 
 }  // namespace
 }  // namespace orc_format
 
-const Format& OrcFormat() {
+const FormatDriver& OrcDriver() {
   static const orc_format::Orc format;
   return format;
 }

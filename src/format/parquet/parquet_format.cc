@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "format/format.h"
+#include "format/parquet/file_columns.h"
 #include "format/parquet/hive_layout.h"
 #include "format/parquet/parquet_scan.h"
 #include "format/parquet/parquet_writer.h"
@@ -12,7 +13,7 @@ namespace skep {
 namespace parquet {
 namespace {
 
-class Parquet final : public Format {
+class Parquet final : public FormatDriver {
  public:
   std::unique_ptr<FormatScan> StartScan(ReadOptions options) const override {
     return StartParquetScan(std::move(options));
@@ -35,12 +36,20 @@ class Parquet final : public Format {
     }
     return seal.has_value();
   }
+
+  std::vector<Field> StoredColumns(InputFile& file, const Settings& settings) const override {
+    return ParquetColumns(file, settings);
+  }
+
+  int PositionalLevels(const FileSchema& schema) const override {
+    return ReadsParquetByPosition(schema) ? kEveryLevel : 0;
+  }
 };
 
 }  // namespace
 }  // namespace parquet
 
-const Format& ParquetFormat() {
+const FormatDriver& ParquetDriver() {
   static const parquet::Parquet format;
   return format;
 }

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <deque>
 #include <new>
+#include <optional>
 #include <utility>
 
 #include <duckdb/common/error_data.hpp>
 #include <duckdb/common/vector_operations/vector_operations.hpp>
+#include <duckdb/main/connection.hpp>
+#include <duckdb/main/database.hpp>
 
 #include "format/parquet/decoder.h"
 #include "format/parquet/map_keys.h"
@@ -163,10 +166,31 @@ class ParquetFileReader final : public FileReader {
   std::size_t rows_left_ = 0;                   // In the current one.
 };
 
+// DuckDB's column readers need a client, even when no query is running.
+class BareDuckDb {
+ public:
+  BareDuckDb() {
+    duckdb::DBConfig config;
+    config.options.load_extensions = false;
+    config.options.maximum_threads = 1;
+    config.SetOptionByName("enable_external_file_cache", false);
+    database_.emplace(nullptr, &config);
+    connection_.emplace(*database_);
+  }
+
+  duckdb::ClientContext* client() { return connection_->context.get(); }
+
+ private:
+  std::optional<duckdb::DuckDB> database_;
+  std::optional<duckdb::Connection> connection_;
+};
+
 class ParquetScan final : public FormatScan {
  public:
   explicit ParquetScan(ReadOptions options) : options_(std::move(options)) {
-    Check(options_.duckdb != nullptr, "a Parquet scan is given a DuckDB client");
+    if (options_.duckdb == nullptr) {
+      options_.duckdb = own_duckdb_.emplace().client();
+    }
     decoders_ = DecoderFactory::Make(*options_.duckdb);
   }
 
@@ -182,6 +206,7 @@ class ParquetScan final : public FormatScan {
   }
 
  private:
+  std::optional<BareDuckDb> own_duckdb_;
   ReadOptions options_;
   std::unique_ptr<DecoderFactory> decoders_;
   ScanLosses losses_;

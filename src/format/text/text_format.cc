@@ -15,7 +15,7 @@ namespace skep {
 namespace text {
 namespace {
 
-class TextFiles final : public Format {
+class TextFiles final : public FormatDriver {
  public:
   std::unique_ptr<FormatScan> StartScan(ReadOptions options) const override {
     return StartTextScan(std::move(options));
@@ -49,7 +49,7 @@ void CheckTextSchema(const FileSchema& schema) {
   const text::Dialect dialect(schema);
 }
 
-const Format& TextFormat() {
+const FormatDriver& TextDriver() {
   static const text::TextFiles format;
   return format;
 }

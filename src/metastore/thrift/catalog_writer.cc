@@ -11,6 +11,7 @@
 #include "metastore/thrift/constraints.h"
 #include "metastore/thrift/descriptions.h"
 #include "metastore/thrift/transaction_calls.h"
+#include "model/capabilities.h"
 #include "model/shown_properties.h"
 #include "model/translated_table.h"
 
@@ -231,7 +232,7 @@ void CatalogWriter::Apply(const PutPartitions& change) {
 void CatalogWriter::Apply(const DropPartition& change) {
   if (!change.renamed_to.empty()) {
     Flush();
-    if (const Table table = catalog_.GetTable(change.table); IsTransactional(table)) {
+    if (const Table table = catalog_.GetTable(change.table); CapabilitiesOf(table).keeps_versions) {
       return RenamePartition(table, change.name, change.renamed_to);
     }
   }
@@ -389,8 +390,8 @@ void CatalogWriter::OutdateCachedResults() {
     const std::optional<TTable> table =
         id == TableId{} || written_.contains(name) ? std::nullopt : catalog_.FetchTable(name);
     // One that has never been written must stay free to adopt files from write id 1.
-    if (table && HasWriteIds(ReadTable(*table)) &&
-        FetchSnapshots(connection_, {&name, 1}).at(0).high_water > 0) {
+    if (table && CapabilitiesOf(ReadTable(*table)).has_snapshots &&
+        FetchSnapshots(connection_, {&name, 1}).at(0).high_water > acid::kNoWrite) {
       SpendWriteId(name);
     }
   }
@@ -405,10 +406,11 @@ acid::WriteId CatalogWriter::SpendWriteId(const TableName& table) {
 
 // Hive 3 gives out write ids in no other way than one to a transaction.
 void CatalogWriter::RaiseWriteIds(const TableName& table, acid::WriteId high_water) {
-  constexpr acid::WriteId kMostToSpend = 10'000;
+  constexpr std::int64_t kMostToSpend = 10'000;
   const acid::Snapshot writes = FetchSnapshots(connection_, {&table, 1}).at(0);
   const acid::WriteId given = std::min(writes.high_water, high_water);
-  if (high_water - given > kMostToSpend || (given > 0 && !writes.SeesAll(1, given))) {
+  if (high_water - given > kMostToSpend ||
+      (given > acid::kNoWrite && !writes.SeesAll(acid::kFirstWrite, given))) {
     throw Error(ErrorCode::kUnsupported,
                 fmt::format("the metastore cannot be made to see writes 1 to {} of {}", high_water,
                             table.ToString()),

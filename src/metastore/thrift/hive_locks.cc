@@ -8,6 +8,7 @@
 #include "metastore/thrift/agent.h"
 #include "metastore/thrift/descriptions.h"
 #include "metastore/thrift/transaction_calls.h"
+#include "model/capabilities.h"
 
 namespace skep::hms {
 namespace {
@@ -77,7 +78,8 @@ HiveLocks::Strength HiveLocks::Needed(const Lock& lock) {
     return held_[lock.table];
   }
   const std::optional<TTable> table = catalog_.FetchTable(lock.table);
-  return table && HasWriteIds(ReadTable(*table)) ? Strength::kWrite : Strength::kExclusive;
+  return table && CapabilitiesOf(ReadTable(*table)).has_snapshots ? Strength::kWrite
+                                                                  : Strength::kExclusive;
 }
 
 void HiveLocks::Request(std::int64_t transaction, std::span<const Lock> locks) {

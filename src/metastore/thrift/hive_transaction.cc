@@ -7,6 +7,7 @@
 #include "metastore/thrift/catalog_writer.h"
 #include "metastore/thrift/descriptions.h"
 #include "metastore/thrift/transaction_calls.h"
+#include "model/capabilities.h"
 
 namespace skep::hms {
 namespace {
@@ -155,7 +156,7 @@ HiveTransaction::WriteProgress HiveTransaction::ProgressOfWrites(std::span<const
   WriteProgress progress;
   for (const TableName& name : targets) {
     if (const auto table = parts_.catalog.FetchTable(name);
-        table && HasWriteIds(ReadTable(*table))) {
+        table && CapabilitiesOf(ReadTable(*table)).has_snapshots) {
       acid::Snapshot writes = FetchSnapshots(parts_.connection, {&name, 1}).at(0);
       progress.emplace_back(writes.high_water, std::move(writes.open));
     }
@@ -299,7 +300,7 @@ void HiveTransaction::DeclareWrites(std::span<const CatalogChange> changes) {
     } else if (!partitions.empty()) {
       TDynamicPartitions request;
       request.txnid = id_;
-      request.writeid = writes_.at(table);
+      request.writeid = Number(writes_.at(table));
       request.dbname = table.database;
       request.tablename = table.table;
       request.partitionnames = {partitions.begin(), partitions.end()};

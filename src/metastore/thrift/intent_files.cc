@@ -77,7 +77,7 @@ std::optional<SavedIntent> IntentFiles::Read(std::int64_t transaction) {
     } else if (words.size() == 3 && words[0] == "table") {
       saved.tables[{words[1], words[2]}] = TableId{ParseInt64(value).value_or(0)};
     } else if (words.size() == 3 && words[0] == "write") {
-      saved.writes[{words[1], words[2]}] = ParseInt64(value).value_or(0);
+      saved.writes[{words[1], words[2]}] = acid::WriteId{ParseInt64(value).value_or(0)};
     }
   }
   return saved;
@@ -89,7 +89,7 @@ void IntentFiles::Write(std::int64_t transaction, const SavedIntent& saved) {
     members[KeyFor("table", name)] = std::to_string(static_cast<std::int64_t>(id));
   }
   for (const auto& [name, id] : saved.writes) {
-    members[KeyFor("write", name)] = std::to_string(id);
+    members[KeyFor("write", name)] = std::to_string(Number(id));
   }
   const std::string text = records_.Store(members);
   const std::map<std::int64_t, std::string> older = ListVersions()[transaction];

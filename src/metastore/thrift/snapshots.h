@@ -7,13 +7,13 @@
 
 namespace skep::hms {
 
-TOpenTxns DescribeTransactions(const acid::Snapshot& transactions);
+TOpenTxns DescribeTransactions(const acid::ValidTransactions& transactions);
 TValidWriteIds DescribeWrites(const std::string& table, const acid::Snapshot& writes);
-acid::Snapshot ReadSnapshot(const TOpenTxns& wire);
+acid::ValidTransactions ReadSnapshot(const TOpenTxns& wire);
 acid::Snapshot ReadSnapshot(const TValidWriteIds& wire);
 
 // The text that clients make of a list of transactions: "highWater:minOpen:openIds:abortedIds".
-std::string FormatTransactions(const acid::Snapshot& transactions);
-acid::Snapshot ParseTransactions(const std::string& text);
+std::string FormatTransactions(const acid::ValidTransactions& transactions);
+acid::ValidTransactions ParseTransactions(const std::string& text);
 
 }  // namespace skep::hms

@@ -41,12 +41,13 @@ acid::WriteId AllocateWriteId(Connection& connection, std::int64_t transaction,
   request.tableName = table.table;
   request.txnIds = {transaction};
   using Answer = Wrapped<std::vector<TTxnWriteId>>;
-  return OnlyAnswer(connection.Call<Answer>("allocate_table_write_ids", request).value).writeId;
+  return acid::WriteId{
+      OnlyAnswer(connection.Call<Answer>("allocate_table_write_ids", request).value).writeId};
 }
 
 std::vector<acid::Snapshot> FetchSnapshots(Connection& connection,
                                            std::span<const TableName> tables) {
-  const auto transactions = std::make_shared<const acid::Snapshot>(
+  const auto transactions = std::make_shared<const acid::ValidTransactions>(
       ReadSnapshot(connection.Call<TOpenTxns>("get_open_txns")));
   TValidWriteIdsRequest request;
   request.validTxnList = FormatTransactions(*transactions);

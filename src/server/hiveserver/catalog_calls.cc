@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "base/strings.h"
-#include "functions/registry.h"
 #include "server/hiveserver/wire_types.h"
 
 namespace skep::server::hiveserver {
@@ -64,38 +63,25 @@ bool MatchesName(std::string_view wanted, std::string_view name) {
   return wanted.empty() || EqualsIgnoreCase(wanted, name);
 }
 
-void ForEachTable(Catalog& catalog, const TableName& wanted, const NameTest& matches,
-                  const std::function<void(const Table&)>& visit) {
-  for (const std::string& database : catalog.ListDatabases()) {
+void ForEachTable(Session& session, const NameParts& wanted, const NameTest& matches,
+                  const std::function<void(const TableDescription&)>& visit) {
+  for (const std::string& database : session.Databases()) {
     if (!matches(wanted.database, database)) {
       continue;
     }
-    for (const TableSummary& summary : catalog.ListTables(database)) {
-      if (!matches(wanted.table, summary.name)) {
+    for (const std::string& name : session.Tables(database)) {
+      if (!matches(wanted.table, name)) {
         continue;
       }
-      if (const std::optional<Table> table = catalog.FindTable({database, summary.name})) {
+      if (const auto table = session.FindTable(database, name)) {
         visit(*table);
       }
     }
   }
 }
 
-bool IsOfKind(const Table& table, std::string_view kind) {
-  if (table.kind == TableKind::kView) {
-    return EqualsIgnoreCase(kind, "VIEW") || EqualsIgnoreCase(kind, "VIRTUAL_VIEW");
-  }
-  return EqualsIgnoreCase(kind, "TABLE") ||
-         EqualsIgnoreCase(kind,
-                          table.kind == TableKind::kExternal ? "EXTERNAL_TABLE" : "MANAGED_TABLE");
-}
-
-const Constraint* FindConstraint(const Table& table, Constraint::Kind kind,
-                                 const std::string& column) {
-  const auto found = std::ranges::find_if(table.constraints, [&](const Constraint& constraint) {
-    return constraint.kind == kind && std::ranges::count(constraint.columns, column) > 0;
-  });
-  return found == table.constraints.end() ? nullptr : &*found;
+std::string_view JdbcTypeOf(const TableDescription& table) {
+  return table.type == "VIRTUAL_VIEW" ? "VIEW" : "TABLE";
 }
 
 Value DigitsAfterPoint(const Type& type) {
@@ -105,17 +91,16 @@ Value DigitsAfterPoint(const Type& type) {
   return type.kind() == TypeKind::kTimestamp ? Cell(9) : CellIf(type.IsNumeric(), type.scale());
 }
 
-std::vector<Value> ColumnRow(const Table& table, const Field& field, std::int64_t position) {
+std::vector<Value> ColumnRow(const TableDescription& table, const ColumnDescription& field,
+                             std::int64_t position) {
   const Type& type = field.type;
   const WireType& wire = WireTypeOf(type.kind());
   const int size = wire.size > 0 ? wire.size : type.length();
-  const Constraint* not_null = FindConstraint(table, Constraint::Kind::kNotNull, field.name);
-  const Constraint* fallback = FindConstraint(table, Constraint::Kind::kDefault, field.name);
-  const bool nullable = not_null == nullptr || !not_null->enabled;
+
   std::vector<Value> row = {
       Value(),
-      Cell(table.name.database),
-      Cell(table.name.table),
+      Cell(table.database),
+      Cell(table.name),
       Cell(field.name),
       Cell(wire.jdbc_type),
       Cell(type.IsNested() ? type.ToString() : ToUpper(type.ToString())),
@@ -123,23 +108,27 @@ std::vector<Value> ColumnRow(const Table& table, const Field& field, std::int64_
       Value(),
       DigitsAfterPoint(type),
       CellIf(type.IsNumeric(), 10),
-      Cell(nullable ? 1 : 0),
+      Cell(field.nullable ? 1 : 0),
       CellIf(!field.comment.empty(), field.comment),
-      fallback != nullptr ? Cell(fallback->expression) : Value(),
+      field.default_value ? Cell(*field.default_value) : Value(),
   };
   row.resize(16);
   row.push_back(Cell(position));
-  row.push_back(Cell(nullable ? "YES" : "NO"));
+  row.push_back(Cell(field.nullable ? "YES" : "NO"));
   row.resize(22);
   row.push_back(Cell("NO"));
   return row;
 }
 
-Value PrimaryKeyName(Catalog& catalog, const TableName& name, const std::string& column) {
-  const std::optional<Table> table = catalog.FindTable(name);
-  const Constraint* key =
-      table ? FindConstraint(*table, Constraint::Kind::kPrimaryKey, column) : nullptr;
-  return key != nullptr ? Cell(key->name) : Value();
+// The name of the primary key that a column of a foreign key refers to.
+Value PrimaryKeyName(Session& session, const TableKey& foreign, const std::string& column) {
+  const auto parent = session.FindTable(foreign.parent_database, foreign.parent_table);
+  for (const TableKey& key : parent ? parent->keys : std::vector<TableKey>()) {
+    if (key.parent_table.empty() && std::ranges::count(key.columns, column) > 0) {
+      return Cell(key.name);
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -199,19 +188,18 @@ CatalogRows ListTypes() {
 CatalogRows ListFunctions(const std::string& pattern) {
   CatalogRows result = WithHeadings(
       "FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME REMARKS FUNCTION_TYPE:i SPECIFIC_NAME");
-  for (const FunctionEntry& function : AllFunctions()) {
+  for (const FunctionDescription& function : BuiltInFunctions()) {
     if (MatchesPattern(pattern, function.name)) {
       result.rows.push_back({Value(), Value(), Cell(function.name), Cell(function.help),
-                             Cell(function.kind == FunctionKind::kTable ? 2 : 1),
-                             Cell(function.name)});
+                             Cell(function.returns_table ? 2 : 1), Cell(function.name)});
     }
   }
   return result;
 }
 
-CatalogRows ListSchemas(Catalog& catalog, const std::string& pattern) {
+CatalogRows ListSchemas(Session& session, const std::string& pattern) {
   CatalogRows result = WithHeadings("TABLE_SCHEM TABLE_CATALOG");
-  for (const std::string& database : catalog.ListDatabases()) {
+  for (const std::string& database : session.Databases()) {
     if (MatchesPattern(pattern, database)) {
       result.rows.push_back({Cell(database), Cell("")});
     }
@@ -219,18 +207,19 @@ CatalogRows ListSchemas(Catalog& catalog, const std::string& pattern) {
   return result;
 }
 
-CatalogRows ListTables(Catalog& catalog, const TableName& patterns,
+CatalogRows ListTables(Session& session, const NameParts& patterns,
                        const std::vector<std::string>& kinds) {
   CatalogRows result = WithHeadings(
       "TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME "
       "SELF_REFERENCING_COL_NAME REF_GENERATION");
-  ForEachTable(catalog, patterns, MatchesPattern, [&](const Table& table) {
-    const auto is_wanted = [&](const std::string& kind) { return IsOfKind(table, kind); };
+  ForEachTable(session, patterns, MatchesPattern, [&](const TableDescription& table) {
+    const auto is_wanted = [&](const std::string& kind) {
+      return EqualsIgnoreCase(kind, JdbcTypeOf(table)) || EqualsIgnoreCase(kind, table.type);
+    };
     if (kinds.empty() || std::ranges::any_of(kinds, is_wanted)) {
-      const std::optional<std::string> comment = FindProperty(table.properties, "comment");
-      result.rows.push_back({Cell(""), Cell(table.name.database), Cell(table.name.table),
-                             Cell(table.kind == TableKind::kView ? "VIEW" : "TABLE"),
-                             comment ? Cell(*comment) : Value()});
+      result.rows.push_back({Cell(""), Cell(table.database), Cell(table.name),
+                             Cell(JdbcTypeOf(table)),
+                             table.comment ? Cell(*table.comment) : Value()});
       result.rows.back().resize(result.columns.size());
     }
   });
@@ -238,15 +227,15 @@ CatalogRows ListTables(Catalog& catalog, const TableName& patterns,
   return result;
 }
 
-CatalogRows ListColumns(Catalog& catalog, const TableName& patterns, const std::string& column) {
+CatalogRows ListColumns(Session& session, const NameParts& patterns, const std::string& column) {
   CatalogRows result = WithHeadings(
       "TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME DATA_TYPE:i TYPE_NAME COLUMN_SIZE:i "
       "BUFFER_LENGTH:i DECIMAL_DIGITS:i NUM_PREC_RADIX:i NULLABLE:i REMARKS COLUMN_DEF "
       "SQL_DATA_TYPE:i SQL_DATETIME_SUB:i CHAR_OCTET_LENGTH:i ORDINAL_POSITION:i IS_NULLABLE "
       "SCOPE_CATALOG SCOPE_SCHEMA SCOPE_TABLE SOURCE_DATA_TYPE:s IS_AUTO_INCREMENT");
-  ForEachTable(catalog, patterns, MatchesPattern, [&](const Table& table) {
+  ForEachTable(session, patterns, MatchesPattern, [&](const TableDescription& table) {
     std::int64_t position = 0;
-    for (const Field& field : table.AllColumns()) {
+    for (const ColumnDescription& field : table.columns) {
       ++position;
       if (MatchesPattern(column, field.name)) {
         result.rows.push_back(ColumnRow(table, field, position));
@@ -256,44 +245,43 @@ CatalogRows ListColumns(Catalog& catalog, const TableName& patterns, const std::
   return result;
 }
 
-CatalogRows ListPrimaryKeys(Catalog& catalog, const TableName& name) {
+CatalogRows ListPrimaryKeys(Session& session, const NameParts& name) {
   CatalogRows result =
       WithHeadings("TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME KEY_SEQ:i PK_NAME");
-  ForEachTable(catalog, name, MatchesName, [&](const Table& table) {
-    for (const Constraint& key : table.constraints) {
-      if (key.kind != Constraint::Kind::kPrimaryKey) {
+  ForEachTable(session, name, MatchesName, [&](const TableDescription& table) {
+    for (const TableKey& key : table.keys) {
+      if (!key.parent_table.empty()) {
         continue;
       }
       std::int64_t position = 0;
       for (const std::string& column : key.columns) {
-        result.rows.push_back({Value(), Cell(table.name.database), Cell(table.name.table),
-                               Cell(column), Cell(++position), Cell(key.name)});
+        result.rows.push_back({Value(), Cell(table.database), Cell(table.name), Cell(column),
+                               Cell(++position), Cell(key.name)});
       }
     }
   });
   return result;
 }
 
-CatalogRows ListForeignKeys(Catalog& catalog, const TableName& parent, const TableName& child) {
+CatalogRows ListForeignKeys(Session& session, const NameParts& parent, const NameParts& child) {
   constexpr int kNoAction = 3;
   constexpr int kNotDeferrable = 7;
   CatalogRows result = WithHeadings(
       "PKTABLE_CAT PKTABLE_SCHEM PKTABLE_NAME PKCOLUMN_NAME FKTABLE_CAT FKTABLE_SCHEM FKTABLE_NAME "
       "FKCOLUMN_NAME KEY_SEQ:i UPDATE_RULE:i DELETE_RULE:i FK_NAME PK_NAME DEFERRABILITY:i");
-  ForEachTable(catalog, child, MatchesName, [&](const Table& table) {
-    for (const Constraint& key : table.constraints) {
-      if (key.kind != Constraint::Kind::kForeignKey ||
-          !MatchesName(parent.database, key.parent.database) ||
-          !MatchesName(parent.table, key.parent.table)) {
+  ForEachTable(session, child, MatchesName, [&](const TableDescription& table) {
+    for (const TableKey& key : table.keys) {
+      if (key.parent_table.empty() || !MatchesName(parent.database, key.parent_database) ||
+          !MatchesName(parent.table, key.parent_table)) {
         continue;
       }
       for (std::size_t i = 0; i < std::min(key.columns.size(), key.parent_columns.size()); ++i) {
         result.rows.push_back(
-            {Value(), Cell(key.parent.database), Cell(key.parent.table),
-             Cell(key.parent_columns[i]), Value(), Cell(table.name.database),
-             Cell(table.name.table), Cell(key.columns[i]), Cell(static_cast<std::int64_t>(i) + 1),
-             Cell(kNoAction), Cell(kNoAction), Cell(key.name),
-             PrimaryKeyName(catalog, key.parent, key.parent_columns[i]), Cell(kNotDeferrable)});
+            {Value(), Cell(key.parent_database), Cell(key.parent_table),
+             Cell(key.parent_columns[i]), Value(), Cell(table.database), Cell(table.name),
+             Cell(key.columns[i]), Cell(static_cast<std::int64_t>(i) + 1), Cell(kNoAction),
+             Cell(kNoAction), Cell(key.name), PrimaryKeyName(session, key, key.parent_columns[i]),
+             Cell(kNotDeferrable)});
       }
     }
   });

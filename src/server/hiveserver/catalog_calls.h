@@ -4,10 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "metastore/catalog.h"
+#include "skep/skep.h"
 #include "skep/value.h"
 
 namespace skep::server::hiveserver {
+
+struct NameParts {
+  std::string database;
+  std::string table;
+};
 
 struct CatalogRows {
   std::vector<Field> columns;
@@ -22,13 +27,13 @@ CatalogRows ListCatalogs();
 CatalogRows ListTableTypes();
 CatalogRows ListTypes();
 CatalogRows ListFunctions(const std::string& pattern);
-CatalogRows ListSchemas(Catalog& catalog, const std::string& pattern);
+CatalogRows ListSchemas(Session& session, const std::string& pattern);
 // These two take a pattern for each part of the name.
-CatalogRows ListTables(Catalog& catalog, const TableName& patterns,
+CatalogRows ListTables(Session& session, const NameParts& patterns,
                        const std::vector<std::string>& kinds);
-CatalogRows ListColumns(Catalog& catalog, const TableName& patterns, const std::string& column);
+CatalogRows ListColumns(Session& session, const NameParts& patterns, const std::string& column);
 // These two take names, of which an empty part matches everything.
-CatalogRows ListPrimaryKeys(Catalog& catalog, const TableName& name);
-CatalogRows ListForeignKeys(Catalog& catalog, const TableName& parent, const TableName& child);
+CatalogRows ListPrimaryKeys(Session& session, const NameParts& name);
+CatalogRows ListForeignKeys(Session& session, const NameParts& parent, const NameParts& child);
 
 }  // namespace skep::server::hiveserver

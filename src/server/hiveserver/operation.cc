@@ -8,11 +8,17 @@
 
 #include "base/process.h"
 #include "base/strings.h"
-#include "server/hiveserver/statement_traits.h"
 #include "settings/settings.h"
+#include "skep/script.h"
 
 namespace skep::server::hiveserver {
 namespace {
+
+// Such a statement does not wait its turn, so that a busy server can be looked into and unblocked.
+bool IsLightStatement(std::string_view statement) {
+  constexpr std::array kWords = {"abort", "desc", "describe", "reset", "set", "show", "use"};
+  return std::ranges::count(kWords, FirstWord(statement)) > 0;
+}
 
 constexpr std::size_t kPageBytes = 128 << 10;
 constexpr std::int64_t kRunAheadBytes = std::int64_t{32} << 20;

@@ -5,12 +5,11 @@
 
 #include <fmt/format.h>
 
-#include "metastore/metastore.h"
 #include "server/hiveserver/catalog_calls.h"
 #include "server/hiveserver/sessions.h"
-#include "server/hiveserver/statement_traits.h"
 #include "server/hiveserver/wire_types.h"
 #include "settings/resources.h"
+#include "skep/script.h"
 #include "thrift/hiveserver_wire/HiveServer.h"
 
 namespace skep::server::hiveserver {
@@ -83,11 +82,11 @@ bool IsNameLengthItem(std::int32_t item) {
 }
 
 // What the connections share.
-struct Shared {
-  Shared(Warehouse& warehouse, const ServerContext& context, const Limits& limits)
+struct ServerResources {
+  ServerResources(Warehouse& warehouse, const ServerContext& context, const Limits& limits)
       : defaults{.settings = context.settings,
                  .confinement = {{context.allowed_paths, context.private_paths}}},
-        metastore(OpenMetastore(ResolveWarehouseAddress(context.warehouse, context.metastore))),
+        browser(warehouse.Connect()),
         sessions(warehouse, limits) {
     constexpr std::int64_t kLeastMemory = std::int64_t{512} << 20;
     const std::int64_t all = MemoryLimit(Settings());
@@ -97,15 +96,15 @@ struct Shared {
   }
 
   SessionOptions defaults;
-  const std::unique_ptr<Metastore> metastore;
+  const std::unique_ptr<Session> browser;  // For the calls that list the catalog.
   Sessions sessions;
 };
 
 // One connection's calls.
 class Handler final : public tcli::HiveServerIf {
  public:
-  Handler(Shared& shared, Peer peer)
-      : shared_(shared), sessions_(shared.sessions), peer_(std::move(peer)) {}
+  Handler(ServerResources& shared, Peer peer)
+      : resources_(shared), sessions_(shared.sessions), peer_(std::move(peer)) {}
 
   ~Handler() override {
     for (const HandleKey& session : own_sessions_) {
@@ -298,7 +297,7 @@ class Handler final : public tcli::HiveServerIf {
   }
 
  private:
-  Catalog& catalog() { return shared_.metastore->catalog(); }
+  Session& catalog() { return *resources_.browser; }
 
   FoundOperation Find(const tcli::OperationHandle& handle) {
     return sessions_.FindOperation(KeyOf(handle.id));
@@ -308,7 +307,7 @@ class Handler final : public tcli::HiveServerIf {
     if (version < kColumnarVersion) {
       throw Error(ErrorCode::kUnsupported, "clients older than Hive 0.13 are not supported");
     }
-    SessionOptions options = shared_.defaults;
+    SessionOptions options = resources_.defaults;
     // The request's user is only a claim, and some clients put their own account there.
     options.user = !peer_.user.empty() ? peer_.user : request.user;
     options.user = options.user.empty() ? "anonymous" : options.user;
@@ -347,7 +346,7 @@ class Handler final : public tcli::HiveServerIf {
     reply.__isset.operation = true;
   }
 
-  Shared& shared_;
+  ServerResources& resources_;
   Sessions& sessions_;
   const Peer peer_;
   std::vector<HandleKey> own_sessions_;  // They end with the connection.
@@ -356,14 +355,14 @@ class Handler final : public tcli::HiveServerIf {
 class HiveServerService final : public ThriftService {
  public:
   HiveServerService(Warehouse& warehouse, const ServerContext& context, const Limits& limits)
-      : shared_(warehouse, context, limits) {}
+      : resources_(warehouse, context, limits) {}
 
   std::shared_ptr<apache::thrift::TProcessor> NewProcessor(const Peer& peer) override {
-    return std::make_shared<tcli::HiveServerProcessor>(std::make_shared<Handler>(shared_, peer));
+    return std::make_shared<tcli::HiveServerProcessor>(std::make_shared<Handler>(resources_, peer));
   }
 
  private:
-  Shared shared_;
+  ServerResources resources_;
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ Sessions::~Sessions() {
   // All are told before any is waited for, since one may hold a lock that another waits for.
   const std::scoped_lock lock(mutex_);
   while (!sessions_.empty()) {
-    Retire(HandleKey(sessions_.begin()->first));
+    End(HandleKey(sessions_.begin()->first));
   }
 }
 
@@ -81,11 +81,11 @@ bool Sessions::IsOpen(const HandleKey& session) {
 void Sessions::Close(const HandleKey& session) {
   const std::scoped_lock lock(mutex_);
   if (sessions_.contains(session)) {
-    Retire(session);
+    End(session);
   }
 }
 
-void Sessions::Retire(const HandleKey& session) {
+void Sessions::End(const HandleKey& session) {
   const Entry& entry = sessions_.at(session);
   entry.worker->Close();
   closing_.push_back(entry.worker);
@@ -152,7 +152,7 @@ void Sessions::Expire(const HandleKey& session) {
   }
   entry.worker->PassOnStop();
   if (entry.last_used < oldest) {
-    Retire(session);
+    End(session);
   }
 }
 

@@ -56,7 +56,7 @@ class Sessions {
   Entry& Use(const HandleKey& session);
   OperationEntry& OperationAt(const HandleKey& operation);
   void RequireRoom() const;
-  void Retire(const HandleKey& session);
+  void End(const HandleKey& session);
   void Forget(const HandleKey& operation);
   void Expire(const HandleKey& session);
 

@@ -1,17 +1,19 @@
 #include "server/metastore/call.h"
 
 #include "base/strings.h"
-#include "table/locking.h"
-#include "table/publication.h"
+#include "metastore/connect/connect.h"
+#include "table/commit/locking.h"
+#include "table/commit/publication.h"
 
 namespace skep::hms {
 
-Shared::Shared(const server::ServerContext& server_context)
+ServerResources::ServerResources(const server::ServerContext& server_context)
     : context(server_context),
       owner_(NewSession()),
-      transactions(*owner_->metastore->clients(), owner_->settings.Number("hive.txn.timeout")) {}
+      transactions(*owner_->metastore->clients(),
+                   owner_->variables.settings.Number("hive.txn.timeout")) {}
 
-std::unique_ptr<SessionState> Shared::NewSession() const {
+std::unique_ptr<SessionState> ServerResources::NewSession() const {
   return std::make_unique<SessionState>(
       ResolveWarehouseAddress(context.warehouse, context.metastore),
       SessionOptions{
@@ -20,7 +22,7 @@ std::unique_ptr<SessionState> Shared::NewSession() const {
           .confinement = SessionConfinement{context.allowed_paths, context.private_paths}});
 }
 
-std::unique_ptr<SessionState> Shared::Borrow() {
+std::unique_ptr<SessionState> ServerResources::Borrow() {
   if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
     std::unique_ptr<SessionState> session = std::move(idle_.back());
     idle_.pop_back();
@@ -31,7 +33,7 @@ std::unique_ptr<SessionState> Shared::Borrow() {
   return session;
 }
 
-void Shared::GiveBack(std::unique_ptr<SessionState> session) {
+void ServerResources::GiveBack(std::unique_ptr<SessionState> session) {
   constexpr std::size_t kMostIdle = 16;
   const std::scoped_lock lock(mutex_);
   if (idle_.size() < kMostIdle) {
@@ -39,15 +41,15 @@ void Shared::GiveBack(std::unique_ptr<SessionState> session) {
   }
 }
 
-Call::Call(Shared& shared, std::string& connection_user)
-    : user(connection_user), shared_(shared), session_(shared.Borrow()) {}
+MetastoreCall::MetastoreCall(ServerResources& shared, std::string& connection_user)
+    : user(connection_user), resources_(shared), session_(shared.Borrow()) {}
 
-Call::~Call() {
+MetastoreCall::~MetastoreCall() {
   statement_.reset();
-  shared_.GiveBack(std::move(session_));
+  resources_.GiveBack(std::move(session_));
 }
 
-Statement& Call::statement() {
+Statement& MetastoreCall::statement() {
   if (!statement_) {
     statement_ = std::make_unique<Statement>(*session_, std::make_shared<StatementControl>());
     FinishDeadTransactions(statement_->tables);
@@ -55,7 +57,7 @@ Statement& Call::statement() {
   return *statement_;
 }
 
-TableContext Call::ContextFor(Transaction& transaction) {
+TableContext MetastoreCall::ContextFor(Transaction& transaction) {
   const TableContext& own = statement().tables;
   return {own.warehouse,
           own.fs,
@@ -63,19 +65,19 @@ TableContext Call::ContextFor(Transaction& transaction) {
           own.transactions,
           transaction,
           own.settings,
-          shared_.context.stopping,
+          resources_.context.stopping,
           own.warnings,
-          own.note,
+          own.inform,
           own.confinement,
           own.unconfined_fs};
 }
 
-void Call::Acquire(const std::vector<Lock>& locks) {
+void MetastoreCall::Acquire(const std::vector<Lock>& locks) {
   TableContext context = ContextFor(statement().tables.transaction);
   AcquireLocks(context, locks);
 }
 
-Table Call::GetTable(const std::string& database, const std::string& table) {
+Table MetastoreCall::GetTable(const std::string& database, const std::string& table) {
   const TableName name = TableNameOf(database, table);
   // Clients ask for missing tables all the time, and need no suggestions.
   std::optional<Table> found = catalog().FindTable(name);
@@ -85,8 +87,8 @@ Table Call::GetTable(const std::string& database, const std::string& table) {
   return std::move(*found);
 }
 
-Table Call::LockTable(const Table& table, LockMode mode,
-                      const std::vector<std::string>& partitions) {
+Table MetastoreCall::LockTable(const Table& table, LockMode mode,
+                               const std::vector<std::string>& partitions) {
   Acquire(PartitionLocks(mode, table, partitions));
   Table now = GetTable(table.name.database, table.name.table);
   if (now.id != table.id || now.partition_columns != table.partition_columns) {

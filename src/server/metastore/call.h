@@ -5,14 +5,15 @@
 
 #include "server/metastore/open_transactions.h"
 #include "server/service.h"
-#include "session/statement.h"
+#include "statement/session_state.h"
+#include "statement/statement.h"
 
 namespace skep::hms {
 
 // What all calls share. Sessions are kept for the next call, since Trino connects anew for each.
-class Shared {
+class ServerResources {
  public:
-  explicit Shared(const server::ServerContext& server_context);
+  explicit ServerResources(const server::ServerContext& server_context);
 
   std::unique_ptr<SessionState> Borrow();
   void GiveBack(std::unique_ptr<SessionState> session);
@@ -30,17 +31,17 @@ class Shared {
   OpenTransactions transactions;
 };
 
-class Call {
+class MetastoreCall {
  public:
-  Call(Shared& shared, std::string& connection_user);
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call();
+  MetastoreCall(ServerResources& shared, std::string& connection_user);
+  MetastoreCall(const MetastoreCall&) = delete;
+  MetastoreCall& operator=(const MetastoreCall&) = delete;
+  ~MetastoreCall();
 
   SessionState& session() { return *session_; }
   Catalog& catalog() { return session_->metastore->catalog(); }
   ClientTransactions& clients() { return *session_->metastore->clients(); }
-  OpenTransactions& transactions() { return shared_.transactions; }
+  OpenTransactions& transactions() { return resources_.transactions; }
 
   // The call as one of Skep's own statements, which it becomes when it first needs to be.
   Statement& statement();
@@ -61,7 +62,7 @@ class Call {
   std::string& user;  // As the client has declared it.
 
  private:
-  Shared& shared_;
+  ServerResources& resources_;
   std::unique_ptr<SessionState> session_;
   std::unique_ptr<Statement> statement_;
 };

@@ -7,16 +7,16 @@
 #include "fs/trees.h"
 #include "server/metastore/partition_lookup.h"
 #include "settings/resources.h"
-#include "table/adoption.h"
-#include "table/locking.h"
+#include "table/acid/adoption.h"
+#include "table/commit/locking.h"
 #include "table/partitions.h"
 
 namespace skep::hms {
 namespace {
 
 // Trino does not say which partitions it has changed, so this looks for its delete deltas.
-Strings UpdatedPartitions(Call& call, const Table& table, const std::set<std::string>& scope,
-                          acid::WriteId write) {
+Strings UpdatedPartitions(MetastoreCall& call, const Table& table,
+                          const std::set<std::string>& scope, acid::WriteId write) {
   const std::vector<Partition> partitions =
       scope.contains("") ? PartitionsOrTable(call.catalog(), table)
                          : FindNamedPartitions(call, table, {scope.begin(), scope.end()});
@@ -36,7 +36,7 @@ Strings UpdatedPartitions(Call& call, const Table& table, const std::set<std::st
 
 }  // namespace
 
-void CommitClient(Call& call, ClientTransaction& client) {
+void CommitClient(MetastoreCall& call, ClientTransaction& client) {
   Transaction& transaction = *client.transaction;
   std::vector<CatalogChange> changes;
   std::vector<Lock> locks;

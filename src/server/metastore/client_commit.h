@@ -7,6 +7,6 @@
 namespace skep::hms {
 
 // Ends the transaction. Throws kWriteConflict if it has lost, and kAborted if a table is gone.
-void CommitClient(Call& call, ClientTransaction& client);
+void CommitClient(MetastoreCall& call, ClientTransaction& client);
 
 }  // namespace skep::hms

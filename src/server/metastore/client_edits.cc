@@ -7,17 +7,18 @@
 #include "fs/trees.h"
 #include "hiveql/parser.h"
 #include "metastore/thrift/constraints.h"
+#include "model/capabilities.h"
 #include "model/column_statistics.h"
 #include "settings/resources.h"
-#include "table/splits.h"
+#include "table/scan/listing.h"
 
 namespace skep::hms {
 
-std::optional<Statistics> CheckedStatistics(Call& call, const Table& table,
+std::optional<Statistics> CheckedStatistics(MetastoreCall& call, const Table& table,
                                             const std::string& location,
                                             const std::optional<Statistics>& sent,
                                             const std::optional<Statistics>& before) {
-  if (IsTransactional(table) || table.foreign || location.empty()) {
+  if (CapabilitiesOf(table).keeps_versions || location.empty()) {
     return sent;
   }
   Statistics measured =

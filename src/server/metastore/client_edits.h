@@ -8,7 +8,7 @@ namespace skep::hms {
 
 // Clients send back the sizes that they were given, whatever they have written since. So the files
 // of a plain table are measured, and only a row count that is news, or still fits, is kept.
-std::optional<Statistics> CheckedStatistics(Call& call, const Table& table,
+std::optional<Statistics> CheckedStatistics(MetastoreCall& call, const Table& table,
                                             const std::string& location,
                                             const std::optional<Statistics>& sent,
                                             const std::optional<Statistics>& before);

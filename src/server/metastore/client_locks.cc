@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "model/capabilities.h"
 #include "server/metastore/partition_lookup.h"
-#include "table/locking.h"
-#include "table/publication.h"
+#include "table/commit/locking.h"
+#include "table/commit/publication.h"
 
 namespace skep::hms {
 namespace {
@@ -28,7 +29,7 @@ LockMode ModeFor(const TLockComponent& component, const Table& table) {
       MayUpdate(component)) {
     return LockMode::kAppend;
   }
-  return HasWriteIds(table) ? LockMode::kListing : LockMode::kRead;
+  return CapabilitiesOf(table).has_snapshots ? LockMode::kListing : LockMode::kRead;
 }
 
 // "" for the whole table, and for anything that is not plainly one partition.
@@ -48,7 +49,7 @@ TLockType::type TypeFor(LockMode mode) {
 
 }  // namespace
 
-void WantLocks(Call& call, ClientTransaction& client,
+void WantLocks(MetastoreCall& call, ClientTransaction& client,
                const std::vector<TLockComponent>& components) {
   std::map<TableName, Table> tables;
   std::map<std::pair<TableName, LockMode>, Strings> partitions;
@@ -71,7 +72,7 @@ void WantLocks(Call& call, ClientTransaction& client,
     if (!Lock{mode}.IsForReading()) {
       client.written.insert(name);
     }
-    if (MayUpdate(component) && HasWriteIds(table)) {
+    if (MayUpdate(component) && CapabilitiesOf(table).has_snapshots) {
       client.updating[name].insert(partition);
       partitions[{name, LockMode::kListing}].push_back(partition);  // It reads what it changes.
     }
@@ -82,7 +83,7 @@ void WantLocks(Call& call, ClientTransaction& client,
   }
 }
 
-bool TryWantedLocks(Call& call, ClientTransaction& client) {
+bool TryWantedLocks(MetastoreCall& call, ClientTransaction& client) {
   if (client.wanted.empty()) {
     return true;
   }
@@ -110,7 +111,7 @@ bool TryWantedLocks(Call& call, ClientTransaction& client) {
   return true;
 }
 
-std::vector<TLockInfo> ShowLocks(Call& call, const TShowLocksRequest& request) {
+std::vector<TLockInfo> ShowLocks(MetastoreCall& call, const TShowLocksRequest& request) {
   const TableName subject = TableNameOf(request.dbname, request.tablename);
   const auto fits = [](const std::string& wanted, const std::string& found) {
     return wanted.empty() || wanted == found;

@@ -7,12 +7,12 @@
 namespace skep::hms {
 
 // Adds to what the transaction wants, and notes what the components say that it will write.
-void WantLocks(Call& call, ClientTransaction& client,
+void WantLocks(MetastoreCall& call, ClientTransaction& client,
                const std::vector<TLockComponent>& components);
 // Whether it now holds all that it wants. If not, it stays in the queue.
-bool TryWantedLocks(Call& call, ClientTransaction& client);
+bool TryWantedLocks(MetastoreCall& call, ClientTransaction& client);
 
 // Skep's own too. All of a transaction's locks have its id for theirs.
-std::vector<TLockInfo> ShowLocks(Call& call, const TShowLocksRequest& request);
+std::vector<TLockInfo> ShowLocks(MetastoreCall& call, const TShowLocksRequest& request);
 
 }  // namespace skep::hms

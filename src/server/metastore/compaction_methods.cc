@@ -1,13 +1,13 @@
 // Calls on the queue of compactions.
 
+#include "ddl/compaction_request.h"
 #include "server/metastore/methods.h"
 #include "server/metastore/partition_lookup.h"
-#include "session/compaction_request.h"
 
 namespace skep::hms {
 namespace {
 
-TCompactionResponse RequestCompaction(Call& call, const TCompactionRequest& wire) {
+TCompactionResponse RequestCompaction(MetastoreCall& call, const TCompactionRequest& wire) {
   const Table table = call.GetTable(wire.dbname, wire.tablename);
   CheckMayCompact(table, /*names_partition=*/!wire.partitionname.empty());
   if (wire.type != TCompactionType::MAJOR && wire.type != TCompactionType::MINOR) {
@@ -20,7 +20,7 @@ TCompactionResponse RequestCompaction(Call& call, const TCompactionRequest& wire
       .properties = CompactionProperties({wire.properties.begin(), wire.properties.end()})};
   SessionState& session = call.session();
   const CompactionId id = session.metastore->transactions().compactions().Request(table, request);
-  session.compactor.Run(session.settings, table.id, id);
+  session.compactor.Run(session.variables.settings, table.id, id);
   TCompactionResponse response;
   response.id = static_cast<std::int64_t>(id);
   response.state = StateName(CompactionState::kInitiated);
@@ -28,7 +28,7 @@ TCompactionResponse RequestCompaction(Call& call, const TCompactionRequest& wire
   return response;
 }
 
-Wrapped<std::vector<TCompactionInfo>> ShowCompactions(Call& call) {
+Wrapped<std::vector<TCompactionInfo>> ShowCompactions(MetastoreCall& call) {
   std::vector<TCompactionInfo> shown;
   for (const Compaction& one : call.session().metastore->transactions().compactions().List()) {
     TCompactionInfo& wire = shown.emplace_back();
@@ -59,7 +59,7 @@ Wrapped<std::vector<TCompactionInfo>> ShowCompactions(Call& call) {
 
 void AddCompactionMethods(Methods& methods) {
   methods.Add("compact2", RequestCompaction);
-  methods.Add("compact", [](Call& call, const TCompactionRequest& request) {
+  methods.Add("compact", [](MetastoreCall& call, const TCompactionRequest& request) {
     RequestCompaction(call, request);
   });
   methods.Add("show_compact", ShowCompactions);

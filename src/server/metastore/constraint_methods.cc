@@ -1,28 +1,29 @@
 // Calls on constraints.
 
 #include "base/strings.h"
+#include "ddl/constraint_definition.h"
+#include "ddl/table_definition.h"
 #include "metastore/thrift/constraints.h"
 #include "server/metastore/client_edits.h"
 #include "server/metastore/methods.h"
-#include "session/constraint_definition.h"
-#include "session/table_definition.h"
-#include "table/publication.h"
+#include "table/commit/publication.h"
 
 namespace skep::hms {
 namespace {
 
 // Hive asks about tables that it has yet to create, and expects no error.
-TConstraints ConstraintsOf(Call& call, Text database, Text name) {
+TConstraints ConstraintsOf(MetastoreCall& call, Text database, Text name) {
   const std::optional<Table> table = call.catalog().FindTable(TableNameOf(database, name));
   return table ? DescribeConstraints(table->name, table->constraints) : TConstraints();
 }
 
 template <class Request, auto kRows>
-auto GetConstraintRows(Call& call, const Request& request) {
+auto GetConstraintRows(MetastoreCall& call, const Request& request) {
   return Wrap(ConstraintsOf(call, request.dbName, request.tblName).*kRows);
 }
 
-Wrapped<std::vector<TForeignKey>> GetForeignKeys(Call& call, const TForeignKeysRequest& request) {
+Wrapped<std::vector<TForeignKey>> GetForeignKeys(MetastoreCall& call,
+                                                 const TForeignKeysRequest& request) {
   std::vector<TableName> children = {
       TableNameOf(request.foreign_db_name, request.foreign_tbl_name)};
   if (request.foreign_tbl_name.empty()) {
@@ -44,7 +45,7 @@ Wrapped<std::vector<TForeignKey>> GetForeignKeys(Call& call, const TForeignKeysR
   return Wrap(std::move(keys));
 }
 
-void EditConstraints(Call& call, Text database, Text name,
+void EditConstraints(MetastoreCall& call, Text database, Text name,
                      const std::function<void(Table&)>& edit) {
   Table table = call.LockTable(call.GetTable(database, name), LockMode::kExclusive);
   edit(table);
@@ -55,7 +56,7 @@ void EditConstraints(Call& call, Text database, Text name,
 }
 
 template <class Row, std::vector<Row> TConstraints::* kRows>
-void AddConstraintRows(Call& call, const Wrapped<std::vector<Row>>& rows) {
+void AddConstraintRows(MetastoreCall& call, const Wrapped<std::vector<Row>>& rows) {
   if (!rows.value.empty()) {
     TConstraints added;
     added.*kRows = rows.value;
@@ -69,7 +70,7 @@ void AddConstraintRows(Call& call, const Wrapped<std::vector<Row>>& rows) {
 void AddConstraintMethods(Methods& methods) {
   using All = TConstraints;
   using Request = TCatalogTableRequest;
-  methods.Add("get_all_table_constraints", [](Call& call, const TTableRequest& request) {
+  methods.Add("get_all_table_constraints", [](MetastoreCall& call, const TTableRequest& request) {
     return Wrap(ConstraintsOf(call, request.dbName, request.tblName));
   });
   methods.Add("get_primary_keys", GetConstraintRows<TTableRequest, &All::primaryKeys>);
@@ -85,7 +86,7 @@ void AddConstraintMethods(Methods& methods) {
   methods.Add("add_not_null_constraint", AddConstraintRows<TNotNull, &All::notNullConstraints>);
   methods.Add("add_default_constraint", AddConstraintRows<TRule, &All::defaultConstraints>);
   methods.Add("add_check_constraint", AddConstraintRows<TRule, &All::checkConstraints>);
-  methods.Add("drop_constraint", [](Call& call, const TDropConstraintRequest& request) {
+  methods.Add("drop_constraint", [](MetastoreCall& call, const TDropConstraintRequest& request) {
     EditConstraints(call, request.dbname, request.tablename,
                     [&](Table& table) { DropConstraint(table, ToLower(request.constraintname)); });
   });

@@ -8,17 +8,18 @@ namespace skep::hms {
 namespace {
 
 // Only what clients need. The server's other settings may hold credentials.
-std::string GetSetting(Call& call, Text name, Text fallback) {
+std::string GetSetting(MetastoreCall& call, Text name, Text fallback) {
   if (name == "metastore.txn.timeout" || name == "hive.txn.timeout") {
     return std::to_string(call.transactions().timeout_seconds()) + "s";
   }
-  return name == "hive.exec.default.partition.name" ? call.session().settings.Text(name) : fallback;
+  return name == "hive.exec.default.partition.name" ? call.session().variables.settings.Text(name)
+                                                    : fallback;
 }
 
 }  // namespace
 
 void AddCourtesyMethods(Methods& methods) {
-  methods.Add("set_ugi", [](Call& call, Text user, const Strings& groups) {
+  methods.Add("set_ugi", [](MetastoreCall& call, Text user, const Strings& groups) {
     call.user = user;
     Strings all = groups;
     all.push_back(user);
@@ -26,30 +27,31 @@ void AddCourtesyMethods(Methods& methods) {
   });
   methods.Add("get_config_value", GetSetting);
   // Spark asks whether partition filters on numbers can be trusted.
-  methods.Add("getMetaConf", [](Call&, Text name) {
+  methods.Add("getMetaConf", [](MetastoreCall&, Text name) {
     return std::string(name.ends_with("try.direct.sql") ? "true" : "");
   });
   methods.Add("setMetaConf flushCache update_transaction_statistics add_write_ids_to_min_history",
-              [](Call&) {});
+              [](MetastoreCall&) {});
 
   using None = std::vector<Nothing>;
   methods.Add("get_functions get_role_names get_materialized_views_for_rewriting",
-              [](Call&) { return Strings(); });
+              [](MetastoreCall&) { return Strings(); });
   methods.Add("list_roles list_privileges get_all_materialized_view_objects_for_rewriting",
-              [](Call&) { return None(); });
+              [](MetastoreCall&) { return None(); });
   methods.Add(
       "get_all_functions get_role_grants_for_principal get_principals_in_role "
       "get_next_notification",
-      [](Call&) { return Wrap(None()); });
-  methods.Add("get_function", [](Call&, Text database, Text name) -> Nothing {
+      [](MetastoreCall&) { return Wrap(None()); });
+  methods.Add("get_function", [](MetastoreCall&, Text database, Text name) -> Nothing {
     throw FaultError(Fault::kNoSuchObject,
                      "Function " + DatabaseNameOf(database) + "." + name + " does not exist");
   });
-  methods.Add("get_current_notificationEventId", [](Call&) { return Wrap(std::int64_t{0}); });
+  methods.Add("get_current_notificationEventId",
+              [](MetastoreCall&) { return Wrap(std::int64_t{0}); });
   methods.Add(
       "get_privilege_set fire_listener_event add_write_notification_log "
       "add_write_notification_log_in_batch",
-      [](Call&) { return Nothing(); });
+      [](MetastoreCall&) { return Nothing(); });
 }
 
 }  // namespace skep::hms

@@ -2,35 +2,30 @@
 
 #include "base/name_patterns.h"
 #include "base/strings.h"
+#include "ddl/create_rules.h"
+#include "ddl/drop_rules.h"
 #include "fs/paths.h"
 #include "layout/file_names.h"
 #include "metastore/thrift/descriptions.h"
 #include "server/metastore/methods.h"
-#include "session/dropping.h"
-#include "table/placement.h"
+#include "table/commit/placement.h"
 
 namespace skep::hms {
 namespace {
 
-TDatabase GetDatabase(Call& call, Text name) {
+TDatabase GetDatabase(MetastoreCall& call, Text name) {
   TDatabase wire;
   Describe(call.catalog().GetDatabase(DatabaseNameOf(name)), wire);
   return wire;
 }
 
-void StoreDatabase(Call& call, Database database) {
-  Publication publication(call.statement().tables);
-  publication.MakeDirectories(database.location);
-  publication.Change(PutDatabase{std::move(database)});
-  publication.Commit();
-}
-
 // Hive 4 sends the usual directory as the managed one whenever the database is given another.
-void RefuseManagedLocation(Call& call, const TDatabase& wire) {
+void RefuseManagedLocation(MetastoreCall& call, const TDatabase& wire) {
   if (wire.managedLocationUri.empty() || wire.managedLocationUri == wire.locationUri) {
     return;
   }
-  const std::string usual = JoinPath(call.session().warehouse, ToLower(wire.name) + ".db");
+  const std::string usual =
+      JoinPath(call.session().variables.address.location, ToLower(wire.name) + ".db");
   if (ResolveLocation(wire.managedLocationUri) != usual) {
     throw Error(ErrorCode::kUnsupported, "a database cannot have a MANAGEDLOCATION",
                 "Skep keeps all of a database's tables under its LOCATION. If you gave none, set "
@@ -38,7 +33,7 @@ void RefuseManagedLocation(Call& call, const TDatabase& wire) {
   }
 }
 
-void CreateDatabase(Call& call, const TDatabase& wire) {
+void CreateDatabase(MetastoreCall& call, const TDatabase& wire) {
   RefuseManagedLocation(call, wire);
   Database database = ReadDatabase(wire);
   CheckObjectName("database", database.name);
@@ -54,16 +49,16 @@ void CreateDatabase(Call& call, const TDatabase& wire) {
   }
   call.RequireAllowed(database.location);
   database.owner = database.owner.empty() ? call.user : database.owner;
-  StoreDatabase(call, std::move(database));
+  StoreDatabase(call.statement(), std::move(database));
 }
 
-Database LockDatabase(Call& call, Text given) {
+Database LockDatabase(MetastoreCall& call, Text given) {
   const std::string name = call.catalog().GetDatabase(DatabaseNameOf(given)).name;
   call.Acquire({{LockMode::kExclusive, {name, ""}}});
   return call.catalog().GetDatabase(name);
 }
 
-void AlterDatabase(Call& call, Text name, const TDatabase& wire) {
+void AlterDatabase(MetastoreCall& call, Text name, const TDatabase& wire) {
   RefuseManagedLocation(call, wire);
   const Database before = LockDatabase(call, name);
   Database database = ReadDatabase(wire);
@@ -75,10 +70,10 @@ void AlterDatabase(Call& call, Text name, const TDatabase& wire) {
   if (database.location != before.location) {
     call.RequireAllowed(database.location);
   }
-  StoreDatabase(call, std::move(database));
+  StoreDatabase(call.statement(), std::move(database));
 }
 
-void RemoveDatabase(Call& call, Text name, bool delete_data, bool cascade) {
+void RemoveDatabase(MetastoreCall& call, Text name, bool delete_data, bool cascade) {
   CheckMayDropDatabase(DatabaseNameOf(name));
   const Database database = LockDatabase(call, name);
   Publication publication(call.statement().tables);
@@ -90,29 +85,29 @@ void RemoveDatabase(Call& call, Text name, bool delete_data, bool cascade) {
 }  // namespace
 
 void AddDatabaseMethods(Methods& methods) {
-  methods.Add("get_all_databases get_databases", [](Call& call, Text given) {
+  methods.Add("get_all_databases get_databases", [](MetastoreCall& call, Text given) {
     const std::string pattern = DatabaseNameOf(given);
     return MatchingNames(call.catalog().ListDatabases(), pattern.empty() ? "*" : pattern);
   });
   methods.Add("get_database", GetDatabase);
-  methods.Add("get_database_req", [](Call& call, const Wrapped<std::string>& name) {
+  methods.Add("get_database_req", [](MetastoreCall& call, const Wrapped<std::string>& name) {
     return GetDatabase(call, name.value);
   });
   // The request has the same fields as a database.
   methods.Add("create_database create_database_req", CreateDatabase);
   methods.Add("alter_database", AlterDatabase);
-  methods.Add("alter_database_req", [](Call& call, const TAlterDatabaseRequest& request) {
+  methods.Add("alter_database_req", [](MetastoreCall& call, const TAlterDatabaseRequest& request) {
     AlterDatabase(call, request.oldDbName, request.newDb);
   });
   methods.Add("drop_database", RemoveDatabase);
-  methods.Add("drop_database_req", [](Call& call, const TDropDatabaseRequest& request) {
+  methods.Add("drop_database_req", [](MetastoreCall& call, const TDropDatabaseRequest& request) {
     if (!request.ignoreUnknownDb || call.catalog().FindDatabase(DatabaseNameOf(request.name))) {
       RemoveDatabase(call, request.name, request.deleteData, request.cascade);
     }
   });
 
-  methods.Add("get_catalogs", [](Call&) { return Wrap(Strings{"hive"}); });
-  methods.Add("get_catalog", [](Call& call, const Wrapped<std::string>& name) {
+  methods.Add("get_catalogs", [](MetastoreCall&) { return Wrap(Strings{"hive"}); });
+  methods.Add("get_catalog", [](MetastoreCall& call, const Wrapped<std::string>& name) {
     TCatalog catalog;
     catalog.locationUri = GetDatabase(call, "@" + name.value + "#default").locationUri;
     catalog.name = ToLower(name.value);

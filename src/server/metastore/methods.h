@@ -1,6 +1,6 @@
-// The calls that the metastore server knows. Each is a function of a Call and of the call's
-// arguments in Hive's order. It may leave out the last ones, so a call that only adds arguments to
-// another shares its function.
+// The calls that the metastore server knows. Each is a function of a MetastoreCall and of the
+// call's arguments in Hive's order. It may leave out the last ones, so a call that only adds
+// arguments to another shares its function.
 #pragma once
 
 #include "metastore/thrift/wire.h"
@@ -19,7 +19,7 @@ class Exchange {
 
   // In this order: the arguments are read, the call runs, and its result is written.
   virtual Protocol& Arguments() = 0;
-  virtual Call& StartCall() = 0;
+  virtual MetastoreCall& StartCall() = 0;
   virtual Protocol& StartResult() = 0;
 };
 
@@ -43,9 +43,9 @@ class Methods {
   void Register(std::string_view names, Method method);
 
   template <class Result, class... Parameters>
-  static Method MethodFor(Result (*function)(Call&, Parameters...)) {
+  static Method MethodFor(Result (*function)(MetastoreCall&, Parameters...)) {
     return {reinterpret_cast<AnyFunction>(function), [](AnyFunction any, Exchange& exchange) {
-              Invoke(reinterpret_cast<Result (*)(Call&, Parameters...)>(any), exchange,
+              Invoke(reinterpret_cast<Result (*)(MetastoreCall&, Parameters...)>(any), exchange,
                      std::decay_t<Parameters>()...);
             }};
   }
@@ -55,7 +55,7 @@ class Methods {
       [[maybe_unused]] int id = 0;
       ((++id == fields.id() ? fields.Read(arguments) : void()), ...);
     }
-    Call& call = exchange.StartCall();
+    MetastoreCall& call = exchange.StartCall();
     if constexpr (std::is_void_v<decltype(function(call, arguments...))>) {
       function(call, arguments...);
       exchange.StartResult();

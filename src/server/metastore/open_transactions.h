@@ -14,7 +14,7 @@ namespace skep::hms {
 
 struct ClientWrite {
   TableId table{};  // Zero for CREATE TABLE ... AS SELECT, which writes before there is a table.
-  acid::WriteId id = 0;
+  acid::WriteId id{};
 };
 
 struct ClientTransaction {

@@ -5,19 +5,21 @@
 #include <fmt/format.h>
 
 #include "base/process.h"
+#include "ddl/drop_rules.h"
+#include "ddl/partition_rules.h"
+#include "ddl/stale_buckets.h"
+#include "ddl/table_definition.h"
 #include "fs/paths.h"
 #include "layout/partition_name.h"
 #include "metastore/thrift/descriptions.h"
 #include "metastore/thrift/faults.h"
+#include "model/capabilities.h"
+#include "plan/plan.h"
 #include "server/metastore/client_edits.h"
 #include "server/metastore/methods.h"
 #include "server/metastore/partition_lookup.h"
-#include "session/alter_partitions.h"
-#include "session/dropping.h"
-#include "session/stale_buckets.h"
-#include "session/table_definition.h"
-#include "table/adoption.h"
-#include "table/placement.h"
+#include "table/acid/adoption.h"
+#include "table/commit/placement.h"
 
 namespace skep::hms {
 namespace {
@@ -37,7 +39,7 @@ Strings NamesOf(const std::vector<Partition>& partitions) {
 // partition adds it afterwards, so those with write ids that the table has given out are no news.
 class StrangeFiles {
  public:
-  StrangeFiles(Call& call, const Table& table) : call_(call), table_(table) {}
+  StrangeFiles(MetastoreCall& call, const Table& table) : call_(call), table_(table) {}
 
   void LookIn(const std::string& location) {
     call_.RequireAllowed(location);
@@ -49,9 +51,11 @@ class StrangeFiles {
     if (found.empty()) {
       return;
     }
-    const bool is_inside = HasWriteIds(table_) && IsWithin(location, table_.location);
+    const bool is_inside =
+        CapabilitiesOf(table_).has_snapshots && IsWithin(location, table_.location);
     const acid::WriteId given =
-        is_inside ? statement.tables.transactions.CurrentWrites(table_.id).high_water : 0;
+        is_inside ? statement.tables.transactions.CurrentWrites(table_.id).high_water
+                  : acid::kNoWrite;
     if (!is_inside ||
         std::ranges::any_of(found, [&](const auto& one) { return one.name.last > given; })) {
       found_.insert(found_.end(), found.begin(), found.end());
@@ -60,20 +64,20 @@ class StrangeFiles {
 
   void Plan(Publication& publication) {
     if (!found_.empty()) {
-      PlanMeetingFiles(call_.statement(), publication,
-                       call_.LockTable(table_, LockMode::kExclusive), found_, /*is_ours=*/false);
+      PlanFoundFiles(call_.statement(), publication, call_.LockTable(table_, LockMode::kExclusive),
+                     found_, /*is_ours=*/false);
     }
   }
 
  private:
-  Call& call_;
+  MetastoreCall& call_;
   const Table& table_;
   std::vector<acid::Directory> found_;
 };
 
 // Returns those that it added.
-WirePartitions AddPartitions(Call& call, Text database, Text name, const WirePartitions& wires,
-                             bool if_not_exists) {
+WirePartitions AddPartitions(MetastoreCall& call, Text database, Text name,
+                             const WirePartitions& wires, bool if_not_exists) {
   Table table = call.GetTable(database, name);
   RequireTable(table, "add a partition to");
   std::vector<Partition> partitions = ReadPartitions(table, wires);
@@ -88,20 +92,17 @@ WirePartitions AddPartitions(Call& call, Text database, Text name, const WirePar
       if (if_not_exists) {
         continue;
       }
-      throw FaultError(Fault::kAlreadyExists, fmt::format("{} already has a partition {}",
-                                                          table.name.ToString(), partition.name));
+      throw FaultError(Fault::kAlreadyExists, PartitionExists(table, partition.name).what());
     }
     if (partition.location.empty()) {
       CheckPartitionNameLength(partition.name);
       partition.location = PlaceAddedPartition(call.statement().tables, table, partition.name);
     }
-    CheckBucketColumns(*partition.storage);
     strange.LookIn(partition.location);
     partition.created = NowSeconds();
     partition.statistics =
         CheckedStatistics(call, table, partition.location, partition.statistics, {});
-    publication.MakeDirectories(partition.location);
-    publication.Change(MakePutPartition(table, partition));
+    PlanAddPartition(call.statement(), publication, table, partition, /*is_read_only=*/false);
     added.push_back(std::move(partition));
   }
   strange.Plan(publication);
@@ -109,7 +110,7 @@ WirePartitions AddPartitions(Call& call, Text database, Text name, const WirePar
   return DescribePartitions(table, std::move(added));
 }
 
-WirePartitions AddToOwnTable(Call& call, const WirePartitions& wires) {
+WirePartitions AddToOwnTable(MetastoreCall& call, const WirePartitions& wires) {
   const auto table_of = [](const TPartition& one) {
     return TableNameOf(one.dbName, one.tableName);
   };
@@ -122,7 +123,7 @@ WirePartitions AddToOwnTable(Call& call, const WirePartitions& wires) {
                        : AddPartitions(call, wires[0].dbName, wires[0].tableName, wires, false);
 }
 
-void AlterPartitions(Call& call, Text database, Text name, const WirePartitions& wires) {
+void AlterPartitions(MetastoreCall& call, Text database, Text name, const WirePartitions& wires) {
   Table table = call.GetTable(database, name);
   std::vector<Partition> partitions = ReadPartitions(table, wires);
   // Mostly only the statistics change, which need not wait for readers and writers.
@@ -144,7 +145,7 @@ void AlterPartitions(Call& call, Text database, Text name, const WirePartitions&
       strange.LookIn(partition.location);
     }
     CheckBucketColumns(*partition.storage);
-    NoteStaleBuckets(statement, PartitionAsTable(table, before), PartitionAsTable(table, partition),
+    MarkStaleBuckets(statement, PartitionAsTable(table, before), PartitionAsTable(table, partition),
                      partition);
     KeepColumnStatistics(*partition.storage, before.properties, partition.properties);
     partition.statistics =
@@ -155,7 +156,7 @@ void AlterPartitions(Call& call, Text database, Text name, const WirePartitions&
   publication.Commit();
 }
 
-void RenamePartition(Call& call, Text database, Text name, const Strings& values,
+void RenamePartition(MetastoreCall& call, Text database, Text name, const Strings& values,
                      const TPartition& wire) {
   const Table table = call.LockTable(call.GetTable(database, name), LockMode::kExclusive);
   const std::string new_name = PartitionNameOf(table, wire.values);
@@ -176,8 +177,8 @@ void RenamePartition(Call& call, Text database, Text name, const Strings& values
 }
 
 // Returns those that it dropped.
-WirePartitions RemovePartitions(Call& call, const Table& found, Strings names, bool delete_data,
-                                bool if_exists) {
+WirePartitions RemovePartitions(MetastoreCall& call, const Table& found, Strings names,
+                                bool delete_data, bool if_exists) {
   for (std::string& name : names) {
     name = CheckedPartitionName(found, name);
   }
@@ -199,12 +200,13 @@ WirePartitions RemovePartitions(Call& call, const Table& found, Strings names, b
   return DescribePartitions(table, partitions);
 }
 
-bool RemoveByName(Call& call, Text database, Text name, Text partition, bool delete_data) {
+bool RemoveByName(MetastoreCall& call, Text database, Text name, Text partition, bool delete_data) {
   RemovePartitions(call, call.GetTable(database, name), {partition}, delete_data, false);
   return true;
 }
 
-bool RemoveByValues(Call& call, Text database, Text name, const Strings& values, bool delete_data) {
+bool RemoveByValues(MetastoreCall& call, Text database, Text name, const Strings& values,
+                    bool delete_data) {
   return RemoveByName(call, database, name, PartitionNameOf(call.GetTable(database, name), values),
                       delete_data);
 }
@@ -212,52 +214,56 @@ bool RemoveByValues(Call& call, Text database, Text name, const Strings& values,
 }  // namespace
 
 void AddPartitionChanges(Methods& methods) {
-  methods.Add("add_partition add_partition_with_environment_context",
-              [](Call& call, const TPartition& one) { return AddToOwnTable(call, {one}).at(0); });
-  methods.Add("add_partitions", [](Call& call, const WirePartitions& partitions) {
+  methods.Add(
+      "add_partition add_partition_with_environment_context",
+      [](MetastoreCall& call, const TPartition& one) { return AddToOwnTable(call, {one}).at(0); });
+  methods.Add("add_partitions", [](MetastoreCall& call, const WirePartitions& partitions) {
     return static_cast<std::int32_t>(AddToOwnTable(call, partitions).size());
   });
-  methods.Add("add_partitions_req", [](Call& call, const TAddPartitionsRequest& request) {
+  methods.Add("add_partitions_req", [](MetastoreCall& call, const TAddPartitionsRequest& request) {
     const WirePartitions added =
         AddPartitions(call, request.dbName, request.tblName, request.parts, request.ifNotExists);
     return Wrap(request.needResult ? added : WirePartitions());
   });
 
   methods.Add("alter_partition alter_partition_with_environment_context",
-              [](Call& call, Text database, Text name, const TPartition& partition) {
+              [](MetastoreCall& call, Text database, Text name, const TPartition& partition) {
                 AlterPartitions(call, database, name, {partition});
               });
   methods.Add("alter_partitions alter_partitions_with_environment_context", AlterPartitions);
-  methods.Add("alter_partitions_req", [](Call& call, const TAlterPartitionsRequest& request) {
-    AlterPartitions(call, request.dbName, request.tableName, request.partitions);
-    return Nothing();
-  });
+  methods.Add("alter_partitions_req",
+              [](MetastoreCall& call, const TAlterPartitionsRequest& request) {
+                AlterPartitions(call, request.dbName, request.tableName, request.partitions);
+                return Nothing();
+              });
   methods.Add("rename_partition", RenamePartition);
-  methods.Add("rename_partition_req", [](Call& call, const TRenamePartitionRequest& request) {
-    RenamePartition(call, request.dbName, request.tableName, request.partVals, request.newPart);
-    return Nothing();
-  });
+  methods.Add(
+      "rename_partition_req", [](MetastoreCall& call, const TRenamePartitionRequest& request) {
+        RenamePartition(call, request.dbName, request.tableName, request.partVals, request.newPart);
+        return Nothing();
+      });
 
   methods.Add("drop_partition drop_partition_with_environment_context", RemoveByValues);
   methods.Add("drop_partition_by_name drop_partition_by_name_with_environment_context",
               RemoveByName);
-  methods.Add("drop_partition_req", [](Call& call, const TDropPartitionRequest& request) {
+  methods.Add("drop_partition_req", [](MetastoreCall& call, const TDropPartitionRequest& request) {
     return request.__isset.partName ? RemoveByName(call, request.dbName, request.tblName,
                                                    request.partName, request.deleteData)
                                     : RemoveByValues(call, request.dbName, request.tblName,
                                                      request.partVals, request.deleteData);
   });
-  methods.Add("drop_partitions_req", [](Call& call, const TDropPartitionsRequest& request) {
-    if (!request.parts.__isset.names) {
-      throw Error(ErrorCode::kUnsupported,
-                  "partitions cannot be dropped by an expression that is a Java object",
-                  "Run the ALTER TABLE ... DROP PARTITION in Skep.");
-    }
-    const WirePartitions dropped =
-        RemovePartitions(call, call.GetTable(request.dbName, request.tblName), request.parts.names,
-                         request.deleteData, request.ifExists);
-    return Wrap(request.needResult ? dropped : WirePartitions());
-  });
+  methods.Add("drop_partitions_req",
+              [](MetastoreCall& call, const TDropPartitionsRequest& request) {
+                if (!request.parts.__isset.names) {
+                  throw Error(ErrorCode::kUnsupported,
+                              "partitions cannot be dropped by an expression that is a Java object",
+                              "Run the ALTER TABLE ... DROP PARTITION in Skep.");
+                }
+                const WirePartitions dropped =
+                    RemovePartitions(call, call.GetTable(request.dbName, request.tblName),
+                                     request.parts.names, request.deleteData, request.ifExists);
+                return Wrap(request.needResult ? dropped : WirePartitions());
+              });
 }
 
 }  // namespace skep::hms

@@ -23,7 +23,7 @@ std::string CheckedPartitionName(const Table& table, const std::string& name) {
   return PartitionNameOf(table, PartitionTexts(name));
 }
 
-Partition GetNamedPartition(Call& call, const Table& table, const std::string& name) {
+Partition GetNamedPartition(MetastoreCall& call, const Table& table, const std::string& name) {
   std::vector<Partition> found = FindNamedPartitions(call, table, {name});
   if (found.empty()) {
     throw Error(ErrorCode::kPartitionNotFound,
@@ -32,7 +32,8 @@ Partition GetNamedPartition(Call& call, const Table& table, const std::string& n
   return std::move(found[0]);
 }
 
-std::vector<Partition> FindNamedPartitions(Call& call, const Table& table, const Strings& names) {
+std::vector<Partition> FindNamedPartitions(MetastoreCall& call, const Table& table,
+                                           const Strings& names) {
   std::vector<Partition> partitions;
   std::set<std::string> seen;
   for (const std::string& name : names) {

@@ -9,9 +9,10 @@ namespace skep::hms {
 // The name in Hive's spelling. Throws unless it has each partition column, in order.
 std::string CheckedPartitionName(const Table& table, const std::string& name);
 // Throws kPartitionNotFound.
-Partition GetNamedPartition(Call& call, const Table& table, const std::string& name);
+Partition GetNamedPartition(MetastoreCall& call, const Table& table, const std::string& name);
 // Leaves out those that do not exist.
-std::vector<Partition> FindNamedPartitions(Call& call, const Table& table, const Strings& names);
+std::vector<Partition> FindNamedPartitions(MetastoreCall& call, const Table& table,
+                                           const Strings& names);
 
 std::vector<TPartition> DescribePartitions(const Table& table, std::vector<Partition> partitions);
 

@@ -16,7 +16,8 @@ namespace skep::hms {
 namespace {
 
 // An empty value, or none, stands for any.
-std::vector<Partition> PartitionsWithValues(Call& call, const Table& table, const Strings& values) {
+std::vector<Partition> PartitionsWithValues(MetastoreCall& call, const Table& table,
+                                            const Strings& values) {
   if (values.size() > table.partition_columns.size()) {
     PartitionNameOf(table, values);  // Throws.
   }
@@ -41,13 +42,14 @@ std::vector<Partition> PartitionsWithValues(Call& call, const Table& table, cons
   return partitions;
 }
 
-std::vector<TPartition> GetByValues(Call& call, Text database, Text name, const Strings& values,
-                                    Limit limit) {
+std::vector<TPartition> GetByValues(MetastoreCall& call, Text database, Text name,
+                                    const Strings& values, Limit limit) {
   const Table table = call.GetTable(database, name);
   return DescribePartitions(table, Limited(PartitionsWithValues(call, table, values), limit));
 }
 
-Strings GetNamesByValues(Call& call, Text database, Text name, const Strings& values, Limit limit) {
+Strings GetNamesByValues(MetastoreCall& call, Text database, Text name, const Strings& values,
+                         Limit limit) {
   const Table table = call.GetTable(database, name);
   Strings names;
   for (const Partition& partition : PartitionsWithValues(call, table, values)) {
@@ -57,7 +59,7 @@ Strings GetNamesByValues(Call& call, Text database, Text name, const Strings& va
   return Limited(std::move(names), limit);
 }
 
-std::vector<Partition> FilteredPartitions(Call& call, const Table& table, Text text) {
+std::vector<Partition> FilteredPartitions(MetastoreCall& call, const Table& table, Text text) {
   const Filter filter = ParseFilter(text);
   std::vector<Partition> partitions = call.catalog().ListPartitions(table, RangeOf(filter, table));
   std::erase_if(partitions,
@@ -65,18 +67,19 @@ std::vector<Partition> FilteredPartitions(Call& call, const Table& table, Text t
   return partitions;
 }
 
-std::vector<TPartition> GetByFilter(Call& call, Text database, Text name, Text filter,
+std::vector<TPartition> GetByFilter(MetastoreCall& call, Text database, Text name, Text filter,
                                     Limit limit) {
   const Table table = call.GetTable(database, name);
   return DescribePartitions(table, Limited(FilteredPartitions(call, table, filter), limit));
 }
 
-std::vector<TPartition> GetByNames(Call& call, Text database, Text name, const Strings& names) {
+std::vector<TPartition> GetByNames(MetastoreCall& call, Text database, Text name,
+                                   const Strings& names) {
   const Table table = call.GetTable(database, name);
   return DescribePartitions(table, FindNamedPartitions(call, table, names));
 }
 
-TPartition GetOneByValues(Call& call, Text database, Text name, const Strings& values) {
+TPartition GetOneByValues(MetastoreCall& call, Text database, Text name, const Strings& values) {
   const Table table = call.GetTable(database, name);
   return DescribePartitions(table,
                             {GetNamedPartition(call, table, PartitionNameOf(table, values))})[0];
@@ -87,23 +90,24 @@ TPartition GetOneByValues(Call& call, Text database, Text name, const Strings& v
 void AddPartitionQueries(Methods& methods) {
   using ByValues = const TPartitionsByValuesRequest&;
   methods.Add("get_partition get_partition_with_auth", GetOneByValues);
-  methods.Add("get_partition_req", [](Call& call, ByValues request) {
+  methods.Add("get_partition_req", [](MetastoreCall& call, ByValues request) {
     return Wrap(GetOneByValues(call, request.dbName, request.tblName, request.partVals));
   });
-  methods.Add("get_partition_by_name", [](Call& call, Text database, Text name, Text partition) {
-    const Table table = call.GetTable(database, name);
-    return DescribePartitions(table, {GetNamedPartition(call, table, partition)}).front();
-  });
+  methods.Add(
+      "get_partition_by_name", [](MetastoreCall& call, Text database, Text name, Text partition) {
+        const Table table = call.GetTable(database, name);
+        return DescribePartitions(table, {GetNamedPartition(call, table, partition)}).front();
+      });
 
   methods.Add("get_partitions get_partitions_with_auth",
-              [](Call& call, Text database, Text name, Limit limit) {
+              [](MetastoreCall& call, Text database, Text name, Limit limit) {
                 return GetByValues(call, database, name, {}, limit);
               });
-  methods.Add("get_partitions_req", [](Call& call, const TPartitionsRequest& request) {
+  methods.Add("get_partitions_req", [](MetastoreCall& call, const TPartitionsRequest& request) {
     return Wrap(GetByValues(call, request.dbName, request.tblName, {}, request.maxParts));
   });
   methods.Add("get_partitions_ps get_partitions_ps_with_auth", GetByValues);
-  methods.Add("get_partitions_ps_with_auth_req", [](Call& call, ByValues request) {
+  methods.Add("get_partitions_ps_with_auth_req", [](MetastoreCall& call, ByValues request) {
     return Wrap(request.__isset.partNames
                     ? GetByNames(call, request.dbName, request.tblName, request.partNames)
                     : GetByValues(call, request.dbName, request.tblName, request.partVals,
@@ -111,35 +115,38 @@ void AddPartitionQueries(Methods& methods) {
   });
   methods.Add("get_partitions_by_names", GetByNames);
   methods.Add("get_partitions_by_names_req",
-              [](Call& call, const TPartitionsByNamesRequest& request) {
+              [](MetastoreCall& call, const TPartitionsByNamesRequest& request) {
                 return Wrap(GetByNames(call, request.db_name, request.tbl_name, request.names));
               });
   methods.Add("get_partitions_by_filter", GetByFilter);
-  methods.Add(
-      "get_partitions_by_filter_req", [](Call& call, const TPartitionsByFilterRequest& request) {
-        return GetByFilter(call, request.dbName, request.tblName, request.filter, request.maxParts);
-      });
+  methods.Add("get_partitions_by_filter_req", [](MetastoreCall& call,
+                                                 const TPartitionsByFilterRequest& request) {
+    return GetByFilter(call, request.dbName, request.tblName, request.filter, request.maxParts);
+  });
   methods.Add("get_num_partitions_by_filter",
-              [](Call& call, Text database, Text name, Text filter) {
+              [](MetastoreCall& call, Text database, Text name, Text filter) {
                 const Table table = call.GetTable(database, name);
                 return static_cast<std::int32_t>(FilteredPartitions(call, table, filter).size());
               });
 
-  methods.Add("get_partition_names", [](Call& call, Text database, Text name, Limit limit) {
-    return GetNamesByValues(call, database, name, {}, limit);
-  });
-  methods.Add("fetch_partition_names_req", [](Call& call, const TPartitionsRequest& request) {
-    return GetNamesByValues(call, request.dbName, request.tblName, {}, request.maxParts);
-  });
+  methods.Add("get_partition_names",
+              [](MetastoreCall& call, Text database, Text name, Limit limit) {
+                return GetNamesByValues(call, database, name, {}, limit);
+              });
+  methods.Add(
+      "fetch_partition_names_req", [](MetastoreCall& call, const TPartitionsRequest& request) {
+        return GetNamesByValues(call, request.dbName, request.tblName, {}, request.maxParts);
+      });
   methods.Add("get_partition_names_ps", GetNamesByValues);
-  methods.Add("get_partition_names_ps_req", [](Call& call, ByValues request) {
+  methods.Add("get_partition_names_ps_req", [](MetastoreCall& call, ByValues request) {
     return Wrap(GetNamesByValues(call, request.dbName, request.tblName, request.partVals,
                                  request.maxParts));
   });
 
-  methods.Add("partition_name_to_vals",
-              [](Call&, Text name) { return name.empty() ? Strings() : PartitionTexts(name); });
-  methods.Add("partition_name_to_spec", [](Call&, Text name) {
+  methods.Add("partition_name_to_vals", [](MetastoreCall&, Text name) {
+    return name.empty() ? Strings() : PartitionTexts(name);
+  });
+  methods.Add("partition_name_to_spec", [](MetastoreCall&, Text name) {
     TProperties spec;
     for (const std::string& part : name.empty() ? Strings() : Split(name, '/')) {
       spec[UnescapePathName(part.substr(0, part.find('=')))] = PartitionTexts(part).at(0);
@@ -147,7 +154,7 @@ void AddPartitionQueries(Methods& methods) {
     return spec;
   });
   // Every character can be escaped.
-  methods.Add("partition_name_has_valid_characters", [](Call&) { return true; });
+  methods.Add("partition_name_has_valid_characters", [](MetastoreCall&) { return true; });
 }
 
 }  // namespace skep::hms

@@ -48,8 +48,8 @@ std::vector<Fault> FaultsFor(const Error& error) {
 
 class MetastoreProcessor final : public thrift::TProcessor, Exchange {
  public:
-  MetastoreProcessor(const Methods& methods, Shared& shared, std::string user)
-      : methods_(methods), shared_(shared), user_(std::move(user)) {}
+  MetastoreProcessor(const Methods& methods, ServerResources& shared, std::string user)
+      : methods_(methods), resources_(shared), user_(std::move(user)) {}
 
   bool process(std::shared_ptr<Protocol> in, std::shared_ptr<Protocol> out, void*) override {
     in_ = in.get();
@@ -83,7 +83,7 @@ class MetastoreProcessor final : public thrift::TProcessor, Exchange {
 
  private:
   Protocol& Arguments() override { return *in_; }
-  Call& StartCall() override { return call_.emplace(shared_, user_); }
+  MetastoreCall& StartCall() override { return call_.emplace(resources_, user_); }
 
   Protocol& StartResult() override {
     call_.reset();
@@ -113,19 +113,19 @@ class MetastoreProcessor final : public thrift::TProcessor, Exchange {
   }
 
   const Methods& methods_;
-  Shared& shared_;
+  ServerResources& resources_;
   std::string user_;
   // Of the request in hand.
   Protocol* in_ = nullptr;
   Protocol* out_ = nullptr;
   std::string method_;
   std::int32_t sequence_ = 0;
-  std::optional<Call> call_;
+  std::optional<MetastoreCall> call_;
 };
 
 class MetastoreService final : public server::ThriftService {
  public:
-  explicit MetastoreService(const server::ServerContext& context) : shared_(context) {
+  explicit MetastoreService(const server::ServerContext& context) : resources_(context) {
     AddDatabaseMethods(methods_);
     AddTableQueries(methods_);
     AddTableChanges(methods_);
@@ -139,11 +139,11 @@ class MetastoreService final : public server::ThriftService {
   }
 
   std::shared_ptr<thrift::TProcessor> NewProcessor(const server::Peer& peer) override {
-    return std::make_shared<MetastoreProcessor>(methods_, shared_, peer.user);
+    return std::make_shared<MetastoreProcessor>(methods_, resources_, peer.user);
   }
 
  private:
-  Shared shared_;
+  ServerResources resources_;
   Methods methods_;
 };
 

@@ -1,12 +1,10 @@
 // Calls on column statistics. Those of files and rows travel with tables and partitions.
 
-#include "base/strings.h"
 #include "model/column_statistics.h"
 #include "server/metastore/column_statistics.h"
 #include "server/metastore/methods.h"
 #include "server/metastore/partition_lookup.h"
-#include "session/table_definition.h"
-#include "table/publication.h"
+#include "table/commit/publication.h"
 
 namespace skep::hms {
 namespace {
@@ -30,7 +28,7 @@ ColumnsStatistics StatisticsOf(const Table& table, const Properties& properties,
   return all;
 }
 
-void EditStatistics(Call& call, Text database, Text name, const StatisticsEdits& edits) {
+void EditStatistics(MetastoreCall& call, Text database, Text name, const StatisticsEdits& edits) {
   Table table = call.GetTable(database, name);
   Strings names;
   for (const auto& [partition, columns] : edits) {
@@ -60,7 +58,7 @@ void EditStatistics(Call& call, Text database, Text name, const StatisticsEdits&
 
 // Counts of distinct values cannot be added up without sketches, which Skep does not keep. So what
 // would have to be merged becomes unknown.
-bool SetStatistics(Call& call, const std::vector<TStatistics>& all, bool merge) {
+bool SetStatistics(MetastoreCall& call, const std::vector<TStatistics>& all, bool merge) {
   StatisticsEdits edits;
   for (const TStatistics& one : all) {
     const TStatisticsSubject& subject = one.statsDesc;
@@ -80,7 +78,7 @@ bool SetStatistics(Call& call, const std::vector<TStatistics>& all, bool merge) 
 }
 
 // With no column, those of all.
-bool DeleteStatistics(Call& call, Text database, Text name, Text partition, Text column) {
+bool DeleteStatistics(MetastoreCall& call, Text database, Text name, Text partition, Text column) {
   StatisticsEdits edits;
   edits[partition][column] = {};
   EditStatistics(call, database, name, edits);
@@ -90,40 +88,44 @@ bool DeleteStatistics(Call& call, Text database, Text name, Text partition, Text
 }  // namespace
 
 void AddStatisticsMethods(Methods& methods) {
-  methods.Add("get_table_statistics_req", [](Call& call, const TStatisticsRequest& request) {
-    // Hive asks about tables that it has yet to create, and expects no error.
-    const auto table = call.catalog().FindTable(TableNameOf(request.dbName, request.tblName));
-    return Wrap(table ? StatisticsOf(*table, table->properties, request.colNames)
-                      : ColumnsStatistics());
-  });
-  methods.Add("get_partitions_statistics_req", [](Call& call, const TStatisticsRequest& request) {
-    const Table table = call.GetTable(request.dbName, request.tblName);
-    std::map<std::string, ColumnsStatistics> by_name;
-    for (const std::string& name : request.partNames) {
-      for (const Partition& partition : FindNamedPartitions(call, table, {name})) {
-        if (auto found = StatisticsOf(table, partition.properties, request.colNames);
-            !found.empty()) {
-          by_name[name] = std::move(found);
-        }
-      }
-    }
-    return Wrap(std::move(by_name));
-  });
+  methods.Add(
+      "get_table_statistics_req", [](MetastoreCall& call, const TStatisticsRequest& request) {
+        // Hive asks about tables that it has yet to create, and expects no error.
+        const auto table = call.catalog().FindTable(TableNameOf(request.dbName, request.tblName));
+        return Wrap(table ? StatisticsOf(*table, table->properties, request.colNames)
+                          : ColumnsStatistics());
+      });
+  methods.Add("get_partitions_statistics_req",
+              [](MetastoreCall& call, const TStatisticsRequest& request) {
+                const Table table = call.GetTable(request.dbName, request.tblName);
+                std::map<std::string, ColumnsStatistics> by_name;
+                for (const std::string& name : request.partNames) {
+                  for (const Partition& partition : FindNamedPartitions(call, table, {name})) {
+                    if (auto found = StatisticsOf(table, partition.properties, request.colNames);
+                        !found.empty()) {
+                      by_name[name] = std::move(found);
+                    }
+                  }
+                }
+                return Wrap(std::move(by_name));
+              });
   // For want of sketches, as above. Hive then estimates.
-  methods.Add("get_aggr_stats_for", [](Call&) { return TAggregateStatistics(); });
+  methods.Add("get_aggr_stats_for", [](MetastoreCall&) { return TAggregateStatistics(); });
 
   methods.Add("update_table_column_statistics update_partition_column_statistics",
-              [](Call& call, const TStatistics& one) { return SetStatistics(call, {one}, false); });
+              [](MetastoreCall& call, const TStatistics& one) {
+                return SetStatistics(call, {one}, false);
+              });
   methods.Add("update_table_column_statistics_req update_partition_column_statistics_req",
-              [](Call& call, const TSetStatisticsRequest& request) {
+              [](MetastoreCall& call, const TSetStatisticsRequest& request) {
                 return Wrap(SetStatistics(call, request.colStats, request.needMerge));
               });
-  methods.Add("set_aggr_stats_for", [](Call& call, const TSetStatisticsRequest& request) {
+  methods.Add("set_aggr_stats_for", [](MetastoreCall& call, const TSetStatisticsRequest& request) {
     return SetStatistics(call, request.colStats, request.needMerge);
   });
   methods.Add("delete_partition_column_statistics", DeleteStatistics);
   methods.Add("delete_table_column_statistics",
-              [](Call& call, Text database, Text name, Text column) {
+              [](MetastoreCall& call, Text database, Text name, Text column) {
                 return DeleteStatistics(call, database, name, "", column);
               });
 }

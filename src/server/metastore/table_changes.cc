@@ -5,31 +5,32 @@
 #include <fmt/format.h>
 
 #include "base/process.h"
-#include "base/strings.h"
+#include "ddl/alter_rules.h"
+#include "ddl/column_renaming.h"
+#include "ddl/constraint_definition.h"
+#include "ddl/create_rules.h"
+#include "ddl/drop_rules.h"
+#include "ddl/stale_buckets.h"
+#include "ddl/table_definition.h"
 #include "fs/paths.h"
 #include "layout/other_tables.h"
 #include "metastore/thrift/descriptions.h"
+#include "model/capabilities.h"
 #include "server/metastore/client_edits.h"
 #include "server/metastore/methods.h"
 #include "server/metastore/partition_lookup.h"
-#include "session/alter_table.h"
-#include "session/column_renaming.h"
-#include "session/constraint_definition.h"
-#include "session/dropping.h"
-#include "session/stale_buckets.h"
-#include "session/table_definition.h"
-#include "table/adoption.h"
-#include "table/placement.h"
-#include "table/plain_files.h"
+#include "table/commit/placement.h"
+#include "table/kinds/kinds.h"
+#include "table/partitions.h"
 
 namespace skep::hms {
 namespace {
 
-std::string DefaultLocationOf(Call& call, const TableName& name) {
+std::string DefaultLocationOf(MetastoreCall& call, const TableName& name) {
   return DefaultLocation(call.catalog().GetDatabase(name.database), name.table);
 }
 
-void RequireFreeName(Call& call, const TableName& name) {
+void RequireFreeName(MetastoreCall& call, const TableName& name) {
   call.catalog().GetDatabase(name.database);
   if (call.catalog().FindTable(name)) {
     throw Error(ErrorCode::kTableExists, "table " + name.ToString() + " already exists");
@@ -42,7 +43,7 @@ Table ReadClientTable(const TTable& wire) {
   return table;
 }
 
-void CreateTable(Call& call, const TTable& wire, const TConstraints& constraints) {
+void CreateClientTable(MetastoreCall& call, const TTable& wire, const TConstraints& constraints) {
   Table table = ReadClientTable(wire);
   RequireFreeName(call, table.name);
   call.Acquire({{LockMode::kExclusive, table.name}});
@@ -51,8 +52,7 @@ void CreateTable(Call& call, const TTable& wire, const TConstraints& constraints
   table.created = NowSeconds();
   table.owner = table.owner.empty() ? call.user : table.owner;
   AddClientConstraints(table, constraints);
-  Publication publication(statement.tables);
-  std::optional<AdoptWrites> adoption;
+  bool has_usual_location = false;
   if (table.kind != TableKind::kView) {
     const std::string usual = DefaultLocationOf(call, table.name);
     if (table.location.empty()) {
@@ -66,24 +66,15 @@ void CreateTable(Call& call, const TTable& wire, const TConstraints& constraints
     }
     call.RequireAllowed(table.location);
     // CREATE TABLE ... AS SELECT writes its files first.
-    const bool is_ours = table.kind == TableKind::kManaged && IsTransactional(table) &&
-                         table.location == usual && !table.foreign;
-    adoption = MeetFiles(statement.tables, publication, table,
-                         FindAcidDirectories(statement.tables, table), is_ours);
-    if (!table.IsPartitioned()) {
-      table.statistics = CheckedStatistics(call, table, table.location, table.statistics, {});
-    }
-    publication.MakeDirectories(table.location);
+    has_usual_location = table.kind == TableKind::kManaged && table.location == usual;
   }
-  CheckDefinition(statement, table);
-  publication.Change(PutTable{std::move(table)});
-  if (adoption) {
-    publication.Change(std::move(*adoption));
-  }
-  publication.Commit();
+  CreateTable(statement, std::move(table), has_usual_location, [&](const Table& made) {
+    return CheckedStatistics(call, made, made.location, made.statistics, {});
+  });
 }
 
-void CreateWithConstraints(Call& call, const TTable& table, const std::vector<TPrimaryKey>& primary,
+void CreateWithConstraints(MetastoreCall& call, const TTable& table,
+                           const std::vector<TPrimaryKey>& primary,
                            const std::vector<TForeignKey>& foreign,
                            const std::vector<TUnique>& unique,
                            const std::vector<TNotNull>& not_null,
@@ -95,7 +86,7 @@ void CreateWithConstraints(Call& call, const TTable& table, const std::vector<TP
   constraints.notNullConstraints = not_null;
   constraints.defaultConstraints = defaults;
   constraints.checkConstraints = checks;
-  CreateTable(call, table, constraints);
+  CreateClientTable(call, table, constraints);
 }
 
 // Engines send the whole table after each write, for the sake of its statistics. That must not wait
@@ -104,7 +95,7 @@ LockMode LockForEdit(const Table& before, const Table& after) {
   const bool is_same = before.name == after.name && before.kind == after.kind &&
                        before.storage == after.storage && before.view.text == after.view.text &&
                        (after.location.empty() || before.location == after.location) &&
-                       IsTransactional(before) == IsTransactional(after);
+                       CapabilitiesOf(before) == CapabilitiesOf(after);
   return is_same ? LockMode::kPublish : LockMode::kExclusive;
 }
 
@@ -131,7 +122,7 @@ void CheckClientEdit(const Table& before, const Table& after) {
   }
 }
 
-void PlanCascade(Call& call, Publication& publication, const Table& table) {
+void PlanCascade(MetastoreCall& call, Publication& publication, const Table& table) {
   for (Partition& partition : call.catalog().ListPartitions(table)) {
     Storage storage = *partition.storage;
     storage.columns = table.storage.columns;
@@ -140,7 +131,7 @@ void PlanCascade(Call& call, Publication& publication, const Table& table) {
   }
 }
 
-void AlterTable(Call& call, Text database, Text name, const TTable& wire,
+void AlterTable(MetastoreCall& call, Text database, Text name, const TTable& wire,
                 const TEnvironment& given) {
   const Properties environment(given.properties.begin(), given.properties.end());
   Table table = ReadClientTable(wire);
@@ -174,12 +165,12 @@ void AlterTable(Call& call, Text database, Text name, const TTable& wire,
   if (table.name != before.name) {
     RequireFreeName(call, table.name);
     const TableName new_name = std::exchange(table.name, before.name);
-    CheckSameTransactionKind(before, table);
+    TableFormatOf(before).CheckRedefinition(before, table);
     CheckDefinition(statement, table);
     // A client that gives a new location has moved the files itself.
     PlanRename(statement, publication, table, new_name, /*may_move=*/!is_relocated);
   } else {
-    NoteStaleBuckets(statement, publication, before, table);
+    MarkStaleBuckets(statement, publication, before, table);
     const bool adopts =
         IsTrue(table.properties, "skep.adopt") && !IsTrue(before.properties, "skep.adopt");
     PlanEditedTable(statement, publication, before, table, is_relocated || adopts);
@@ -190,7 +181,7 @@ void AlterTable(Call& call, Text database, Text name, const TTable& wire,
   publication.Commit();
 }
 
-void RemoveTable(Call& call, Text database, Text name, bool delete_data) {
+void RemoveTable(MetastoreCall& call, Text database, Text name, bool delete_data) {
   const Table table = call.LockTable(call.GetTable(database, name), LockMode::kExclusive);
   Publication publication(call.statement().tables);
   PlanDropTable(call.statement(), publication, table,
@@ -198,56 +189,48 @@ void RemoveTable(Call& call, Text database, Text name, bool delete_data) {
   publication.Commit();
 }
 
-void TruncateTable(Call& call, Text database, Text name, const std::optional<Strings>& partitions) {
+void TruncateTable(MetastoreCall& call, Text database, Text name,
+                   const std::optional<Strings>& partitions) {
   const Table table = call.LockTable(call.GetTable(database, name), LockMode::kExclusive);
   RequireTable(table, "truncate");
   RequireHiveTable(table);
-  if (!OwnsFiles(table)) {
-    throw Error(
-        ErrorCode::kTruncateExternal,
-        fmt::format("cannot truncate {}, whose files Skep does not own", table.name.ToString()));
-  }
-  std::vector<WrittenPartition> emptied;
-  for (Partition& partition : table.IsPartitioned() && partitions
-                                  ? FindNamedPartitions(call, table, *partitions)
-                                  : PartitionsOrTable(call.catalog(), table)) {
-    emptied.push_back({std::move(partition), /*overwrite=*/true});
-  }
-  Publication publication(call.statement().tables);
-  PlanPlainWrite(call.statement().tables, publication, table, emptied);
-  publication.Commit();
+  CheckMayTruncate(table);
+  Truncate(call.statement(), table,
+           table.IsPartitioned() && partitions ? FindNamedPartitions(call, table, *partitions)
+                                               : PartitionsOrTable(call.catalog(), table));
 }
 
 }  // namespace
 
 void AddTableChanges(Methods& methods) {
   methods.Add("create_table create_table_with_environment_context",
-              [](Call& call, const TTable& table) { CreateTable(call, table, {}); });
+              [](MetastoreCall& call, const TTable& table) { CreateClientTable(call, table, {}); });
   methods.Add("create_table_with_constraints", CreateWithConstraints);
-  methods.Add("create_table_req", [](Call& call, const TCreateTableRequest& request) {
+  methods.Add("create_table_req", [](MetastoreCall& call, const TCreateTableRequest& request) {
     CreateWithConstraints(call, request.table, request.primaryKeys, request.foreignKeys,
                           request.uniqueConstraints, request.notNullConstraints,
                           request.defaultConstraints, request.checkConstraints);
   });
   // Hive 4 asks where CREATE TABLE ... AS SELECT should write.
-  methods.Add("translate_table_dryrun", [](Call& call, const TCreateTableRequest& request) {
-    TTable table = request.table;
-    if (table.sd.location.empty()) {
-      table.sd.__set_location(LocationUri(
-          PlaceTable(call.statement().tables, {.kind = ReadTableKind(table.tableType)},
-                     DefaultLocationOf(call, TableNameOf(table.dbName, table.tableName)))));
-    }
-    return table;
-  });
+  methods.Add(
+      "translate_table_dryrun", [](MetastoreCall& call, const TCreateTableRequest& request) {
+        TTable table = request.table;
+        if (table.sd.location.empty()) {
+          table.sd.__set_location(LocationUri(
+              PlaceTable(call.statement().tables, {.kind = ReadTableKind(table.tableType)},
+                         DefaultLocationOf(call, TableNameOf(table.dbName, table.tableName)))));
+        }
+        return table;
+      });
 
   methods.Add("alter_table alter_table_with_environment_context", AlterTable);
   methods.Add("alter_table_with_cascade",
-              [](Call& call, Text database, Text name, const TTable& table, bool cascade) {
+              [](MetastoreCall& call, Text database, Text name, const TTable& table, bool cascade) {
                 TEnvironment environment;
                 environment.properties["CASCADE"] = cascade ? "true" : "false";
                 AlterTable(call, database, name, table, environment);
               });
-  methods.Add("alter_table_req", [](Call& call, const TAlterTableRequest& request) {
+  methods.Add("alter_table_req", [](MetastoreCall& call, const TAlterTableRequest& request) {
     TEnvironment environment = request.environmentContext;
     if (request.__isset.expectedParameterKey && request.__isset.expectedParameterValue) {
       environment.properties["expected_parameter_key"] = request.expectedParameterKey;
@@ -258,11 +241,11 @@ void AddTableChanges(Methods& methods) {
   });
 
   methods.Add("drop_table drop_table_with_environment_context", RemoveTable);
-  methods.Add("drop_table_req", [](Call& call, const TDropTableRequest& request) {
+  methods.Add("drop_table_req", [](MetastoreCall& call, const TDropTableRequest& request) {
     RemoveTable(call, request.dbName, request.tableName, request.deleteData);
   });
   methods.Add("truncate_table", TruncateTable);
-  methods.Add("truncate_table_req", [](Call& call, const TTruncateRequest& request) {
+  methods.Add("truncate_table_req", [](MetastoreCall& call, const TTruncateRequest& request) {
     TruncateTable(call, request.dbName, request.tableName,
                   request.__isset.partNames ? std::optional(request.partNames) : std::nullopt);
     return Nothing();

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/name_patterns.h"
-#include "base/strings.h"
 #include "metastore/thrift/descriptions.h"
+#include "model/capabilities.h"
 #include "model/column_statistics.h"
 #include "model/shown_properties.h"
 #include "server/metastore/filter.h"
@@ -14,21 +14,22 @@ namespace skep::hms {
 namespace {
 
 // What a client has said that it can read. The older calls say nothing.
-struct Capabilities {
+struct ClientAbilities {
   std::vector<std::int32_t> of_hive3;
   Strings of_hive4;
 
   // A reader that knows nothing of bases and deltas finds no rows, or the wrong ones, in silence.
   bool CanRead(const Table& table) const {
     const auto has = [&](std::string_view name) { return std::ranges::count(of_hive4, name) > 0; };
-    if (table.foreign) {
+    const Capabilities can = CapabilitiesOf(table);
+    if (!can.accepts_writes) {
       return has(kSkepCapability);
     }
-    if (!IsTransactional(table)) {
+    if (!can.has_snapshots) {
       return true;
     }
     return of_hive4.empty() ? std::ranges::count(of_hive3, kInsertOnlyCapability) > 0
-                            : has(IsFullAcid(table) ? "HIVEFULLACIDREAD" : "HIVEMANAGEDINSERTREAD");
+                            : has(can.changes_rows ? "HIVEFULLACIDREAD" : "HIVEMANAGEDINSERTREAD");
   }
 };
 
@@ -40,12 +41,13 @@ TTable DescribeTable(Table table) {
   return wire;
 }
 
-TTable GetReadableTable(Call& call, Text database, Text name, const Capabilities& capabilities) {
+TTable GetReadableTable(MetastoreCall& call, Text database, Text name,
+                        const ClientAbilities& capabilities) {
   Table table = call.GetTable(database, name);
   if (capabilities.CanRead(table)) {
     return DescribeTable(std::move(table));
   }
-  if (table.foreign) {
+  if (!CapabilitiesOf(table).accepts_writes) {
     throw Error(ErrorCode::kMetastore,
                 table.name.ToString() + " holds transactional files whose write ids are not known",
                 "Only Skep can read it, until it is given 'skep.adopt'='true'.");
@@ -58,8 +60,8 @@ TTable GetReadableTable(Call& call, Text database, Text name, const Capabilities
 }
 
 // As with those that do not exist, it leaves out the tables that the client cannot read.
-std::vector<TTable> GetReadableTables(Call& call, Text database, const Strings& names,
-                                      const Capabilities& capabilities) {
+std::vector<TTable> GetReadableTables(MetastoreCall& call, Text database, const Strings& names,
+                                      const ClientAbilities& capabilities) {
   std::vector<TTable> tables;
   for (const std::string& name : names) {
     std::optional<Table> table = call.catalog().FindTable(TableNameOf(database, name));
@@ -70,7 +72,7 @@ std::vector<TTable> GetReadableTables(Call& call, Text database, const Strings& 
   return tables;
 }
 
-Strings ListTableNames(Call& call, Text database, Text pattern, Text type) {
+Strings ListTableNames(MetastoreCall& call, Text database, Text pattern, Text type) {
   Strings names;
   for (TableSummary& table : call.catalog().ListTables(DatabaseNameOf(database))) {
     if (type.empty() || type == KindText(table.kind)) {
@@ -80,7 +82,7 @@ Strings ListTableNames(Call& call, Text database, Text pattern, Text type) {
   return MatchingNames(std::move(names), pattern.empty() ? "*" : pattern);
 }
 
-std::vector<TTableMeta> ListTableMeta(Call& call, Text databases, Text tables,
+std::vector<TTableMeta> ListTableMeta(MetastoreCall& call, Text databases, Text tables,
                                       const Strings& types) {
   const std::string pattern = DatabaseNameOf(databases);
   std::vector<TTableMeta> all;
@@ -103,7 +105,7 @@ std::vector<TTableMeta> ListTableMeta(Call& call, Text databases, Text tables,
   return all;
 }
 
-Strings FilterTableNames(Call& call, Text given, Text text, Limit limit) {
+Strings FilterTableNames(MetastoreCall& call, Text given, Text text, Limit limit) {
   const Filter filter = ParseFilter(text);
   const std::string database = call.catalog().GetDatabase(DatabaseNameOf(given)).name;
   Strings names = ListTableNames(call, database, "*", "");
@@ -114,11 +116,11 @@ Strings FilterTableNames(Call& call, Text given, Text text, Limit limit) {
   return Limited(std::move(names), limit);
 }
 
-std::vector<TField> GetFields(Call& call, Text database, Text table) {
+std::vector<TField> GetFields(MetastoreCall& call, Text database, Text table) {
   return DescribeFields(call.GetTable(database, table).storage.columns);
 }
 
-std::vector<TField> GetSchema(Call& call, Text database, Text table) {
+std::vector<TField> GetSchema(MetastoreCall& call, Text database, Text table) {
   return DescribeFields(call.GetTable(database, table).AllColumns());
 }
 
@@ -129,17 +131,19 @@ void AddTableQueries(Methods& methods) {
   methods.Add("get_table_meta", ListTableMeta);
   methods.Add("get_table_names_by_filter", FilterTableNames);
 
-  methods.Add("get_table", [](Call& call, Text database, Text table) {
+  methods.Add("get_table", [](MetastoreCall& call, Text database, Text table) {
     return GetReadableTable(call, database, table, {});
   });
-  methods.Add("get_table_req", [](Call& call, const TGetTableRequest& request) {
+  methods.Add("get_table_req", [](MetastoreCall& call, const TGetTableRequest& request) {
     return Wrap(GetReadableTable(call, request.dbName, request.tblName,
                                  {request.capabilities.values, request.processorCapabilities}));
   });
-  methods.Add("get_table_objects_by_name", [](Call& call, Text database, const Strings& names) {
-    return GetReadableTables(call, database, names, {});
-  });
-  methods.Add("get_table_objects_by_name_req", [](Call& call, const TGetTablesRequest& request) {
+  methods.Add("get_table_objects_by_name",
+              [](MetastoreCall& call, Text database, const Strings& names) {
+                return GetReadableTables(call, database, names, {});
+              });
+  methods.Add("get_table_objects_by_name_req", [](MetastoreCall& call,
+                                                  const TGetTablesRequest& request) {
     Strings names =
         request.__isset.tblNames ? request.tblNames : ListTableNames(call, request.dbName, "*", "");
     if (request.__isset.tablesPattern) {
@@ -150,11 +154,11 @@ void AddTableQueries(Methods& methods) {
   });
 
   methods.Add("get_fields get_fields_with_environment_context", GetFields);
-  methods.Add("get_fields_req", [](Call& call, const TCatalogTableRequest& request) {
+  methods.Add("get_fields_req", [](MetastoreCall& call, const TCatalogTableRequest& request) {
     return Wrap(GetFields(call, request.dbName, request.tblName));
   });
   methods.Add("get_schema get_schema_with_environment_context", GetSchema);
-  methods.Add("get_schema_req", [](Call& call, const TCatalogTableRequest& request) {
+  methods.Add("get_schema_req", [](MetastoreCall& call, const TCatalogTableRequest& request) {
     return Wrap(GetSchema(call, request.dbName, request.tblName));
   });
 }

@@ -6,11 +6,13 @@
 
 #include "metastore/thrift/faults.h"
 #include "metastore/thrift/snapshots.h"
+#include "model/capabilities.h"
 #include "server/metastore/client_commit.h"
 #include "server/metastore/client_locks.h"
 #include "server/metastore/methods.h"
 #include "server/metastore/partition_lookup.h"
-#include "table/adoption.h"
+#include "table/acid/adoption.h"
+#include "table/kinds/kinds.h"
 
 namespace skep::hms {
 namespace {
@@ -18,7 +20,7 @@ namespace {
 using Id = const Wrapped<std::int64_t>&;
 using Purpose = OpenTransactions::Purpose;
 
-FaultError NotOpen(Call& call, std::int64_t id) {
+FaultError NotOpen(MetastoreCall& call, std::int64_t id) {
   for (const TransactionInfo& info : call.session().metastore->transactions().List()) {
     if (info.id == TxnId{id} && info.aborted) {
       return {Fault::kTxnAborted, fmt::format("transaction {} was aborted", id)};
@@ -31,14 +33,14 @@ FaultError NoSuchLock(std::int64_t id) {
   return {Fault::kNoSuchLock, fmt::format("there is no lock {}; it may have timed out", id)};
 }
 
-void UseTransaction(Call& call, std::int64_t id,
+void UseTransaction(MetastoreCall& call, std::int64_t id,
                     const std::function<void(ClientTransaction&)>& work) {
   if (!call.transactions().Use(TxnId{id}, work)) {
     throw NotOpen(call, id);
   }
 }
 
-Wrapped<std::vector<std::int64_t>> OpenSome(Call& call, const TOpenTxnRequest& request) {
+Wrapped<std::vector<std::int64_t>> OpenSome(MetastoreCall& call, const TOpenTxnRequest& request) {
   constexpr std::int32_t kMostAtOnce = 100;  // Hive too may give fewer than were asked for.
   std::vector<std::int64_t> ids;
   while (std::ssize(ids) < std::min(request.num_txns, kMostAtOnce)) {
@@ -48,7 +50,7 @@ Wrapped<std::vector<std::int64_t>> OpenSome(Call& call, const TOpenTxnRequest& r
   return Wrap(std::move(ids));
 }
 
-void CommitOne(Call& call, Id id) {
+void CommitOne(MetastoreCall& call, Id id) {
   const auto commit = [&](ClientTransaction& client) { CommitClient(call, client); };
   // A client that lost the reply asks again.
   if (!call.transactions().Use(TxnId{id.value}, commit) &&
@@ -57,7 +59,7 @@ void CommitOne(Call& call, Id id) {
   }
 }
 
-void AbortOne(Call& call, Id id) {
+void AbortOne(MetastoreCall& call, Id id) {
   try {
     if (!call.transactions().Use(TxnId{id.value},
                                  [](ClientTransaction& client) { client.transaction.reset(); })) {
@@ -74,7 +76,7 @@ void AbortOne(Call& call, Id id) {
   }
 }
 
-void HearFrom(Call& call, const THeartbeatRequest& request) {
+void HearFrom(MetastoreCall& call, const THeartbeatRequest& request) {
   if (request.txnid > 0) {
     UseTransaction(call, request.txnid, [](ClientTransaction&) {});
   } else if (request.lockid > 0 &&
@@ -83,7 +85,7 @@ void HearFrom(Call& call, const THeartbeatRequest& request) {
   }
 }
 
-TLostTxns HearFromRange(Call& call, const TTxnRange& range) {
+TLostTxns HearFromRange(MetastoreCall& call, const TTxnRange& range) {
   constexpr std::int64_t kMostInRange = 1000;
   if (range.min < 0 || range.max < range.min || range.max - range.min >= kMostInRange) {
     throw Error(ErrorCode::kInvalid, "the range of transactions is empty or too long");
@@ -105,7 +107,7 @@ TLostTxns HearFromRange(Call& call, const TTxnRange& range) {
   return lost;
 }
 
-TOpenTxnsInfo ShowTransactions(Call& call) {
+TOpenTxnsInfo ShowTransactions(MetastoreCall& call) {
   TOpenTxnsInfo shown;
   for (const TransactionInfo& info : call.session().metastore->transactions().List()) {
     TTxnInfo& wire = shown.open_txns.emplace_back();
@@ -120,10 +122,11 @@ TOpenTxnsInfo ShowTransactions(Call& call) {
   return shown;
 }
 
-Wrapped<std::vector<TValidWriteIds>> GetWriteIds(Call& call, const TValidWriteIdsRequest& request) {
-  const acid::Snapshot transactions = request.validTxnList.empty()
-                                          ? call.clients().ListTransactions()
-                                          : ParseTransactions(request.validTxnList);
+Wrapped<std::vector<TValidWriteIds>> GetWriteIds(MetastoreCall& call,
+                                                 const TValidWriteIdsRequest& request) {
+  const acid::ValidTransactions transactions = request.validTxnList.empty()
+                                                   ? call.clients().ListTransactions()
+                                                   : ParseTransactions(request.validTxnList);
   std::vector<TValidWriteIds> lists;
   for (const std::string& name : request.fullTableNames) {
     const std::size_t dot = name.find('.');
@@ -135,19 +138,19 @@ Wrapped<std::vector<TValidWriteIds>> GetWriteIds(Call& call, const TValidWriteId
   return Wrap(std::move(lists));
 }
 
-ClientWrite StartWrite(Call& call, ClientTransaction& client, const TableName& name) {
+ClientWrite StartWrite(MetastoreCall& call, ClientTransaction& client, const TableName& name) {
   const std::optional<Table> table = call.catalog().FindTable(name);
   if (!table) {
-    return {.id = 1};
+    return {.id = acid::kFirstWrite};
   }
-  RequireOwnFiles(*table);
-  if (IsTransactional(*table)) {
+  TableFormatOf(*table).CheckWritable(*table);
+  if (CapabilitiesOf(*table).has_snapshots) {
     CheckFirstWrite(call.statement().tables, *table);
   }
   return {table->id, call.transactions().rules().WriteIdFor(*client.transaction, table->id)};
 }
 
-Wrapped<std::vector<TTxnWriteId>> AllocateWriteIds(Call& call,
+Wrapped<std::vector<TTxnWriteId>> AllocateWriteIds(MetastoreCall& call,
                                                    const TAllocateWriteIdsRequest& request) {
   const TableName name = TableNameOf(request.dbName, request.tableName);
   std::vector<TTxnWriteId> given;
@@ -157,13 +160,13 @@ Wrapped<std::vector<TTxnWriteId>> AllocateWriteIds(Call& call,
         client.writes.emplace(name, StartWrite(call, client, name));
       }
       given.emplace_back().txnId = id;
-      given.back().writeId = client.writes.at(name).id;
+      given.back().writeId = Number(client.writes.at(name).id);
     });
   }
   return Wrap(std::move(given));
 }
 
-void NoteWrittenPartitions(Call& call, const TDynamicPartitions& request) {
+void NoteWrittenPartitions(MetastoreCall& call, const TDynamicPartitions& request) {
   UseTransaction(call, request.txnid, [&](ClientTransaction& client) {
     const auto table = call.catalog().FindTable(TableNameOf(request.dbname, request.tablename));
     if (table && request.operationType != TOperation::INSERT) {
@@ -175,7 +178,7 @@ void NoteWrittenPartitions(Call& call, const TDynamicPartitions& request) {
 }
 
 // Hive 4 asks once it has its locks, and compiles the statement again if there is one.
-std::int64_t LatestInConflict(Call& call, std::int64_t id) {
+std::int64_t LatestInConflict(MetastoreCall& call, std::int64_t id) {
   TxnId latest{};
   UseTransaction(call, id, [&](ClientTransaction& client) {
     for (const TableName& name : client.written) {
@@ -188,14 +191,14 @@ std::int64_t LatestInConflict(Call& call, std::int64_t id) {
   return static_cast<std::int64_t>(latest);
 }
 
-TLockResponse LockAnswer(Call& call, ClientTransaction& client) {
+TLockResponse LockAnswer(MetastoreCall& call, ClientTransaction& client) {
   TLockResponse response;
   response.lockid = static_cast<std::int64_t>(client.transaction->id());
   response.state = TryWantedLocks(call, client) ? TLockState::ACQUIRED : TLockState::WAITING;
   return response;
 }
 
-TLockResponse TakeLocks(Call& call, const TLockRequest& request) {
+TLockResponse TakeLocks(MetastoreCall& call, const TLockRequest& request) {
   const std::int64_t id =
       request.txnid > 0 ? request.txnid
                         : static_cast<std::int64_t>(call.transactions().Open(
@@ -215,7 +218,7 @@ TLockResponse TakeLocks(Call& call, const TLockRequest& request) {
   return response;
 }
 
-TLockResponse CheckLock(Call& call, Id id) {
+TLockResponse CheckLock(MetastoreCall& call, Id id) {
   TLockResponse response;
   const auto answer = [&](ClientTransaction& client) { response = LockAnswer(call, client); };
   if (!call.transactions().Use(TxnId{id.value}, answer)) {
@@ -225,7 +228,7 @@ TLockResponse CheckLock(Call& call, Id id) {
 }
 
 // As in Hive, a transaction can only leave the queue. What it holds, it keeps to its end.
-void Unlock(Call& call, Id id) {
+void Unlock(MetastoreCall& call, Id id) {
   const auto owner = call.transactions().Find(TxnId{id.value});
   if (!owner) {
     throw NoSuchLock(id.value);
@@ -248,15 +251,16 @@ void AddTransactionMethods(Methods& methods) {
   methods.Add("open_txns", OpenSome);
   methods.Add("commit_txn", CommitOne);
   methods.Add("abort_txn", AbortOne);
-  methods.Add("abort_txns", [](Call& call, const Wrapped<std::vector<std::int64_t>>& ids) {
+  methods.Add("abort_txns", [](MetastoreCall& call, const Wrapped<std::vector<std::int64_t>>& ids) {
     for (const std::int64_t id : ids.value) {
       AbortOne(call, Wrap(id));
     }
   });
   methods.Add("heartbeat", HearFrom);
   methods.Add("heartbeat_txn_range", HearFromRange);
-  methods.Add("get_open_txns get_open_txns_req",
-              [](Call& call) { return DescribeTransactions(call.clients().ListTransactions()); });
+  methods.Add("get_open_txns get_open_txns_req", [](MetastoreCall& call) {
+    return DescribeTransactions(call.clients().ListTransactions());
+  });
   methods.Add("get_open_txns_info", ShowTransactions);
   methods.Add("get_latest_txnid_in_conflict", LatestInConflict);
 
@@ -267,7 +271,7 @@ void AddTransactionMethods(Methods& methods) {
   methods.Add("lock", TakeLocks);
   methods.Add("check_lock", CheckLock);
   methods.Add("unlock", Unlock);
-  methods.Add("show_locks", [](Call& call, const TShowLocksRequest& request) {
+  methods.Add("show_locks", [](MetastoreCall& call, const TShowLocksRequest& request) {
     return Wrap(ShowLocks(call, request));
   });
 }

@@ -25,8 +25,8 @@ TEST_F(OrcChecksumsTest, EveryByteIsCovered) {
                                                         {"orc.row.index.stride", "4"},
                                                         {"orc.bloom.filter.columns", "s"}});
     const auto rows = Generate(8, [](int i) { return Row{Int(i), Text("word")}; });
-    ExpectEveryChangeIsFound(OrcFormat(), Load(WriteOrc(schema, rows)));
-    ExpectEveryChangeIsFound(OrcFormat(), Load(WriteOrc(schema, {})));
+    ExpectEveryChangeIsFound(OrcDriver(), Load(WriteOrc(schema, rows)));
+    ExpectEveryChangeIsFound(OrcDriver(), Load(WriteOrc(schema, {})));
   }
 }
 
@@ -67,9 +67,9 @@ TEST_F(OrcChecksumsTest, ReadingInOrderReadsNoByteTwice) {
 TEST_F(OrcChecksumsTest, StripesUnderAnotherWritersTailAreNotDamaged) {
   const std::string own = WriteLongStreams("NONE");
   const std::string merged = AsJava(own);
-  EXPECT_FALSE(OrcFormat().Verify(*fs_->Open(merged)));
+  EXPECT_FALSE(OrcDriver().Verify(*fs_->Open(merged)));
   const ReadOptions options = OptionsFor(Schema("n:bigint"));
-  EXPECT_EQ(Read(OrcFormat(), merged, options), Read(OrcFormat(), own, options));
+  EXPECT_EQ(Read(OrcDriver(), merged, options), Read(OrcDriver(), own, options));
   // There is nothing for a tool to copy, or to compare between files.
   EXPECT_TRUE(Open(own)->getMetadataKeys().empty());
 }

@@ -52,7 +52,7 @@ class OrcEventsTest : public OrcTest {
     chunk.Initialize(duckdb::Allocator::DefaultAllocator(), vector_types);
 
     Lines lines;
-    const auto scan = OrcFormat().StartScan(options);
+    const auto scan = OrcDriver().StartScan(options);
     for (std::int64_t offset = 0; offset < open()->size(); offset += 100) {
       for (const auto reader = scan->Open(open(), {offset, 100}); reader->Next(chunk);
            chunk.Reset()) {
@@ -157,9 +157,9 @@ TEST_F(OrcEventsTest, EventFilesAndPlainFilesAreNotMistakenForEachOther) {
   const std::string events = WriteTwoStripes();
   EXPECT_TRUE(Fails(ErrorCode::kInvalid, events, [&] { ReadOrc(events, table_); }));
   EXPECT_TRUE(
-      Fails(ErrorCode::kInvalid, events, [&] { Read(OrcFormat(), events, {.schema = table_}); }));
+      Fails(ErrorCode::kInvalid, events, [&] { Read(OrcDriver(), events, {.schema = table_}); }));
   EXPECT_TRUE(
-      Fails(ErrorCode::kInvalid, events, [&] { OrcFormat().CheckFile(*fs_->Open(events)); }));
+      Fails(ErrorCode::kInvalid, events, [&] { OrcDriver().CheckFile(*fs_->Open(events)); }));
   const std::string plain = WriteOrc(table_, {{Int(1), Text("a")}});
   EXPECT_TRUE(Fails(ErrorCode::kCorruptFile, plain, [&] { Events(plain, table_, {0}); }));
   const OrcFileFacts facts = InspectOrcFile(*fs_->Open(plain));

@@ -114,10 +114,10 @@ class CountedFile final : public InputFile {
 class OrcTest : public FormatFixture {
  protected:
   std::string WriteOrc(const FileSchema& schema, const std::vector<Row>& rows) {
-    return Write(OrcFormat(), schema, rows);
+    return Write(OrcDriver(), schema, rows);
   }
   Lines ReadOrc(const std::string& path, const FileSchema& schema, std::int64_t range_size = 0) {
-    return Read(OrcFormat(), path, OptionsFor(schema), range_size);
+    return Read(OrcDriver(), path, OptionsFor(schema), range_size);
   }
 
   // A file of one column, made by the library alone, with wide vectors and no compression.

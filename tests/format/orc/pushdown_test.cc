@@ -20,7 +20,7 @@ class OrcPushdownTest : public OrcTest {
   Lines Where(const std::string& path, const std::string& columns, const Predicate& predicate) {
     ReadOptions options = OptionsFor(Schema(columns));
     options.predicate = predicate;
-    return Read(OrcFormat(), path, options);
+    return Read(OrcDriver(), path, options);
   }
 
   static Predicate Is(Op op, const Value& value) { return {op, 0, {value}}; }
@@ -217,7 +217,7 @@ TEST_F(OrcPushdownTest, SeeksInEveryKindOfColumn) {
   options.predicate = {Op::kIn, 0, {Int(2500), Int(7000)}};
   std::vector<Row> wanted(rows.begin() + 2000, rows.begin() + 3000);
   wanted.insert(wanted.end(), rows.begin() + 7000, rows.begin() + 8000);
-  EXPECT_EQ(Read(OrcFormat(), WriteOrc(schema, rows), options), Print(schema, wanted));
+  EXPECT_EQ(Read(OrcDriver(), WriteOrc(schema, rows), options), Print(schema, wanted));
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ TEST_F(OrcReadTest, RangesThatTileAFileReadEachRowOnce) {
 
 TEST_F(OrcReadTest, CountingReadsOnlyTheTailAndThatOnce) {
   const std::string bytes = Load(WriteStripes());
-  const auto scan = OrcFormat().StartScan({.schema = numbers_});
+  const auto scan = OrcDriver().StartScan({.schema = numbers_});
   std::int64_t bytes_read = 0;
   std::int64_t read_for_first_range = 0;
   std::size_t rows = 0;
@@ -66,7 +66,7 @@ TEST_F(OrcReadTest, VectorsOutliveTheirReaderAndKeepDictionaries) {
   const std::string path = WriteStripes();
   std::deque<duckdb::DataChunk> chunks;
   {
-    const auto scan = OrcFormat().StartScan(OptionsFor(numbers_));
+    const auto scan = OrcDriver().StartScan(OptionsFor(numbers_));
     const auto reader = scan->Open(fs_->Open(path), {0, fs_->Stat(path)->size});
     do {
       chunks.emplace_back().Initialize(duckdb::Allocator::DefaultAllocator(),
@@ -94,7 +94,7 @@ TEST_F(OrcReadTest, ShortStringsAreInlinedAndZeroFilled) {
   duckdb::DataChunk chunk;
   chunk.Initialize(duckdb::Allocator::DefaultAllocator(), {duckdb::LogicalType::BLOB});
   ASSERT_TRUE(
-      OrcFormat().StartScan(OptionsFor(schema))->Open(fs_->Open(path), {0, 9})->Next(chunk));
+      OrcDriver().StartScan(OptionsFor(schema))->Open(fs_->Open(path), {0, 9})->Next(chunk));
   for (std::uint32_t i = 0; i < 13; ++i) {
     EXPECT_TRUE(duckdb::FlatVector::GetData<duckdb::string_t>(chunk.data[0])[i] ==
                 duckdb::string_t(letters.data(), i));
@@ -160,7 +160,7 @@ TEST_F(OrcReadTest, ProjectsInAnyOrder) {
   ReadOptions options = OptionsFor(schema);
   options.projection = {2, 0, 2};
   const std::string path = WriteOrc(schema, {{Int(1), Text("x"), Value::Real(2.5)}});
-  EXPECT_EQ(Read(OrcFormat(), path, options), Lines{"2.5\t1\t2.5"});
+  EXPECT_EQ(Read(OrcDriver(), path, options), Lines{"2.5\t1\t2.5"});
 }
 
 TEST_F(OrcReadTest, MatchesByNameOrPositionFileByFile) {
@@ -299,7 +299,7 @@ TEST_F(OrcReadTest, FollowsTheFilesCalendarAndTakesUnmarkedFilesAsHybrid) {
 TEST_F(OrcReadTest, EmptyFilesHaveNoRows) {
   EXPECT_EQ(ReadOrc(WriteOrc(numbers_, {}), numbers_), Lines{});
   duckdb::DataChunk chunk;
-  EXPECT_FALSE(OrcFormat().StartScan({})->Open(fs_->Open(Save("")), {0, 0})->Next(chunk));
+  EXPECT_FALSE(OrcDriver().StartScan({})->Open(fs_->Open(Save("")), {0, 0})->Next(chunk));
 }
 
 TEST_F(OrcReadTest, ATruncatedFileIsNamed) {
@@ -310,7 +310,7 @@ TEST_F(OrcReadTest, ATruncatedFileIsNamed) {
   }
   const std::string text = Save("1,one\n2,two\n");
   EXPECT_TRUE(
-      Fails(ErrorCode::kCorruptFile, text, [&] { OrcFormat().CheckFile(*fs_->Open(text)); }));
+      Fails(ErrorCode::kCorruptFile, text, [&] { OrcDriver().CheckFile(*fs_->Open(text)); }));
 }
 
 TEST_F(OrcReadTest, AStripeThatNoRangeWouldReadIsDamage) {
@@ -345,7 +345,7 @@ TEST_F(OrcReadTest, SurvivesDamageToAnyByte) {
     damaged[at] = static_cast<char>(damaged[at] ^ (1 + random() % 255));
     const std::string path = Save(damaged);
     try {
-      Read(OrcFormat(), path, options);
+      Read(OrcDriver(), path, options);
     } catch (const Error& error) {
       EXPECT_NE(std::string_view(error.what()).find(path), std::string::npos) << error.what();
       ++noticed;

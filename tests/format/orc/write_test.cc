@@ -164,7 +164,7 @@ TEST_F(OrcWriteTest, EveryTypeReadsFromTheStartOfAnyRowGroup) {
       expected.insert(expected.end(), rows.begin() + first, rows.begin() + first + 37);
     }
     options.predicate = {Predicate::Op::kIn, schema.columns.size() - 1, wanted};
-    EXPECT_TRUE(Read(OrcFormat(), WriteOrc(schema, rows), options) == Print(schema, expected))
+    EXPECT_TRUE(Read(OrcDriver(), WriteOrc(schema, rows), options) == Print(schema, expected))
         << codec;
   }
 }
@@ -198,7 +198,7 @@ TEST_F(OrcWriteTest, BatchesOfAnySizeKeepTheirOrder) {
   const FileSchema schema = Schema(kEveryType, {{"orc.row.index.stride", "1000"}});
   const auto rows = Generate(2100, EveryType);
   const std::string path = NewPath();
-  const auto writer = OrcFormat().Create(fs_->Create(path), schema);
+  const auto writer = OrcDriver().Create(fs_->Create(path), schema);
   std::span<const Row> rest = rows;
   for (const std::size_t count : {1, 0, 2048, 51}) {
     writer->Write(OwnedBatch(schema.columns, rest.first(count)));
@@ -225,7 +225,7 @@ TEST_F(OrcWriteTest, TakesSelectedAndConstantColumns) {
   batch.columns[0].selection = kBackwards;
   batch.columns[1].selection = kFirst;
   const std::string path = NewPath();
-  const auto writer = OrcFormat().Create(fs_->Create(path), schema);
+  const auto writer = OrcDriver().Create(fs_->Create(path), schema);
   writer->Write(batch);
   const std::int64_t size = writer->Close();
   EXPECT_EQ(size, fs_->Stat(path)->size);
@@ -266,7 +266,7 @@ TEST_F(OrcWriteTest, PropertiesOutrankSettings) {
 
 TEST_F(OrcWriteTest, RefusesWhatItCannotWriteByName) {
   const auto check = [](const FileSchema& schema) {
-    return [=] { OrcFormat().CheckWritable(schema); };
+    return [=] { OrcDriver().CheckWritable(schema); };
   };
   EXPECT_TRUE(
       Fails(ErrorCode::kUnsupported, "LZO", check(Schema("n:int", {{"orc.compress", "LZO"}}))));
@@ -340,7 +340,7 @@ TEST_F(OrcWriteTest, ThreadsShareOneFile) {
   constexpr int kBatches = 40;
   const FileSchema schema = Schema("n:int,s:string", {{"orc.stripe.row.count", "30000"}});
   const std::string path = NewPath();
-  const auto writer = OrcFormat().Create(fs_->Create(path), schema);
+  const auto writer = OrcDriver().Create(fs_->Create(path), schema);
   {
     std::latch ready(kThreads);
     std::vector<std::jthread> threads;
@@ -375,7 +375,7 @@ TEST_F(OrcWriteTest, ThreadsShareOneFile) {
 TEST_F(OrcWriteTest, EstimatesItsSizeFromFinishedStripes) {
   const FileSchema schema = Schema(kEveryType, {{"orc.stripe.row.count", "4096"}});
   const OwnedBatch batch(schema.columns, Generate(kBatchRows, EveryType));
-  const auto writer = OrcFormat().Create(fs_->Create(NewPath()), schema);
+  const auto writer = OrcDriver().Create(fs_->Create(NewPath()), schema);
   writer->Write(batch);
   EXPECT_GT(writer->EstimatedSize(), 0);
   for (int i = 0; i < 8; ++i) {
@@ -390,7 +390,7 @@ TEST_F(OrcWriteTest, AnOpenWriterTakesLittleMemory) {
   const std::vector<Row> rows = {{Int(1), Int(1), Value::Real(1), Text("d"), Text("e"), Int(1)}};
   const auto allocated = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
   const std::size_t before = allocated();
-  const auto writer = OrcFormat().Create(fs_->Create(NewPath()), schema);
+  const auto writer = OrcDriver().Create(fs_->Create(NewPath()), schema);
   writer->Write(OwnedBatch(schema.columns, rows));
   EXPECT_LT(allocated(), before + (8 << 20));
 }
@@ -398,17 +398,17 @@ TEST_F(OrcWriteTest, AnOpenWriterTakesLittleMemory) {
 TEST_F(OrcWriteTest, AFullDiskIsReportedAsItIs) {
   const FileSchema schema = Schema("n:int", {{"orc.stripe.row.count", "1"}});
   const OwnedBatch batch(schema.columns, Column({Int(1)}));
-  const auto early = OrcFormat().Create(std::make_unique<SmallDisk>(10), schema);
+  const auto early = OrcDriver().Create(std::make_unique<SmallDisk>(10), schema);
   EXPECT_TRUE(Fails(ErrorCode::kIo, "no space left", [&] { early->Write(batch); }));
   EXPECT_TRUE(Fails(ErrorCode::kIo, "no space left", [&] { early->Close(); }));
-  const auto late = OrcFormat().Create(std::make_unique<SmallDisk>(10), schema);
+  const auto late = OrcDriver().Create(std::make_unique<SmallDisk>(10), schema);
   EXPECT_TRUE(Fails(ErrorCode::kIo, "no space left", [&] { late->Close(); }));
 }
 
 TEST_F(OrcWriteTest, AnAbandonedWriterWritesNothing) {
   const FileSchema schema = Schema("n:int");
   const std::string path = NewPath();
-  OrcFormat()
+  OrcDriver()
       .Create(fs_->Create(path), schema)
       ->Write(OwnedBatch(schema.columns, Column({Int(1)})));
   EXPECT_EQ(fs_->Stat(path)->size, 0);

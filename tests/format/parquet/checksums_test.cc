@@ -11,8 +11,8 @@ TEST_F(ParquetChecksumsTest, EveryByteIsCovered) {
     const FileSchema schema =
         Schema({{"n", TypeKind::kInt}, {"s", TypeKind::kString}}, {{"parquet.compression", codec}});
     const std::vector<Row> rows = {{Int(1), Text("one")}, {Int(2), Value()}};
-    ExpectEveryChangeIsFound(ParquetFormat(), Content(Write(ParquetFormat(), schema, rows)));
-    ExpectEveryChangeIsFound(ParquetFormat(), Content(Write(ParquetFormat(), schema, {})));
+    ExpectEveryChangeIsFound(ParquetDriver(), Content(Write(ParquetDriver(), schema, rows)));
+    ExpectEveryChangeIsFound(ParquetDriver(), Content(Write(ParquetDriver(), schema, {})));
   }
 }
 
@@ -22,7 +22,7 @@ TEST_F(ParquetChecksumsTest, AFooterThatAToolRewroteInPlaceIsNotDamage) {
   const std::string new_footer = Content(Restamp(own, "a tool", {})).substr(bytes.size());
   const std::size_t seal_end = bytes.rfind("SKEPCRC1") + 8;
   const std::string rewritten = Put(bytes.substr(0, seal_end) + new_footer);
-  EXPECT_FALSE(ParquetFormat().Verify(*fs_->Open(rewritten)));
+  EXPECT_FALSE(ParquetDriver().Verify(*fs_->Open(rewritten)));
   EXPECT_EQ(ReadAs(rewritten, TypeKind::kInt), Lines{"7"});
 }
 

@@ -28,7 +28,7 @@ std::string ParquetTest::WriteColumn(const Type& type, const std::vector<Value>&
   for (const Value& value : values) {
     rows.push_back({value});
   }
-  return Write(ParquetFormat(), Schema({{"c", type}}), rows);
+  return Write(ParquetDriver(), Schema({{"c", type}}), rows);
 }
 
 std::string ParquetTest::Encode(std::vector<parquet::SchemaNode> columns,

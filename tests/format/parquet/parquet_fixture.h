@@ -50,7 +50,7 @@ class ParquetTest : public FormatFixture {
 
   Footer FooterOf(const std::string& path) { return parquet::ReadFooter(*fs_->Open(path)); }
   Lines ReadFile(const std::string& path, const FileSchema& schema, std::int64_t range_size = 0) {
-    return Read(ParquetFormat(), path, OptionsFor(schema), range_size);
+    return Read(ParquetDriver(), path, OptionsFor(schema), range_size);
   }
   // Reads the column "c", which is also the one that WriteColumn writes.
   Lines ReadAs(const std::string& path, const Type& type, const Properties& settings = {});

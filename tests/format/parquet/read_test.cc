@@ -87,7 +87,7 @@ TEST_F(ParquetTest, ReadsOldMapLayouts) {
 
 TEST_F(ParquetTest, MatchesNamesCaseBlindAtEveryLevelOrElsePositions) {
   const std::string path = Write(
-      ParquetFormat(), Schema({{"ID", kInt}, {"S", Type::Struct({{"A", kInt}, {"B", kString}})}}),
+      ParquetDriver(), Schema({{"ID", kInt}, {"S", Type::Struct({{"A", kInt}, {"B", kString}})}}),
       {{Int(1), List(Int(2), Text("x"))}, {Int(3), Value()}});
   const Type reordered = Type::Struct({{"b", kString}, {"new", Type::Array(kInt)}, {"a", kBigInt}});
   EXPECT_EQ(ReadFile(path, Schema({{"s", reordered}, {"gone", reordered}, {"id", kInt}})),
@@ -242,7 +242,7 @@ class ParquetSkipping : public ParquetTest {
   bool Skips(const std::string& path, const Type& type, const Predicate& predicate) {
     ReadOptions options = OptionsFor(Schema({{"c", type}, {"missing", kInt}}));
     options.predicate = predicate;
-    return Read(ParquetFormat(), path, options).empty();
+    return Read(ParquetDriver(), path, options).empty();
   }
   static Predicate Is(Op op, Value value) { return {.op = op, .values = {std::move(value)}}; }
 };
@@ -334,9 +334,9 @@ TEST_F(ParquetTest, DamageNamesTheFile) {
       Edit(good, [&](Footer& footer) { chunk(footer).codec = thrift::CompressionCodec::LZO; });
   EXPECT_TRUE(Fails(ErrorCode::kUnsupported, "LZO", [&] { ReadAs(lzo, kString); }));
   EXPECT_TRUE(Fails(ErrorCode::kUnsupported, "encryption", [&] { ReadAs(Put("PARE"), kString); }));
-  EXPECT_NO_THROW(ParquetFormat().CheckFile(*fs_->Open(good)));
+  EXPECT_NO_THROW(ParquetDriver().CheckFile(*fs_->Open(good)));
   EXPECT_TRUE(Fails(ErrorCode::kCorruptFile, "not a Parquet file",
-                    [&] { ParquetFormat().CheckFile(*fs_->Open(Put("1,2\n"))); }));
+                    [&] { ParquetDriver().CheckFile(*fs_->Open(Put("1,2\n"))); }));
 }
 
 }  // namespace

@@ -50,18 +50,18 @@ TEST_F(ParquetTest, EveryTypeSurvives) {
     }
     schema.columns.push_back({"c" + std::to_string(schema.columns.size()), type});
   }
-  const Lines lines = ReadFile(Write(ParquetFormat(), schema, rows), schema);
+  const Lines lines = ReadFile(Write(ParquetDriver(), schema, rows), schema);
   ASSERT_EQ(lines.size(), expected.size());
   for (std::size_t row = 0; row < lines.size(); ++row) {
     ASSERT_EQ(lines[row], expected[row]);
   }
   EXPECT_EQ(warnings_.Take(), Lines{});
-  EXPECT_EQ(ReadFile(Write(ParquetFormat(), schema, {}), schema), Lines{});
+  EXPECT_EQ(ReadFile(Write(ParquetDriver(), schema, {}), schema), Lines{});
 }
 
 TEST_F(ParquetTest, WritesHivesLayout) {
   const Footer footer = FooterOf(Write(
-      ParquetFormat(),
+      ParquetDriver(),
       Schema({{"a", Type::Array(kTimestamp)}, {"m", Type::Map(kString, Type::Decimal(5, 2))}}),
       {Row(2)}));
   Lines names;
@@ -95,7 +95,7 @@ TEST_F(ParquetTest, ExplainsOldTimesToSparkAndReportsThoseThatMove) {
 TEST_F(ParquetTest, CompressionComesFromTheTableThenTheSession) {
   FileSchema schema = Schema({{"c", kInt}});
   const auto codec = [&] {
-    const std::string path = Write(ParquetFormat(), schema, {{Int(1)}});
+    const std::string path = Write(ParquetDriver(), schema, {{Int(1)}});
     EXPECT_EQ(ReadFile(path, schema), Lines{"1"});
     return FooterOf(path).row_groups[0].columns[0].meta_data.codec;
   };
@@ -108,12 +108,12 @@ TEST_F(ParquetTest, CompressionComesFromTheTableThenTheSession) {
   EXPECT_EQ(codec(), thrift::CompressionCodec::UNCOMPRESSED);
   schema.properties["parquet.compression"] = "LZO";
   EXPECT_TRUE(
-      Fails(ErrorCode::kUnsupported, "LZO", [&] { ParquetFormat().CheckWritable(schema); }));
+      Fails(ErrorCode::kUnsupported, "LZO", [&] { ParquetDriver().CheckWritable(schema); }));
 }
 
 TEST_F(ParquetTest, RefusesWhatItCannotHold) {
   EXPECT_TRUE(Fails(ErrorCode::kUnsupported, "UNIONTYPE", [&] {
-    ParquetFormat().CheckWritable(Schema({{"c", Type::Array(Type::Union({kInt}))}}));
+    ParquetDriver().CheckWritable(Schema({{"c", Type::Array(Type::Union({kInt}))}}));
   }));
   EXPECT_TRUE(Fails(ErrorCode::kInvalid, "NULL key",
                     [&] { WriteColumn(Type::Map(kInt, kInt), {List(List(Value(), Int(1)))}); }));
@@ -127,7 +127,7 @@ TEST_F(ParquetTest, RowGroupsAreBoundedAndRangesReadEachOnce) {
     rows.push_back({List(Int(i), Int(0))});
     expected.push_back("[" + std::to_string(i) + ",0]");
   }
-  const std::string path = Write(ParquetFormat(), schema, rows);
+  const std::string path = Write(ParquetDriver(), schema, rows);
   EXPECT_EQ(FooterOf(path).row_groups.size(), 5U);
   for (const std::int64_t range_size : {0, 1000, 30'000}) {
     EXPECT_TRUE(ReadFile(path, schema, range_size) == expected);
@@ -149,7 +149,7 @@ TEST_F(ParquetTest, ThreadsKeepColumnsAligned) {
   const FileSchema schema =
       Schema({{"a", kBigInt}, {"b", kBigInt}}, {{"parquet.block.size", "20000"}});
   const std::string path = NewPath();
-  const auto writer = ParquetFormat().Create(fs_->Create(path), schema);
+  const auto writer = ParquetDriver().Create(fs_->Create(path), schema);
   std::vector<std::jthread> threads;
   threads.reserve(kThreads);
   for (int thread = 0; thread < kThreads; ++thread) {
@@ -192,7 +192,7 @@ TEST_F(ParquetTest, TheFilesErrorsPassIntactAndEndAllWriting) {
   int appends_left = 0;
   const auto write = [&](int appends, bool close) {
     appends_left = appends;
-    const auto writer = ParquetFormat().Create(std::make_unique<SmallDisk>(appends_left), schema);
+    const auto writer = ParquetDriver().Create(std::make_unique<SmallDisk>(appends_left), schema);
     WriteBatch(*writer, 1);
     WriteBatch(*writer, 2);
     const int before_close = appends_left;

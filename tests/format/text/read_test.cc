@@ -264,7 +264,7 @@ TEST_F(TextTest, RangesOfAnySizeReadEachLineOnce) {
 
 TEST_F(TextTest, OnlyCompressionAndFootersPreventSplitting) {
   const auto splittable = [&](Properties properties, const std::string& path) {
-    return TextFormat()
+    return TextDriver()
         .StartScan(OptionsFor(Schema({kInt}, std::move(properties))))
         ->IsSplittable(path);
   };
@@ -301,9 +301,9 @@ TEST_F(TextTest, ProjectsInAnyOrderOrJustCounts) {
   const std::string path = Put(Join(fields, ",") + "\n0,1,2\n");
   ReadOptions options = OptionsFor(Schema(std::vector<Type>(150, kInt)));
   options.projection = {97, 2, 149};
-  EXPECT_EQ(Read(TextFormat(), path, options), (Lines{"97\t2\t149", "NULL\t2\tNULL"}));
+  EXPECT_EQ(Read(TextDriver(), path, options), (Lines{"97\t2\t149", "NULL\t2\tNULL"}));
   options.projection = {};
-  EXPECT_EQ(Read(TextFormat(), path, options).size(), 2U);
+  EXPECT_EQ(Read(TextDriver(), path, options).size(), 2U);
 }
 
 TEST_F(TextTest, StringsOutliveLaterBatchesAndTheReader) {
@@ -312,7 +312,7 @@ TEST_F(TextTest, StringsOutliveLaterBatchesAndTheReader) {
     content += fmt::format("a string of row {0},an element of row {0}\n", i);
   }
   const std::vector<Type> types = {kString, Type::Array(kString)};
-  const auto scan = TextFormat().StartScan(OptionsFor(Schema(types)));
+  const auto scan = TextDriver().StartScan(OptionsFor(Schema(types)));
   auto reader = scan->Open(fs_->Open(Put(content)), {0, std::ssize(content)});
   duckdb::DataChunk first;
   duckdb::DataChunk later;
@@ -342,7 +342,7 @@ TEST_F(TextTest, RefusesPropertiesThatItCannotHonour) {
                                              {"textinputformat.record.delimiter", "|"}}) {
     const FileSchema schema = Schema({kTimestamp}, {{key, value}});
     EXPECT_TRUE(Fails(ErrorCode::kUnsupported, key, [&] { Parse("\n", schema); }));
-    EXPECT_TRUE(Fails(ErrorCode::kUnsupported, key, [&] { TextFormat().CheckWritable(schema); }));
+    EXPECT_TRUE(Fails(ErrorCode::kUnsupported, key, [&] { TextDriver().CheckWritable(schema); }));
   }
   EXPECT_TRUE(Fails(ErrorCode::kInvalid, "skip.footer.line.count",
                     [&] { Parse("\n", Schema({kInt}, {{"skip.footer.line.count", "101"}})); }));
@@ -351,7 +351,7 @@ TEST_F(TextTest, RefusesPropertiesThatItCannotHonour) {
 TEST_F(TextTest, CheckFileKnowsOtherFormatsFromTextThatLooksLikeThem) {
   using namespace std::string_view_literals;
   const auto check = [&](std::string_view content) {
-    TextFormat().CheckFile(*fs_->Open(Put(content)));
+    TextDriver().CheckFile(*fs_->Open(Put(content)));
   };
   EXPECT_TRUE(Fails(ErrorCode::kInvalid, "ORC", [&] { check("ORC..\x08\x02\x10\x00\x04"sv); }));
   EXPECT_TRUE(Fails(ErrorCode::kInvalid, "Parquet", [&] { check("PAR1..\2\0\0\0PAR1"sv); }));

@@ -46,7 +46,7 @@ class SerdeProperty : public TextTest, public testing::WithParamInterface<std::s
       row = {Value::String(RandomText()), Value::String(RandomText())};
       expected.push_back(row[0].string() + "\t" + row[1].string());
     }
-    return Write(TextFormat(), schema_, rows);
+    return Write(TextDriver(), schema_, rows);
   }
 
   FileSchema schema_ =
@@ -69,7 +69,7 @@ TEST_P(SerdeProperty, RowsReadBackInRangesOfAnySize) {
   for (std::string& line : expected) {
     line.erase(0, line.find('\t') + 1);
   }
-  EXPECT_TRUE(Read(TextFormat(), path, second) == expected);
+  EXPECT_TRUE(Read(TextDriver(), path, second) == expected);
 }
 
 TEST_P(SerdeProperty, DamageGivesTheSameRowsOrErrorWhateverTheRanges) {
@@ -155,10 +155,10 @@ TEST_F(TextTest, HadoopBlocksReadBack) {
   schema.settings.Set("hive.exec.compress.output", "true");
   for (const char* codec : {"SnappyCodec", "Lz4Codec"}) {
     schema.settings.Set("mapreduce.output.fileoutputformat.compress.codec", codec);
-    const std::string path = Write(TextFormat(), schema, rows);
+    const std::string path = Write(TextDriver(), schema, rows);
     EXPECT_LT(Content(path).size(), 200'000U);
     EXPECT_TRUE(ReadFile(path, schema) == lines);
-    EXPECT_EQ(ReadFile(Write(TextFormat(), schema, {}), schema), Lines{});
+    EXPECT_EQ(ReadFile(Write(TextDriver(), schema, {}), schema), Lines{});
   }
 }
 

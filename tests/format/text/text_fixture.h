@@ -22,7 +22,7 @@ class TextTest : public FormatFixture {
   }
 
   Lines ReadFile(const std::string& path, const FileSchema& schema, std::int64_t range_size = 0) {
-    return Read(TextFormat(), path, OptionsFor(schema), range_size);
+    return Read(TextDriver(), path, OptionsFor(schema), range_size);
   }
 
   Lines Parse(std::string_view content, const FileSchema& schema, std::int64_t range_size = 0) {

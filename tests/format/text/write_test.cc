@@ -34,7 +34,7 @@ TEST_F(TextTest, WritesPrimitivesAsHiveDoes) {
                    Text("hi"),
                    Value::Integer(1),
                    Value::Integer(500'000'000)};
-  EXPECT_EQ(Content(Write(TextFormat(), schema, {row, Row(row.size())})),
+  EXPECT_EQ(Content(Write(TextDriver(), schema, {row, Row(row.size())})),
             "true,-1,1099511627776,1.5,1.0E10,1.50,a  ,aGk=,1970-01-02,1970-01-01 00:00:00.5\n"
             "\\N,\\N,\\N,\\N,\\N,\\N,\\N,\\N,\\N,\\N\n");
   EXPECT_EQ(Warning(), "");
@@ -50,14 +50,14 @@ TEST_F(TextTest, WritesNestedValuesWithASeparatorForEachLevel) {
       list(list(Text("k"), list(Value::Integer(1), Value())), list(Text("m"), Value())),
       list(list(Text("url"), Text("a:b"))), list(Value(), Text("x")),
       list(Value::Integer(1), Value(), Text("u"))};
-  EXPECT_EQ(Content(Write(TextFormat(), schema, {row})), "k:1\4\\N|m:\\N,url:a:b,\\N|x,1|u\n");
+  EXPECT_EQ(Content(Write(TextDriver(), schema, {row})), "k:1\4\\N|m:\\N,url:a:b,\\N|x,1|u\n");
   EXPECT_EQ(Warning(), "");
 }
 
 TEST_F(TextTest, EscapedStringsSurvive) {
   const FileSchema schema =
       Schema({kString, kString}, {{"escape.delim", "\\"}, {"serialization.escape.crlf", "true"}});
-  const std::string path = Write(TextFormat(), schema, {{Text("a,b\2\r\n"), Text("\\N")}});
+  const std::string path = Write(TextDriver(), schema, {{Text("a,b\2\r\n"), Text("\\N")}});
   EXPECT_EQ(Content(path), "a\\,b\\\2\\r\\n,\\\\N\n");
   EXPECT_EQ(ReadFile(path, schema), Lines{"a,b\2\r\n\t\\N"});
   EXPECT_EQ(Warning(), "");
@@ -70,26 +70,26 @@ FileSchema Lossy(FileSchema schema) {
 
 TEST_F(TextTest, ValuesThatBreakRowsAreWrittenOnlyOnRequest) {
   const FileSchema schema = Schema({kInt, kString});
-  EXPECT_THROW(Write(TextFormat(), schema, {{Value(), Text("a,b")}}), Error);
-  EXPECT_EQ(Content(Write(TextFormat(), Lossy(schema), {{Value(), Text("a,b")}})), "\\N,a,b\n");
+  EXPECT_THROW(Write(TextDriver(), schema, {{Value(), Text("a,b")}}), Error);
+  EXPECT_EQ(Content(Write(TextDriver(), Lossy(schema), {{Value(), Text("a,b")}})), "\\N,a,b\n");
   EXPECT_TRUE(Mentions(Warning(), "column c1 of t hold the separator ','"));
-  Write(TextFormat(), Lossy(Schema({kString}, {{"escape.delim", "\\"}})), {{Text("a\nb")}});
+  Write(TextDriver(), Lossy(Schema({kString}, {{"escape.delim", "\\"}})), {{Text("a\nb")}});
   EXPECT_TRUE(Mentions(Warning(), "a line break"));
-  Write(TextFormat(), Lossy(Schema({kTimestamp}, {{"field.delim", " "}})), {{Value::Integer(0)}});
+  Write(TextDriver(), Lossy(Schema({kTimestamp}, {{"field.delim", " "}})), {{Value::Integer(0)}});
   EXPECT_TRUE(Mentions(Warning(), "the separator ' '"));
 }
 
 TEST_F(TextTest, RowsAreNeverTakenForHeadersOrFooters) {
   const FileSchema schema =
       Schema({kInt, kInt}, {{"skip.header.line.count", "2"}, {"skip.footer.line.count", "1"}});
-  const std::string path = Write(TextFormat(), schema, {{Value::Integer(1), Value::Integer(2)}});
+  const std::string path = Write(TextDriver(), schema, {{Value::Integer(1), Value::Integer(2)}});
   EXPECT_EQ(Content(path), "c0,c1\n\n1,2\n\n");
   EXPECT_EQ(ReadFile(path, schema), Lines{"1\t2"});
 }
 
 TEST_F(TextTest, Latin1) {
   const FileSchema schema = Lossy(Schema({kString}, {{"serialization.encoding", "ISO8859_1"}}));
-  const std::string path = Write(TextFormat(), schema, {{Text("Müller €")}});
+  const std::string path = Write(TextDriver(), schema, {{Text("Müller €")}});
   EXPECT_EQ(Content(path), "M\xFCller ?\n");
   EXPECT_TRUE(Mentions(Warning(), "ISO-8859-1"));
   EXPECT_EQ(ReadFile(path, schema), Lines{"Müller ?"});
@@ -97,15 +97,15 @@ TEST_F(TextTest, Latin1) {
 
 TEST_F(TextTest, SettingsChooseTheCodec) {
   FileSchema schema = Schema({kInt});
-  EXPECT_EQ(TextFormat().Extension(schema), "");
+  EXPECT_EQ(TextDriver().Extension(schema), "");
   schema.settings.Set("hive.exec.compress.output", "true");
-  EXPECT_EQ(TextFormat().Extension(schema), ".deflate");
+  EXPECT_EQ(TextDriver().Extension(schema), ".deflate");
   schema = Compressed(schema, "BZip2Codec");
-  EXPECT_EQ(TextFormat().Extension(schema), ".bz2");
+  EXPECT_EQ(TextDriver().Extension(schema), ".bz2");
   schema.settings.Set("mapreduce.output.fileoutputformat.compress.codec",
                       "org.apache.hadoop.io.compress.LzoCodec");
   EXPECT_TRUE(
-      Fails(ErrorCode::kUnsupported, "LzoCodec", [&] { TextFormat().CheckWritable(schema); }));
+      Fails(ErrorCode::kUnsupported, "LzoCodec", [&] { TextDriver().CheckWritable(schema); }));
   for (const std::string extension : {".lzo", ".lzo_deflate"}) {
     EXPECT_TRUE(Fails(ErrorCode::kUnsupported, extension,
                       [&] { ReadFile(Put("x", extension), Schema({kInt})); }));
@@ -115,7 +115,7 @@ TEST_F(TextTest, SettingsChooseTheCodec) {
 class TextCodec : public TextTest, public testing::WithParamInterface<std::string> {
  protected:
   const FileSchema schema_ = Compressed(Schema({kString}), GetParam());
-  const std::string extension_ = TextFormat().Extension(schema_);
+  const std::string extension_ = TextDriver().Extension(schema_);
 };
 
 INSTANTIATE_TEST_SUITE_P(All, TextCodec,
@@ -129,20 +129,20 @@ TEST_P(TextCodec, ManyPiecesReadBackInOrder) {
     lines.push_back(std::to_string(i) + std::string(250, 'x'));
     rows.push_back({Text(lines.back())});
   }
-  const std::string path = Write(TextFormat(), schema_, rows);
+  const std::string path = Write(TextDriver(), schema_, rows);
   EXPECT_LT(Content(path).size(), 100'000U);
   EXPECT_TRUE(ReadFile(path, schema_, 1000) == lines);
-  EXPECT_EQ(ReadFile(Write(TextFormat(), schema_, {}), schema_), Lines{});
+  EXPECT_EQ(ReadFile(Write(TextDriver(), schema_, {}), schema_), Lines{});
 }
 
 TEST_P(TextCodec, ReadsConcatenatedFiles) {
-  const std::string one = Content(Write(TextFormat(), schema_, {{Text("a")}}));
-  const std::string none = Content(Write(TextFormat(), schema_, {}));
+  const std::string one = Content(Write(TextDriver(), schema_, {{Text("a")}}));
+  const std::string none = Content(Write(TextDriver(), schema_, {}));
   EXPECT_EQ(ReadFile(Put(one + none + one, extension_), schema_), (Lines{"a", "a"}));
 }
 
 TEST_P(TextCodec, DamageNamesTheFile) {
-  const std::string whole = Content(Write(TextFormat(), schema_, {{Text("some text to damage")}}));
+  const std::string whole = Content(Write(TextDriver(), schema_, {{Text("some text to damage")}}));
   Lines damaged = {"plain text\n", whole + "junk", whole};
   damaged.back()[whole.size() / 2] ^= 0x10;
   for (std::size_t size = 1; size < whole.size(); ++size) {
@@ -169,7 +169,7 @@ TEST_F(TextTest, ThreadsShareAWriter) {
   constexpr std::size_t kBatches = 5;
   const FileSchema schema = Compressed(Schema({kString}), "DefaultCodec");
   const std::string path = NewPath() + ".deflate";
-  const auto writer = TextFormat().Create(fs_->Create(path), schema);
+  const auto writer = TextDriver().Create(fs_->Create(path), schema);
   std::vector<std::jthread> threads;
   threads.reserve(kThreads);
   for (const char letter : "abcd"sv) {

@@ -1,0 +1,1 @@
+skep_library(commands_define USES skep_commands_maintain)

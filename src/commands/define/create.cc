@@ -1,0 +1,127 @@
+// CREATE TABLE and CREATE VIEW.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/process.h"
+#include "base/strings.h"
+#include "commands/define/commands.h"
+#include "commands/write/write_transaction.h"
+#include "ddl/create_rules.h"
+#include "ddl/table_definition.h"
+#include "model/authors.h"
+#include "table/commit/locking.h"
+
+namespace skep {
+namespace {
+
+// The view's last columns become its partition columns.
+void PartitionView(Table& view, const std::vector<std::string>& names) {
+  std::vector<Field>& columns = view.storage.columns;
+  const auto first = columns.end() - std::min(std::ssize(names), std::ssize(columns));
+  view.partition_columns.assign(first, columns.end());
+  if (FieldNames(view.partition_columns) != names) {
+    throw Error(ErrorCode::kColumnMismatch,
+                "PARTITIONED ON must name the view's last columns, in their order",
+                fmt::format("Its columns are {}.", Join(FieldNames(columns), ", ")));
+  }
+  columns.erase(first, columns.end());
+}
+
+Table DefineView(Statement& statement, const ast::CreateView& create) {
+  Table view{.name = statement.planning.Qualify(create.name),
+             .kind = TableKind::kView,
+             .view = {create.query_text, statement.database()},
+             .owner = statement.user,
+             .created = NowSeconds()};
+  plan::Analyzer analyzer(statement.planning);
+  if (create.replace) {
+    analyzer.ForbidView(view.name);
+  }
+  const plan::Query query = analyzer.AnalyzeQuery(*create.query);
+  plan::ForEachScan(*query.plan, [&](const plan::Scan& scan) {
+    if (scan.table->temporary) {
+      throw Error(ErrorCode::kInvalid, fmt::format("a view cannot read the temporary table {}",
+                                                   scan.table->name.ToString()))
+          .At(scan.position);
+    }
+    view.view.widths[scan.table->name.ToString()] =
+        std::to_string(scan.table->storage.columns.size());
+  });
+  statement.EndReading();
+  if (!create.columns.empty() && create.columns.size() != query.columns.size()) {
+    throw Error(ErrorCode::kColumnMismatch,
+                fmt::format("the view names {}, and its query has {}",
+                            Counted(std::ssize(create.columns), "column"), query.columns.size()));
+  }
+  for (std::size_t i = 0; i < query.columns.size(); ++i) {
+    Field field = create.columns.empty() ? Field{query.columns[i].name} : create.columns[i];
+    field.type = query.columns[i].type;
+    view.storage.columns.push_back(std::move(field));
+    view.view.columns.push_back(query.columns[i].name);
+  }
+  PartitionView(view, create.partitioned_on);
+  if (create.comment) {
+    view.properties["comment"] = *create.comment;
+  }
+  ApplyProperties(view, create.properties);
+  if (statement.settings.IsSet(plan::kColumnLabelKey)) {
+    view.properties[plan::kColumnLabelKey] = analyzer.ColumnLabel();
+  }
+  CheckDefinition(statement, view);
+  return view;
+}
+
+}  // namespace
+
+Rows Run(Statement& statement, const ast::CreateTable& create) {
+  if (create.query) {
+    RunWrites(statement, PlanWrites(statement, create));
+    return {};
+  }
+  if (!LockNewName(statement, create, LockMode::kExclusive)) {
+    return {};
+  }
+  CreateTable(statement, DefineTable(statement, create), !create.location && !create.external,
+              [&](const Table& table) {
+                return statement.fs.Stat(table.location) ? std::nullopt
+                                                         : std::optional(Statistics{.rows = 0});
+              });
+  return {};
+}
+
+Rows Run(Statement& statement, const ast::CreateView& create) {
+  Table view = DefineView(statement, create);
+  statement.catalog().GetDatabase(view.name.database);
+  AcquireLock(statement.tables, {LockMode::kExclusive, view.name});
+  statement.catalog().GetDatabase(view.name.database);
+  const std::optional<Table> existing = create.must_exist
+                                            ? statement.GetTable(create.name)
+                                            : statement.catalog().FindTable(view.name);
+  if (existing && create.if_not_exists) {
+    return {};
+  }
+  if (existing) {
+    if (!create.replace || existing->kind != TableKind::kView) {
+      throw AlreadyExists(*existing, create.name.position);
+    }
+    if (view.partition_columns != existing->partition_columns &&
+        statement.catalog().CountPartitions(*existing) > 0) {
+      throw Error(ErrorCode::kInvalid,
+                  view.name.ToString() + " has partitions, so its partition columns cannot change",
+                  "Drop the partitions first.");
+    }
+    view.id = existing->id;
+    Properties kept = existing->properties;
+    kept.erase(kAuthorProperty);  // The new query is its new owner's.
+    kept.erase(plan::kColumnLabelKey);
+    view.properties.merge(kept);
+  }
+  Publication publication(statement.tables);
+  publication.Change(PutTable{std::move(view)});
+  publication.Commit();
+  return {};
+}
+
+}  // namespace skep

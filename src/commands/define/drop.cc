@@ -1,0 +1,58 @@
+// DROP TABLE, DROP VIEW and TRUNCATE.
+
+#include <fmt/format.h>
+
+#include "commands/define/commands.h"
+#include "ddl/drop_rules.h"
+#include "ddl/table_definition.h"
+#include "plan/partition_spec.h"
+#include "table/commit/locking.h"
+#include "table/kinds/kinds.h"
+
+namespace skep {
+
+Rows Run(Statement& statement, const ast::DropTable& drop) {
+  const TableName name = statement.planning.Qualify(drop.name);
+  if (statement.catalog().FindTable(name)) {
+    AcquireLock(statement.tables, {LockMode::kExclusive, name});
+  } else if (drop.if_exists || statement.settings.Flag("hive.exec.drop.ignorenonexistent")) {
+    return {};
+  }
+  if (drop.if_exists && !statement.catalog().FindTable(name)) {
+    return {};
+  }
+  const Table table = statement.GetTable(drop.name);
+  if (drop.view != (table.kind == TableKind::kView)) {
+    if (drop.if_exists) {
+      return {};
+    }
+    throw Error(ErrorCode::kInvalid,
+                fmt::format("{} is {}", name.ToString(), drop.view ? "a table" : "a view"),
+                drop.view ? "Use DROP TABLE." : "Use DROP VIEW.");
+  }
+  Publication publication(statement.tables);
+  PlanDropTable(statement, publication, table);
+  publication.Commit();
+  return {};
+}
+
+Rows Run(Statement& statement, const ast::Truncate& truncate) {
+  if (!truncate.columns.empty()) {
+    throw Unsupported("TRUNCATE of single columns");
+  }
+  const Table table = statement.LockTable(truncate.table, [&](const Table& found) {
+    RequireTable(found, "truncate");
+    std::vector<Lock> locks = WriterLocks(
+        found, plan::SpecPrefix(statement.planning, found, truncate.partition), /*overwrite=*/true);
+    // The files go at once, so no snapshot may be reading them.
+    locks[0].mode = LockMode::kExclusive;
+    return locks;
+  });
+  if (!truncate.force) {
+    CheckMayTruncate(table, "Add FORCE to delete them all the same.");
+  }
+  Truncate(statement, table, NamedPartitions(statement, table, truncate.partition));
+  return {};
+}
+
+}  // namespace skep

@@ -1,0 +1,1 @@
+skep_library(commands_dfs USES skep_ddl)

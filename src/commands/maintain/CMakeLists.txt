@@ -1,0 +1,1 @@
+skep_library(commands_maintain USES skep_commands_write)

@@ -1,0 +1,56 @@
+
+
+#include "base/strings.h"
+#include "commands/maintain/commands.h"
+#include "hiveql/parser.h"
+#include "inspect/doctor.h"
+#include "plan/analyzer.h"
+#include "plan/rewrites.h"
+
+namespace skep {
+namespace {
+
+std::vector<std::vector<Value>> Ask(Statement& statement, const std::string& text) {
+  plan::Analyzer analyzer(statement.planning);
+  const plan::Query query =
+      plan::Optimize(analyzer.AnalyzeQuery(*ParseQuery(text)), statement.planning);
+  const auto cursor = statement.Open(query);
+  std::vector<std::vector<Value>> rows;
+  while (const Batch* batch = cursor->Next()) {
+    for (std::size_t row = 0; row < batch->rows; ++row) {
+      std::vector<Value>& values = rows.emplace_back();
+      for (const ColumnView& column : batch->columns) {
+        values.push_back(column.GetValue(row));
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::vector<TableName> TablesToExamine(Catalog& catalog, const std::string& database,
+                                       const std::string& given) {
+  if (!given.empty()) {
+    const std::string name = ToLower(given);
+    const std::size_t dot = name.find('.');
+    return {dot == std::string::npos ? TableName{database, name}
+                                     : TableName{name.substr(0, dot), name.substr(dot + 1)}};
+  }
+  std::vector<TableName> names;
+  for (const TableSummary& summary : catalog.ListTables(database)) {
+    if (summary.kind != TableKind::kView) {
+      names.push_back({database, summary.name});
+    }
+  }
+  return names;
+}
+
+TableReport Diagnose(Statement& statement, const TableName& name, const DoctorOptions& options) {
+  Table table = statement.planning.open_table(name);
+  RequireTable(table, "examine");
+  return Examine(statement.tables, TakeCensus(statement.tables, std::move(table)), options,
+                 [&](const std::string& query) { return Ask(statement, query); });
+}
+
+}  // namespace skep

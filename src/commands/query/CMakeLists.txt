@@ -1,0 +1,1 @@
+skep_library(commands_query USES skep_commands_write)

@@ -1,0 +1,1 @@
+skep_library(commands_set USES skep_statement)

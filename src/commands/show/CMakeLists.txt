@@ -1,0 +1,1 @@
+skep_library(commands_show USES skep_ddl)

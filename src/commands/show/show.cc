@@ -1,0 +1,129 @@
+// SHOW.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/name_patterns.h"
+#include "base/strings.h"
+#include "commands/show/commands.h"
+#include "ddl/definition_text.h"
+#include "functions/registry.h"
+#include "model/shown_properties.h"
+#include "settings/obeyed_settings.h"
+
+namespace skep {
+namespace {
+
+using ShowKind = ast::Show::Kind;
+using Names = std::vector<std::string>;
+
+Names TableNames(Statement& statement, const ast::Show& show) {
+  const Database database =
+      statement.catalog().GetDatabase(show.database.empty() ? statement.database() : show.database);
+  Names names;
+  for (TableSummary& table : statement.catalog().ListTables(database.name)) {
+    if (show.kind != ShowKind::kViews || table.kind == TableKind::kView) {
+      names.push_back(std::move(table.name));
+    }
+  }
+  return MatchingNames(std::move(names), show.pattern);
+}
+
+Rows ShowTablesExtended(Statement& statement, const ast::Show& show) {
+  Names lines;
+  for (const std::string& name : TableNames(statement, show)) {
+    const auto table =
+        statement.catalog().FindTable(statement.planning.Qualify({show.database, name}));
+    if (table) {
+      std::ranges::move(TableStatusLines(statement, *table, show.partition),
+                        std::back_inserter(lines));
+    }
+  }
+  return TextColumn("tab_name", lines);
+}
+
+Rows ShowSetting(const std::string& key) {
+  const ObeyedSetting* setting = FindObeyedSetting(key);
+  if (setting == nullptr) {
+    throw Error(ErrorCode::kInvalid, fmt::format("{} is not a setting that Skep obeys", key),
+                fmt::format("SET {} shows what it has been set to.", key));
+  }
+  const std::string value(setting->default_value.value_or(""));
+  const char* type = setting->kind == SettingKind::kFlag ? "BOOLEAN"
+                     : ParseInt64(value)                 ? "INT"
+                                                         : "STRING";
+  return TextRows({"default", "type", "desc"}, {{value, type, ""}});
+}
+
+Rows ShowColumns(const Table& table, const ast::Show& show) {
+  Names names = MatchingNames(FieldNames(table.AllColumns()), show.pattern);
+  std::ranges::sort(names);
+  return TextColumn("field", names);
+}
+
+Rows ShowProperties(const Table& table, const ast::Show& show) {
+  const Properties properties = ShownProperties(table, table.statistics);
+  if (show.key) {
+    const std::string missing =
+        fmt::format("Table {} does not have property: {}", table.name.ToString(), *show.key);
+    return TextColumn("prpt_value", {FindProperty(properties, *show.key).value_or(missing)});
+  }
+  std::vector<Names> rows;
+  for (const auto& [key, value] : properties) {
+    rows.push_back({key, value});
+  }
+  return TextRows({"prpt_name", "prpt_value"}, rows);
+}
+
+std::vector<std::string> FunctionNames(const Statement& statement) {
+  std::set<std::string> names;
+  for (const FunctionEntry& function : AllFunctions()) {
+    if (!function.name.starts_with("internal_")) {
+      names.emplace(function.name);
+    }
+  }
+  for (const auto& [name, function] : *statement.planning.user_functions) {
+    names.insert(name);
+  }
+  return {names.begin(), names.end()};
+}
+
+}  // namespace
+
+Rows Run(Statement& statement, const ast::Show& show) {
+  switch (show.kind) {
+    case ShowKind::kDatabases:
+      return TextColumn("database_name",
+                        MatchingNames(statement.catalog().ListDatabases(), show.pattern));
+    case ShowKind::kTables:
+    case ShowKind::kViews:
+      return TextColumn("tab_name", TableNames(statement, show));
+    case ShowKind::kPartitions:
+      return ShowPartitions(statement, show);
+    case ShowKind::kColumns:
+      return ShowColumns(statement.GetTable(*show.table), show);
+    case ShowKind::kProperties:
+      return ShowProperties(statement.GetTable(*show.table), show);
+    case ShowKind::kFunctions:
+      return TextColumn("tab_name", MatchingNames(FunctionNames(statement), show.pattern));
+    case ShowKind::kCreateTable:
+      return TextColumn("createtab_stmt", CreateTableLines(statement.GetTable(*show.table)));
+    case ShowKind::kCreateDatabase:
+      return TextColumn("createdb_stmt",
+                        CreateDatabaseLines(statement.catalog().GetDatabase(show.database)));
+    case ShowKind::kTableExtended:
+      return ShowTablesExtended(statement, show);
+    case ShowKind::kConf:
+      return ShowSetting(*show.key);
+    case ShowKind::kLocks:
+      return ShowLocks(statement, show);
+    case ShowKind::kCompactions:
+      return ShowCompactions(statement, show);
+    case ShowKind::kTransactions:
+      break;
+  }
+  return ShowTransactions(statement);
+}
+
+}  // namespace skep

@@ -1,0 +1,114 @@
+// SHOW PARTITIONS.
+
+#include <algorithm>
+
+#include "commands/show/commands.h"
+#include "layout/partition_name.h"
+#include "plan/binder.h"
+#include "plan/partition_spec.h"
+
+namespace skep {
+namespace {
+
+// WHERE and ORDER BY, which see the partition columns.
+class PartitionClauses {
+ public:
+  PartitionClauses(const plan::Context& context, const Table& table, const ast::Show& show)
+      : fields_(table.partition_columns) {
+    plan::Analyzer analyzer(context);
+    std::vector<plan::Binding> bindings;
+    bindings.reserve(fields_.size());
+    for (const Field& field : fields_) {
+      columns_.push_back(analyzer.NewColumn(field.type, field.name));
+      bindings.push_back({table.name.table, field.name, columns_.back()});
+    }
+    const plan::Scope scope{bindings};
+    const plan::Binder binder(analyzer, scope, "SHOW PARTITIONS");
+    where_ = show.where ? binder.BindCondition(*show.where) : nullptr;
+    for (const ast::SortKey& key : show.order_by) {
+      keys_.push_back(binder.BindSortKey(key));
+    }
+  }
+
+  bool Keeps(const std::string& name) const {
+    return !where_ || ValueIn(where_, name) == Value::Boolean(true);
+  }
+
+  std::vector<Value> SortValues(const std::string& name) const {
+    std::vector<Value> values;
+    values.reserve(keys_.size());
+    for (const plan::SortKey& key : keys_) {
+      values.push_back(ValueIn(key.value, name));
+    }
+    return values;
+  }
+
+  bool Precedes(const std::vector<Value>& left, const std::vector<Value>& right) const {
+    for (std::size_t i = 0; i < keys_.size(); ++i) {
+      if (left[i].is_null() != right[i].is_null()) {
+        return left[i].is_null() == keys_[i].nulls_first;
+      }
+      if (const int order = left[i].Compare(right[i]); order != 0) {
+        return (order < 0) == keys_[i].ascending;
+      }
+    }
+    return false;
+  }
+
+ private:
+  Value ValueIn(const plan::ExprPtr& expression, const std::string& name) const {
+    const std::vector<Value> values = PartitionValues(fields_, name);
+    const plan::ExprPtr folded =
+        plan::Replace(expression, [&](const plan::ExprPtr& part) -> plan::ExprPtr {
+          for (std::size_t i = 0; part->column() != nullptr && i < columns_.size(); ++i) {
+            if (part->column()->id == columns_[i].id) {
+              return plan::MakeConstant(values[i], part->type);
+            }
+          }
+          return nullptr;
+        });
+    if (folded->constant() == nullptr) {
+      throw Unsupported("a subquery or a random value in SHOW PARTITIONS");
+    }
+    return *folded->constant();
+  }
+
+  const std::vector<Field>& fields_;
+  std::vector<plan::Column> columns_;
+  plan::ExprPtr where_;
+  std::vector<plan::SortKey> keys_;
+};
+
+}  // namespace
+
+Rows ShowPartitions(Statement& statement, const ast::Show& show) {
+  const Table table = statement.GetTable(*show.table);
+  if (!table.IsPartitioned()) {
+    throw Error(ErrorCode::kInvalid, table.name.ToString() + " is not partitioned")
+        .At(show.table->position);
+  }
+  const PartitionClauses clauses(statement.planning, table, show);
+  std::vector<std::pair<std::vector<Value>, std::string>> kept;
+  for (Partition& partition : plan::MatchPartitions(statement.planning, table, show.partition)) {
+    if (clauses.Keeps(partition.name)) {
+      std::vector<Value> values = clauses.SortValues(partition.name);
+      kept.emplace_back(std::move(values), std::move(partition.name));
+    }
+  }
+  if (!show.order_by.empty()) {
+    std::ranges::stable_sort(kept, [&](const auto& left, const auto& right) {
+      return clauses.Precedes(left.first, right.first);
+    });
+  }
+  const bool decode = statement.settings.Flag("hive.decode.partition.name");
+  std::vector<std::string> names;
+  std::int64_t skip = show.limit ? show.limit->offset : 0;
+  for (auto& [values, name] : kept) {
+    if (skip-- <= 0 && (!show.limit || std::ssize(names) < show.limit->count)) {
+      names.push_back(decode ? UnescapePathName(name) : std::move(name));
+    }
+  }
+  return TextColumn("partition", names);
+}
+
+}  // namespace skep

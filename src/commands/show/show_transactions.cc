@@ -1,0 +1,111 @@
+// SHOW TRANSACTIONS, SHOW LOCKS and SHOW COMPACTIONS.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "commands/show/commands.h"
+#include "plan/partition_spec.h"
+
+namespace skep {
+namespace {
+
+using Row = std::vector<std::string>;
+
+std::string OrDashes(const std::string& text) {
+  return text.empty() ? " --- " : text;
+}
+
+std::string OrDashes(std::optional<std::int64_t> number) {
+  return OrDashes(number ? std::to_string(*number) : "");
+}
+
+// The database, table and partition that a SHOW statement names, as a lock that covers them.
+std::optional<Lock> Subject(Statement& statement, const ast::Show& show) {
+  if (show.table) {
+    const Table table = statement.GetTable(*show.table);
+    return Lock{LockMode::kExclusive, table.name,
+                plan::SpecPrefix(statement.planning, table, show.partition)};
+  }
+  return show.database.empty() ? std::nullopt
+                               : std::optional(Lock{LockMode::kExclusive, {show.database, ""}});
+}
+
+std::string LockTypeName(LockMode mode) {
+  switch (mode) {
+    case LockMode::kRead:
+    case LockMode::kSnapshot:
+    case LockMode::kListing:
+      return "SHARED_READ";
+    case LockMode::kAppend:
+      return "SHARED_WRITE";
+    case LockMode::kOverwrite:
+      return "EXCL_WRITE";
+    default:
+      return "EXCLUSIVE";
+  }
+}
+
+}  // namespace
+
+Rows ShowTransactions(Statement& statement) {
+  std::vector<Row> rows;
+  for (const TransactionInfo& info : statement.tables.transactions.List()) {
+    rows.push_back({std::to_string(static_cast<std::int64_t>(info.id)),
+                    info.aborted ? "ABORTED" : "OPEN", std::to_string(info.started),
+                    std::to_string(info.heartbeat), info.user, info.host});
+  }
+  return TextRows({"txnid", "state", "startedtime", "lastheartbeattime", "user", "host"}, rows);
+}
+
+Rows ShowLocks(Statement& statement, const ast::Show& show) {
+  const std::optional<Lock> subject = Subject(statement, show);
+  const std::vector<LockInfo> locks = statement.tables.transactions.ListLocks();
+  const auto or_null = [](const std::string& text) { return text.empty() ? "NULL" : text; };
+  std::vector<Row> rows;
+  for (const LockInfo& info : locks) {
+    if (subject && !Conflict(*subject, info.lock)) {
+      continue;
+    }
+    const LockInfo* blocker = FindBlockerAmong(locks, info);
+    rows.push_back(
+        {std::to_string(info.id), info.lock.table.database, or_null(info.lock.table.table),
+         or_null(info.lock.partition), info.acquired ? "ACQUIRED" : "WAITING",
+         blocker != nullptr ? std::to_string(blocker->id) : "", LockTypeName(info.lock.mode),
+         std::to_string(static_cast<std::int64_t>(info.owner.id)),
+         std::to_string(info.owner.heartbeat),
+         info.acquired ? std::to_string(*info.acquired) : "NULL", info.owner.user, info.owner.host,
+         info.owner.process != 0 ? fmt::format("skep process {}", info.owner.process)
+                                 : "another engine"});
+  }
+  return TextRows(
+      {"lockid", "database", "table", "partition", "lock_state", "blocked_by", "lock_type",
+       "transaction_id", "last_heartbeat", "acquired_at", "user", "hostname", "agent_info"},
+      rows);
+}
+
+Rows ShowCompactions(Statement& statement, const ast::Show& show) {
+  const std::optional<Lock> subject = Subject(statement, show);
+  std::vector<Row> rows;
+  for (const Compaction& one : statement.tables.transactions.compactions().List()) {
+    if (subject && !Conflict(*subject, {LockMode::kRead, one.table, one.partition})) {
+      continue;
+    }
+    const auto duration =
+        one.started && one.ended ? std::optional(*one.ended - *one.started) : std::nullopt;
+    rows.push_back({std::to_string(static_cast<std::int64_t>(one.id)), one.table.database,
+                    one.table.table, OrDashes(one.partition),
+                    one.kind == CompactionKind::kMajor ? "MAJOR" : "MINOR",
+                    std::string(StateName(one.state)), OrDashes(one.worker), OrDashes(one.started),
+                    OrDashes(duration), OrDashes(""), OrDashes(one.message)});
+  }
+  // Hive 3's columns, and then Hive 4's for the reason.
+  return TextRows({"compactionid", "dbname", "tabname", "partname", "type", "state", "workerid",
+                   "starttime", "duration", "hadoopjobid", "errormessage"},
+                  rows);
+}
+
+}  // namespace skep

@@ -1,0 +1,1 @@
+skep_library(ddl USES skep_statement)

@@ -1,0 +1,197 @@
+#include "ddl/definition_text.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/format.h>
+
+#include "base/strings.h"
+#include "fs/paths.h"
+#include "hiveql/keywords.h"
+#include "model/column_statistics.h"
+
+namespace skep {
+namespace {
+
+// Like Type::ToString, but with a field's name quoted where it might not parse.
+std::string TypeSql(const Type& type) {
+  std::vector<std::string> parts;
+  switch (type.kind()) {
+    case TypeKind::kArray:
+      return fmt::format("array<{}>", TypeSql(type.element()));
+    case TypeKind::kMap:
+      return fmt::format("map<{},{}>", TypeSql(type.map_key()), TypeSql(type.map_value()));
+    case TypeKind::kStruct:
+      for (const Field& field : type.children()) {
+        const bool plain = std::ranges::all_of(
+            field.name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+        const bool bare = plain && !field.name.starts_with('_') && !hiveql::IsReserved(field.name);
+        parts.push_back((bare ? field.name : QuoteName(field.name)) + ":" + TypeSql(field.type));
+      }
+      return fmt::format("struct<{}>", Join(parts, ","));
+    default:
+      return type.ToString();
+  }
+}
+
+std::string ItemList(const std::vector<std::string>& items) {
+  return "(\n  " + Join(items, ", \n  ") + ")";
+}
+
+std::string NameList(const std::vector<std::string>& names) {
+  std::vector<std::string> quoted;
+  std::ranges::transform(names, std::back_inserter(quoted), QuoteName);
+  return "(" + Join(quoted, ", ") + ")";
+}
+
+bool StandsBesideColumn(const Constraint& constraint) {
+  return constraint.kind >= Constraint::Kind::kNotNull && !constraint.columns.empty();
+}
+
+std::string ConstraintSql(const Constraint& constraint) {
+  using enum Constraint::Kind;
+  const std::string rule = constraint.kind == kPrimaryKey
+                               ? "PRIMARY KEY " + NameList(constraint.columns)
+                           : constraint.kind == kUnique  ? "UNIQUE " + NameList(constraint.columns)
+                           : constraint.kind == kDefault ? "DEFAULT " + constraint.expression
+                           : constraint.kind == kCheck   ? "CHECK " + constraint.expression
+                                                         : "NOT NULL";
+  return fmt::format("CONSTRAINT {} {} {}{}", QuoteName(constraint.name), rule,
+                     constraint.enabled ? "ENABLE" : "DISABLE", constraint.rely ? " RELY" : "");
+}
+
+std::vector<std::string> ColumnItems(const std::vector<Field>& columns,
+                                     const std::vector<Constraint>& constraints) {
+  std::vector<std::string> items;
+  items.reserve(columns.size());
+  for (const Field& column : columns) {
+    std::string& item = items.emplace_back(QuoteName(column.name) + " " + TypeSql(column.type));
+    for (const Constraint& constraint : constraints) {
+      if (StandsBesideColumn(constraint) && constraint.columns[0] == column.name) {
+        item += " " + ConstraintSql(constraint);
+      }
+    }
+    item += column.comment.empty() ? "" : " COMMENT " + QuoteString(column.comment);
+  }
+  return items;
+}
+
+// Without foreign keys, so that tables can be made again in any order.
+std::string TableElements(const Table& table) {
+  std::vector<std::string> items = ColumnItems(table.storage.columns, table.constraints);
+  for (const Constraint& constraint : table.constraints) {
+    if (!StandsBesideColumn(constraint) && constraint.kind != Constraint::Kind::kForeignKey) {
+      items.push_back(ConstraintSql(constraint));
+    }
+  }
+  return ItemList(items);
+}
+
+std::string SkewClauses(const Skew& skew) {
+  std::vector<std::string> rows;
+  rows.reserve(skew.values.size());
+  for (const std::vector<std::string>& value : skew.values) {
+    std::vector<std::string> parts;
+    std::ranges::transform(value, std::back_inserter(parts), QuoteString);
+    rows.push_back("(" + Join(parts, ",") + ")");
+  }
+  return fmt::format("SKEWED BY {}\n  ON ({})\n{}", NameList(skew.columns), Join(rows, ","),
+                     skew.as_directories ? "  STORED AS DIRECTORIES\n" : "");
+}
+
+std::string PropertyList(const Properties& properties) {
+  std::vector<std::string> items;
+  for (const auto& [key, value] : properties) {
+    items.push_back(QuoteString(key) + "=" + QuoteString(value));
+  }
+  return ItemList(items);
+}
+
+std::string BucketClauses(const Bucketing& bucketing) {
+  std::vector<std::string> columns;
+  std::ranges::transform(bucketing.columns, std::back_inserter(columns), QuoteName);
+  std::vector<std::string> sorted;
+  sorted.reserve(bucketing.sorted_by.size());
+  for (const SortColumn& column : bucketing.sorted_by) {
+    sorted.push_back(QuoteName(column.name) + (column.ascending ? " ASC" : " DESC"));
+  }
+  return fmt::format("CLUSTERED BY {}\n{}INTO {} BUCKETS\n", ItemList(columns),
+                     sorted.empty() ? "" : "SORTED BY " + ItemList(sorted) + "\n", bucketing.count);
+}
+
+std::string QualifiedName(const TableName& name) {
+  return (name.database == "default" ? "" : QuoteName(name.database) + ".") + QuoteName(name.table);
+}
+
+std::string ViewText(const Table& view) {
+  std::string names;
+  if (const auto all = FieldNames(view.AllColumns()); all != view.view.columns) {
+    names = " " + NameList(all);
+  }
+  if (view.IsPartitioned()) {
+    names += " PARTITIONED ON " + NameList(FieldNames(view.partition_columns));
+  }
+  return fmt::format("CREATE VIEW {}{} AS {}", QualifiedName(view.name), names, view.view.text);
+}
+
+std::string TableText(const Table& table) {
+  const Storage& storage = table.storage;
+  std::string text = fmt::format("CREATE {}{}TABLE {}{}\n", table.temporary ? "TEMPORARY " : "",
+                                 table.kind == TableKind::kExternal ? "EXTERNAL " : "",
+                                 QualifiedName(table.name), TableElements(table));
+  Properties properties = table.properties;
+  EraseColumnStatistics(properties);
+  properties.erase(
+      "skep.adopt");  // Replayed elsewhere, it would make a second writer of the files.
+  if (const auto comment = properties.extract("comment")) {
+    text += fmt::format("COMMENT {}\n", QuoteString(comment.mapped()));
+  }
+  if (table.IsPartitioned()) {
+    text += fmt::format("PARTITIONED BY {}\n",
+                        ItemList(ColumnItems(table.partition_columns, table.constraints)));
+  }
+  if (storage.bucketing.count > 0) {
+    text += BucketClauses(storage.bucketing);
+  }
+  if (!storage.skew.columns.empty()) {
+    text += SkewClauses(storage.skew);
+  }
+  text += fmt::format("ROW FORMAT SERDE \n  {} \n", QuoteString(storage.serde));
+  Properties serde_properties = storage.serde_properties;
+  if (FindProperty(serde_properties, "serialization.format") == "1") {
+    serde_properties.erase("serialization.format");
+  }
+  if (!serde_properties.empty()) {
+    text += fmt::format("WITH SERDEPROPERTIES {} \n", PropertyList(serde_properties));
+  }
+  text += fmt::format("STORED AS INPUTFORMAT \n  {} \nOUTPUTFORMAT \n  {}",
+                      QuoteString(storage.input_format), QuoteString(storage.output_format));
+  if (!table.temporary || table.kind == TableKind::kExternal) {
+    text += "\nLOCATION\n  " + QuoteString(LocationUri(table.location));
+  }
+  // Left out, it would come back as 2.
+  if (storage.bucketing.count > 0) {
+    properties.emplace("bucketing_version", "1");
+  }
+  return properties.empty() ? text : text + "\nTBLPROPERTIES " + PropertyList(properties);
+}
+
+}  // namespace
+
+std::vector<std::string> CreateTableLines(const Table& table) {
+  return Split(table.kind == TableKind::kView ? ViewText(table) : TableText(table), '\n');
+}
+
+std::vector<std::string> CreateDatabaseLines(const Database& database) {
+  std::string text = "CREATE DATABASE " + QuoteName(database.name);
+  if (!database.comment.empty()) {
+    text += "\nCOMMENT\n  " + QuoteString(database.comment);
+  }
+  text += "\nLOCATION\n  " + QuoteString(LocationUri(database.location));
+  if (!database.properties.empty()) {
+    text += "\nWITH DBPROPERTIES " + PropertyList(database.properties);
+  }
+  return Split(text, '\n');
+}
+
+}  // namespace skep

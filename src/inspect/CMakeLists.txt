@@ -1,0 +1,1 @@
+skep_library(inspect USES skep_table_kinds PRIVATE deps::duckdb)

@@ -1,0 +1,1 @@
+skep_library(jobs USES skep_commands_write)

@@ -1,0 +1,1 @@
+skep_library(metastore_connect USES skep_metastore_sql skep_metastore_thrift)

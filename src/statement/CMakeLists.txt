@@ -1,0 +1,1 @@
+skep_library(statement USES skep_engine PRIVATE skep_metastore_connect)

@@ -1,0 +1,32 @@
+// What a session keeps between statements. Commands reach it only through their Statement.
+
+#pragma once
+
+#include <memory>
+
+#include "engine/engine.h"
+#include "skep/skep.h"
+#include "statement/session_variables.h"
+#include "statement/temporary_tables.h"
+#include "table/acid/compactor.h"
+
+namespace skep {
+
+struct SessionState {
+  SessionState(WarehouseAddress address, SessionOptions options);
+
+  // Makes waits for the metastore obey the settings as they now are, and `cancellation` if any.
+  void RenewBusyWait(std::shared_ptr<const Cancellation> cancellation);
+
+  SessionVariables variables;  // The rest refer to its settings, and so must be destroyed first.
+  // These two are null unless it is confined.
+  const std::unique_ptr<Confinement> confinement;
+  const std::unique_ptr<FileSystem> unconfined_fs;
+  const std::unique_ptr<FileSystem> fs;
+  const std::unique_ptr<Metastore> metastore;
+  TemporaryTables temporary{*metastore};
+  Engine engine;
+  BackgroundCompactor compactor{variables.address};
+};
+
+}  // namespace skep

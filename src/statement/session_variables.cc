@@ -1,0 +1,114 @@
+#include "statement/session_variables.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <utility>
+
+#include "base/process.h"
+#include "base/strings.h"
+#include "settings/obeyed_settings.h"
+#include "settings/resources.h"
+#include "settings/setting_warnings.h"
+#include "statement/address_settings.h"
+#include "statement/client_rules.h"
+
+namespace skep {
+namespace {
+
+// Those of Java's system properties that scripts use.
+std::optional<std::string> BuiltInProperty(const std::string& name) {
+  if (name == "user.dir") {
+    return std::filesystem::current_path();
+  }
+  if (const char* home = std::getenv("HOME"); name == "user.home" && home != nullptr) {
+    return home;
+  }
+  return name == "java.io.tmpdir" ? std::optional(SpillDirectory()) : std::nullopt;
+}
+
+// As in Spark, a setting with the prefix overrides the same one without it.
+SessionOptions WithoutSparkPrefixes(SessionOptions options) {
+  for (const auto& [key, value] : std::exchange(options.settings, {})) {
+    const std::string name(WithoutSparkPrefix(key));
+    if (name != key || !options.settings.contains(name)) {
+      options.settings[name] = value;
+    }
+  }
+  return options;
+}
+
+void RefuseEnvironmentIfConfined(const SessionVariables& session) {
+  RefuseIfConfined(session, "read the server's environment", "Pass the value with --hivevar.");
+}
+
+}  // namespace
+
+SessionVariables::SessionVariables(WarehouseAddress warehouse_address,
+                                   SessionOptions session_options)
+    : address(std::move(warehouse_address)),
+      options(WithoutSparkPrefixes(std::move(session_options))),
+      user(options.user.empty() ? UserName() : options.user),
+      database(ToLower(options.database)),
+      hive_variables(options.variables.begin(), options.variables.end()) {
+  for (const auto& [key, value] : options.settings) {
+    settings.Set(key, value);
+  }
+}
+
+std::optional<std::string> SessionVariables::FindVariable(VariableScope scope,
+                                                          const std::string& name) const {
+  switch (scope) {
+    case VariableScope::kHiveVar:
+      return FindProperty(hive_variables, name);
+    case VariableScope::kHiveConf:
+      CheckMayReadSetting(*this, std::string(WithoutSparkPrefix(name)));
+      if (std::optional<std::string> place = FindAddressSetting(address, name)) {
+        return place;
+      }
+      return settings.Find(name);
+    case VariableScope::kEnv: {
+      RefuseEnvironmentIfConfined(*this);
+      const char* value = std::getenv(name.c_str());
+      return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+    }
+    case VariableScope::kSystem:
+      break;
+  }
+  std::optional<std::string> value = FindProperty(system_properties, name);
+  if (value || name == "user.name") {
+    return value.value_or(user);
+  }
+  RefuseEnvironmentIfConfined(*this);
+  return BuiltInProperty(name);
+}
+
+void SessionVariables::ChangeSetting(Catalog& catalog, const std::string& key,
+                                     const std::string& value) {
+  const std::string name(WithoutSparkPrefix(key));
+  CheckMayChangeSetting(*this, name, value);
+  CheckAddressSetting(address, catalog, name, value);
+  settings.Set(name, value);
+  if (const auto warning = SettingWarning(name, value)) {
+    Tell(MessageKind::kWarning, *warning);
+  }
+}
+
+void SessionVariables::ResetSetting(const std::string& key) {
+  settings.Unset(key);
+  for (const auto& [first_key, first_value] : options.settings) {
+    if (MainSettingName(first_key) == MainSettingName(key)) {
+      settings.Set(first_key, first_value);
+    }
+  }
+}
+
+void SessionVariables::Tell(MessageKind kind, const std::string& text) const {
+  try {
+    if (options.on_message) {
+      options.on_message(kind, text);
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a lost message must not change the outcome.
+  }
+}
+
+}  // namespace skep

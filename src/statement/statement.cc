@@ -1,0 +1,233 @@
+#include "statement/statement.h"
+
+#include <map>
+
+#include <fmt/format.h>
+
+#include "base/process.h"
+#include "layout/other_tables.h"
+#include "layout/partition_key.h"
+#include "model/capabilities.h"
+#include "plan/rewrites.h"
+#include "plan/shared_source.h"
+#include "statement/session_state.h"
+#include "table/commit/heartbeat.h"
+#include "table/commit/locking.h"
+#include "table/kinds/kinds.h"
+
+namespace skep {
+namespace {
+
+FunctionContext FunctionContextOf(const SessionState& state) {
+  const SessionVariables& variables = state.variables;
+  FunctionContext context{variables.settings.Zone(), Int128{NowMillis()} * 1'000'000,
+                          variables.database, variables.user, variables.added_files};
+  context.integers_are_seconds =
+      variables.settings.Flag("hive.int.timestamp.conversion.in.seconds");
+  context.divides_as_decimals = variables.settings.Text("hive.compat") != "0.12";
+  if (const Confinement* confinement = state.confinement.get()) {
+    context.require_reach = [confinement](const std::string& path) { confinement->Require(path); };
+  }
+  return context;
+}
+
+}  // namespace
+
+Statement::Statement(SessionState& state, std::shared_ptr<StatementControl> statement_control,
+                     std::unique_ptr<Transaction> resumed)
+    : settings(state.variables.settings),
+      user(state.variables.user),
+      cancellation(statement_control->cancellation),
+      fs(*state.fs),
+      session_(state),
+      control_(std::move(statement_control)),
+      transaction_(resumed
+                       ? std::move(resumed)
+                       : state.temporary.transactions().Begin(settings.Number("hive.txn.timeout"))),
+      heartbeat_(StartHeartbeat(*transaction_,
+                                [this](const Error& reason) {
+                                  control_->cancellation.Request(reason);
+                                  session_.engine.Interrupt();
+                                })),
+      tables{state.variables.address.location,
+             fs,
+             state.temporary.catalog(),
+             state.temporary.transactions(),
+             *transaction_,
+             settings,
+             cancellation,
+             warnings,
+             [this](const std::string& text) { Inform(text); },
+             state.confinement.get(),
+             state.unconfined_fs.get()},
+      planning{tables.catalog, settings, FunctionContextOf(state),
+               [this](const TableName& name) { return OpenForReading(name); },
+               &state.variables.user_functions} {}
+
+Statement::~Statement() {
+  heartbeat_ = {};
+  transaction_.reset();
+  for (std::string& warning : session_.compactor.TakeWarnings()) {
+    warnings.Add(std::move(warning));
+  }
+  for (const std::string& warning : warnings.Take()) {
+    session_.variables.Tell(MessageKind::kWarning, warning);
+  }
+}
+
+void Statement::Inform(const std::string& text) const {
+  session_.variables.Tell(MessageKind::kInfo, text);
+}
+
+Catalog& Statement::permanent_catalog() const {
+  return session_.metastore->catalog();
+}
+
+TemporaryTables& Statement::temporary_tables() const {
+  return session_.temporary;
+}
+
+BackgroundCompactor& Statement::compactor() const {
+  return session_.compactor;
+}
+
+TableContext Statement::Uncounted() const {
+  return tables.On(*session_.fs);
+}
+
+std::unique_ptr<Cursor> Statement::Open(const plan::Query& query) {
+  return session_.engine.Open(query, tables, control_->counts);
+}
+
+void Statement::Run(const plan::Query& query, RowSink& sink) {
+  session_.engine.Run(query, tables, control_->counts, sink);
+}
+
+std::shared_ptr<HeldRows> Statement::Hold(const plan::Query& query) {
+  return session_.engine.Hold(query, tables, control_->counts);
+}
+
+Table Statement::GetTable(const ast::TableName& name) const {
+  return plan::At(name.position, [&] { return catalog().GetTable(planning.Qualify(name)); });
+}
+
+std::vector<Table> Statement::LockTables(std::span<const ast::TableName> names,
+                                         const LocksFor& locks_for) {
+  std::vector<Table> found;
+  std::vector<Lock> locks;
+  for (const ast::TableName& name : names) {
+    RequireHiveTable(found.emplace_back(GetTable(name)));
+    std::ranges::move(locks_for(found.back()), std::back_inserter(locks));
+  }
+  AcquireLocks(tables, locks);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    Table now = GetTable(names[i]);
+    RequireHiveTable(now);
+    if (now.partition_columns != found[i].partition_columns ||
+        CapabilitiesOf(now) != CapabilitiesOf(found[i]) || now.location != found[i].location) {
+      throw Error(ErrorCode::kInvalid,
+                  now.name.ToString() + " was redefined while this statement waited for it",
+                  "Run the statement again.");
+    }
+    found[i] = std::move(now);
+  }
+  return found;
+}
+
+Table Statement::LockTable(const ast::TableName& name, const LocksFor& locks_for) {
+  return std::move(LockTables({&name, 1}, locks_for)[0]);
+}
+
+Table Statement::LockTable(const ast::TableName& name, LockMode mode) {
+  return LockTable(name, [&](const Table& table) { return std::vector{Lock{mode, table.name}}; });
+}
+
+Table Statement::OpenForReading(const TableName& name) {
+  Table table = catalog().GetTable(name);
+  RequireHiveTable(table);
+  RefusePartitionProjection(table);
+  if (!read_locked_.insert(name).second) {
+    return table;
+  }
+  reading_ = true;
+  // Either lock keeps the table from being converted, but it may have been just before.
+  const LockMode mode = TableFormatOf(table).ReadLockMode();
+  AcquireLock(tables, {mode, name});
+  table = catalog().GetTable(name);
+  if (const LockMode now = TableFormatOf(table).ReadLockMode(); now != mode) {
+    AcquireLock(tables, {now, name});
+  }
+  return table;
+}
+
+void Statement::Optimize(const std::vector<plan::Query*>& queries, plan::Query* source) {
+  std::vector<plan::Query*> all = queries;
+  if (source != nullptr) {
+    all.push_back(source);
+  }
+  std::set<TableId> transactional;
+  for (const plan::Query* query : all) {
+    plan::ForEachScan(*query->plan, [&](const plan::Scan& scan) {
+      if (CapabilitiesOf(*scan.table).has_snapshots) {
+        transactional.insert(scan.table->id);
+      }
+    });
+  }
+  // Before the partitions are listed, so that none that it can see is missed.
+  if (!transactional.empty()) {
+    reading_ = true;
+    transaction_->TakeSnapshots(std::vector(transactional.begin(), transactional.end()));
+  }
+  if (source != nullptr) {
+    *source = plan::PlanSharedSource(source->plan, queries);
+    plan::OptimizeTogether(all, planning);
+  } else {
+    for (plan::Query* query : queries) {
+      *query = plan::Optimize(std::move(*query), planning);
+    }
+  }
+  NarrowReadLocks(all);
+}
+
+void Statement::NarrowReadLocks(const std::vector<plan::Query*>& queries) {
+  std::map<TableName, std::set<std::string>> partitions;
+  for (const plan::Query* query : queries) {
+    plan::ForEachScan(*query->plan, [&](const plan::Scan& scan) {
+      if (CapabilitiesOf(*scan.table).has_snapshots) {
+        return;
+      }
+      std::set<std::string>& names = partitions[scan.table->name];
+      for (const auto& partition : scan.partitions) {
+        if (names.size() <= kMostPartitionLocks) {
+          names.insert(CanonicalPartitionName(scan.table->partition_columns, partition->name));
+        }
+      }
+    });
+  }
+  for (const auto& [table, names] : partitions) {
+    if (names.size() <= kMostPartitionLocks && !names.contains("")) {
+      transaction_->NarrowReadLock(table, std::vector(names.begin(), names.end()));
+    }
+  }
+}
+
+void Statement::EndReading() {
+  if (std::exchange(reading_, false)) {
+    transaction_->EndReading();
+    read_locked_.clear();
+  }
+}
+
+TxnId Statement::Detach(const Detachment& detachment) {
+  heartbeat_ = {};
+  return transaction_->Detach(detachment);
+}
+
+void RequireTable(const Table& table, std::string_view action) {
+  if (table.kind == TableKind::kView) {
+    throw Error(ErrorCode::kWriteToView,
+                fmt::format("cannot {} {}, which is a view", action, table.name.ToString()));
+  }
+}
+
+}  // namespace skep

@@ -1,0 +1,98 @@
+// One running statement: its transaction, and all that a command may touch.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <span>
+#include <thread>
+
+#include "engine/engine.h"
+#include "fs/counting_file_system.h"
+#include "plan/context.h"
+
+namespace skep {
+
+class BackgroundCompactor;
+class TemporaryTables;
+struct SessionState;
+
+// Other threads cancel and watch a statement through this, which may outlive it.
+struct StatementControl {
+  Cancellation cancellation;
+  RunCounts counts;
+};
+
+class Statement {
+ public:
+  // It begins a transaction, unless it is given one.
+  Statement(SessionState& state, std::shared_ptr<StatementControl> statement_control,
+            std::unique_ptr<Transaction> resumed = nullptr);
+  Statement(const Statement&) = delete;
+  Statement& operator=(const Statement&) = delete;
+  // Releases the locks, and passes on the warnings.
+  ~Statement();
+
+  void Inform(const std::string& text) const;
+
+  const std::string& database() const { return planning.functions.database; }
+  Catalog& catalog() const { return tables.catalog; }
+  // Without the temporary tables, which can hide permanent ones.
+  Catalog& permanent_catalog() const;
+  TemporaryTables& temporary_tables() const;
+  BackgroundCompactor& compactor() const;
+  // For work that EXPLAIN ANALYZE is not to count.
+  TableContext Uncounted() const;
+  const RunCounts& counts() const { return control_->counts; }
+
+  // These three are the Engine's, in this statement's context.
+  std::unique_ptr<Cursor> Open(const plan::Query& query);
+  void Run(const plan::Query& query, RowSink& sink);
+  [[nodiscard]] std::shared_ptr<HeldRows> Hold(const plan::Query& query);
+
+  // Without a lock, so only for showing.
+  Table GetTable(const ast::TableName& name) const;
+
+  using LocksFor = std::function<std::vector<Lock>(const Table&)>;
+  // Takes the locks that `locks_for` names for the tables, all at once, and returns the tables as
+  // they are under those locks. Every statement that changes a table starts here, so this is what
+  // refuses those that Skep does not understand, such as Iceberg's.
+  std::vector<Table> LockTables(std::span<const ast::TableName> names, const LocksFor& locks_for);
+  Table LockTable(const ast::TableName& name, const LocksFor& locks_for);
+  Table LockTable(const ast::TableName& name, LockMode mode);
+
+  // Takes one snapshot of all the transactional tables that the analyzed queries read, optimizes
+  // them, and lets writers at the partitions that they turn out not to need. If they have
+  // SharedRows nodes, `source` has the plan that those stand for, and becomes the query for them.
+  void Optimize(const std::vector<plan::Query*>& queries, plan::Query* source = nullptr);
+  // Must come before any further lock is taken.
+  void EndReading();
+  // As Transaction::Detach. The statement can do no more after it.
+  TxnId Detach(const Detachment& detachment);
+
+  const Settings& settings;
+  const std::string& user;
+  const Cancellation& cancellation;
+  CountingFileSystem fs;
+  Warnings warnings;
+
+ private:
+  Table OpenForReading(const TableName& name);
+  void NarrowReadLocks(const std::vector<plan::Query*>& queries);
+
+  SessionState& session_;
+  const std::shared_ptr<StatementControl> control_;
+  std::unique_ptr<Transaction> transaction_;
+  std::set<TableName> read_locked_;
+  bool reading_ = false;
+  std::jthread heartbeat_;
+
+ public:
+  TableContext tables;
+  plan::Context planning;
+};
+
+// Throws if it is a view. `action` completes "cannot ...".
+void RequireTable(const Table& table, std::string_view action);
+
+}  // namespace skep

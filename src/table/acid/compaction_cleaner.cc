@@ -1,0 +1,101 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/strings.h"
+#include "fs/trees.h"
+#include "model/capabilities.h"
+#include "table/acid/acid_files.h"
+#include "table/acid/adoption.h"
+#include "table/acid/compaction.h"
+#include "table/commit/deletion_rule.h"
+#include "table/commit/locking.h"
+#include "table/partitions.h"
+
+namespace skep {
+namespace {
+
+// As things stood when the compaction ended. Whatever has been replaced since may have readers that
+// this compaction knows nothing of.
+std::vector<std::string> FindObsolete(TableContext& context, const Table& table,
+                                      const Partition& partition, const Compaction& compaction) {
+  acid::Snapshot snapshot = context.transactions.CurrentWrites(table.id);
+  snapshot.high_water = compaction.high_water;
+  const Listing entries = context.fs.ListWithContents(partition.location).value_or(Listing());
+  const AcidPartition state(
+      context.fs, partition, entries, snapshot,
+      context.transactions.compactions().OutputsAfter(table.id, compaction.clock));
+  std::vector<std::string> paths;
+  for (const acid::Directory& directory : state.selection().obsolete) {
+    paths.push_back(directory.path);
+  }
+  for (const FileInfo& entry : state.selection().base ? state.original_entries() : Listing()) {
+    paths.push_back(entry.path);
+  }
+  return paths;
+}
+
+}  // namespace
+
+void CleanAfter(TableContext& context, const Compaction& compaction) {
+  Compactions& compactions = context.transactions.compactions();
+  std::vector<std::string> readers;
+  for (const std::int64_t id : compactions.ReadersHolding(compaction.id)) {
+    readers.push_back(std::to_string(id));
+  }
+  if (!readers.empty()) {
+    return compactions.Explain(
+        compaction.id, fmt::format("Cleaning waits for older readers of the table: transaction {}.",
+                                   Join(readers, ", ")));
+  }
+  const std::optional<Table> table = LockForCompaction(context, compaction);
+  if (!table) {
+    return;
+  }
+  try {
+    const auto partition = FindPartitionOrTable(context.catalog, *table, compaction.partition);
+    if (partition && CapabilitiesOf(*table).has_snapshots) {
+      // No snapshot reads any of these, so it does no harm to be stopped halfway.
+      const std::vector<std::string> paths = FindObsolete(context, *table, *partition, compaction);
+      DeletionRule rule(context);
+      const Owner owner = Owner::OfPartitions(*table, {partition->name});
+      for (const std::string& path : paths) {
+        if (const Ruling ruling = rule.Judge(path, Extent::kEntry, owner); !ruling.permit) {
+          return compactions.Explain(compaction.id,
+                                     fmt::format("Cleaning waits, because {}.", ruling.reason));
+        }
+      }
+      ForEachPath(paths, [&](std::size_t i) { context.fs.Remove(paths[i]); });
+      if (context.fs.Stat(partition->location)) {
+        context.fs.SyncDirectory(partition->location);
+      }
+    }
+  } catch (const Error& error) {
+    return compactions.Explain(compaction.id, fmt::format("Cleaning failed: {}.", error.what()));
+  }
+  compactions.MarkCleaned(compaction.id);
+}
+
+void ForgetAbortedWrites(TableContext& context, const Table& table) {
+  std::vector<acid::WriteId> gone;
+  std::set<acid::WriteId> on_disk;
+  for (const AbortedWrite& write : context.transactions.AbortedWrites(table.id)) {
+    if (write.has_files) {
+      on_disk.insert(write.id);
+    } else {
+      gone.push_back(write.id);
+    }
+  }
+  // Partitions that are yet to be added count too, so this walks the directories.
+  std::set<acid::WriteId> unseen = on_disk;
+  for (const auto& [path, name] :
+       on_disk.empty() ? std::vector<acid::Directory>() : FindAcidDirectories(context, table)) {
+    unseen.erase(unseen.lower_bound(name.first), unseen.upper_bound(name.last));
+  }
+  gone.insert(gone.end(), unseen.begin(), unseen.end());
+  if (!gone.empty()) {
+    context.transactions.compactions().ForgetAborted(table, gone);
+  }
+}
+
+}  // namespace skep

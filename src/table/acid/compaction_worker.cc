@@ -1,0 +1,193 @@
+// A compaction reads a snapshot cut off below the lowest open write, and publishes one base, or one
+// delta and its delete twin. Its inputs stay where they are until the cleaner takes them.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "fs/paths.h"
+#include "model/capabilities.h"
+#include "table/acid/acid_writers.h"
+#include "table/acid/compaction.h"
+#include "table/acid/delta_merging.h"
+#include "table/commit/locking.h"
+#include "table/partitions.h"
+#include "table/write/write_spec.h"
+
+namespace skep {
+namespace {
+
+using acid::DirectoryKind;
+
+// A streaming batch's range may reach into open writes, and is taken whole or not at all.
+acid::Snapshot CompactableWrites(TableContext& context, const Table& table,
+                                 const Partition& partition, const Listing& entries) {
+  acid::Snapshot snapshot = context.transaction.SnapshotOf(table.id);
+  snapshot.high_water = snapshot.Settled();
+  const AcidPartition state(context.fs, partition, entries, snapshot);
+  for (const acid::Directory& delta : state.selection().deltas) {
+    if (delta.name.last > snapshot.high_water) {
+      snapshot.high_water = std::min(snapshot.high_water, delta.name.first - 1);
+    }
+  }
+  return snapshot;
+}
+
+// Why there is nothing to do, or nullopt if there is something.
+std::optional<std::string> ReasonToDecline(const AcidPartition& state, CompactionKind kind) {
+  const acid::Selection& selection = state.selection();
+  const std::vector<acid::Directory>& deltas = selection.deltas;
+  if (kind == CompactionKind::kMajor) {
+    const bool originals = !selection.base && !state.original_entries().empty();
+    return deltas.empty() && !originals ? std::optional("there are no deltas") : std::nullopt;
+  }
+  const bool merged = !deltas.empty() && !deltas[0].name.statement &&
+                      deltas[0].name.last == deltas.back().name.last;
+  return deltas.size() < 2 || merged ? std::optional("there are no deltas to merge") : std::nullopt;
+}
+
+class Worker {
+ public:
+  Worker(TableContext& context, const Compaction& request, Table table, Partition partition)
+      : context_(context),
+        request_(request),
+        table_(std::move(table)),
+        partition_(std::move(partition)),
+        publication_(context) {
+    for (const auto& [key, value] : request.properties) {
+      table_.properties[key] = value;
+    }
+  }
+
+  void Run() {
+    const Listing entries = context_.fs.ListWithContents(partition_.location).value_or(Listing());
+    const acid::Snapshot snapshot = CompactableWrites(context_, table_, partition_, entries);
+    const AcidPartition state(context_.fs, partition_, entries, snapshot);
+    EndCompaction end{request_.id, /*failed=*/false, snapshot.high_water};
+    if (const auto reason = ReasonToDecline(state, request_.kind)) {
+      end.message = "Nothing was rewritten: " + *reason;
+      if (const auto& open = context_.transaction.SnapshotOf(table_.id).open; !open.empty()) {
+        end.message += fmt::format(" below write id {}, which is still open", *open.begin());
+      }
+      end.message += ".";
+    } else {
+      Merge(state, snapshot);
+    }
+    publication_.Change(std::move(end));
+    publication_.Commit();
+  }
+
+ private:
+  void Merge(const AcidPartition& state, const acid::Snapshot& snapshot) {
+    const std::vector<acid::Directory>& deltas = state.selection().deltas;
+    const acid::WriteId last = deltas.empty() ? acid::kBaseOfOriginals : deltas.back().name.last;
+    std::vector<AcidFile> files = state.Files(table_, /*row_ids=*/true);
+    Listing deletes = state.DeleteFiles();
+    Listing originals = deletes;
+    std::ranges::transform(files, std::back_inserter(originals), &AcidFile::file);
+    publication_.KeepEncryptionOf(originals);
+    const auto merge_rows = [&](const FilePlace& place) {
+      return MergeRows(context_, publication_, table_, partition_, place, files);
+    };
+    if (request_.kind == CompactionKind::kMajor) {
+      Stage({DirectoryKind::kBase, last, last}, merge_rows);
+    } else {
+      // Deletes are carried over, not applied, since their victims may be in the base.
+      const auto undeleted = std::make_shared<const AcidView>(snapshot);
+      std::erase_if(files, [](const AcidFile& file) {
+        return !file.directory || file.directory->kind == DirectoryKind::kBase;
+      });
+      for (AcidFile& file : files) {
+        file.source.view = undeleted;
+      }
+      const acid::WriteId first = deltas.front().name.first;
+      if (!files.empty() || deletes.empty()) {
+        Stage({DirectoryKind::kDelta, first, last}, merge_rows);
+      }
+      if (!deletes.empty()) {
+        Stage({DirectoryKind::kDeleteDelta, first, last}, [&](const FilePlace& place) {
+          return MergeDeletes(context_, publication_, table_, place, {snapshot, deletes});
+        });
+      }
+    }
+    for (const AcidFile& file : files) {
+      deletes.push_back(file.file);
+    }
+    Publish(/*replaced=*/deletes);
+  }
+
+  void Stage(const acid::DirectoryName& name,
+             const std::function<std::vector<StagedFile>(const FilePlace&)>& write) {
+    const FilePlace place =
+        PlaceIn(table_, partition_, names_.emplace_back(acid::FormatDirectoryName(name)));
+    const std::vector<StagedFile> files = write(place);
+    publication_.Move(
+        StageDirectory(publication_, table_, place, files, name.kind == DirectoryKind::kBase),
+        place.directory);
+    for (const StagedFile& file : files) {
+      growth_ += {1, file.bytes, 0};
+    }
+  }
+
+  void Publish(const Listing& replaced) {
+    context_.transaction.AnnounceOutputs(names_);
+    // Other engines can judge a base by its name, if it appears at once.
+    if (request_.kind == CompactionKind::kMinor || IsObjectPath(partition_.location)) {
+      AcquireLocks(context_, PartitionLocks(LockMode::kReveal, table_, {&partition_.name, 1}));
+    }
+    // Only so that no writer's statistics are lost. Readers do not wait for this lock.
+    AcquireLocks(context_, PartitionLocks(LockMode::kPublish, table_, {&partition_.name, 1}));
+    const Table current = context_.catalog.GetTable(table_.name);
+    Partition partition = FindPartitionOrTable(context_.catalog, current, partition_.name).value();
+    for (const FileInfo& file : replaced) {
+      growth_ += {-1, -file.size, 0};
+    }
+    if (partition.statistics) {
+      *partition.statistics += growth_;
+      if (partition.statistics->files < 0 || partition.statistics->bytes < 0) {
+        partition.statistics.reset();  // An overwrite has replaced the same files meanwhile.
+      }
+      publication_.Change(RecordPartition(current, partition));
+    }
+  }
+
+  TableContext& context_;
+  const Compaction& request_;
+  Table table_;
+  const Partition partition_;
+  Publication publication_;
+  std::vector<std::string> names_;
+  Statistics growth_{.rows = 0};
+};
+
+}  // namespace
+
+bool RunCompaction(TableContext& context, const Compaction& request) {
+  const std::optional<Table> table = LockForCompaction(context, request);
+  if (!table || !context.transaction.StartCompaction(request.id)) {
+    return false;
+  }
+  try {
+    // First, so that the partition's description is at least as new as the writes that it sees.
+    context.transaction.TakeSnapshots({&table->id, 1});
+    std::optional<Partition> partition =
+        FindPartitionOrTable(context.catalog, *table, request.partition);
+    if (!partition || !CapabilitiesOf(*table).has_snapshots) {
+      throw Error(ErrorCode::kPartitionNotFound, "the partition is gone, or is read-only");
+    }
+    Worker(context, request, *table, std::move(*partition)).Run();
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled || error.code() == ErrorCode::kCommitUnknown) {
+      throw;
+    }
+    std::string message = error.what();
+    if (!error.hint().empty()) {
+      message += ". " + error.hint();
+      std::ranges::replace(message, '\n', ' ');  // SHOW COMPACTIONS has one line for it.
+    }
+    context.transactions.compactions().RecordFailure(request.id, message);
+  }
+  return true;
+}
+
+}  // namespace skep

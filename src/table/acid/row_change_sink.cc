@@ -1,0 +1,155 @@
+#include "table/acid/row_change_sink.h"
+
+#include <deque>
+
+#include <fmt/format.h>
+
+#include "format/losses.h"
+#include "model/row_change.h"
+#include "settings/resources.h"
+#include "table/acid/acid_splits.h"
+#include "table/file_formats.h"
+#include "table/scan/hidden_values.h"
+
+namespace skep {
+namespace {
+
+// A view of some rows of a column. It points into `memory`.
+ColumnView SelectRows(ColumnView view, const std::vector<std::uint32_t>& rows,
+                      std::deque<std::vector<std::uint32_t>>& memory) {
+  if (view.type.physical() == Physical::kStruct) {
+    for (ColumnView& field : view.children) {
+      field = SelectRows(std::move(field), rows, memory);
+    }
+  }
+  std::vector<std::uint32_t>& slots = memory.emplace_back();
+  slots.reserve(rows.size());
+  for (const std::uint32_t row : rows) {
+    slots.push_back(static_cast<std::uint32_t>(view.Slot(row)));
+  }
+  view.selection = slots.data();
+  return view;
+}
+
+}  // namespace
+
+class RowChangeSink::LocalChanges final : public RowSink::LocalSink {
+ public:
+  explicit LocalChanges(RowChangeSink& sink)
+      : sink_(sink),
+        check_cardinality_(sink.context_.settings.Flag("hive.merge.cardinality.check")),
+        inserts_(sink.inserts_->NewLocalSink()) {}
+
+  void Write(const Batch& batch) override {
+    std::vector<std::uint32_t> new_rows;
+    for (std::size_t row = 0; row < batch.rows; ++row) {
+      const auto action =
+          static_cast<RowAction>(batch.columns[kChangeAction].Get<std::int8_t>(row));
+      if (action != RowAction::kInsert) {
+        Touch(batch, row, action);
+      }
+      if (action == RowAction::kUpdate || action == RowAction::kInsert) {
+        new_rows.push_back(static_cast<std::uint32_t>(row));
+      }
+    }
+    if (!new_rows.empty()) {
+      std::deque<std::vector<std::uint32_t>> memory;
+      Batch values{new_rows.size()};
+      for (std::size_t i = kChangeValues; i < batch.columns.size(); ++i) {
+        values.columns.push_back(SelectRows(batch.columns[i], new_rows, memory));
+      }
+      inserts_->Write(values);
+    }
+  }
+
+  void Flush() override { inserts_->Flush(); }
+
+ private:
+  void Touch(const Batch& batch, std::size_t row, RowAction action) {
+    const std::vector<ColumnView>& parts = batch.columns[kChangeRowId].children;
+    const acid::RowId id{acid::WriteId{parts[0].Get<std::int64_t>(row)},
+                         parts[1].Get<std::int32_t>(row), parts[2].Get<std::int64_t>(row)};
+    const auto partition = batch.columns[kChangePartition].Get<std::string_view>(row);
+    if (id != last_id_ || partition != last_partition_) {
+      last_id_ = id;
+      last_partition_ = partition;
+      last_deleted_ = false;
+    } else if (check_cardinality_) {
+      throw Error(
+          ErrorCode::kInvalid,
+          fmt::format("cardinality violation in MERGE: a row of {} matches several source rows",
+                      Lock{{}, sink_.table_.name, last_partition_}.Describe()),
+          "Keep one source row for each key, for example with row_number().");
+    }
+    if (action != RowAction::kKeep && !std::exchange(last_deleted_, true)) {
+      sink_.Delete(partition, id);
+    }
+  }
+
+  RowChangeSink& sink_;
+  const bool check_cardinality_;
+  const std::unique_ptr<RowSink::LocalSink> inserts_;
+  std::optional<acid::RowId> last_id_;
+  std::string last_partition_;
+  bool last_deleted_ = false;
+};
+
+std::unique_ptr<RowSink::LocalSink> RowChangeSink::NewLocalSink() {
+  return std::make_unique<LocalChanges>(*this);
+}
+
+// Other engines look for a delete only in the file that has its victim's bucket number.
+void RowChangeSink::Delete(std::string_view partition, const acid::RowId& victim) {
+  const int bucket = acid::DecodeBucket(victim.bucket);
+  const bool new_partition = deletes_.empty() || deletes_.back().partition.name != partition;
+  if (new_partition || bucket != bucket_) {
+    CloseDeleteFile();
+    if (new_partition) {
+      deletes_.push_back(
+          {.partition = PartitionToWrite(context_, table_, std::string(partition), false),
+           .version_directory =
+               acid::FormatDirectoryName({acid::DirectoryKind::kDeleteDelta, write_, write_, 0}),
+           .deletes = true});
+    }
+    const Partition& target = deletes_.back().partition;
+    bucket_ = bucket;
+    file_.emplace(publication_, PlaceIn(table_, target, deletes_.back().version_directory),
+                  SchemaFor(table_, *target.storage, context_.settings), bucket);
+  }
+  file_->Add({victim, write_});
+}
+
+void RowChangeSink::CloseDeleteFile() {
+  if (file_) {
+    deletes_.back().files.push_back(file_->Finish());
+    file_.reset();
+  }
+}
+
+std::vector<WrittenPartition> RowChangeSink::Finish() {
+  CloseDeleteFile();
+  std::vector<WrittenPartition> written = inserts_->Finish();
+  RefuseHiddenValues();
+  std::ranges::move(deletes_, std::back_inserter(written));
+  return written;
+}
+
+// An update copies the columns that it does not assign, and would lose what their types hide.
+void RowChangeSink::RefuseHiddenValues() const {
+  if (!assigned_ || deletes_.empty() || context_.settings.Flag(kLossyRewrites)) {
+    return;
+  }
+  std::vector<std::shared_ptr<const Partition>> partitions;
+  partitions.reserve(deletes_.size());
+  for (const WrittenPartition& written : deletes_) {
+    partitions.push_back(std::make_shared<const Partition>(written.partition));
+  }
+  const std::vector<FileSplit> files =
+      ListAcidFiles(context_, table_, partitions, /*row_ids=*/false);
+  HiddenValues hidden(context_, FileFormatOf(table_.storage),
+                      SchemaFor(table_, table_.storage, context_.settings), nullptr, *assigned_);
+  ParallelFor(files.size(), IoThreads(table_.location, ThreadCount(context_.settings)),
+              [&](std::size_t i) { hidden.Refuse(files[i]); });
+}
+
+}  // namespace skep

@@ -1,0 +1,47 @@
+// The sink of UPDATE, DELETE and MERGE: delete events for old rows, and a TableWriter for new ones.
+#pragma once
+
+#include <optional>
+
+#include "table/acid/acid_writers.h"
+#include "table/write/table_write.h"
+
+namespace skep {
+
+// Batches are as model/row_change.h describes, and so come to one local sink, in order.
+class RowChangeSink final : public StagingSink {
+ public:
+  // `inserts` takes the new rows, with every partition column dynamic. `assigned` is as for
+  // TableWrite::NewChangeSink.
+  RowChangeSink(TableContext& context, Publication& publication, const Table& table,
+                acid::WriteId write, std::unique_ptr<StagingSink> inserts,
+                std::optional<std::set<std::string>> assigned)
+      : context_(context),
+        publication_(publication),
+        table_(table),
+        write_(write),
+        inserts_(std::move(inserts)),
+        assigned_(std::move(assigned)) {}
+
+  std::unique_ptr<LocalSink> NewLocalSink() override;
+  std::vector<WrittenPartition> Finish() override;
+
+ private:
+  class LocalChanges;
+
+  void Delete(std::string_view partition, const acid::RowId& victim);
+  void CloseDeleteFile();
+  void RefuseHiddenValues() const;
+
+  TableContext& context_;
+  Publication& publication_;
+  const Table& table_;
+  const acid::WriteId write_;
+  const std::unique_ptr<StagingSink> inserts_;
+  const std::optional<std::set<std::string>> assigned_;
+  std::vector<WrittenPartition> deletes_;
+  std::optional<DeleteFileWriter> file_;
+  int bucket_ = 0;
+};
+
+}  // namespace skep

@@ -1,0 +1,1 @@
+skep_library(table_commit USES skep_table)

@@ -1,0 +1,357 @@
+#include "table/commit/publication.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/failures.h"
+#include "base/secrets.h"
+#include "fs/file_descriptor.h"
+#include "fs/paths.h"
+#include "fs/trees.h"
+#include "layout/file_names.h"
+#include "model/authors.h"
+#include "settings/resources.h"
+#include "table/commit/intent_runner.h"
+
+namespace skep {
+namespace {
+
+void RefuseStoredCredentials(const Properties& properties) {
+  for (const auto& [key, value] : properties) {
+    if (key.find("fs.s3") != std::string::npos && IsSecretName(key)) {
+      throw Error(ErrorCode::kInvalid,
+                  fmt::format("'{}' is a credential, which the metastore must not hold", key),
+                  "Give it with SET or --hiveconf, or use the AWS environment variables.");
+    }
+  }
+}
+
+// Whoever finds the writer dead takes the steps, whatever that writer could reach.
+void RequireStepsInReach(const Confinement& confinement, const Intent& intent) {
+  for (const FileStep& step : intent.steps) {
+    if (step.kind == FileStep::Kind::kMakeDirectory) {
+      confinement.RequirePassage(step.to);
+    } else if (step.kind == FileStep::Kind::kRemoveIfEmpty) {
+      confinement.Require(step.from);
+    } else {
+      confinement.RequireTree(step.from);
+      confinement.RequireTree(step.to);
+    }
+  }
+  for (const ObjectStep& step : intent.object_steps) {
+    confinement.Require(step.path);
+  }
+}
+
+// The location of the table's Avro schema, if it has one that Skep could read.
+std::optional<std::string> SchemaLocationOf(const Table& table) {
+  constexpr std::string_view kKey = "avro.schema.url";
+  const std::string url =
+      FindProperty(table.properties, kKey)
+          .value_or(FindProperty(table.storage.serde_properties, kKey).value_or("none"));
+  try {
+    return url == "none" ? std::nullopt : std::optional(ResolveLocation(url));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// Keeps what a client stores from later acting with the rights of a user who is not confined.
+void ConfineDefinition(const TableContext& context, Table& table) {
+  const std::optional<Table> before = context.catalog.FindTable(table.name);
+  RecordClientAsAuthor(table, before ? &*before : nullptr);
+  const std::optional<std::string> schema = SchemaLocationOf(table);
+  if (schema && !(before && SchemaLocationOf(*before) == schema)) {
+    context.RequireReach(*schema);
+  }
+}
+
+// Empty if the change gives nothing a location.
+std::string LocationGivenBy(const CatalogChange& change) {
+  if (const auto* put = std::get_if<PutTable>(&change)) {
+    return put->table.location;
+  }
+  if (const auto* put = std::get_if<PutPartition>(&change)) {
+    return put->partition.location;
+  }
+  const auto* put = std::get_if<PutDatabase>(&change);
+  return put != nullptr ? put->database.location : "";
+}
+
+}  // namespace
+
+Publication::Publication(TableContext& context)
+    : context_(context), objects_(context, [this](std::span<const std::string> paths) {
+        for (const std::string& path : paths) {
+          context_.RequireReach(path);
+        }
+        const std::scoped_lock lock(mutex_);
+        intent_.uploads.insert(intent_.uploads.end(), paths.begin(), paths.end());
+        RecordLeftovers(/*durable=*/true);
+      }) {}
+
+Publication::~Publication() {
+  try {
+    if (may_clean_) {
+      IntentRunner(context_.fs, context_.transaction).CleanUp();
+    }
+  } catch (const std::exception&) {
+    if (const Error error = CurrentError(); error.code() == ErrorCode::kIo) {
+      context_.warnings.Add(
+          fmt::format("Hidden files are left for a later run to remove: {}.", error.what()));
+    }
+  }
+}
+
+void Publication::RecordLeftovers(bool durable) {
+  context_.transaction.RecordIntent(Intent{.scratch = intent_.scratch, .uploads = intent_.uploads},
+                                    durable);
+}
+
+bool Publication::IsScratch(const std::string& path) const {
+  return std::ranges::any_of(intent_.scratch,
+                             [&](const std::string& scratch) { return IsWithin(path, scratch); });
+}
+
+std::string Publication::Stage(const std::string& home) {
+  context_.RequireReach(home);
+  if (!IsObjectPath(home)) {
+    return StageIn(home);
+  }
+  // Other users of this machine have no right to what is on its way to the store.
+  std::string path = StageIn(ResolveLocation(SpillDirectory()));
+  if (chmod(ParentPath(path).c_str(), S_IRWXU) != 0) {
+    ThrowIoError("restrict the directory", ParentPath(path));
+  }
+  return path;
+}
+
+std::string Publication::HomeFor(const FilePlace& place) {
+  return homes_.For(place.is_private ? ParentPath(place.directory) : place.directory, place.home);
+}
+
+std::string Publication::StageIn(const std::string& home) {
+  const std::scoped_lock lock(mutex_);
+  auto found = scratch_by_home_.find(home);
+  if (found == scratch_by_home_.end()) {
+    const std::vector<std::string> missing = MissingDirectories(context_.TrustedFs(), home);
+    const std::string parent = missing.empty() ? home : ParentPath(missing.front());
+    const std::string scratch = JoinPath(parent, ".skep-" + RandomToken());
+    if (context_.confinement != nullptr) {
+      context_.confinement->Allow(scratch);
+    }
+    intent_.scratch.push_back(scratch);
+    RecordLeftovers(/*durable=*/IsRemote(scratch));
+    context_.fs.MakeDirectory(scratch);
+    found = scratch_by_home_.emplace(home, scratch).first;
+  }
+  return JoinPath(found->second, std::to_string(staged_++));
+}
+
+std::unique_ptr<OutputFile> Publication::Create(const FilePlace& place, StagedFile& file) {
+  if (IsObjectPath(place.directory)) {
+    return objects_.Create(place, file);
+  }
+  file.path = Stage(HomeFor(place));
+  return context_.fs.Create(file.path);
+}
+
+StagedFile Publication::CreateCopy(const FilePlace& place, std::string name,
+                                   const std::string& source, bool may_share) {
+  FileSystem& fs = context_.fs;
+  StagedFile file{.name = std::move(name)};
+  if (IsObjectPath(place.directory)) {
+    const std::unique_ptr<InputFile> input = fs.Open(source);
+    CopyContent(*input, *objects_.Create(place, file, source));
+    file.bytes = input->size();
+    return file;
+  }
+  file.path = Stage(HomeFor(place));
+  if (may_share) {
+    fs.Link(source, file.path);
+  } else {
+    fs.Copy(source, file.path);
+  }
+  file.bytes = fs.Stat(file.path).value().size;
+  return file;
+}
+
+std::string Publication::Gather(const FilePlace& place, const std::vector<StagedFile>& files,
+                                SideFiles side_files) {
+  if (IsObjectPath(place.directory)) {
+    objects_.Gather(place.directory, files, std::move(side_files));
+    return place.directory;
+  }
+  FileSystem& fs = context_.fs;
+  std::string directory = Stage(HomeFor(place));
+  fs.MakeDirectory(directory);
+  std::set<std::string> names;
+  for (const StagedFile& file : files) {
+    fs.Rename(file.path, JoinPath(directory, TakeFreeName(file.name, names)));
+  }
+  for (const auto& [name, content] : side_files) {
+    const auto file = fs.Create(JoinPath(directory, name));
+    file->Append(content);
+    file->Close();
+  }
+  fs.SyncDirectory(directory);
+  return directory;
+}
+
+void Publication::MakeDirectories(const std::string& path) {
+  if (IsObjectPath(path)) {
+    return objects_.MakeDirectory(path);
+  }
+  if (directories_.contains(path)) {
+    return;
+  }
+  for (std::string& directory : MissingDirectories(context_.fs, path)) {
+    if (directories_.insert(directory).second) {
+      intent_.steps.push_back({FileStep::Kind::kMakeDirectory, "", std::move(directory)});
+    }
+  }
+  directories_.insert(path);
+}
+
+void Publication::Delete(const Permit& permit, const std::string& home) {
+  DeleteTree(permit.path(), home);
+}
+
+void Publication::DeleteTree(const std::string& path, const std::string& home) {
+  if (IsObjectPath(path)) {
+    return objects_.DeleteTree(path);
+  }
+  std::string hidden = Stage(home);
+  intent_.steps.push_back({FileStep::Kind::kMoveAside, path, std::move(hidden)});
+}
+
+void Publication::Delete(const Permit& permit, const FileInfo& entry, const std::string& home) {
+  permit.CheckCovers(entry.path);
+  if (IsObjectPath(entry.path) && !entry.is_directory) {
+    objects_.DeleteFile(entry.path);
+  } else {
+    DeleteTree(entry.path, home);
+  }
+}
+
+void Publication::Move(const Permit& permit, const std::string& from, const std::string& to) {
+  permit.CheckCovers(from);
+  Move(from, to);
+}
+
+void Publication::Move(const std::string& from, const std::string& to) {
+  if (objects_.MoveStaged(from, to)) {
+    return;
+  }
+  if (!IsObjectPath(from) && RootOf(from) == RootOf(to)) {
+    intent_.steps.push_back({FileStep::Kind::kMove, from, to});
+    return;
+  }
+  if (IsObjectPath(to)) {
+    objects_.Copy(from, to);
+  } else {
+    const std::string copy = Stage(ParentPath(to));
+    CopyTree(context_.fs, from, copy);
+    Move(copy, to);
+  }
+  if (!IsScratch(from)) {
+    // Not in its parent, which a later step may remove for being empty.
+    DeleteTree(from, IsWithin(from, context_.warehouse) ? context_.warehouse : ParentPath(from));
+  }
+}
+
+void Publication::RemoveIfEmpty(const Permit& permit) {
+  const std::string& directory = permit.path();
+  if (IsObjectPath(directory)) {
+    objects_.RemoveIfEmpty(directory);
+  } else {
+    intent_.steps.push_back({FileStep::Kind::kRemoveIfEmpty, directory, ""});
+  }
+}
+
+void Publication::Change(CatalogChange change) {
+  if (auto* put = std::get_if<PutTable>(&change)) {
+    RefuseStoredCredentials(put->table.properties);
+    RefuseStoredCredentials(put->table.storage.serde_properties);
+    if (context_.confinement != nullptr) {
+      ConfineDefinition(context_, put->table);
+    }
+  } else if (const auto* database = std::get_if<PutDatabase>(&change)) {
+    RefuseStoredCredentials(database->database.properties);
+  } else if (const auto* partition = std::get_if<PutPartition>(&change)) {
+    RefuseStoredCredentials(partition->partition.storage->serde_properties);
+  }
+  if (const std::string location = LocationGivenBy(change); !location.empty()) {
+    context_.RequireReach(location);
+  }
+  intent_.changes.push_back(std::move(change));
+}
+
+void Publication::SyncStaging() {
+  std::set<std::string> staging;
+  for (const std::string& directory : intent_.scratch) {
+    staging.insert({directory, ParentPath(directory)});
+  }
+  IntentRunner(context_.fs, context_.transaction).Sync(staging);
+}
+
+std::map<std::string, Upload> Publication::HandOver() {
+  SyncStaging();
+  return objects_.uploads().Finish();
+}
+
+void Publication::TakeOver(std::map<std::string, Upload> uploads) {
+  for (auto& [path, upload] : uploads) {
+    objects_.uploads().Record(path, std::move(upload));
+  }
+}
+
+void Publication::Commit() {
+  intent_.object_steps = objects_.Prepare();
+  if (context_.confinement != nullptr) {
+    RequireStepsInReach(*context_.confinement, intent_);
+  }
+  context_.cancellation.ThrowIfRequested();
+  Transaction& transaction = context_.transaction;
+  if (intent_.steps.empty() && intent_.object_steps.empty()) {
+    transaction.Commit(intent_.changes, transaction.intent());
+    return;
+  }
+  SyncStaging();
+  // An empty directory that outlives a power cut does no harm.
+  const bool moves =
+      !intent_.object_steps.empty() || std::ranges::any_of(intent_.steps, [](const FileStep& step) {
+        return step.kind != FileStep::Kind::kMakeDirectory;
+      });
+  intent_.phase = Intent::Phase::kPublish;
+  try {
+    transaction.RecordIntent(std::move(intent_), /*durable=*/moves);
+  } catch (const Error& error) {
+    may_clean_ = error.code() != ErrorCode::kCommitUnknown;
+    throw;
+  }
+  IntentRunner(context_.fs, transaction).Publish(/*resuming=*/false);
+}
+
+bool FinishDeadTransactions(TableContext& context, std::optional<TxnId> needed) {
+  bool found = false;
+  for (const auto& transaction : context.transactions.AdoptDead()) {
+    const bool is_needed = transaction->id() == needed;
+    found = found || is_needed;
+    try {
+      IntentRunner(context.TrustedFs(), *transaction).Resume(context.warnings);
+    } catch (const Error& error) {
+      if (is_needed) {
+        throw;
+      }
+      context.warnings.Add(
+          fmt::format("An interrupted statement could not be settled: {}.", error.what()));
+    }
+  }
+  return found;
+}
+
+}  // namespace skep

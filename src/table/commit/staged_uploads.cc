@@ -1,0 +1,82 @@
+#include "table/commit/staged_uploads.h"
+
+#include <utility>
+#include <vector>
+
+#include "fs/trees.h"
+#include "fs/uploading_file.h"
+#include "settings/resources.h"
+
+namespace skep {
+
+std::unique_ptr<OutputFile> StagedUploads::Create(const std::string& path,
+                                                  const Encryption& at_least) {
+  return MakeUploadingFile(
+      fs_.objects(), path, at_least,
+      {.starting = [this, path] { announce_({&path, 1}); },
+       .uploaded = [this, path](Upload upload) { Record(path, std::move(upload)); },
+       .closed_small = [this, path, at_least](
+                           std::string content) { Hold(path, {std::move(content), at_least}); }});
+}
+
+bool StagedUploads::Contains(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  return held_.contains(path) || sent_.contains(path);
+}
+
+bool StagedUploads::Redirect(const std::string& from, const std::string& to) {
+  const std::scoped_lock lock(mutex_);
+  if (!held_.contains(from) || held_.contains(to) || sent_.contains(to)) {
+    return from == to;
+  }
+  auto file = held_.extract(from);
+  file.key() = to;
+  held_.insert(std::move(file));
+  return true;
+}
+
+std::map<std::string, Upload> StagedUploads::Finish() {
+  Send(std::exchange(held_, {}));
+  return std::move(sent_);
+}
+
+void StagedUploads::Hold(const std::string& path, SmallFile file) {
+  // What is held at the end is uploaded under the statement's last locks, so it must be little.
+  constexpr std::size_t kMostBytes = 32 << 20;
+  constexpr std::size_t kMostFiles = 256;
+  std::unique_lock lock(mutex_);
+  held_bytes_ += file.content.size();
+  held_[path] = std::move(file);
+  if (held_bytes_ > kMostBytes || held_.size() >= kMostFiles) {
+    const Contents files = std::exchange(held_, {});
+    held_bytes_ = 0;
+    lock.unlock();
+    Send(files);
+  }
+}
+
+void StagedUploads::Send(const Contents& files) {
+  if (files.empty()) {
+    return;
+  }
+  std::vector<std::string> paths;
+  paths.reserve(files.size());
+  for (const auto& [path, file] : files) {
+    paths.push_back(path);
+  }
+  announce_(paths);
+  ParallelFor(paths.size(), IoThreads(paths[0]), [&](std::size_t i) {
+    const std::string& path = paths[i];
+    const SmallFile& file = files.at(path);
+    Upload upload = fs_.objects().StartUpload(path, file.at_least);
+    upload.parts = {fs_.objects().UploadPart(path, upload.id, 1, file.content)};
+    Record(path, std::move(upload));
+  });
+}
+
+void StagedUploads::Record(const std::string& path, Upload upload) {
+  const std::scoped_lock lock(mutex_);
+  sent_[path] = std::move(upload);
+}
+
+}  // namespace skep

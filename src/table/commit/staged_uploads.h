@@ -1,0 +1,56 @@
+// A statement's new files on object stores, each an upload that has not been completed.
+//
+// A large file is uploaded as it is written. Small ones wait in memory, up to a limit, and then go
+// together, so that the intent is not recorded again for each and their round trips overlap.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <span>
+
+#include "fs/file_system.h"
+#include "fs/object_store.h"
+
+namespace skep {
+
+// Safe to share between threads.
+class StagedUploads {
+ public:
+  using Announce = std::function<void(std::span<const std::string>)>;
+
+  // `announce` is given the paths of uploads before they are started.
+  StagedUploads(FileSystem& fs, Announce announce) : fs_(fs), announce_(std::move(announce)) {}
+
+  // The file must not outlive this object. `at_least` is as for ObjectStore::StartUpload.
+  std::unique_ptr<OutputFile> Create(const std::string& path, const Encryption& at_least);
+  // Whether a file has been written and closed there.
+  bool Contains(const std::string& path);
+  // Gives it another path. Returns false if it is too late for that.
+  bool Redirect(const std::string& from, const std::string& to);
+
+  // For a file whose parts have all been uploaded, by this process or another.
+  void Record(const std::string& path, Upload upload);
+
+  // Uploads what is still waiting, and returns them all by path.
+  std::map<std::string, Upload> Finish();
+
+ private:
+  struct SmallFile {
+    std::string content;
+    Encryption at_least;
+  };
+  using Contents = std::map<std::string, SmallFile>;
+
+  void Hold(const std::string& path, SmallFile file);
+  void Send(const Contents& files);
+
+  FileSystem& fs_;
+  const Announce announce_;
+  std::mutex mutex_;
+  Contents held_;
+  std::size_t held_bytes_ = 0;
+  std::map<std::string, Upload> sent_;
+};
+
+}  // namespace skep

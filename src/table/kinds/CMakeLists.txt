@@ -1,0 +1,1 @@
+skep_library(table_kinds USES skep_table_plain)

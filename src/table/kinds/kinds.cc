@@ -1,0 +1,28 @@
+#include "table/kinds/kinds.h"
+
+#include <string>
+#include <vector>
+
+#include "model/declared_format.h"
+#include "table/acid/acid_format.h"
+#include "table/commit/locking.h"
+#include "table/plain/plain_format.h"
+
+namespace skep {
+
+const TableFormat& TableFormatOf(const Table& table) {
+  if (table.foreign) {
+    return ForeignFormat();
+  }
+  if (!IsTransactional(table)) {
+    return PlainFormat();
+  }
+  return IsFullAcid(table) ? FullAcidFormat() : InsertOnlyFormat();
+}
+
+std::vector<Lock> WriterLocks(const Table& table, const std::string& scope, bool overwrite) {
+  TableFormatOf(table).CheckWritable(table);
+  return PartitionLocks(overwrite ? LockMode::kOverwrite : LockMode::kAppend, table, {&scope, 1});
+}
+
+}  // namespace skep

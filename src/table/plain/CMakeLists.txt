@@ -1,0 +1,1 @@
+skep_library(table_plain USES skep_table_acid)

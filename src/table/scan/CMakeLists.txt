@@ -1,0 +1,1 @@
+skep_library(table_scan USES skep_table PRIVATE deps::duckdb)

@@ -1,0 +1,210 @@
+#include "table/write/packed_rows.h"
+
+#include <cstring>
+#include <type_traits>
+
+// A row is its size, then its values. A number is a byte that says whether it is there, then its
+// own bytes either way. A string or a nested value is its size, or kNullSize, then its bytes.
+
+namespace skep {
+namespace {
+
+using Size = std::uint32_t;
+constexpr Size kNullSize = ~Size{0};
+
+template <class T>
+void Put(char*& cursor, T value) {
+  std::memcpy(cursor, &value, sizeof value);
+  cursor += sizeof value;
+}
+
+template <class T>
+T Take(const char*& cursor) {
+  T value;
+  std::memcpy(&value, cursor, sizeof value);
+  cursor += sizeof value;
+  return value;
+}
+
+void PutBytes(char*& cursor, std::string_view bytes) {
+  Put(cursor, static_cast<Size>(bytes.size()));
+  CopyText(cursor, bytes);
+  cursor += bytes.size();
+}
+
+template <class T>
+void AppendRaw(std::string& out, T value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+void AppendNested(std::string& out, const ColumnView& column, std::size_t row) {
+  out += static_cast<char>(!column.IsNull(row));
+  if (column.IsNull(row)) {
+    return;
+  }
+  const Physical physical = column.type.physical();
+  if (physical == Physical::kList) {
+    const auto entry = column.Get<ListEntry>(row);
+    AppendRaw(out, static_cast<Size>(entry.length));
+    for (std::size_t i = 0; i < entry.length; ++i) {
+      AppendNested(out, column.children[0], entry.offset + i);
+    }
+  } else if (physical == Physical::kStruct) {
+    for (const ColumnView& field : column.children) {
+      AppendNested(out, field, row);
+    }
+  } else if (physical == Physical::kString) {
+    AppendRaw(out, static_cast<Size>(column.Get<std::string_view>(row).size()));
+    out += column.Get<std::string_view>(row);
+  } else {
+    const std::size_t width = WidthOf(physical);
+    out.append(reinterpret_cast<const char*>(column.data) + column.Slot(row) * width, width);
+  }
+}
+
+void TakeNested(const char*& cursor, ColumnWriter& column, std::size_t row) {
+  const Physical physical = column.type().physical();
+  if (!Take<bool>(cursor)) {
+    column.SetNull(row);
+  } else if (physical == Physical::kList) {
+    const auto length = Take<Size>(cursor);
+    const std::size_t first = column.SetList(row, length);
+    for (std::size_t i = 0; i < length; ++i) {
+      TakeNested(cursor, column.child(0), first + i);
+    }
+  } else if (physical == Physical::kStruct) {
+    for (std::size_t i = 0; i < column.type().children().size(); ++i) {
+      TakeNested(cursor, column.child(i), row);
+    }
+  } else if (physical == Physical::kString) {
+    const auto size = Take<Size>(cursor);
+    column.Set(row, StringRef({cursor, size}));
+    cursor += size;
+  } else {
+    const std::size_t width = WidthOf(physical);
+    std::memcpy(column.data() + row * width, cursor, width);
+    cursor += width;
+  }
+}
+
+template <class T>
+void ScatterColumn(const ColumnView& source, std::span<char*> targets) {
+  // A copy, which the compiler knows that writing bytes does not change.
+  const ColumnView column{
+      .data = source.data, .selection = source.selection, .validity = source.validity};
+  for (std::size_t row = 0; row < targets.size(); ++row) {
+    char* cursor = targets[row];
+    const bool present = !column.IsNull(row);
+    if constexpr (!std::is_same_v<T, std::string_view>) {
+      Put(cursor, present);
+      Put(cursor, present ? column.Get<T>(row) : T{});
+    } else if (present) {
+      PutBytes(cursor, column.Get<T>(row));
+    } else {
+      Put(cursor, kNullSize);
+    }
+    targets[row] = cursor;
+  }
+}
+
+template <class T>
+void GatherColumn(std::span<const char*> cursors, ColumnBuffer& column) {
+  for (std::size_t row = 0; row < cursors.size(); ++row) {
+    const char* cursor = cursors[row];
+    bool present = true;
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      Size size = Take<Size>(cursor);
+      present = size != kNullSize;
+      size = present ? size : 0;
+      column.Set(row, StringRef({cursor, size}));
+      cursor += size;
+    } else {
+      present = Take<bool>(cursor);
+      column.Set(row, Take<T>(cursor));
+    }
+    if (!present) {
+      column.SetNull(row);
+    }
+    cursors[row] = cursor;
+  }
+}
+
+}  // namespace
+
+std::span<const std::uint32_t> RowPacker::Measure(std::span<const ColumnView> columns,
+                                                  std::size_t rows) {
+  columns_ = columns;
+  nested_.resize(columns.size());
+  Size fixed = sizeof(Size);
+  for (const ColumnView& column : columns) {
+    const bool sized = column.type.IsNested() || column.type.physical() == Physical::kString;
+    fixed += sized ? sizeof(Size) : 1 + WidthOf(column.type.physical());
+  }
+  sizes_.assign(rows, fixed);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const ColumnView& column = columns[i];
+    if (column.type.IsNested()) {
+      nested_[i].resize(rows);
+      for (std::size_t row = 0; row < rows; ++row) {
+        nested_[i][row].clear();
+        AppendNested(nested_[i][row], column, row);
+        sizes_[row] += nested_[i][row].size();
+      }
+    } else if (column.type.physical() == Physical::kString) {
+      for (std::size_t row = 0; row < rows; ++row) {
+        sizes_[row] += column.IsNull(row) ? 0 : column.Get<std::string_view>(row).size();
+      }
+    }
+  }
+  return sizes_;
+}
+
+void RowPacker::Scatter(std::span<char*> targets) {
+  for (std::size_t row = 0; row < targets.size(); ++row) {
+    Put(targets[row], sizes_[row]);
+  }
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const ColumnView& column = columns_[i];
+    if (!column.type.IsNested()) {
+      VisitPrimitive(column.type.physical(),
+                     [&]<class T>(T) { ScatterColumn<T>(column, targets); });
+      continue;
+    }
+    for (std::size_t row = 0; row < targets.size(); ++row) {
+      PutBytes(targets[row], nested_[i][row]);
+    }
+  }
+}
+
+RowUnpacker::RowUnpacker(std::span<const Type> types) {
+  for (const Type& type : types) {
+    columns_.push_back(std::make_unique<ColumnBuffer>(type, kBatchRows));
+  }
+}
+
+const Batch& RowUnpacker::Next(std::string_view& bytes) {
+  cursors_.clear();
+  while (!bytes.empty() && cursors_.size() < kBatchRows) {
+    const char* cursor = bytes.data();
+    bytes.remove_prefix(Take<Size>(cursor));
+    cursors_.push_back(cursor);
+  }
+  batch_.rows = cursors_.size();
+  batch_.columns.clear();
+  for (const auto& column : columns_) {
+    column->Clear();
+    if (column->type().IsNested()) {
+      for (std::size_t row = 0; row < cursors_.size(); ++row) {
+        cursors_[row] += sizeof(Size);
+        TakeNested(cursors_[row], *column, row);
+      }
+    } else {
+      VisitPrimitive(column->type().physical(),
+                     [&]<class T>(T) { GatherColumn<T>(cursors_, *column); });
+    }
+    batch_.columns.push_back(column->View());
+  }
+  return batch_;
+}
+
+}  // namespace skep

@@ -1,0 +1,107 @@
+#include "table/write/table_write.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+namespace skep {
+namespace {
+
+void AddToDirectory(std::vector<WrittenPartition>& earlier, WrittenPartition written) {
+  const auto same =
+      std::ranges::find(earlier, written.version_directory, &WrittenPartition::version_directory);
+  if (same == earlier.end()) {
+    earlier.push_back(std::move(written));
+  } else {
+    std::ranges::move(written.files, std::back_inserter(same->files));
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<StagingSink> TableWrite::NewChangeSink(
+    const WriteSpec& /*spec*/, std::optional<std::set<std::string>> /*assigned*/) {
+  throw Error(ErrorCode::kInternal, table_.name.ToString() + " cannot change its rows");
+}
+
+void TableWrite::Add(WrittenPartition written) {
+  std::vector<WrittenPartition>& earlier = WrittenTo(written.partition);
+  if (!earlier.empty() && (written.overwrite || earlier[0].overwrite)) {
+    throw Error(ErrorCode::kInvalid,
+                fmt::format("the statement both overwrites and writes again {}",
+                            Lock{{}, table_.name, written.partition.name}.Describe()),
+                "Combine the two queries with UNION ALL.");
+  }
+  if (!earlier.empty() && !written.deletes && !earlier[0].deletes) {
+    written.partition = earlier[0].partition;  // It may have been spelled in another way.
+  }
+  AddToDirectory(earlier, std::move(written));
+}
+
+void TableWrite::AddFromTask(WrittenPartition written) {
+  std::vector<WrittenPartition>& earlier = WrittenTo(written.partition);
+  if (earlier.empty()) {
+    // The job's own part has no files, and does the overwriting.
+    earlier.push_back({.partition = written.partition,
+                       .overwrite = written.overwrite,
+                       .version_directory = VersionDirectory(written.overwrite)});
+  }
+  if (!written.files.empty()) {
+    written.partition = earlier[0].partition;
+    written.overwrite = false;
+    AddToDirectory(earlier, std::move(written));
+  }
+}
+
+void TableWrite::Replace(const Partition& partition, const Listing& files) {
+  std::set<std::string>& replaced = WrittenTo(partition).at(0).replaced;
+  for (const FileInfo& file : files) {
+    replaced.insert(file.path);
+  }
+}
+
+std::vector<WrittenPartition> TableWrite::Written() const {
+  std::vector<WrittenPartition> all;
+  for (const auto& [key, written] : written_) {
+    std::ranges::copy(written, std::back_inserter(all));
+  }
+  return all;
+}
+
+std::vector<std::string> TableWrite::PartitionNames() const {
+  std::vector<std::string> names;
+  names.reserve(written_.size());
+  for (const auto& [key, written] : written_) {
+    names.push_back(written[0].partition.name);
+  }
+  return names;
+}
+
+std::int64_t TableWrite::CountRows() const {
+  std::int64_t rows = 0;
+  for (const WrittenPartition& written : Written()) {
+    rows += skep::CountRows(written);
+  }
+  return rows;
+}
+
+std::vector<WrittenPartition>& TableWrite::WrittenTo(const Partition& partition) {
+  return written_[PartitionKey(table_.partition_columns, partition.name)];
+}
+
+std::int64_t CountRows(const WrittenPartition& written) {
+  std::int64_t rows = 0;
+  for (const StagedFile& file : written.files) {
+    rows += file.rows.value_or(0);
+  }
+  return rows;
+}
+
+}  // namespace skep
