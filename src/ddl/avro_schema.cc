@@ -7,6 +7,7 @@
 
 #include "base/strings.h"
 #include "fs/paths.h"
+#include "fs/trees.h"
 #include "functions/json.h"
 #include "skep/error.h"
 
@@ -148,10 +149,7 @@ std::optional<std::string> AvroSchemaText(FileSystem& fs, const Table& table) {
     return std::nullopt;
   }
   constexpr std::int64_t kLargestSchema = 16 << 20;
-  const std::unique_ptr<InputFile> file = fs.Open(ResolveLocation(url));
-  std::string text(std::min(file->size(), kLargestSchema), '\0');
-  file->ReadAt(0, text);
-  return text;
+  return ReadStart(*fs.Open(ResolveLocation(url)), kLargestSchema);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "functions/cast.h"
+#include "layout/acid_names.h"
 #include "layout/storage_formats.h"
 #include "layout/text_serde.h"
 #include "settings/resources.h"
@@ -115,7 +116,7 @@ std::vector<Partition> PartitionsReadByName(Statement& statement, const Table& t
 Listing FilesWithRows(Statement& statement, const Partition& partition) {
   Listing files = ListDataFiles(statement.fs, partition.location).value_or(Listing());
   std::erase_if(files, [](const FileInfo& file) {
-    return file.size == 0 || file.path.ends_with("_flush_length") ||
+    return file.size == 0 || file.path.ends_with(acid::kFlushLengthSuffix) ||
            BaseName(ParentPath(file.path)).starts_with("delete_delta_");
   });
   return files;

@@ -1,8 +1,5 @@
 #include "ddl/create_rules.h"
 
-#include <functional>
-#include <optional>
-
 #include <fmt/format.h>
 
 #include "ddl/table_definition.h"

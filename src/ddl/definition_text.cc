@@ -39,9 +39,7 @@ std::string ItemList(const std::vector<std::string>& items) {
 }
 
 std::string NameList(const std::vector<std::string>& names) {
-  std::vector<std::string> quoted;
-  std::ranges::transform(names, std::back_inserter(quoted), QuoteName);
-  return "(" + Join(quoted, ", ") + ")";
+  return "(" + QuoteNames(names) + ")";
 }
 
 bool StandsBesideColumn(const Constraint& constraint) {
@@ -108,14 +106,13 @@ std::string PropertyList(const Properties& properties) {
 }
 
 std::string BucketClauses(const Bucketing& bucketing) {
-  std::vector<std::string> columns;
-  std::ranges::transform(bucketing.columns, std::back_inserter(columns), QuoteName);
   std::vector<std::string> sorted;
   sorted.reserve(bucketing.sorted_by.size());
   for (const SortColumn& column : bucketing.sorted_by) {
     sorted.push_back(QuoteName(column.name) + (column.ascending ? " ASC" : " DESC"));
   }
-  return fmt::format("CLUSTERED BY {}\n{}INTO {} BUCKETS\n", ItemList(columns),
+  return fmt::format("CLUSTERED BY {}\n{}INTO {} BUCKETS\n",
+                     ItemList({QuoteNames(bucketing.columns, ", \n  ")}),
                      sorted.empty() ? "" : "SORTED BY " + ItemList(sorted) + "\n", bucketing.count);
 }
 

@@ -1,8 +1,6 @@
 #include "ddl/partition_rules.h"
 
 #include <optional>
-#include <string>
-#include <vector>
 
 #include <fmt/format.h>
 

@@ -115,6 +115,12 @@ std::vector<std::string> ObjectsAmong(const std::string& path,
   return objects;
 }
 
+std::string ReadStart(InputFile& file, std::int64_t most) {
+  std::string content(static_cast<std::size_t>(std::min(file.size(), most)), '\0');
+  file.ReadAt(0, content);
+  return content;
+}
+
 void CopyContent(InputFile& source, OutputFile& target) {
   constexpr std::int64_t kChunkBytes = 1 << 20;
   std::string buffer;

@@ -20,6 +20,9 @@ Listing ListLeaves(FileSystem& fs, const std::string& path);
 std::vector<std::string> ObjectsAmong(const std::string& path,
                                       const std::optional<Listing>& entries);
 
+// The first `most` bytes, or all if there are fewer.
+std::string ReadStart(InputFile& file, std::int64_t most = INT64_MAX);
+
 // Closes the target.
 void CopyContent(InputFile& source, OutputFile& target);
 // Copies a file or a tree, durably, to a free path whose parent exists.

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <compare>
-#include <cstdint>
 #include <string>
-#include <utility>
 
 #include "types/decimal.h"
 #include "types/value_text.h"

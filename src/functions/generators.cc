@@ -1,7 +1,6 @@
 // Table functions that spread nested values, or their arguments, over rows.
 #include <fmt/format.h>
 
-#include "functions/cast.h"
 #include "functions/families.h"
 
 namespace skep {

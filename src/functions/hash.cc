@@ -8,7 +8,6 @@
 #include <string>
 
 #include "types/datetime.h"
-#include "types/decimal.h"
 
 namespace skep {
 namespace {

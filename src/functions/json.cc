@@ -1,6 +1,5 @@
 #include "functions/json.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "types/utf8.h"

@@ -3,8 +3,6 @@
 #include <numbers>
 #include <random>
 
-#include <fmt/format.h>
-
 #include "functions/cast.h"
 #include "functions/families.h"
 #include "functions/java.h"

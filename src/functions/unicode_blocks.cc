@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "base/strings.h"
-#include "types/utf8.h"
 
 namespace skep {
 namespace {

@@ -15,22 +15,6 @@
 namespace skep {
 namespace {
 
-void AppendQuoted(std::string& out, std::string_view text) {
-  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
-  constexpr std::string_view kLetters = "\"\\bfnrt";
-  out += '"';
-  for (const char c : text) {
-    if (const std::size_t index = kSpecial.find(c); index != std::string_view::npos) {
-      out += {'\\', kLetters[index]};
-    } else if (static_cast<unsigned char>(c) < 0x20) {
-      out += fmt::format("\\u{:04x}", static_cast<int>(c));
-    } else {
-      out += c;
-    }
-  }
-  out += '"';
-}
-
 void AppendJson(std::string& out, const Value& value, const Type& type);
 
 void AppendObject(std::string& out, const std::vector<Value>& values,
@@ -38,7 +22,7 @@ void AppendObject(std::string& out, const std::vector<Value>& values,
   out += '{';
   for (std::size_t i = 0; i < fields.size(); ++i) {
     out += i == 0 ? "" : ",";
-    AppendQuoted(out, fields[i].name);
+    AppendJsonString(out, fields[i].name);
     out += ':';
     AppendJson(out, values[i], fields[i].type);
   }
@@ -80,17 +64,17 @@ void AppendJson(std::string& out, const Value& value, const Type& type) {
                          [&](unsigned char byte) { AppendInteger(out, byte); });
     case TypeKind::kDecimal:
       AppendTrimmedDecimal(text, value.integer(), type.scale());
-      return AppendQuoted(out, text);
+      return AppendJsonString(out, text);
     case TypeKind::kTimestamp:
       text = DisplayText(value, type);
-      return AppendQuoted(out, text.find('.') == std::string::npos ? text + ".0" : text);
+      return AppendJsonString(out, text.find('.') == std::string::npos ? text + ".0" : text);
     default:
       text = DisplayText(value, type.IsFloating() ? TypeKind::kDouble : type);
       const bool number = type.IsInteger() || (type.IsFloating() && std::isfinite(value.real()));
       if (number || type == TypeKind::kBoolean) {
         out += text;
       } else {
-        AppendQuoted(out, text);
+        AppendJsonString(out, text);
       }
   }
 }
@@ -144,12 +128,12 @@ void DumpRows(std::unique_ptr<InputFile> file, const TextSink& write) {
 void DumpFooter(InputFile& file, const TextSink& write) {
   const OrcFileFacts facts = InspectOrcFile(file);
   std::string out = "{\n  \"fileName\": ";
-  AppendQuoted(out, file.path());
+  AppendJsonString(out, file.path());
   out += fmt::format(
       ",\n  \"fileLength\": {},\n  \"numberOfRows\": {},\n  \"compression\": \"{}\",\n  "
       "\"schemaString\": ",
       file.size(), facts.rows, facts.compression);
-  AppendQuoted(out, Type::Struct(facts.columns).ToString());
+  AppendJsonString(out, Type::Struct(facts.columns).ToString());
   out += ",\n  \"stripes\": ";
   AppendArray(out, facts.stripes, [&](const OrcStripeFacts& stripe) {
     out += fmt::format("\n    {{\"offset\": {}, \"rowCount\": {}}}", stripe.offset, stripe.rows);

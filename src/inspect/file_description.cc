@@ -27,8 +27,7 @@ bool HasControlBytes(std::string_view bytes) {
 
 FileFormat FormatByHead(InputFile& file) {
   constexpr std::int64_t kHeadSize = 512;
-  std::string head(static_cast<std::size_t>(std::min(file.size(), kHeadSize)), '\0');
-  file.ReadAt(0, head);
+  const std::string head = ReadStart(file, kHeadSize);
   if (head.starts_with("ORC") && HasControlBytes(head)) {
     return FileFormat::kOrc;
   }
@@ -193,12 +192,6 @@ bool RenameTwins(const Listing& files, std::vector<StoredSchema>& schemas, Twins
   return twins.has_value();
 }
 
-// Old ORC files are read by position.
-bool HasOnlyPositions(FileFormat format, const StoredSchema& schema) {
-  return format == FileFormat::kOrc &&
-         std::ranges::all_of(schema.columns, IsOrcPlaceholderName, &Field::name);
-}
-
 // Hive has no type for these, so a column shows their bare counts.
 void RefuseMixedUnits(const Listing& files, const std::vector<StoredSchema>& schemas) {
   std::map<std::string, const StoredSchema*> firsts;
@@ -221,12 +214,12 @@ ColumnUnion Unite(const Listing& files, FileFormat format,
   RefuseMixedUnits(files, schemas);
   ColumnUnion all;
   for (const StoredSchema& schema : schemas) {
-    if (!HasOnlyPositions(format, schema)) {
+    if (!DriverFor(format).HasPlaceholderNames(schema.columns)) {
       all.Add(files[schema.first_file].path, schema.columns);
     }
   }
   for (const StoredSchema& schema : schemas) {
-    if (HasOnlyPositions(format, schema)) {
+    if (DriverFor(format).HasPlaceholderNames(schema.columns)) {
       all.AddByPosition(files[schema.first_file].path, schema.columns);
     }
   }

@@ -17,12 +17,6 @@ namespace {
 // Beyond this, one statement for the whole table is easier to read.
 constexpr std::size_t kMostSingledOut = 10;
 
-std::string QuotedNames(const std::vector<std::string>& names) {
-  std::vector<std::string> quoted;
-  std::ranges::transform(names, std::back_inserter(quoted), QuoteName);
-  return Join(quoted, ", ");
-}
-
 // For example {"`day`='2024-05-06'", "`hour`='7'"}.
 std::vector<std::string> Equalities(const Table& table, const std::string& name) {
   std::vector<std::string> terms;
@@ -33,10 +27,15 @@ std::vector<std::string> Equalities(const Table& table, const std::string& name)
   return terms;
 }
 
+// For example "PARTITION (`day`='2024-05-06')".
+std::string PartitionClause(const Table& table, const std::string& name) {
+  return "PARTITION (" + Join(Equalities(table, name), ", ") + ")";
+}
+
 // With a leading space, unless it is empty.
 std::string EveryPartition(const Table& table) {
   return table.IsPartitioned()
-             ? fmt::format(" PARTITION ({})", QuotedNames(FieldNames(table.partition_columns)))
+             ? fmt::format(" PARTITION ({})", QuoteNames(FieldNames(table.partition_columns)))
              : "";
 }
 
@@ -66,7 +65,7 @@ std::string BucketClause(const Bucketing& bucketing) {
   for (const SortColumn& column : bucketing.sorted_by) {
     order.push_back(QuoteName(column.name) + (column.ascending ? "" : " DESC"));
   }
-  return fmt::format("CLUSTERED BY ({}){} INTO {} BUCKETS", QuotedNames(bucketing.columns),
+  return fmt::format("CLUSTERED BY ({}){} INTO {} BUCKETS", QuoteNames(bucketing.columns),
                      order.empty() ? "" : " SORTED BY (" + Join(order, ", ") + ")",
                      bucketing.count);
 }
@@ -94,14 +93,6 @@ const ColumnCardinality* ChoosePartitionColumn(const Table& table, const LayoutP
 }
 
 }  // namespace
-
-std::string QuotedName(const Table& table) {
-  return QuoteName(table.name.database) + "." + QuoteName(table.name.table);
-}
-
-std::string PartitionClause(const Table& table, const std::string& name) {
-  return "PARTITION (" + Join(Equalities(table, name), ", ") + ")";
-}
 
 std::vector<std::string> RepairStatements(const Table& table, const PartitionSurvey& survey,
                                           std::string_view action) {
@@ -179,7 +170,7 @@ std::string CopyStatement(const Table& table, const std::vector<std::string>& pa
   copy.name.table += "_new";
   std::vector<std::string> parts = {"CREATE TABLE " + QuotedName(copy)};
   if (!partition_columns.empty()) {
-    parts.push_back("PARTITIONED BY (" + QuotedNames(partition_columns) + ")");
+    parts.push_back("PARTITIONED BY (" + QuoteNames(partition_columns) + ")");
   }
   if (bucketing.count > 0) {
     parts.push_back(BucketClause(bucketing));

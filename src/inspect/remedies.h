@@ -10,10 +10,6 @@
 
 namespace skep {
 
-std::string QuotedName(const Table& table);
-// For example "PARTITION (`day`='2024-05-06')".
-std::string PartitionClause(const Table& table, const std::string& name);
-
 // MSCK with ADD or DROP, after a SET if what the survey found would stop it.
 std::vector<std::string> RepairStatements(const Table& table, const PartitionSurvey& survey,
                                           std::string_view action);

@@ -1,5 +1,6 @@
 #include "inspect/verification.h"
 
+#include "layout/acid_names.h"
 #include "settings/resources.h"
 #include "skep/error.h"
 #include "table/file_formats.h"
@@ -17,7 +18,7 @@ Verification VerifyFiles(TableContext& context, const Census& census) {
   for (const PartitionCensus& one : census.partitions) {
     for (const FileInfo& file : one.files) {
       // A streaming writer's side file holds lengths, and no rows.
-      if (!file.path.ends_with("_flush_length")) {
+      if (!file.path.ends_with(acid::kFlushLengthSuffix)) {
         checks.push_back({DriverFor(census.table, *one.partition.storage), file.path});
       }
     }

@@ -1,10 +1,7 @@
 #include "jobs/job_messages.h"
 
-#include <map>
 #include <memory>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

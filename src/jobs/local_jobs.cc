@@ -62,11 +62,7 @@ class LocalJobs final : public Jobs {
  private:
   Transactions& transactions() const { return state_.metastore->transactions(); }
 
-  std::unique_ptr<Statement> Start() {
-    auto statement = std::make_unique<Statement>(state_, new_control_());
-    FinishDeadTransactions(statement->tables);
-    return statement;
-  }
+  std::unique_ptr<Statement> Start() { return StartStatement(state_, new_control_()); }
 
   // The job's outcome is settled by now, and any later statement would do this too.
   void CleanUpAfterTasks() {

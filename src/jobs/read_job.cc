@@ -1,9 +1,6 @@
 // A query's splits, handed out to other processes.
 
 #include <algorithm>
-#include <set>
-
-#include <fmt/format.h>
 
 #include "fs/paths.h"
 #include "fs/trees.h"

@@ -1,7 +1,5 @@
 // One insert, whose files other processes write.
 
-#include <set>
-
 #include "base/strings.h"
 #include "commands/write/write_transaction.h"
 #include "ddl/table_definition.h"

@@ -1,5 +1,7 @@
 #include "model/table.h"
 
+#include <algorithm>
+
 #include "base/strings.h"
 
 namespace skep {
@@ -48,6 +50,16 @@ std::vector<Type> FieldTypes(const std::vector<Field>& fields) {
     types.push_back(field.type);
   }
   return types;
+}
+
+std::string QuoteNames(const std::vector<std::string>& names, std::string_view separator) {
+  std::vector<std::string> quoted(names.size());
+  std::ranges::transform(names, quoted.begin(), QuoteName);
+  return Join(quoted, separator);
+}
+
+std::string QuotedName(const Table& table) {
+  return QuoteName(table.name.database) + "." + QuoteName(table.name.table);
 }
 
 }  // namespace skep

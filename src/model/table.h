@@ -143,6 +143,10 @@ struct Partition {
 Partition WholeTable(const Table& table);
 
 std::optional<std::size_t> FindField(const std::vector<Field>& fields, std::string_view name);
+// As HiveQL: "`a`, `b`", and "`sales`.`orders`".
+std::string QuoteNames(const std::vector<std::string>& names, std::string_view separator = ", ");
+std::string QuotedName(const Table& table);
+
 std::vector<std::string> FieldNames(const std::vector<Field>& fields);
 std::vector<Type> FieldTypes(const std::vector<Field>& fields);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include <fmt/format.h>
+
 #include "base/failures.h"
 #include "base/strings.h"
 #include "commands/define/commands.h"
@@ -23,8 +25,6 @@
 #include "session/guarded_session.h"
 #include "settings/obeyed_settings.h"
 #include "table/commit/publication.h"
-
-#include <fmt/format.h>
 
 namespace skep {
 namespace {
@@ -88,10 +88,9 @@ class LocalSession final : public Session {
   }
 
   bool RunCompactionRound() override {
-    Statement statement(state_, NewControl());
-    FinishDeadTransactions(statement.tables);
-    Compactor compactor(state_.variables.address, state_.variables.settings, statement.cancellation,
-                        statement.warnings);
+    const auto statement = StartStatement(state_, NewControl());
+    Compactor compactor(state_.variables.address, statement->settings, statement->cancellation,
+                        statement->warnings);
     bool all_well = true;
     for (const Compaction& compaction : compactor.RunRound()) {
       const bool failed = compaction.state >= CompactionState::kFailed;
@@ -125,24 +124,19 @@ class LocalSession final : public Session {
     std::vector<TableReport> reports;
     for (const TableName& name :
          TablesToExamine(state_.metastore->catalog(), CurrentDatabase(), options.table)) {
-      Statement statement(state_, control);  // One for each, so that one table is locked at a time.
-      FinishDeadTransactions(statement.tables);
-      reports.push_back(skep::Diagnose(statement, name, options));
+      // A statement for each, so that one table is locked at a time.
+      reports.push_back(skep::Diagnose(*StartStatement(state_, control), name, options));
     }
     return reports;
   }
 
   std::string Attach(const std::string& location, const std::string& table,
                      const ImportOptions& text) override {
-    Statement statement(state_, NewControl());
-    FinishDeadTransactions(statement.tables);
-    return skep::Attach(statement, location, table, text);
+    return skep::Attach(*StartStatement(state_, NewControl()), location, table, text);
   }
 
   ImportReport Import(const ImportOptions& options) override {
-    Statement statement(state_, NewControl());
-    FinishDeadTransactions(statement.tables);
-    return skep::Import(statement, options);
+    return skep::Import(*StartStatement(state_, NewControl()), options);
   }
 
   void Register(const std::string& table, RowSource& rows) override {
@@ -233,11 +227,10 @@ class LocalSession final : public Session {
   std::unique_ptr<Result> RunOnce(const ast::Statement& syntax,
                                   const std::shared_ptr<StatementControl>& control) {
     const auto loan = FreesSpace(syntax) ? state_.metastore->BorrowSpace() : nullptr;
-    auto statement = std::make_unique<Statement>(state_, control);
-    // A script's first SETs may say where the store is, and who is asking.
-    if (!std::holds_alternative<ast::Set>(syntax.node)) {
-      FinishDeadTransactions(statement->tables);
-    }
+    // A script's first SETs may say where the store is, and who is asking, so they recover nothing.
+    auto statement = std::holds_alternative<ast::Set>(syntax.node)
+                         ? std::make_unique<Statement>(state_, control)
+                         : StartStatement(state_, control);
     Outcome outcome;
     const auto run = [&] { outcome = Dispatch(*statement, state_.variables, syntax); };
     if (std::holds_alternative<ast::QueryStatement>(syntax.node)) {

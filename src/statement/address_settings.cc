@@ -1,9 +1,7 @@
 #include "statement/address_settings.h"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
-#include <span>
 
 #include <fmt/format.h>
 

@@ -1,6 +1,5 @@
 #include "statement/session_state.h"
 
-#include <memory>
 #include <optional>
 #include <string>
 

@@ -13,6 +13,7 @@
 #include "statement/session_state.h"
 #include "table/commit/heartbeat.h"
 #include "table/commit/locking.h"
+#include "table/commit/publication.h"
 #include "table/kinds/kinds.h"
 
 namespace skep {
@@ -221,6 +222,13 @@ void Statement::EndReading() {
 TxnId Statement::Detach(const Detachment& detachment) {
   heartbeat_ = {};
   return transaction_->Detach(detachment);
+}
+
+std::unique_ptr<Statement> StartStatement(SessionState& state,
+                                          std::shared_ptr<StatementControl> control) {
+  auto statement = std::make_unique<Statement>(state, std::move(control));
+  FinishDeadTransactions(statement->tables);
+  return statement;
 }
 
 void RequireTable(const Table& table, std::string_view action) {

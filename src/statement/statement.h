@@ -92,6 +92,10 @@ class Statement {
   plan::Context planning;
 };
 
+// A statement that has first finished or undone whatever dead processes left.
+std::unique_ptr<Statement> StartStatement(SessionState& state,
+                                          std::shared_ptr<StatementControl> control);
+
 // Throws if it is a view. `action` completes "cannot ...".
 void RequireTable(const Table& table, std::string_view action);
 

@@ -1,7 +1,5 @@
 #include "table/partitions.h"
 
-#include <fmt/format.h>
-
 namespace skep {
 
 std::vector<Partition> PartitionsOrTable(Catalog& catalog, const Table& table) {

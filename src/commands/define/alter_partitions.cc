@@ -56,9 +56,8 @@ void CheckViewPartitions(Statement& statement, const Table& view,
       terms.push_back(fmt::format("{} = CAST({} AS {})", QuoteName(column.name), QuoteString(text),
                                   column.type.ToString()));
     }
-    const ast::QueryPtr syntax =
-        ParseQuery(fmt::format("SELECT * FROM {}.{} WHERE {}", QuoteName(view.name.database),
-                               QuoteName(view.name.table), Join(terms, " AND ")));
+    const ast::QueryPtr syntax = ParseQuery(
+        fmt::format("SELECT * FROM {} WHERE {}", QuotedName(view), Join(terms, " AND ")));
     try {
       plan::Query query = plan::Analyzer(statement.planning).AnalyzeQuery(*syntax);
       statement.Optimize({&query});

@@ -1,5 +1,4 @@
 
-#include <algorithm>
 
 #include <fmt/format.h>
 
@@ -14,7 +13,6 @@
 #include "import/streaming_log.h"
 #include "inspect/file_description.h"
 #include "inspect/partition_survey.h"
-#include "inspect/remedies.h"
 #include "inspect/tree_layout.h"
 #include "table/acid/adoption.h"
 #include "table/commit/locking.h"

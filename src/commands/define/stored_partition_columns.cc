@@ -1,7 +1,5 @@
 #include "commands/define/stored_partition_columns.h"
 
-#include <algorithm>
-
 #include "commands/write/directory_columns.h"
 #include "commands/write/query_of_files.h"
 #include "functions/cast.h"

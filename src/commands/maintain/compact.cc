@@ -1,7 +1,5 @@
 // ALTER TABLE ... COMPACT, and ABORT TRANSACTIONS.
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "commands/maintain/commands.h"

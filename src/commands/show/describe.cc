@@ -1,7 +1,9 @@
 // DESCRIBE, in the layout of Hive's command line, which scripts take apart.
 
 #include <array>
+#include <chrono>
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include "base/strings.h"
@@ -14,22 +16,14 @@
 #include "model/column_statistics.h"
 #include "model/shown_properties.h"
 #include "plan/partition_spec.h"
-#include "types/datetime.h"
 
 namespace skep {
 namespace {
 
 // As Java prints a date: "Fri Dec 25 10:03:16 UTC 2026".
 std::string JavaDate(std::int64_t seconds) {
-  constexpr std::array kDays = {"Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed"};
-  constexpr std::array kMonths = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
-                                  "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
-  const std::int64_t days = seconds / kSecondsPerDay;
-  const std::int64_t time = seconds % kSecondsPerDay;
-  const CivilDate date = CivilFromDays(static_cast<std::int32_t>(days));
-  return fmt::format("{} {} {:02} {:02}:{:02}:{:02} UTC {}", kDays.at(days % 7),
-                     kMonths.at(date.month - 1), date.day, time / 3600, time / 60 % 60, time % 60,
-                     date.year);
+  return fmt::format("{:%a %b %d %T UTC %Y}",
+                     std::chrono::sys_seconds(std::chrono::seconds(seconds)));
 }
 
 void DescribeStorage(DescribeOutput& out, const Storage& storage) {

@@ -1,8 +1,5 @@
 #include "commands/write/planned_write.h"
 
-#include <memory>
-#include <vector>
-
 namespace skep {
 
 PlannedWrite MakePlannedWrite(WriteSpec spec, plan::Query query) {

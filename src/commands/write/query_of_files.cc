@@ -1,8 +1,6 @@
 #include "commands/write/query_of_files.h"
 
-#include <functional>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "fs/paths.h"

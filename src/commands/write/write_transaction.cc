@@ -2,12 +2,8 @@
 
 #include <algorithm>
 #include <iterator>
-#include <map>
-#include <memory>
 #include <optional>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include <fmt/format.h>
 
@@ -20,10 +16,9 @@
 #include "plan/distribution.h"
 #include "plan/insert.h"
 #include "plan/rewrites.h"
+#include "table/acid/compactor.h"
 #include "table/commit/locking.h"
 #include "table/kinds/kinds.h"
-
-#include "table/acid/compactor.h"
 
 namespace skep {
 namespace {

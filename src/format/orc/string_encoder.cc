@@ -1,5 +1,4 @@
 // Text and binary values, as they come or through a sorted dictionary.
-#include <algorithm>
 #include <array>
 
 #include "format/orc/column_encoder.h"

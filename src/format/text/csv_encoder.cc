@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/strings.h"
 #include "format/text/csv_fields.h"
 #include "format/text/line_encoder.h"
 #include "types/utf8.h"

@@ -3,7 +3,6 @@
 #include <snappy.h>
 
 #include <algorithm>
-#include <cstdint>
 
 #include <lz4.h>
 

@@ -8,7 +8,6 @@
 #include "base/strings.h"
 #include "format/text/java_values.h"
 #include "functions/letters.h"
-#include "types/datetime.h"
 #include "types/decimal.h"
 #include "types/value_text.h"
 

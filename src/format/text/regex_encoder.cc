@@ -9,7 +9,6 @@
 #include "functions/regex.h"
 #include "skep/error.h"
 #include "types/utf8.h"
-#include "types/value_text.h"
 
 namespace skep::text {
 namespace {

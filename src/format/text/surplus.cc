@@ -1,6 +1,5 @@
 #include "format/text/surplus.h"
 
-#include <algorithm>
 #include <set>
 
 #include "base/strings.h"

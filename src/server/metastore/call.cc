@@ -51,8 +51,7 @@ MetastoreCall::~MetastoreCall() {
 
 Statement& MetastoreCall::statement() {
   if (!statement_) {
-    statement_ = std::make_unique<Statement>(*session_, std::make_shared<StatementControl>());
-    FinishDeadTransactions(statement_->tables);
+    statement_ = StartStatement(*session_, std::make_shared<StatementControl>());
   }
   return *statement_;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include <fmt/format.h>
 
@@ -23,18 +22,12 @@ bool IsEventFileName(std::string_view path) {
   return BaseName(path).starts_with("bucket_");
 }
 
-std::string ReadSmallFile(FileSystem& fs, const FileInfo& file, std::int64_t most) {
-  std::string content(static_cast<std::size_t>(std::min(file.size, most)), '\0');
-  fs.Open(file.path)->ReadAt(0, content);
-  return content;
-}
-
 bool IsCompacted(FileSystem& fs, const FileInfo& base) {
   const Listing files = EntriesOf(fs, base).value_or(Listing());
   const auto marker =
       std::ranges::find(files, JoinPath(base.path, acid::kMetadataFile), &FileInfo::path);
   return marker != files.end() &&
-         ReadSmallFile(fs, *marker, 4096).find("\"compacted\"") != std::string::npos;
+         ReadStart(*fs.Open(marker->path), 4096).find("\"compacted\"") != std::string::npos;
 }
 
 // The side file holds 8-byte lengths, of which the last whole one counts. A listing's sizes are of

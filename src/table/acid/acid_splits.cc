@@ -1,14 +1,9 @@
 #include "table/acid/acid_splits.h"
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <set>
-#include <span>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include <nlohmann/json.hpp>
 

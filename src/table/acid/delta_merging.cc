@@ -1,7 +1,6 @@
 #include "table/acid/delta_merging.h"
 
 #include <algorithm>
-#include <numeric>
 #include <queue>
 
 #include <duckdb/main/config.hpp>

@@ -1,8 +1,5 @@
 #include "table/kinds/kinds.h"
 
-#include <string>
-#include <vector>
-
 #include "model/declared_format.h"
 #include "table/acid/acid_format.h"
 #include "table/commit/locking.h"

@@ -1,11 +1,6 @@
 #include "table/scan/split_scan.h"
 
-#include <cstdint>
-#include <memory>
-#include <mutex>
 #include <span>
-#include <string>
-#include <vector>
 
 namespace skep {
 namespace {

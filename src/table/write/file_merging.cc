@@ -1,12 +1,10 @@
 #include "table/write/file_merging.h"
 
 #include <algorithm>
-#include <functional>
 #include <iterator>
 #include <memory>
 #include <numeric>
 #include <string>
-#include <vector>
 
 #include <duckdb.hpp>
 

@@ -1,13 +1,7 @@
 #include "table/write/table_write.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <iterator>
-#include <memory>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
 
 #include <fmt/format.h>
 
