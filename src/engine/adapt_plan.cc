@@ -4,7 +4,6 @@
 #include <atomic>
 
 #include "engine/plain_shapes.h"
-#include "plan/outer_columns.h"
 #include "plan/randomness.h"
 
 namespace skep::plan {
@@ -110,16 +109,10 @@ bool SpansJoin(const Plan& plan, ColumnSet columns) {
                              [&](const PlanPtr& input) { return SpansJoin(*input, columns); });
 }
 
-bool EquatesJoinedSides(const Expr& term, const Plan& input) {
-  ColumnSet columns;
-  CollectColumns(term, columns);
-  return EquatesColumns(term) && SpansJoin(input, std::move(columns));
-}
-
 // Such a term becomes the key of the join between a subquery and the query around it.
 bool EquatesInnerWithOuter(const Expr& term, const ColumnSet& outer) {
   const auto is_outer = [&](const ExprPtr& side) { return UsesOnly(*side, outer); };
-  const auto is_inner = [&](const ExprPtr& side) { return !Mentions(*side, outer); };
+  const auto is_inner = [&](const ExprPtr& side) { return !UsesAny(*side, outer); };
   return EquatesColumns(term) && std::ranges::any_of(term.children, is_outer) &&
          std::ranges::any_of(term.children, is_inner);
 }
@@ -132,7 +125,7 @@ class Adapter {
       return plan;
     }
     Plan next{plan->node, {}, plan->output};
-    if (IsOuterRangeJoin(*plan) && HasOnlyMovableExpressions(*plan) && !Mentions(*plan, outer)) {
+    if (IsOuterRangeJoin(*plan) && HasOnlyMovableExpressions(*plan) && !UsesAny(*plan, outer)) {
       std::ranges::transform(plan->inputs, std::back_inserter(next.inputs), Rereadable);
       return SplitOuterJoin(next);
     }
@@ -151,13 +144,12 @@ class Adapter {
     if (next.As<Project>() == nullptr) {
       std::vector<Computed> operands;
       ForEachExpression(next.node, [&](ExprPtr& operand) {
-        operand =
-            operand->movable && !Mentions(*operand, outer) ? operand : Name(operand, operands);
+        operand = operand->movable && !UsesAny(*operand, outer) ? operand : Name(operand, operands);
       });
       next.inputs[0] = AddProject(next.inputs[0], std::move(operands));
     }
     const auto* aggregate = next.As<Aggregate>();
-    if (aggregate != nullptr && !aggregate->sets.empty() && Mentions(*next.inputs[0], outer)) {
+    if (aggregate != nullptr && !aggregate->sets.empty() && UsesAny(*next.inputs[0], outer)) {
       return SplitOffTotals(*aggregate, next.inputs[0], next.output);
     }
     return Finish(std::move(next));
@@ -183,7 +175,8 @@ class Adapter {
     std::vector<ExprPtr> fixed;
     std::vector<ExprPtr> random;
     for (const ExprPtr& term : Conjuncts(condition)) {
-      const bool joins = EquatesJoinedSides(*term, *input) || EquatesInnerWithOuter(*term, outer);
+      const bool joins = (EquatesColumns(*term) && SpansJoin(*input, UsedColumns({term}))) ||
+                         EquatesInnerWithOuter(*term, outer);
       (CallsRandomFunction(*term) && !joins ? random : fixed).push_back(term);
     }
     std::vector<Computed> drawn;
@@ -209,7 +202,7 @@ class Adapter {
       const PlanPtr pairs = MakePlan(Join{JoinKind::kInner}, plan.inputs, std::move(both));
       return AdaptFilter(pairs, join.condition, plan.output, outer);
     }
-    if (!Mentions(plan, outer)) {
+    if (!UsesAny(plan, outer)) {
       return Finish(std::move(plan));
     }
     if (join.kind == JoinKind::kSemi || join.kind == JoinKind::kAnti) {

@@ -46,9 +46,7 @@ bool IsLongListOfCases(const plan::Expr& expression) {
   std::vector<ExprPtr> shared = plan::Conjuncts(terms[0]);
   for (const ExprPtr& term : terms) {
     const std::vector<ExprPtr> own = plan::Conjuncts(term);
-    std::erase_if(shared, [&](const ExprPtr& candidate) {
-      return std::ranges::none_of(own, [&](const ExprPtr& one) { return Equal(*one, *candidate); });
-    });
+    std::erase_if(shared, [&](const ExprPtr& candidate) { return !IsAmong(*candidate, own); });
   }
   return shared.empty();
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "plan/outer_columns.h"
 #include "plan/randomness.h"
 
 namespace skep::plan {
@@ -12,7 +11,7 @@ namespace {
 bool IsLookUp(const Filter& filter, const ColumnSet& outer) {
   ColumnSet seen;
   return std::ranges::all_of(Conjuncts(filter.condition), [&](const ExprPtr& term) {
-    if (!Mentions(*term, outer)) {
+    if (!UsesAny(*term, outer)) {
       return true;
     }
     const Column* left = term->Is(Form::kEqual) ? term->children[0]->column() : nullptr;
@@ -23,17 +22,17 @@ bool IsLookUp(const Filter& filter, const ColumnSet& outer) {
 }
 
 bool IsPlainSubquery(const Plan& plan, const ColumnSet& outer) {
-  if (!Mentions(plan, outer)) {
+  if (!UsesAny(plan, outer)) {
     return true;
   }
   if (const auto* filter = plan.As<Filter>()) {
-    return IsLookUp(*filter, outer) && !Mentions(*plan.inputs[0], outer);
+    return IsLookUp(*filter, outer) && !UsesAny(*plan.inputs[0], outer);
   }
   const auto* aggregate = plan.As<Aggregate>();
   bool passes_rows_on =
       aggregate != nullptr ? aggregate->sets.empty() : plan.As<Project>() != nullptr;
   ForEachExpression(
-      plan, [&](const ExprPtr& one) { passes_rows_on = passes_rows_on && !Mentions(*one, outer); });
+      plan, [&](const ExprPtr& one) { passes_rows_on = passes_rows_on && !UsesAny(*one, outer); });
   return passes_rows_on && IsPlainSubquery(*plan.inputs[0], outer);
 }
 
@@ -48,9 +47,7 @@ bool IsFilteredScan(const Plan& plan) {
 bool IsOrderedOrPlain(const Plan& plan, const Window& window) {
   const auto is_ordered = [](const WindowCall& call) { return !call.order_by.empty(); };
   const auto is_like_first = [&](const WindowCall& call) {
-    return !call.rows &&
-           std::ranges::equal(call.partition_by, window.calls[0].partition_by,
-                              [](const ExprPtr& a, const ExprPtr& b) { return Equal(*a, *b); });
+    return !call.rows && Equal(call.partition_by, window.calls[0].partition_by);
   };
   return std::ranges::any_of(window.calls, is_ordered) ||
          (std::ranges::all_of(window.calls, is_like_first) && IsFilteredScan(*plan.inputs[0]) &&

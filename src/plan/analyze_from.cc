@@ -10,7 +10,6 @@
 #include "hiveql/parser.h"
 #include "model/capabilities.h"
 #include "model/scan_columns.h"
-#include "plan/analyze_select.h"
 #include "plan/binder.h"
 #include "plan/buckets.h"
 #include "plan/randomness.h"
@@ -46,8 +45,7 @@ ExprPtr RejectInnerNulls(const ExprPtr& condition) {
   for (const ExprPtr& term : Conjuncts(condition)) {
     if (term->Is(Form::kEqual) && term->children[0]->type.IsNested()) {
       const ExprPtr& key = term->children[0];
-      terms.push_back(
-          MakeCall(std::make_shared<const BoundFunction>(BindHasNoNull(key->type)), {key}));
+      terms.push_back(MakeCall(BindHasNoNull(key->type), {key}));
     }
   }
   return AllOf(std::move(terms));
@@ -143,7 +141,7 @@ Relation Analyzer::AnalyzeSource(const ast::TableRef& from, const Scope* outer) 
 
 Relation Analyzer::AnalyzeNamedTable(const ast::NamedTable& named, Position position) {
   const std::string& alias = named.alias.empty() ? named.name.table : named.alias;
-  for (auto common = common_tables_; common && named.name.database.empty();
+  for (auto common = place_.common_tables; common && named.name.database.empty();
        common = common->outer) {
     const auto found =
         std::ranges::find(common->definitions, named.name.table, &ast::CommonTable::name);
@@ -151,7 +149,7 @@ Relation Analyzer::AnalyzeNamedTable(const ast::NamedTable& named, Position posi
         std::ranges::count(open_common_tables_, &*found) == 0) {
       RefuseSample(named);
       const Restore restore(*this);
-      common_tables_ = common;
+      place_.common_tables = common;
       open_common_tables_.push_back(&*found);
       Query query = AnalyzeQuery(*found->query);
       if (IsRandom(*query.plan)) {
@@ -162,7 +160,7 @@ Relation Analyzer::AnalyzeNamedTable(const ast::NamedTable& named, Position posi
       return NameColumns(std::move(query), alias, found->columns);
     }
   }
-  const TableName name{named.name.database.empty() ? database_ : named.name.database,
+  const TableName name{named.name.database.empty() ? place_.database : named.name.database,
                        named.name.table};
   if (std::ranges::find(open_views_, name) != open_views_.end()) {
     throw Error(ErrorCode::kInvalid, fmt::format("view {} depends on itself", name.ToString()));
@@ -184,8 +182,9 @@ Relation Analyzer::ScanTable(Table table, const std::string& alias, Position pos
   Scan scan{.alias = alias, .first = ColumnId{next_column_}, .position = position};
   const std::size_t data_columns = table.storage.columns.size();
   const std::size_t real_columns = data_columns + table.partition_columns.size();
-  const auto width =
-      view_ != nullptr ? FindProperty(view_->view.widths, table.name.ToString()) : std::nullopt;
+  const auto width = place_.view != nullptr
+                         ? FindProperty(place_.view->view.widths, table.name.ToString())
+                         : std::nullopt;
   const std::size_t visible_columns = width ? std::stoul(*width) : data_columns;
   std::vector<Column> output;
   std::vector<Binding> bindings;
@@ -214,10 +213,10 @@ Relation Analyzer::ScanTable(Table table, const std::string& alias, Position pos
 
 Relation Analyzer::ExpandView(const Table& view, const std::string& alias, Position position) {
   const Restore restore(*this);
-  common_tables_ = nullptr;
-  database_ = view.view.database;
+  place_.common_tables = nullptr;
+  place_.database = view.view.database;
   open_views_.push_back(view.name);
-  view_ = &view;
+  place_.view = &view;
   EnterStoredText(view);
   try {
     Query query = AnalyzeQuery(*ParseQuery(view.view.text));
@@ -242,9 +241,9 @@ Relation Analyzer::ExpandView(const Table& view, const std::string& alias, Posit
 }
 
 std::string Analyzer::ColumnLabel() const {
-  return ToLower(view_ == nullptr
+  return ToLower(place_.view == nullptr
                      ? context_.settings.Text(kColumnLabelKey)
-                     : FindProperty(view_->properties, kColumnLabelKey).value_or("_c"));
+                     : FindProperty(place_.view->properties, kColumnLabelKey).value_or("_c"));
 }
 
 Relation Analyzer::AnalyzeJoin(const ast::Join& join, const Scope* outer) {
@@ -312,9 +311,8 @@ Relation Analyzer::AnalyzeLateralView(const ast::LateralView& view, const Scope*
     std::vector<Computed> computed;
     array = MakeColumn(Materialize(array, "rows", computed));
     input.plan = AddProject(input.plan, std::move(computed));
-    const ExprPtr zero = MakeConstant(Value::Integer(0), TypeKind::kInt);
-    array = binder.Call("if", {binder.Call(">", {binder.Call("size", {array}), zero}), array,
-                               MakeConstant(Value::List({Value()}), array->type)});
+    const ExprPtr has_rows = binder.Call(">", {binder.Call("size", {array}), IntegerConstant(0)});
+    array = binder.Call("if", {has_rows, array, MakeConstant(Value::List({Value()}), array->type)});
   }
   Relation rows = NameColumns(AddUnnest(*this, input.plan, array, view.columns), view.alias, {});
   return {rows.plan, Concatenate(std::move(input.bindings), rows.bindings)};

@@ -5,7 +5,6 @@
 #include "base/strings.h"
 #include "functions/cast.h"
 #include "model/authors.h"
-#include "plan/analyze_select.h"
 #include "plan/binder.h"
 
 namespace skep::plan {
@@ -38,44 +37,36 @@ Analyzer::Level::Level(Analyzer& analyzer) : analyzer_(analyzer) {
 Analyzer::Restore::Restore(Analyzer& analyzer)
     : analyzer_(analyzer),
       level_(analyzer),
-      user_functions_(analyzer.user_functions_),
-      common_tables_(analyzer.common_tables_),
-      database_(analyzer.database_),
+      place_(analyzer.place_),
       open_common_tables_(analyzer.open_common_tables_.size()),
-      open_views_(analyzer.open_views_.size()),
-      view_(analyzer.view_),
-      untrusted_(analyzer.untrusted_) {}
+      open_views_(analyzer.open_views_.size()) {}
 
 Analyzer::Restore::~Restore() {
-  analyzer_.common_tables_ = std::move(common_tables_);
-  analyzer_.database_ = std::move(database_);
+  analyzer_.place_ = std::move(place_);
   analyzer_.open_common_tables_.resize(open_common_tables_);
   analyzer_.open_views_.resize(open_views_);
-  analyzer_.view_ = view_;
-  analyzer_.untrusted_ = untrusted_;
-  analyzer_.user_functions_ = user_functions_;
 }
 
 void Analyzer::EnterStoredText(const Table& table) {
   // A remote session has no rights to lend: its confinement holds for whatever it reads.
   const FunctionContext& session = context_.functions;
   if (!session.require_reach && !TrustsAuthor(table, session.user, context_.settings)) {
-    untrusted_ = &table;
+    place_.untrusted = &table;
   }
 }
 
 void Analyzer::RequireTrust(const std::string& action) const {
-  if (untrusted_ != nullptr) {
-    ThrowUntrustedAuthor(*untrusted_, context_.functions.user, action);
+  if (place_.untrusted != nullptr) {
+    ThrowUntrustedAuthor(*place_.untrusted, context_.functions.user, action);
   }
 }
 
 const UserFunction* Analyzer::FindUserFunction(std::string_view name) const {
-  if (user_functions_ == nullptr) {
+  if (place_.user_functions == nullptr) {
     return nullptr;
   }
-  const auto found = user_functions_->find(name);
-  return found != user_functions_->end() ? found->second.get() : nullptr;
+  const auto found = place_.user_functions->find(name);
+  return found != place_.user_functions->end() ? found->second.get() : nullptr;
 }
 
 // A macro that calls another twice doubles the work at each level.
@@ -98,8 +89,8 @@ void Analyzer::Declare(const std::vector<ast::CommonTable>& tables) {
     // Each branch of a multi-table insert repeats the statement's WITH, and gets the same numbers.
     const bool repeated = shared_from_ != nullptr && depth_ == 1;
     const int count = static_cast<int>(tables.size());
-    common_tables_ = std::make_shared<const CommonTables>(tables, common_tables_,
-                                                          repeated ? -count : next_common_table_);
+    place_.common_tables = std::make_shared<const CommonTables>(
+        tables, place_.common_tables, repeated ? -count : next_common_table_);
     next_common_table_ += count;
   }
 }

@@ -1,4 +1,4 @@
-#include "plan/analyze_select.h"
+// One SELECT, from its WHERE clause to its LIMIT.
 
 #include <algorithm>
 

@@ -18,9 +18,7 @@ inline constexpr const char* kColumnLabelKey = "hive.autogen.columnalias.prefix.
 class Analyzer {
  public:
   explicit Analyzer(const Context& context)
-      : context_(context),
-        database_(context.functions.database),
-        user_functions_(context.user_functions) {}
+      : context_(context), place_{context.functions.database, context.user_functions} {}
 
   // `outer` makes it a subquery. If the query is a VALUES list, each value is cast straight to its
   // column's entry in `targets`, where there is one.
@@ -42,7 +40,7 @@ class Analyzer {
   auto InMacro(const UserFunction& macro, Work&& work) {
     const Restore restore(*this);
     CountMacroCall();
-    user_functions_ = &macro.callees;
+    place_.user_functions = &macro.callees;
     return work();
   }
   const UserFunction* FindUserFunction(std::string_view name) const;
@@ -103,6 +101,15 @@ class Analyzer {
     int first_number;  // Each definition in a statement has a number of its own.
   };
 
+  // Where the text that is being analyzed stands, which decides what its names mean.
+  struct Place {
+    std::string database;
+    const UserFunctions* user_functions = nullptr;
+    std::shared_ptr<const CommonTables> common_tables;
+    const Table* view = nullptr;       // The innermost.
+    const Table* untrusted = nullptr;  // Holds this text, or text that uses it.
+  };
+
   // Puts back what names mean, after a WITH clause or the body of a view or macro.
   class Restore {
    public:
@@ -114,13 +121,9 @@ class Analyzer {
    private:
     Analyzer& analyzer_;
     Level level_;
-    const UserFunctions* user_functions_;
-    std::shared_ptr<const CommonTables> common_tables_;
-    std::string database_;
+    Place place_;
     std::size_t open_common_tables_;
     std::size_t open_views_;
-    const Table* view_;
-    const Table* untrusted_;
   };
 
   void EnterStoredText(const Table& table);
@@ -140,14 +143,9 @@ class Analyzer {
   Relation AnalyzeLateralView(const ast::LateralView& view, const Scope* outer);
 
   const Context& context_;
-  std::string database_;
-  const UserFunctions* user_functions_;
-  std::shared_ptr<const CommonTables> common_tables_;
+  Place place_;
   std::vector<const ast::CommonTable*> open_common_tables_;
   std::vector<TableName> open_views_;
-  const Table* view_ = nullptr;  // The innermost of those.
-  const Table* untrusted_ =
-      nullptr;  // Holds the text that is being analyzed, or text that uses it.
   ColumnSet text_partition_columns_;
   const ast::TableRef* shared_from_ = nullptr;
   Relation shared_;
@@ -160,6 +158,17 @@ class Analyzer {
 
 Relation JoinRelations(Analyzer& analyzer, JoinKind kind, const Relation& left,
                        const Relation& right, const ast::ExpressionPtr& on, const Scope* outer);
+
+// One SELECT, from its WHERE clause to its LIMIT.
+Query AnalyzeSelect(Analyzer& analyzer, const ast::Query& query, const ast::Select& select,
+                    Relation from, const Scope* outer);
+
+// Applies the query's closing clauses to a body that is not a SELECT.
+Query OrderAndLimit(Analyzer& analyzer, const ast::Query& query, Query body);
+
+// The rows of a table function. The result's columns are the function's, called `names` if given.
+Query AddUnnest(Analyzer& analyzer, PlanPtr input, ExprPtr array,
+                const std::vector<std::string>& names);
 
 // The plan of a query with no FROM clause.
 PlanPtr OneRow();

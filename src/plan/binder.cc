@@ -11,7 +11,6 @@
 #include "functions/ordered_bytes.h"
 #include "functions/regex.h"
 #include "functions/registry.h"
-#include "hiveql/lexer.h"
 #include "plan/evaluate.h"
 #include "plan/in_lists.h"
 #include "plan/macros.h"
@@ -119,8 +118,7 @@ SortKey Binder::MakeSortKey(const ast::SortKey& key, ExprPtr value) const {
   // NULL is the least value, unless the setting makes it the greatest.
   const bool greatest = analyzer_.context().settings.Flag("hive.default.nulls.last");
   if (value->type.IsNested()) {
-    auto bytes = std::make_shared<const BoundFunction>(BindOrderedBytes(value->type));
-    value = MakeCall(std::move(bytes), {std::move(value)});
+    value = MakeCall(BindOrderedBytes(value->type), {value});
   }
   return {std::move(value), key.ascending, key.nulls_first.value_or(key.ascending != greatest)};
 }
@@ -222,8 +220,7 @@ ExprPtr Binder::BindDot(const ast::Dot& dot) const {
     throw Error(ErrorCode::kColumnNotFound,
                 fmt::format("{} has no field '{}'", holder.ToString(), dot.field));
   }
-  auto access = std::make_shared<const BoundFunction>(BindFieldAccess(base->type, *index));
-  return MakeCall(std::move(access), {std::move(base)});
+  return MakeCall(BindFieldAccess(base->type, *index), {base});
 }
 
 // An aggregate that this query has no place for is an outer query's, if it uses only that one's
@@ -234,10 +231,7 @@ ExprPtr Binder::BindOuterAggregate(const ast::Expression& expression) const {
   if (entry == nullptr || entry->kind != FunctionKind::kAggregate || call.window) {
     return nullptr;
   }
-  ColumnSet used;
-  for (const ExprPtr& argument : BindAll(call.arguments)) {
-    CollectColumns(*argument, used);
-  }
+  const ColumnSet used = UsedColumns(BindAll(call.arguments));
   const Scope* owner = used.empty() ? scope_.outer : scope_.Owner(used);
   return owner != nullptr && owner->take_aggregate ? owner->take_aggregate(expression) : nullptr;
 }
@@ -358,7 +352,7 @@ ExprPtr Binder::BindNullTest(const std::string& name, const ExprPtr& operand) co
     return Call(name, {operand});
   }
   const std::string text = analyzer_.context().settings.Text("hive.exec.default.partition.name");
-  const ExprPtr shown = Cast(MakeConstant(Value::String(text), TypeKind::kString), operand->type);
+  const ExprPtr shown = Cast(StringConstant(text), operand->type);
   if (name == "isnull") {
     return Call("or", {Call(name, {operand}), Call("=", {operand, shown})});
   }
@@ -449,10 +443,7 @@ ExprPtr UseOnce(Analyzer& analyzer, const std::string& name, std::vector<ExprPtr
   // It becomes one call, and all else that it needs from outside becomes further arguments.
   const ColumnSet drawn = IdsOf(parameters);
   body = Replace(body, [&](const ExprPtr& part) -> ExprPtr {
-    ColumnSet used;
-    CollectColumns(*part, used);
-    const bool inside = std::ranges::any_of(drawn, [&](ColumnId id) { return used.contains(id); });
-    return inside || part->constant() != nullptr ? nullptr : pass(part);
+    return UsesAny(*part, drawn) || part->constant() != nullptr ? nullptr : pass(part);
   });
   BoundFunction function{.name = fmt::format("{}#{}", name, static_cast<int>(parameters[0].id)),
                          .result = body->type,
@@ -461,12 +452,12 @@ ExprPtr UseOnce(Analyzer& analyzer, const std::string& name, std::vector<ExprPtr
   for (const Column& parameter : parameters) {
     function.parameters.push_back(parameter.type);
   }
-  return MakeCall(std::make_shared<const BoundFunction>(std::move(function)), std::move(arguments));
+  return MakeCall(std::move(function), std::move(arguments));
 }
 
 ExprPtr Comparable(const ExprPtr& value) {
   std::optional<BoundFunction> sort = BindSortedMaps(value->type);
-  return sort ? MakeCall(std::make_shared<const BoundFunction>(*std::move(sort)), {value}) : value;
+  return sort ? MakeCall(*std::move(sort), {value}) : value;
 }
 
 ExprPtr BindConstant(Analyzer& analyzer, const ast::Expression& expression, std::string clause) {

@@ -1,6 +1,5 @@
 #include "plan/buckets.h"
 
-#include <algorithm>
 #include <limits>
 
 #include <fmt/format.h>
@@ -10,10 +9,6 @@
 
 namespace skep::plan {
 namespace {
-
-ExprPtr Int(std::int64_t value) {
-  return MakeConstant(Value::Integer(value), TypeKind::kInt);
-}
 
 // Looks through the casts that change no value.
 bool IsColumn(const Expr& expression, ColumnId id) {
@@ -107,8 +102,9 @@ PlanPtr SampleBucket(Analyzer& analyzer, const Relation& relation, const ast::Sa
     }
   }
   const FunctionContext& context = analyzer.context().functions;
-  const ExprPtr number = BucketNumber(keys, Int(wanted.count), HashVersionOf(*scan.table), context);
-  const ExprPtr condition = CallFunction("=", {number, Int(wanted.bucket)}, context);
+  const ExprPtr number =
+      BucketNumber(keys, IntegerConstant(wanted.count), HashVersionOf(*scan.table), context);
+  const ExprPtr condition = CallFunction("=", {number, IntegerConstant(wanted.bucket)}, context);
   if (wanted.columns.size() == keys.size()) {
     scan.buckets.sample = std::move(wanted);
   }
@@ -122,7 +118,7 @@ ExprPtr BucketNumber(std::vector<ExprPtr> keys, ExprPtr count, HashVersion versi
   const ExprPtr hash =
       CallFunction(version == HashVersion::kOne ? "hash" : "murmur_hash", std::move(keys), context);
   const ExprPtr positive =
-      CallFunction("&", {hash, Int(std::numeric_limits<std::int32_t>::max())}, context);
+      CallFunction("&", {hash, IntegerConstant(std::numeric_limits<std::int32_t>::max())}, context);
   return Coerce(CallFunction("%", {positive, std::move(count)}, context), TypeKind::kInt, context);
 }
 
@@ -145,10 +141,7 @@ Relation ApplySample(Analyzer& analyzer, Relation table, const ast::Sample& samp
 
 void RestrictBuckets(Scan& scan, const Conditions& needed) {
   const std::vector<Field>& columns = scan.table->storage.columns;
-  ColumnSet used;
-  for (const ExprPtr& condition : needed) {
-    CollectColumns(*condition, used);
-  }
+  const ColumnSet used = UsedColumns(needed);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (!used.contains(scan.IdOf(i)) || columns[i].type.IsNested()) {
       continue;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/strings.h"
 #include "hiveql/parser.h"
 #include "plan/binder.h"
 #include "types/value_text.h"
@@ -37,8 +36,7 @@ std::pair<ExprPtr, ExprPtr> BreachOfCheck(Analyzer& analyzer, const Table& table
                                           std::span<const Column> row) {
   const ExprPtr condition =
       BindCheck(analyzer, table, *ParseExpression(constraint.expression), row);
-  ColumnSet used;
-  CollectColumns(*condition, used);
+  const ColumnSet used = UsedColumns({condition});
   std::vector<Field> shown;
   std::vector<ExprPtr> arguments;
   for (std::size_t i = 0; i < table.storage.columns.size(); ++i) {
@@ -153,7 +151,7 @@ ExprPtr MakeFailure(const Type& result, std::vector<ExprPtr> arguments,
     }
     throw error_for(values);
   };
-  return MakeCall(std::make_shared<const BoundFunction>(std::move(failure)), std::move(arguments));
+  return MakeCall(std::move(failure), std::move(arguments));
 }
 
 }  // namespace skep::plan

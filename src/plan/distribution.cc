@@ -13,7 +13,7 @@ namespace {
 // Null if there is just one.
 ExprPtr ReducerCount(const Settings& settings) {
   const std::int64_t count = settings.Number("mapreduce.job.reduces");
-  return count > 1 ? MakeConstant(Value::Integer(count), TypeKind::kBigInt) : nullptr;
+  return count > 1 ? IntegerConstant(count, TypeKind::kBigInt) : nullptr;
 }
 
 std::vector<ExprPtr> References(const std::vector<Column>& columns) {
@@ -58,23 +58,18 @@ ExprPtr CountDistinct(Analyzer& analyzer, const PlanPtr& input,
 ExprPtr SkewIndex(const Table& table, const std::vector<Column>& row,
                   const FunctionContext& functions) {
   const Skew& skew = table.storage.skew;
-  const auto number = [](std::size_t index) {
-    return MakeConstant(Value::Integer(static_cast<Int128>(index)), TypeKind::kInt);
-  };
   std::vector<ExprPtr> branches;
   for (std::size_t index = 0; index < skew.values.size(); ++index) {
     std::vector<ExprPtr> terms;
     for (const std::string& name : skew.columns) {
       const ExprPtr value = MakeColumn(row[FindField(table.storage.columns, name).value()]);
-      const Value wanted = Value::String(skew.values[index][terms.size()]);
-      terms.push_back(CallFunction(
-          "=",
-          {Coerce(value, TypeKind::kString, functions), MakeConstant(wanted, TypeKind::kString)},
-          functions));
+      const ExprPtr wanted = StringConstant(skew.values[index][terms.size()]);
+      terms.push_back(
+          CallFunction("=", {Coerce(value, TypeKind::kString, functions), wanted}, functions));
     }
-    branches.insert(branches.end(), {AllOf(std::move(terms)), number(index)});
+    branches.insert(branches.end(), {AllOf(std::move(terms)), IntegerConstant(index)});
   }
-  branches.push_back(number(skew.values.size()));
+  branches.push_back(IntegerConstant(std::ssize(skew.values)));
   return CallFunction("when", std::move(branches), functions);
 }
 
@@ -121,8 +116,7 @@ Query NumberFiles(Analyzer& analyzer, Query rows, const Table& table,
   if (!dynamic.empty()) {
     const ExprPtr share =
         CallFunction("div", {files, CountDistinct(analyzer, rows.plan, dynamic)}, functions);
-    files = CallFunction("greatest", {share, MakeConstant(Value::Integer(1), TypeKind::kBigInt)},
-                         functions);
+    files = CallFunction("greatest", {share, IntegerConstant(1, TypeKind::kBigInt)}, functions);
   }
   // With one partition these are Hive's own files. Otherwise the hash that spreads better will do.
   const HashVersion version = dynamic.empty() ? HashVersion::kOne : HashVersion::kTwo;

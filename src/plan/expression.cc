@@ -47,6 +47,15 @@ ExprPtr Fold(const BoundFunction& function, const std::vector<ExprPtr>& argument
   }
 }
 
+ExprPtr FoldOrCall(FunctionPtr function, std::vector<ExprPtr> arguments) {
+  const bool deterministic = function->deterministic;
+  if (ExprPtr folded = deterministic ? Fold(*function, arguments) : nullptr) {
+    return folded;
+  }
+  Type type = function->result;
+  return Finish({std::move(function), std::move(type), std::move(arguments), deterministic});
+}
+
 ExprPtr Connect(std::string_view name, std::vector<ExprPtr> terms) {
   if (terms.size() <= 1) {
     return terms.empty() ? nullptr : terms[0];
@@ -71,18 +80,22 @@ ExprPtr MakeConstant(Value value, Type type) {
   return Finish({std::move(value), std::move(type)});
 }
 
+ExprPtr IntegerConstant(std::int64_t value, TypeKind kind) {
+  return MakeConstant(Value::Integer(value), kind);
+}
+
+ExprPtr StringConstant(std::string text) {
+  return MakeConstant(Value::String(std::move(text)), TypeKind::kString);
+}
+
 ExprPtr MakeColumn(Column column) {
   Type type = column.type;
   return Finish({std::move(column), std::move(type)});
 }
 
-ExprPtr MakeCall(FunctionPtr function, std::vector<ExprPtr> arguments) {
-  const bool deterministic = function->deterministic;
-  if (ExprPtr folded = deterministic ? Fold(*function, arguments) : nullptr) {
-    return folded;
-  }
-  Type type = function->result;
-  return Finish({std::move(function), std::move(type), std::move(arguments), deterministic});
+ExprPtr MakeCall(BoundFunction function, std::vector<ExprPtr> arguments) {
+  return FoldOrCall(std::make_shared<const BoundFunction>(std::move(function)),
+                    std::move(arguments));
 }
 
 ExprPtr MakeSubquery(Subquery subquery, std::vector<ExprPtr> children) {
@@ -104,11 +117,10 @@ ExprPtr CallFunction(std::string_view name, std::vector<ExprPtr> arguments,
                      const FunctionContext& context) {
   const FunctionEntry* entry = FindFunction(name);
   Check(entry != nullptr && entry->bind, "it calls only functions that are registered");
-  auto function = std::make_shared<const BoundFunction>(
-      entry->bind({name, DescribeArguments(arguments), context}));
-  Check(function->parameters.size() == arguments.size(), "each argument has a parameter");
+  BoundFunction function = entry->bind({name, DescribeArguments(arguments), context});
+  Check(function.parameters.size() == arguments.size(), "each argument has a parameter");
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    arguments[i] = Coerce(std::move(arguments[i]), function->parameters[i], context);
+    arguments[i] = Coerce(std::move(arguments[i]), function.parameters[i], context);
   }
   return MakeCall(std::move(function), std::move(arguments));
 }
@@ -120,7 +132,7 @@ ExprPtr Coerce(ExprPtr expression, const Type& type, const FunctionContext& cont
   if (expression->type.kind() == TypeKind::kVoid && expression->column() != nullptr) {
     return MakeConstant({}, type);
   }
-  auto cast = std::make_shared<const BoundFunction>(BindCast(expression->type, type, context.zone));
+  BoundFunction cast = BindCast(expression->type, type, context.zone);
   return MakeCall(std::move(cast), {std::move(expression)});
 }
 
@@ -131,9 +143,8 @@ ExprPtr CastAsWritten(ExprPtr expression, const Type& type, const FunctionContex
   if (expression->type.kind() == TypeKind::kVoid) {
     return Coerce(std::move(expression), type, context);
   }
-  auto cast =
-      std::make_shared<const BoundFunction>(BindWrittenCast(expression->type, type, context));
-  ExprPtr operand = Coerce(std::move(expression), cast->parameters[0], context);
+  BoundFunction cast = BindWrittenCast(expression->type, type, context);
+  ExprPtr operand = Coerce(std::move(expression), cast.parameters[0], context);
   return MakeCall(std::move(cast), {std::move(operand)});
 }
 
@@ -170,9 +181,16 @@ bool Equal(const Expr& left, const Expr& right) {
   if (const Column* column = left.column()) {
     return column->id == right.column()->id;
   }
-  return left.function()->name == right.function()->name &&
-         std::ranges::equal(left.children, right.children,
+  return left.function()->name == right.function()->name && Equal(left.children, right.children);
+}
+
+bool Equal(const std::vector<ExprPtr>& left, const std::vector<ExprPtr>& right) {
+  return std::ranges::equal(left, right,
                             [](const ExprPtr& a, const ExprPtr& b) { return Equal(*a, *b); });
+}
+
+bool IsAmong(const Expr& expression, const std::vector<ExprPtr>& others) {
+  return std::ranges::any_of(others, [&](const ExprPtr& one) { return Equal(*one, expression); });
 }
 
 ExprPtr Replace(const ExprPtr& expression,
@@ -191,7 +209,7 @@ ExprPtr Replace(const ExprPtr& expression,
   if (const Subquery* subquery = expression->subquery()) {
     return MakeSubquery(*subquery, std::move(children));
   }
-  return MakeCall(std::get<FunctionPtr>(expression->node), std::move(children));
+  return FoldOrCall(std::get<FunctionPtr>(expression->node), std::move(children));
 }
 
 void CollectColumns(const Expr& expression, ColumnSet& columns) {
@@ -205,6 +223,22 @@ void CollectColumns(const Expr& expression, ColumnSet& columns) {
   for (const ExprPtr& child : expression.children) {
     CollectColumns(*child, columns);
   }
+}
+
+ColumnSet UsedColumns(const std::vector<ExprPtr>& expressions) {
+  ColumnSet used;
+  for (const ExprPtr& expression : expressions) {
+    CollectColumns(*expression, used);
+  }
+  return used;
+}
+
+bool UsesAny(const Expr& expression, const ColumnSet& columns) {
+  ColumnSet used;
+  if (!columns.empty()) {
+    CollectColumns(expression, used);
+  }
+  return std::ranges::any_of(used, [&](ColumnId id) { return columns.contains(id); });
 }
 
 bool UsesOnly(const Expr& expression, const ColumnSet& columns) {

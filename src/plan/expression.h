@@ -57,9 +57,11 @@ struct Expr {
 };
 
 ExprPtr MakeConstant(Value value, Type type);
+ExprPtr IntegerConstant(std::int64_t value, TypeKind kind = TypeKind::kInt);
+ExprPtr StringConstant(std::string text);
 ExprPtr MakeColumn(Column column);
 // The arguments must have the function's parameter types. Folds a call on constants.
-ExprPtr MakeCall(FunctionPtr function, std::vector<ExprPtr> arguments);
+ExprPtr MakeCall(BoundFunction function, std::vector<ExprPtr> arguments);
 ExprPtr MakeSubquery(Subquery subquery, std::vector<ExprPtr> children);
 
 // Calls a function of the registry, casting the arguments as Hive does.
@@ -76,6 +78,8 @@ ExprPtr AnyOf(std::vector<ExprPtr> terms);
 std::vector<ExprPtr> Conjuncts(const ExprPtr& condition);
 
 bool Equal(const Expr& left, const Expr& right);
+bool Equal(const std::vector<ExprPtr>& left, const std::vector<ExprPtr>& right);
+bool IsAmong(const Expr& expression, const std::vector<ExprPtr>& others);
 
 // Replaces each outermost part for which `replacement` does not return null. Stays out of
 // subqueries' plans.
@@ -84,6 +88,8 @@ ExprPtr Replace(const ExprPtr& expression,
 
 // Adds the columns that it uses, inside its subqueries too.
 void CollectColumns(const Expr& expression, ColumnSet& columns);
+ColumnSet UsedColumns(const std::vector<ExprPtr>& expressions);
+bool UsesAny(const Expr& expression, const ColumnSet& columns);
 bool UsesOnly(const Expr& expression, const ColumnSet& columns);
 
 }  // namespace skep::plan

@@ -17,8 +17,7 @@ constexpr std::size_t kMostCubeKeys = 12;
 
 bool SameCall(const AggregateCall& left, const AggregateCall& right) {
   return left.function->name == right.function->name && left.distinct == right.distinct &&
-         std::ranges::equal(left.arguments, right.arguments,
-                            [](const ExprPtr& a, const ExprPtr& b) { return Equal(*a, *b); });
+         Equal(left.arguments, right.arguments);
 }
 
 void CheckRangeKey(const std::vector<SortKey>& order_by) {
@@ -231,7 +230,7 @@ ExprPtr Grouping::Take(const ast::Expression& expression, bool windows) {
 
 ExprPtr Grouping::TakeMask(const std::vector<std::size_t>& keys, const std::string& name) {
   if (node_.sets.empty() || keys.empty()) {
-    return MakeConstant(Value::Integer(0), TypeKind::kBigInt);
+    return IntegerConstant(0, TypeKind::kBigInt);
   }
   auto found = std::ranges::find(node_.masks, keys, &GroupingMask::keys);
   if (found == node_.masks.end()) {
@@ -279,11 +278,8 @@ AggregateCall Grouping::BindCall(const ast::Call& call, std::vector<ExprPtr> arg
 ExprPtr Grouping::TakeAggregate(const ast::Call& call) {
   const Binder binder(analyzer_, input_, "another aggregate's argument");
   std::vector<ExprPtr> arguments = binder.BindAll(call.arguments);
-  ColumnSet used;
-  for (const ExprPtr& argument : arguments) {
-    CollectColumns(*argument, used);
-  }
-  if (const Scope* owner = input_.Owner(used); owner != nullptr && owner != &input_) {
+  const Scope* owner = input_.Owner(UsedColumns(arguments));
+  if (owner != nullptr && owner != &input_) {
     return nullptr;  // It is that query's aggregate.
   }
   AggregateCall bound = BindCall(call, std::move(arguments), binder);

@@ -126,8 +126,7 @@ Conditions Propagate(Conditions conditions) {
     for (const ColumnId id : used) {
       for (auto [other, end] = equal_to.equal_range(id); other != end; ++other) {
         const ExprPtr derived = Substitute(condition, {{id, other->second}});
-        if (std::ranges::none_of(conditions,
-                                 [&](const ExprPtr& c) { return Equal(*c, *derived); })) {
+        if (!IsAmong(*derived, conditions)) {
           conditions.push_back(derived);
         }
       }
@@ -181,10 +180,7 @@ Conditions Weaken(const Conditions& conditions, const ColumnSet& columns) {
   Conditions weakened;
   for (const ExprPtr& condition : conditions) {
     for (ExprPtr& part : Conjuncts(Weaken(condition, columns))) {
-      const bool known =
-          weakened.size() < kMostDerived &&
-          std::ranges::any_of(weakened, [&](const ExprPtr& c) { return Equal(*c, *part); });
-      if (!known) {
+      if (weakened.size() >= kMostDerived || !IsAmong(*part, weakened)) {
         weakened.push_back(std::move(part));
       }
     }

@@ -49,10 +49,8 @@ void AddTuple(std::vector<AlikeTuples>& lists, const std::vector<ExprPtr>& equal
     operands.push_back(equality->children[0]);
     values.push_back(*equality->children[1]->constant());
   }
-  const auto list = std::ranges::find_if(lists, [&](const AlikeTuples& other) {
-    return std::ranges::equal(other.operands, operands,
-                              [](const ExprPtr& a, const ExprPtr& b) { return Equal(*a, *b); });
-  });
+  const auto list = std::ranges::find_if(
+      lists, [&](const AlikeTuples& other) { return Equal(other.operands, operands); });
   (list != lists.end() ? *list : lists.emplace_back(std::move(operands)))
       .tuples.push_back(Value::List(std::move(values)));
 }
@@ -72,9 +70,8 @@ ExprPtr LookUp(AlikeTuples list) {
     types.push_back(operand->type);
     terms.push_back(CallFunction("in", std::move(arguments), {}));
   }
-  terms.push_back(MakeCall(
-      std::make_shared<const BoundFunction>(BindAmongTuples(types, std::move(list.tuples))),
-      std::move(list.operands)));
+  terms.push_back(
+      MakeCall(BindAmongTuples(types, std::move(list.tuples)), std::move(list.operands)));
   return AllOf(std::move(terms));
 }
 

@@ -1,7 +1,5 @@
 #include "plan/macros.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "base/strings.h"

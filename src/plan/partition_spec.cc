@@ -120,6 +120,14 @@ std::vector<std::string> LeadingValues(const std::vector<std::optional<std::stri
   return leading;
 }
 
+// `function` is "like" or "rlike".
+bool Matches(const Context& context, std::string_view function, const std::string& text,
+             const std::string& pattern) {
+  const ExprPtr result =
+      CallFunction(function, {StringConstant(text), StringConstant(pattern)}, context.functions);
+  return result->constant()->boolean();
+}
+
 struct Comparison {
   std::size_t column;
   std::string operation;
@@ -131,12 +139,7 @@ bool Meets(const Context& context, const Comparison& comparison, const std::stri
            const Type& type) {
   const std::string& operation = comparison.operation;
   if (operation == "like") {
-    const auto constant = [](const std::string& s) {
-      return MakeConstant(Value::String(s), TypeKind::kString);
-    };
-    return CallFunction("like", {constant(text), constant(comparison.text)}, context.functions)
-        ->constant()
-        ->boolean();
+    return Matches(context, "like", text, comparison.text);
   }
   // The default partition and those like it are NULL: no range holds one, and it equals only
   // itself.
@@ -263,9 +266,6 @@ std::string DescribeSpec(const ast::PartitionSpec& spec) {
 }
 
 void CheckNewPartitionName(const Context& context, const std::string& name) {
-  const auto constant = [](const std::string& text) {
-    return MakeConstant(Value::String(text), TypeKind::kString);
-  };
   CheckPartitionNameLength(name);
   constexpr std::string_view kWhitelist = "hive.metastore.partition.name.whitelist.pattern";
   const std::string pattern = context.settings.Find(kWhitelist).value_or("");
@@ -274,11 +274,7 @@ void CheckNewPartitionName(const Context& context, const std::string& name) {
       throw Error(ErrorCode::kInvalid, fmt::format("the partition value {} is reserved", text),
                   "Rows get there by a dynamic insert of NULL.");
     }
-    if (!pattern.empty() &&
-        !CallFunction("rlike", {constant(text), constant("^(?:" + pattern + ")$")},
-                      context.functions)
-             ->constant()
-             ->boolean()) {
+    if (!pattern.empty() && !Matches(context, "rlike", text, "^(?:" + pattern + ")$")) {
       throw Error(ErrorCode::kInvalid,
                   fmt::format("the partition value '{}' does not match {}", text, kWhitelist));
     }

@@ -145,6 +145,23 @@ void RewriteSubqueries(Node& node, const std::function<PlanPtr(const Subquery&)>
       node, [&](ExprPtr& expression) { expression = RewriteSubqueries(expression, rewrite); });
 }
 
+bool UsesAny(const Plan& plan, const ColumnSet& columns) {
+  bool found = false;
+  if (!columns.empty()) {
+    ForEachNode(plan, [&](const Plan& node) {
+      ForEachExpression(node, [&](const ExprPtr& one) { found = found || UsesAny(*one, columns); });
+    });
+  }
+  return found;
+}
+
+ColumnSet VisibleToSubqueries(const Plan& plan, ColumnSet outer) {
+  for (const PlanPtr& input : plan.inputs) {
+    outer.merge(IdsOf(input->output));
+  }
+  return outer;
+}
+
 bool IsOrdered(const Plan& plan) {
   if (const auto* shared = plan.As<SharedRows>()) {
     return shared->ordered;

@@ -209,6 +209,12 @@ void ForEachScan(const Plan& plan, const std::function<void(const Scan&)>& visit
 // Replaces the plan of each subquery in a node's expressions.
 void RewriteSubqueries(Node& node, const std::function<PlanPtr(const Subquery&)>& rewrite);
 
+// Whether an expression anywhere inside uses one of the columns.
+bool UsesAny(const Plan& plan, const ColumnSet& columns);
+// The columns that a subquery in one of the node's expressions can see, given the node's own
+// outer columns.
+ColumnSet VisibleToSubqueries(const Plan& plan, ColumnSet outer);
+
 // Whether the rows come in an order that the query asked for.
 bool IsOrdered(const Plan& plan);
 

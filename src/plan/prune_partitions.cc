@@ -68,12 +68,6 @@ KeyRange IndexRange(const Conditions& conditions, const std::vector<Column>& col
   return KeysUnder(prefix);
 }
 
-bool UsesAny(const Expr& expression, const ColumnSet& columns) {
-  ColumnSet used;
-  CollectColumns(expression, used);
-  return std::ranges::any_of(used, [&](ColumnId id) { return columns.contains(id); });
-}
-
 std::vector<Column> PartitionColumns(const Plan& plan) {
   const Table& table = *plan.As<Scan>()->table;
   const auto first = plan.output.begin() + std::ssize(table.storage.columns);

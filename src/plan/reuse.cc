@@ -72,7 +72,7 @@ class Readers {
       return;
     }
     const ExprPtr own = Translate(condition, use->output, first_->output);
-    if (std::ranges::none_of(conditions_, [&](const ExprPtr& c) { return Equal(*c, *own); })) {
+    if (!IsAmong(*own, conditions_)) {
       conditions_.push_back(own);
       size_ += own->size;
     }

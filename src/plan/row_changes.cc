@@ -18,12 +18,8 @@ namespace {
 
 using ClauseKind = ast::MergeClause::Kind;
 
-ExprPtr Integer(std::int64_t value, TypeKind kind = TypeKind::kInt) {
-  return MakeConstant(Value::Integer(value), kind);
-}
-
 ExprPtr Action(RowAction action) {
-  return Integer(static_cast<std::int64_t>(action), TypeKind::kTinyInt);
+  return IntegerConstant(static_cast<std::int64_t>(action), TypeKind::kTinyInt);
 }
 
 // The table whose rows change.
@@ -103,8 +99,7 @@ class Target {
       query = EnforceConstraints(analyzer_, table_, std::move(query), first, writes_no_row);
     }
     const auto part = [&](std::size_t index) {
-      return MakeCall(std::make_shared<const BoundFunction>(BindFieldAccess(id->type, index)),
-                      {id});
+      return MakeCall(BindFieldAccess(id->type, index), {id});
     };
     Sort sort{{{partition}, {BucketNumber(part(1))}, {part(0)}, {part(1)}, {part(2)}}};
     query.plan = Stack(std::move(sort), query.plan);
@@ -120,8 +115,7 @@ class Target {
         out.Set(row, null ? 0 : acid::DecodeBucket(arguments[0].Get<std::int32_t>(row)));
       }
     };
-    return MakeCall(std::make_shared<const BoundFunction>(BoundFunction{
-                        "bucket_number", {TypeKind::kInt}, TypeKind::kInt, Form::kKernel, decode}),
+    return MakeCall({"bucket_number", {TypeKind::kInt}, TypeKind::kInt, Form::kKernel, decode},
                     {property});
   }
 

@@ -48,9 +48,9 @@ ExprPtr RowIdOfFile(const Table& table, const Column& file_name) {
       !IsTrue(table.properties, "insertonly.fetch.bucketid")) {
     return MakeConstant({}, RowIdType());
   }
-  auto function = std::make_shared<const BoundFunction>(BoundFunction{
-      "row__id", {file_name.type}, RowIdType(), Form::kKernel, OverValues(RowIdFromPath)});
-  return MakeCall(std::move(function), {MakeColumn(file_name)});
+  return MakeCall(
+      {"row__id", {file_name.type}, RowIdType(), Form::kKernel, OverValues(RowIdFromPath)},
+      {MakeColumn(file_name)});
 }
 
 }  // namespace skep::plan

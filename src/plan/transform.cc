@@ -40,8 +40,8 @@ std::vector<std::string> SplitCommand(const std::string& command) {
 }
 
 ExprPtr ToText(std::string name, ExprPtr value, Kernel kernel) {
-  auto function = std::make_shared<const BoundFunction>(BoundFunction{
-      std::move(name), {value->type}, TypeKind::kString, Form::kKernel, std::move(kernel)});
+  BoundFunction function{
+      std::move(name), {value->type}, TypeKind::kString, Form::kKernel, std::move(kernel)};
   return MakeCall(std::move(function), {std::move(value)});
 }
 
