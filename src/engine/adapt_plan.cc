@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/transformed.h"
 #include "engine/plain_shapes.h"
 #include "plan/randomness.h"
 
@@ -34,8 +35,7 @@ PlanPtr KeepByMatch(PlanPtr kept, const PlanPtr& other, const ExprPtr& condition
 // The rows of one side of a join that have no match, with NULL for the other side.
 PlanPtr Unmatched(const Plan& plan, std::size_t side) {
   const PlanPtr& other = plan.inputs[1 - side];
-  std::vector<Computed> nulls;
-  std::ranges::transform(other->output, std::back_inserter(nulls), AsNull);
+  const std::vector<Computed> nulls = Transformed(other->output, AsNull);
   const ExprPtr& condition = plan.As<Join>()->condition;
   return AddProject(KeepByMatch(plan.inputs[side], other, condition, /*matched=*/false), nulls);
 }
@@ -126,7 +126,7 @@ class Adapter {
     }
     Plan next{plan->node, {}, plan->output};
     if (IsOuterRangeJoin(*plan) && HasOnlyMovableExpressions(*plan) && !UsesAny(*plan, outer)) {
-      std::ranges::transform(plan->inputs, std::back_inserter(next.inputs), Rereadable);
+      next.inputs = Transformed(plan->inputs, Rereadable);
       return SplitOuterJoin(next);
     }
     for (const PlanPtr& input : plan->inputs) {
@@ -261,14 +261,12 @@ class Adapter {
     if (!aggregate.sets.empty()) {
       branches.push_back(MakePlan(aggregate, {input}, output));
     }
-    std::vector<Computed> constants;
-    std::ranges::transform(aggregate.keys, std::back_inserter(constants), AsNull);
+    std::vector<Computed> constants = Transformed(aggregate.keys, AsNull);
     for (const GroupingMask& mask : aggregate.masks) {
       const Value all_left_out = Value::Integer((Int128{1} << mask.keys.size()) - 1);
       constants.push_back({mask.column, MakeConstant(all_left_out, mask.column.type)});
     }
-    std::vector<Column> results;
-    std::ranges::transform(aggregate.calls, std::back_inserter(results), &AggregateCall::column);
+    const std::vector<Column> results = Transformed(aggregate.calls, &AggregateCall::column);
     const PlanPtr total = MakePlan(Aggregate{.calls = aggregate.calls}, {input}, results);
     branches.insert(branches.end(), totals, AddProject(total, std::move(constants)));
     return UnionAll(std::move(branches), output);

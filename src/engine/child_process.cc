@@ -16,6 +16,7 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "fs/file_descriptor.h"
 
 namespace skep {
@@ -25,11 +26,8 @@ constexpr int kPollMillis = 50;
 
 // As exec wants them.
 std::vector<char*> NullTerminated(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (const std::string& text : texts) {
-    pointers.push_back(const_cast<char*>(text.c_str()));
-  }
+  std::vector<char*> pointers =
+      Transformed(texts, [](const std::string& text) { return const_cast<char*>(text.c_str()); });
   pointers.push_back(nullptr);
   return pointers;
 }

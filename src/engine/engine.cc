@@ -16,6 +16,7 @@
 #include <duckdb/storage/buffer_manager.hpp>
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "engine/adapt_plan.h"
 #include "engine/lowered_query.h"
 #include "engine/plain_shapes.h"
@@ -216,10 +217,8 @@ class Engine::Execution final : public Cursor {
         spill_(database.spill),
         query_{plan::AdaptPlan(query.plan), query.columns},
         ordered_(plan::IsOrdered(*query.plan)),
+        types_(Transformed(query.columns, &plan::Column::type)),
         lowered_(duckdb::make_shared_ptr<LoweredQuery>(context, counts)) {
-    for (const plan::Column& column : query.columns) {
-      types_.push_back(column.type);
-    }
     lowered_->held = database.held.lock().get();
     if (waiting != nullptr) {
       lowered_->reused = waiting->reused;

@@ -1,4 +1,5 @@
 // Ordering, limits and windows.
+#include "base/transformed.h"
 #include "hiveql/grammar.h"
 
 namespace skep::hiveql {
@@ -88,12 +89,7 @@ std::vector<ast::SortKey> ParseSortKeys(Cursor& in) {
 }
 
 std::vector<ast::SortKey> Ascending(const std::vector<ast::ExpressionPtr>& keys) {
-  std::vector<ast::SortKey> sorted;
-  sorted.reserve(keys.size());
-  for (const ast::ExpressionPtr& key : keys) {
-    sorted.push_back({key});
-  }
-  return sorted;
+  return Transformed(keys, [](const ast::ExpressionPtr& key) { return ast::SortKey{key}; });
 }
 
 ast::Window ParseWindow(Cursor& in) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -34,26 +35,21 @@ void CheckBucketTypes(const Table& table, const Bucketing& bucketing) {
 
 void HashBucketColumns(const Table& table, const Bucketing& bucketing, const Batch& batch,
                        std::vector<std::int32_t>& hashes) {
-  std::vector<ColumnView> columns;
-  columns.reserve(bucketing.columns.size());
-  for (const std::string& name : bucketing.columns) {
-    columns.push_back(batch.columns[FindField(table.storage.columns, name).value()]);
-  }
+  const std::vector<ColumnView> columns = Transformed(bucketing.columns, [&](const auto& name) {
+    return batch.columns[FindField(table.storage.columns, name).value()];
+  });
   hashes.resize(batch.rows);
   HashRows(columns, HashVersionOf(table), hashes);
 }
 
 std::string BucketExpression(const Table& table, const Bucketing& bucketing) {
   const std::vector<Field>& columns = table.storage.columns;
-  std::vector<std::string> values;
-  values.reserve(bucketing.columns.size());
-  for (const std::string& name : bucketing.columns) {
+  const std::vector<std::string> values = Transformed(bucketing.columns, [&](const auto& name) {
     const std::optional<std::size_t> index = FindField(columns, name);
-    values.push_back(
-        index && !columns[*index].type.IsNested()
-            ? fmt::format("CAST({} AS {})", QuoteName(name), columns[*index].type.ToString())
-            : QuoteName(name));
-  }
+    return index && !columns[*index].type.IsNested()
+               ? fmt::format("CAST({} AS {})", QuoteName(name), columns[*index].type.ToString())
+               : QuoteName(name);
+  });
   return fmt::format("({}({}) & 2147483647) % {}",
                      HashVersionOf(table) == HashVersion::kOne ? "hash" : "murmur_hash",
                      Join(values, ", "), bucketing.count);

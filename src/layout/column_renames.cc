@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "functions/json.h"
 #include "skep/error.h"
 #include "types/value_text.h"
@@ -46,11 +47,8 @@ NamedNode MakeNamedNode(const std::string& name, const Type& type) {
 }
 
 Type TypeOfNode(const NamedNode& node) {
-  std::vector<Field> members;
-  members.reserve(node.members.size());
-  for (const NamedNode& member : node.members) {
-    members.push_back({member.name, TypeOfNode(member)});
-  }
+  std::vector<Field> members = Transformed(
+      node.members, [](const NamedNode& member) { return Field{member.name, TypeOfNode(member)}; });
   switch (node.type.kind()) {
     case TypeKind::kArray:
       return Type::Array(members[0].type);
@@ -58,12 +56,8 @@ Type TypeOfNode(const NamedNode& node) {
       return Type::Map(members[0].type, members[1].type);
     case TypeKind::kStruct:
       return Type::Struct(std::move(members));
-    case TypeKind::kUnion: {
-      std::vector<Type> alternatives;
-      std::ranges::transform(members | std::views::drop(1), std::back_inserter(alternatives),
-                             &Field::type);
-      return Type::Union(alternatives);
-    }
+    case TypeKind::kUnion:
+      return Type::Union(Transformed(std::span(members).subspan(1), &Field::type));
     default:
       return node.type;
   }
@@ -136,11 +130,7 @@ class JsonProperty {
   }
 
   std::vector<std::string> Names(Node array) const {
-    std::vector<std::string> names;
-    for (const Node element : Elements(array)) {
-      names.push_back(Name(element));
-    }
-    return names;
+    return Transformed(Elements(array), [&](Node element) { return Name(element); });
   }
 
   bool Flag(std::optional<Node> node) const {
@@ -179,9 +169,7 @@ std::string AsJsonString(const std::string& text) {
 
 template <typename Texts>
 std::string AsJsonArray(const Texts& texts) {
-  std::vector<std::string> elements;
-  std::ranges::transform(texts, std::back_inserter(elements), AsJsonString);
-  return "[" + Join(elements, ",") + "]";
+  return "[" + Join(Transformed(texts, AsJsonString), ",") + "]";
 }
 
 }  // namespace
@@ -228,9 +216,7 @@ std::set<FieldPath> ReadDropped(const Properties& properties) {
 }
 
 void WriteDropped(const std::set<FieldPath>& dropped, Properties& properties) {
-  std::vector<std::string> paths;
-  std::ranges::transform(dropped, std::back_inserter(paths), AsJsonArray<FieldPath>);
-  WriteJsonProperty(kDroppedProperty, paths, properties);
+  WriteJsonProperty(kDroppedProperty, Transformed(dropped, AsJsonArray<FieldPath>), properties);
 }
 
 std::vector<Field> WithCurrentNames(const ColumnRenames& renames, std::vector<Field> stored) {
@@ -247,11 +233,9 @@ std::vector<Field> WithCurrentNames(const ColumnRenames& renames, std::vector<Fi
 std::vector<std::optional<std::string>> DigestsOfFile(const ColumnRenames& renames,
                                                       const std::vector<Field>& stored) {
   NamedNode root = MakeNamedNode("", Type::Struct(stored));
-  std::vector<std::optional<std::string>> digests;
-  for (const ColumnRename& rename : renames) {
-    digests.push_back(ApplyRename(rename, rename.parent, root));
-  }
-  return digests;
+  return Transformed(renames, [&](const ColumnRename& rename) {
+    return ApplyRename(rename, rename.parent, root);
+  });
 }
 
 std::vector<std::string> NamesByRank(const ColumnRenames& renames, FieldPath field) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "functions/registry.h"
 #include "hiveql/print.h"
 #include "plan/grouping.h"
@@ -279,13 +280,9 @@ class SelectAnalyzer {
   }
 
   void BindItems() {
-    std::vector<ast::ExpressionPtr> sources;
-    sources.reserve(items_.size());
-    for (const Item& item : items_) {
-      sources.push_back(item.source ? item.source
-                                    : std::make_shared<ast::Expression>(ast::Name{item.name}));
-    }
-    grouping_.BindKeys(sources);
+    grouping_.BindKeys(Transformed(items_, [](const Item& item) -> ast::ExpressionPtr {
+      return item.source ? item.source : std::make_shared<ast::Expression>(ast::Name{item.name});
+    }));
     const Binder binder(analyzer_, scope_, "a select list with other items",
                         [this](const ast::Expression& part) { return grouping_.Take(part, true); });
     // An outer join or a grouping set can make one column NULL and leave its twin alone. So only
@@ -346,10 +343,8 @@ class SelectAnalyzer {
 
   Query AddItems(const PlanPtr& input) const {
     Query result{AddProject(input, ComputeItems(/*for_having=*/false))};
-    for (const Item& item : items_) {
-      result.columns.push_back(item.column);
-      result.headings.push_back(item.heading);
-    }
+    result.columns = Transformed(items_, &Item::column);
+    result.headings = Transformed(items_, &Item::heading);
     return result;
   }
 
@@ -394,11 +389,9 @@ Query AnalyzeSelect(Analyzer& analyzer, const ast::Query& query, const ast::Sele
 }
 
 Query OrderAndLimit(Analyzer& analyzer, const ast::Query& query, Query body) {
-  std::vector<Item> items;
-  items.reserve(body.columns.size());
-  for (const Column& column : body.columns) {
-    items.push_back({.name = column.name, .column = column});
-  }
+  const std::vector<Item> items = Transformed(body.columns, [](const Column& column) {
+    return Item{.name = column.name, .column = column};
+  });
   const Relation relation = NameColumns(body, "", {});
   const Scope scope{relation.bindings};
   const Binder binder(analyzer, scope, "ORDER BY");

@@ -6,6 +6,7 @@
 
 #include "base/overloaded.h"
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "functions/cast.h"
 #include "functions/nested_keys.h"
 #include "functions/ordered_bytes.h"
@@ -446,12 +447,10 @@ ExprPtr UseOnce(Analyzer& analyzer, const std::string& name, std::vector<ExprPtr
     return UsesAny(*part, drawn) || part->constant() != nullptr ? nullptr : pass(part);
   });
   BoundFunction function{.name = fmt::format("{}#{}", name, static_cast<int>(parameters[0].id)),
+                         .parameters = Transformed(parameters, &Column::type),
                          .result = body->type,
                          .kernel = KernelOf(body, parameters),
                          .deterministic = false};
-  for (const Column& parameter : parameters) {
-    function.parameters.push_back(parameter.type);
-  }
   return MakeCall(std::move(function), std::move(arguments));
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "layout/buckets.h"
 #include "plan/binder.h"
 
@@ -81,13 +82,9 @@ std::vector<ExprPtr> SampleKeys(Analyzer& analyzer, const Relation& relation,
                 fmt::format("{} has no buckets to sample", table.name.ToString()),
                 "Add ON and a column to hash, or ON rand().");
   }
-  std::vector<ExprPtr> keys;
-  keys.reserve(table.storage.bucketing.columns.size());
-  for (const std::string& name : table.storage.bucketing.columns) {
-    keys.push_back(
-        MakeColumn(relation.plan->output[FindField(table.storage.columns, name).value()]));
-  }
-  return keys;
+  return Transformed(table.storage.bucketing.columns, [&](const std::string& name) {
+    return MakeColumn(relation.plan->output[FindField(table.storage.columns, name).value()]);
+  });
 }
 
 // A condition on the rows defines the sample. Skipping files only saves work.

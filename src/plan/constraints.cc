@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "hiveql/parser.h"
 #include "plan/binder.h"
 #include "types/value_text.h"
@@ -139,17 +140,10 @@ Query EnforceConstraints(Analyzer& analyzer, const Table& table, Query rows, std
 ExprPtr MakeFailure(const Type& result, std::vector<ExprPtr> arguments,
                     std::function<Error(const std::vector<Value>&)> describe) {
   BoundFunction failure{.name = "fail", .result = result, .deterministic = false};
-  for (const ExprPtr& argument : arguments) {
-    failure.parameters.push_back(argument->type);
-  }
+  failure.parameters = Transformed(arguments, &Expr::type);
   failure.kernel = [error_for = std::move(describe)](std::span<const ColumnView> columns,
                                                      std::size_t /*rows*/, ColumnWriter& /*out*/) {
-    std::vector<Value> values;
-    values.reserve(columns.size());
-    for (const ColumnView& column : columns) {
-      values.push_back(column.GetValue(0));
-    }
-    throw error_for(values);
+    throw error_for(Transformed(columns, [](const ColumnView& one) { return one.GetValue(0); }));
   };
   return MakeCall(std::move(failure), std::move(arguments));
 }

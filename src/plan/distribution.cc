@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/transformed.h"
 #include "functions/registry.h"
 #include "layout/skew_directories.h"
 #include "model/capabilities.h"
@@ -14,12 +15,6 @@ namespace {
 ExprPtr ReducerCount(const Settings& settings) {
   const std::int64_t count = settings.Number("mapreduce.job.reduces");
   return count > 1 ? IntegerConstant(count, TypeKind::kBigInt) : nullptr;
-}
-
-std::vector<ExprPtr> References(const std::vector<Column>& columns) {
-  std::vector<ExprPtr> references;
-  std::ranges::transform(columns, std::back_inserter(references), MakeColumn);
-  return references;
 }
 
 // Takes away the sort that orders the plan, if only projections lie above it, and returns its keys.
@@ -93,7 +88,7 @@ Query GroupByReducer(Query query, const Context& context) {
     return query;
   }
   std::vector<SortKey> keys = TakeSort(query.plan);
-  keys.insert(keys.begin(), {BucketNumber(References(query.distribution), reducers,
+  keys.insert(keys.begin(), {BucketNumber(Transformed(query.distribution, MakeColumn), reducers,
                                           HashVersion::kOne, context.functions)});
   query.plan = Stack(Sort{std::move(keys)}, query.plan);
   return query;
@@ -121,7 +116,7 @@ Query NumberFiles(Analyzer& analyzer, Query rows, const Table& table,
   // With one partition these are Hive's own files. Otherwise the hash that spreads better will do.
   const HashVersion version = dynamic.empty() ? HashVersion::kOne : HashVersion::kTwo;
   return AddFileNumber(analyzer, std::move(rows), std::move(order),
-                       BucketNumber(References(keys), files, version, functions));
+                       BucketNumber(Transformed(keys, MakeColumn), files, version, functions));
 }
 
 }  // namespace skep::plan

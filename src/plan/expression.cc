@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/transformed.h"
 #include "functions/cast.h"
 #include "functions/registry.h"
 #include "plan/plan.h"
@@ -104,13 +105,10 @@ ExprPtr MakeSubquery(Subquery subquery, std::vector<ExprPtr> children) {
 }
 
 std::vector<Argument> DescribeArguments(const std::vector<ExprPtr>& arguments) {
-  std::vector<Argument> described;
-  described.reserve(arguments.size());
-  for (const ExprPtr& argument : arguments) {
+  return Transformed(arguments, [](const ExprPtr& argument) {
     const Value* value = argument->constant();
-    described.push_back({argument->type, value != nullptr ? std::optional(*value) : std::nullopt});
-  }
-  return described;
+    return Argument{argument->type, value != nullptr ? std::optional(*value) : std::nullopt};
+  });
 }
 
 ExprPtr CallFunction(std::string_view name, std::vector<ExprPtr> arguments,

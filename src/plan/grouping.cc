@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "functions/registry.h"
 #include "hiveql/print.h"
 
@@ -249,11 +250,8 @@ AggregateCall Grouping::BindCall(const ast::Call& call, std::vector<ExprPtr> arg
   }
   if (call.name == "count" && arguments.size() > 1) {
     // Several values count as one, which is NULL if any of them is.
-    std::vector<ExprPtr> present;
-    present.reserve(arguments.size());
-    for (const ExprPtr& argument : arguments) {
-      present.push_back(binder.Call("isnotnull", {argument}));
-    }
+    const std::vector<ExprPtr> present =
+        Transformed(arguments, [&](const ExprPtr& one) { return binder.Call("isnotnull", {one}); });
     arguments = {binder.Call("when", {AllOf(present), binder.Call("struct", arguments)})};
   }
   const auto is_its_sum = [&](const AggregateCall& earlier) {
@@ -340,8 +338,7 @@ WindowCall Grouping::BindWindow(const ast::Call& call, const ast::Window& window
     arguments.pop_back();
   }
   bound.call = BindCall(call, std::move(arguments), binder);
-  std::ranges::transform(binder.BindAll(window.partition_by),
-                         std::back_inserter(bound.partition_by), Comparable);
+  bound.partition_by = Transformed(binder.BindAll(window.partition_by), Comparable);
   for (const ast::SortKey& key : window.order_by) {
     bound.order_by.push_back(binder.BindSortKey(key));
   }
@@ -408,11 +405,7 @@ PlanPtr Grouping::AddWindows(PlanPtr input, const std::vector<WindowCall>& calls
   }
   Node node = Window{calls};
   ForEachExpression(node, [&](ExprPtr& expression) { expression = Regroup(expression); });
-  std::vector<Column> added;
-  added.reserve(calls.size());
-  for (const WindowCall& window : calls) {
-    added.push_back(window.call.column);
-  }
+  const auto added = Transformed(calls, [](const WindowCall& one) { return one.call.column; });
   return Stack(std::move(node), std::move(input), added);
 }
 

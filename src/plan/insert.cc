@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "functions/cast.h"
 #include "layout/partition_name.h"
 #include "plan/constraints.h"
@@ -172,14 +173,9 @@ Query AnalyzeInsert(Analyzer& analyzer, const Table& table, const ast::TableTarg
   fields.insert(fields.end(), table.partition_columns.begin() + std::ssize(static_values),
                 table.partition_columns.end());
   const std::vector<std::size_t> order = MatchColumns(table, target, fields);
-  std::vector<std::optional<Type>> targets;
-  std::vector<std::string> names;
-  targets.reserve(order.size());
-  names.reserve(order.size());
-  for (const std::size_t index : order) {
-    targets.emplace_back(fields[index].type);
-    names.push_back(fields[index].name);
-  }
+  const auto targets =
+      Transformed(order, [&](std::size_t i) { return std::optional(fields[i].type); });
+  const auto names = Transformed(order, [&](std::size_t i) { return fields[i].name; });
 
   const std::optional<ast::Query> filled = FillDefaults(analyzer, source, table, names);
   Query query = analyzer.AnalyzeQuery(filled ? *filled : source, nullptr, targets);

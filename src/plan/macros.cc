@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "plan/binder.h"
 #include "plan/syntax_walk.h"
 
@@ -28,11 +29,8 @@ UserFunctions FindCallees(const ast::Expression& body, const UserFunctions& know
 ExprPtr BindMacroBody(Analyzer& analyzer, const UserFunction& macro,
                       const std::vector<ExprPtr>& arguments) {
   // Only for the error that lists them: the hook takes every name that is there.
-  std::vector<Binding> parameters;
-  parameters.reserve(macro.parameters.size());
-  for (const Field& parameter : macro.parameters) {
-    parameters.push_back({"", parameter.name});
-  }
+  const std::vector<Binding> parameters =
+      Transformed(macro.parameters, [](const Field& field) { return Binding{"", field.name}; });
   const Scope scope{parameters};
   const Binder binder(analyzer, scope, "a macro", [&](const ast::Expression& part) -> ExprPtr {
     const auto* name = part.As<ast::Name>();

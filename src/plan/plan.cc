@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
+
 namespace skep::plan {
 namespace {
 
@@ -96,11 +98,7 @@ PlanPtr AddFilter(PlanPtr input, ExprPtr condition) {
 }
 
 PlanPtr AddProject(PlanPtr input, std::vector<Computed> computed) {
-  std::vector<Column> added;
-  added.reserve(computed.size());
-  for (const Computed& one : computed) {
-    added.push_back(one.column);
-  }
+  const std::vector<Column> added = Transformed(computed, &Computed::column);
   return added.empty() ? input : Stack(Project{std::move(computed)}, std::move(input), added);
 }
 

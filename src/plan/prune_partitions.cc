@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "functions/ordered_bytes.h"
 #include "layout/partition_name.h"
 #include "plan/buckets.h"
@@ -132,11 +133,9 @@ class Pruner {
 
     std::vector<bool> keep(candidates.size(), true);
     if (scan.pruned_by) {
-      std::vector<std::vector<Value>> rows;
-      rows.reserve(candidates.size());
-      for (const Partition& partition : candidates) {
-        rows.push_back(PartitionValues(table.partition_columns, partition.name));
-      }
+      const auto rows = Transformed(candidates, [&](const Partition& partition) {
+        return PartitionValues(table.partition_columns, partition.name);
+      });
       keep = Holds(*scan.pruned_by, columns, rows);
     }
     for (std::size_t i = 0; i < candidates.size(); ++i) {

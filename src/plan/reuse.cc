@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/transformed.h"
 #include "plan/implied_conditions.h"
 #include "plan/randomness.h"
 #include "plan/rewrites.h"
@@ -92,12 +93,7 @@ class Readers {
 
  private:
   std::vector<Column> ColumnsOf(const Plan& use) const {
-    std::vector<Column> columns;
-    columns.reserve(places_.size());
-    for (const std::size_t place : places_) {
-      columns.push_back(use.output.at(place));
-    }
-    return columns;
+    return Transformed(places_, [&](std::size_t place) { return use.output.at(place); });
   }
 
   std::size_t count_ = 0;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "format/parquet/file_columns.h"
 #include "layout/column_renames.h"
 #include "skep/error.h"
@@ -15,11 +16,8 @@ namespace {
 
 // A type with the shape's names and nesting, and no types at its leaves.
 Type OutlineOf(const Shape& shape) {
-  std::vector<Field> members;
-  members.reserve(shape.children.size());
-  for (const Shape& child : shape.children) {
-    members.push_back({child.name, OutlineOf(child)});
-  }
+  std::vector<Field> members = Transformed(
+      shape.children, [](const Shape& child) { return Field{child.name, OutlineOf(child)}; });
   if (shape.kind != Shape::Kind::kList) {
     return shape.kind == Shape::Kind::kStruct ? Type::Struct(std::move(members)) : Type();
   }

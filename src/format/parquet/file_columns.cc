@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "format/parquet/arrow_schema.h"
 #include "format/parquet/leaf.h"
 #include "format/parquet/shape.h"
@@ -25,12 +26,9 @@ using LeafType = std::function<Type(const Shape&)>;
 
 Type NaturalTypeOf(const Shape& shape, const LeafType& leaf_type) {
   if (shape.kind == Shape::Kind::kStruct) {
-    std::vector<Field> fields;
-    fields.reserve(shape.children.size());
-    for (const Shape& child : shape.children) {
-      fields.push_back({child.name, NaturalTypeOf(child, leaf_type)});
-    }
-    return Type::Struct(std::move(fields));
+    return Type::Struct(Transformed(shape.children, [&](const Shape& child) {
+      return Field{child.name, NaturalTypeOf(child, leaf_type)};
+    }));
   }
   if (shape.kind == Shape::Kind::kList) {
     const Type item = NaturalTypeOf(shape.children[0], leaf_type);
