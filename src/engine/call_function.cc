@@ -11,23 +11,10 @@
 namespace skep {
 namespace {
 
-struct CallData final : duckdb::FunctionData {
-  CallData(LoweredQuery& owner, const BoundFunction& bound) : lowered(owner), function(bound) {}
-
-  duckdb::unique_ptr<duckdb::FunctionData> Copy() const override {
-    return duckdb::make_uniq<CallData>(lowered, function);
-  }
-
-  bool Equals(const duckdb::FunctionData& other) const override {
-    return &function == &other.Cast<CallData>().function;
-  }
-
-  LoweredQuery& lowered;
-  const BoundFunction& function;
-};
+using CallData = JobData<const BoundFunction, duckdb::FunctionData>;
 
 struct CallState final : duckdb::FunctionLocalState {
-  explicit CallState(const CallData& call) : data(call), kernel(call.function.kernel) {}
+  explicit CallState(const CallData& call) : data(call), kernel(call.job.kernel) {}
 
   const CallData& data;
   Kernel kernel;
@@ -58,7 +45,7 @@ duckdb::unique_ptr<duckdb::FunctionLocalState> StartCallThread(
 void Execute(duckdb::DataChunk& input, duckdb::ExpressionState& expression_state,
              duckdb::Vector& result) {
   auto& state = duckdb::ExecuteFunctionState::GetFunctionState(expression_state)->Cast<CallState>();
-  const BoundFunction& function = state.data.function;
+  const BoundFunction& function = state.data.job;
   if (function.form == Form::kIdentity) {
     return result.Reference(input.data[1]);
   }

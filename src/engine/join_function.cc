@@ -17,20 +17,7 @@ namespace {
 
 using plan::JoinKind;
 
-struct JoinData final : duckdb::TableFunctionData {
-  JoinData(LoweredQuery& owner, JoinJob& join_job) : lowered(owner), job(join_job) {}
-
-  duckdb::unique_ptr<duckdb::FunctionData> Copy() const override {
-    return duckdb::make_uniq<JoinData>(lowered, job);
-  }
-
-  bool Equals(const duckdb::FunctionData& other) const override {
-    return &job == &other.Cast<JoinData>().job;
-  }
-
-  LoweredQuery& lowered;
-  JoinJob& job;
-};
+using JoinData = JobData<JoinJob>;
 
 struct SharedJoin final : duckdb::GlobalTableFunctionState {
   explicit SharedJoin(BucketJoinSpec join_spec) : spec(std::move(join_spec)) {}

@@ -90,11 +90,15 @@ class PlanLowering {
     return TableFunction(kScanFunction, lowered_.scans.size() - 1);
   }
 
+  From Aliased(From table) {
+    table->alias = NewName();
+    return table;
+  }
+
   From TableFunction(const char* name, std::size_t number) {
     auto table = make_uniq<duckdb::TableFunctionRef>();
     table->function = Call(name, Number(number));
-    table->alias = NewName();
-    return table;
+    return Aliased(std::move(table));
   }
 
   From Table(const Plan& plan, const plan::Values& values) {
@@ -105,10 +109,7 @@ class PlanLowering {
     }
     duckdb::vector<duckdb::LogicalType> types;
     duckdb::vector<std::string> names;
-    for (const Column& column : plan.output) {
-      types.push_back(DuckDbType(column.type));
-      names.push_back(ColumnName(column.id));
-    }
+    DeclareColumns(plan, types, names);
     duckdb::Allocator& allocator = duckdb::Allocator::DefaultAllocator();
     auto data = make_uniq<duckdb::ColumnDataCollection>(allocator, types);
     for (std::size_t first = 0; first < values.rows->size(); first += kBatchRows) {
@@ -123,9 +124,7 @@ class PlanLowering {
       }
       data->Append(chunk);
     }
-    auto table = make_uniq<duckdb::ColumnDataRef>(std::move(data), std::move(names));
-    table->alias = NewName();
-    return table;
+    return Aliased(make_uniq<duckdb::ColumnDataRef>(std::move(data), std::move(names)));
   }
 
   From Table(const Plan& /*plan*/, const plan::SharedRows& /*shared*/) {
@@ -141,15 +140,11 @@ class PlanLowering {
     duckdb::vector<duckdb::LogicalType> types;
     duckdb::vector<std::string> names;
     DeclareColumns(plan, types, names);
-    auto table = make_uniq<duckdb::ColumnDataRef>(*lowered_.reused->at(reused.source), names);
-    table->alias = NewName();
-    return table;
+    return Aliased(make_uniq<duckdb::ColumnDataRef>(*lowered_.reused->at(reused.source), names));
   }
 
   From Table(HeldRows& held) {
-    auto table = make_uniq<duckdb::ColumnDataRef>(*held.rows, held.names);
-    table->alias = NewName();
-    return table;
+    return Aliased(make_uniq<duckdb::ColumnDataRef>(*held.rows, held.names));
   }
 
   From Table(const Plan& plan, const plan::Filter& /*filter*/) {

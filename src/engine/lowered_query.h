@@ -4,10 +4,10 @@
 
 #include <array>
 #include <deque>
-#include <exception>
 #include <mutex>
 
 #include <duckdb/common/types/column/column_data_collection.hpp>
+#include <duckdb/function/function.hpp>
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/main/client_context_state.hpp>
 #include <duckdb/main/extension/extension_loader.hpp>
@@ -98,6 +98,23 @@ class LoweredQuery final : public duckdb::ClientContextState {
   std::mutex mutex;
   std::vector<Error> errors;
   std::vector<std::shared_ptr<TableScan>> started_scans;
+};
+
+// What DuckDB keeps of a bound call of one of those functions: which kernel, scan or join it is.
+template <class Job, class Base = duckdb::TableFunctionData>
+struct JobData final : Base {
+  JobData(LoweredQuery& owner, Job& own_job) : lowered(owner), job(own_job) {}
+
+  duckdb::unique_ptr<duckdb::FunctionData> Copy() const override {
+    return duckdb::make_uniq<JobData>(lowered, job);
+  }
+
+  bool Equals(const duckdb::FunctionData& other) const override {
+    return &job == &other.Cast<JobData>().job;
+  }
+
+  LoweredQuery& lowered;
+  Job& job;
 };
 
 // Fills in its functions and scans.

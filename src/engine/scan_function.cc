@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include <duckdb/function/table_function.hpp>
 #include <duckdb/storage/statistics/base_statistics.hpp>
@@ -24,20 +23,7 @@ namespace {
 // A scan of no columns has one of NULLs, since DuckDB needs at least one.
 constexpr std::size_t kNoColumn = ~std::size_t{0};
 
-struct ScanData final : duckdb::TableFunctionData {
-  ScanData(LoweredQuery& owner, ScanJob& scan_job) : lowered(owner), job(scan_job) {}
-
-  duckdb::unique_ptr<duckdb::FunctionData> Copy() const override {
-    return duckdb::make_uniq<ScanData>(lowered, job);
-  }
-
-  bool Equals(const duckdb::FunctionData& other) const override {
-    return &job == &other.Cast<ScanData>().job;
-  }
-
-  LoweredQuery& lowered;
-  ScanJob& job;
-};
+using ScanData = JobData<ScanJob>;
 
 struct SharedState final : duckdb::GlobalTableFunctionState {
   duckdb::idx_t MaxThreads() const override {
