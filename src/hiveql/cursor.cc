@@ -55,14 +55,6 @@ std::string DescribeToken(const Token& token) {
   return token.kind == TokenKind::kQuotedName ? shown : "'" + shown + "'";
 }
 
-std::string UnquoteName(std::string_view quoted) {
-  std::string name;
-  for (std::size_t i = 1; i + 1 < quoted.size(); i += quoted[i] == '`' ? 2 : 1) {
-    name += quoted[i];
-  }
-  return name;
-}
-
 }  // namespace
 
 Cursor::Cursor(std::string_view text, Position start)

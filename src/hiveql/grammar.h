@@ -27,6 +27,8 @@ inline ast::ExpressionPtr MakeCall(std::string name, std::vector<ast::Expression
 
 // parse_operators.cc
 ast::ExpressionPtr ParseExpression(Cursor& in);
+// The expression after `phrase`, or null if the phrase is not there.
+ast::ExpressionPtr ExpressionAfter(Cursor& in, std::string_view phrase);
 // An operand of a comparison, which stops short of any "=".
 ast::ExpressionPtr ParseComparand(Cursor& in);
 // Whether the token could go on with an expression that ends before it.
@@ -83,6 +85,7 @@ ast::TableName ParseTableName(Cursor& in);
 std::string ParseDatabaseName(Cursor& in);
 std::string ParseColumnName(Cursor& in);
 std::vector<std::string> ParseColumnNames(Cursor& in);  // In parentheses.
+std::vector<std::string> AcceptColumnNames(Cursor& in);
 ast::PropertyList ParseProperties(Cursor& in);
 ast::PropertyList PropertiesAfter(Cursor& in, std::string_view phrase);
 std::optional<ast::RowFormat> AcceptRowFormat(Cursor& in);

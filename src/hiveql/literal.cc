@@ -98,6 +98,14 @@ std::string UnescapeString(std::string_view quoted) {
   return text;
 }
 
+std::string UnquoteName(std::string_view quoted) {
+  std::string name;
+  for (std::size_t i = 1; i + 1 < quoted.size(); i += quoted[i] == quoted.front() ? 2 : 1) {
+    name += quoted[i];
+  }
+  return name;
+}
+
 ast::Literal NumberLiteral(std::string_view text) {
   if (text.ends_with("bd")) {
     // Hive makes a NULL of a decimal that is too large.

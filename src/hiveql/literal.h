@@ -12,6 +12,9 @@ namespace skep::hiveql {
 // `quoted` is a string token, with its quotes.
 std::string UnescapeString(std::string_view quoted);
 
+// `quoted` is a name with its quotes, in which a doubled quote stands for one.
+std::string UnquoteName(std::string_view quoted);
+
 // `text` is a number token in lower case.
 ast::Literal NumberLiteral(std::string_view text);
 

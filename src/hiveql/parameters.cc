@@ -7,7 +7,6 @@
 #include "base/failures.h"
 #include "base/strings.h"
 #include "hiveql/lexer.h"
-#include "types/datetime.h"
 #include "types/decimal.h"
 #include "types/value_text.h"
 

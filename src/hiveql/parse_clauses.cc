@@ -95,6 +95,10 @@ std::vector<std::string> ParseColumnNames(Cursor& in) {
   return in.ParenthesizedList(ParseColumnName);
 }
 
+std::vector<std::string> AcceptColumnNames(Cursor& in) {
+  return in.At("(") ? ParseColumnNames(in) : std::vector<std::string>();
+}
+
 ast::PropertyList ParseProperties(Cursor& in) {
   return in.ParenthesizedList(ParseProperty);
 }

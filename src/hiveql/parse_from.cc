@@ -109,9 +109,7 @@ ast::LateralView ParseLateralView(Cursor& in, TableRefPtr input) {
     view.function = ParseLateralValues(in);
     in.Accept("as");
     view.alias = in.Name("an alias for the table");
-    if (in.At("(")) {
-      view.columns = ParseColumnNames(in);
-    }
+    view.columns = AcceptColumnNames(in);
     return view;
   }
   in.Expect("lateral view");

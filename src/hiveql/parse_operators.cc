@@ -1,5 +1,4 @@
 // Operators, by precedence climbing.
-#include <algorithm>
 #include <array>
 
 #include "hiveql/grammar.h"
@@ -209,6 +208,10 @@ ExpressionPtr ParseAtLeast(Cursor& in, Precedence lowest) {
 
 ExpressionPtr ParseExpression(Cursor& in) {
   return ParseAtLeast(in, Precedence::kOr);
+}
+
+ExpressionPtr ExpressionAfter(Cursor& in, std::string_view phrase) {
+  return in.Accept(phrase) ? ParseExpression(in) : nullptr;
 }
 
 ExpressionPtr ParseComparand(Cursor& in) {

@@ -169,21 +169,15 @@ Query ParseSelect(Cursor& in, const ast::TableRefPtr& from) {
   } else if (in.Accept("from")) {
     select.from = ParseFrom(in);
   }
-  if (in.Accept("where")) {
-    select.where = ParseExpression(in);
-  }
+  select.where = ExpressionAfter(in, "where");
   if (in.Accept("group by")) {
     select.group_by = ParseGroupBy(in);
   }
-  if (in.Accept("having")) {
-    select.having = ParseExpression(in);
-  }
+  select.having = ExpressionAfter(in, "having");
   if (in.Accept("window")) {
     select.windows = in.List(ParseNamedWindow);
   }
-  if (in.Accept("qualify")) {
-    select.qualify = ParseExpression(in);
-  }
+  select.qualify = ExpressionAfter(in, "qualify");
   return {.body = std::move(select), .position = position};
 }
 
@@ -254,9 +248,7 @@ Query FinishQuery(Cursor& in, std::vector<ast::CommonTable> with, Query query) {
 ast::CommonTable ParseCommonTable(Cursor& in) {
   ast::CommonTable table{.position = in.position()};
   table.name = in.Name("a name for the subquery");
-  if (in.At("(")) {
-    table.columns = ParseColumnNames(in);
-  }
+  table.columns = AcceptColumnNames(in);
   in.Expect("as");
   table.query = ParseParenthesizedQuery(in);
   return table;

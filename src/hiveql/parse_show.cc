@@ -58,9 +58,7 @@ ast::Show ParseShowColumns(Cursor& in) {
 ast::Show ParseShowPartitions(Cursor& in) {
   ast::Show show{.kind = ShowKind::kPartitions, .table = ParseTableName(in)};
   show.partition = AcceptPartition(in);
-  if (in.Accept("where")) {
-    show.where = ParseExpression(in);
-  }
+  show.where = ExpressionAfter(in, "where");
   if (in.Accept("order by")) {
     show.order_by = ParseSortKeys(in);
   }

@@ -74,16 +74,12 @@ ast::MergeClause ParseMergeClause(Cursor& in) {
   in.Expect("when");
   const bool matched = !in.Accept("not");
   in.Expect("matched");
-  if (in.Accept("and")) {
-    clause.condition = ParseExpression(in);
-  }
+  clause.condition = ExpressionAfter(in, "and");
   in.Expect("then");
   if (!matched) {
     clause.kind = Kind::kInsert;
     in.Expect("insert");
-    if (in.At("(")) {
-      clause.columns = ParseColumnNames(in);
-    }
+    clause.columns = AcceptColumnNames(in);
     in.Expect("values");
     clause.values = in.ParenthesizedList(ParseDefaultOrExpression);
   } else if (in.Accept("update set")) {
@@ -153,9 +149,7 @@ ast::Update ParseUpdate(Cursor& in) {
   ast::Update update{ParseTableName(in), in.Alias()};
   in.Expect("set");
   update.assignments = in.List(ParseAssignment);
-  if (in.Accept("where")) {
-    update.where = ParseExpression(in);
-  }
+  update.where = ExpressionAfter(in, "where");
   return update;
 }
 
@@ -165,9 +159,7 @@ ast::Delete ParseDelete(Cursor& in) {
   if (!in.At(TokenKind::kEnd, 1) && !in.At(";", 1)) {
     statement.alias = in.Alias();
   }
-  if (in.Accept("where")) {
-    statement.where = ParseExpression(in);
-  }
+  statement.where = ExpressionAfter(in, "where");
   return statement;
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/strings.h"
 #include "hiveql/keywords.h"
-#include "hiveql/lexer.h"
 #include "hiveql/print.h"
 #include "hiveql/printer.h"
 #include "types/value_text.h"

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "hiveql/lexer.h"
+#include "hiveql/literal.h"
 #include "hiveql/raw_command.h"
 
 namespace skep {
@@ -23,14 +24,6 @@ std::size_t ClosingQuoteOffset(std::string_view text) {
   return std::string_view::npos;
 }
 
-std::string WithSingleInnerQuotes(std::string_view inside) {
-  std::string name;
-  for (std::size_t i = 0; i < inside.size(); i += inside[i] == '"' ? 2 : 1) {
-    name += inside[i];
-  }
-  return name;
-}
-
 }  // namespace
 
 std::string BackQuoteStandardNames(std::string_view statement) {
@@ -47,7 +40,7 @@ std::string BackQuoteStandardNames(std::string_view statement) {
       break;  // The parser says what is never closed.
     }
     if (first == '"') {
-      result += QuoteName(WithSingleInnerQuotes(statement.substr(1, last - 1)));
+      result += QuoteName(hiveql::UnquoteName(statement.substr(0, last + 1)));
     } else {
       result += statement.substr(0, last + 1);
     }
