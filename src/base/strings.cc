@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace skep {
 namespace {
@@ -59,12 +60,7 @@ std::string_view Trim(std::string_view text) {
 }
 
 std::string Join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string result;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    result += i == 0 ? "" : separator;
-    result += parts[i];
-  }
-  return result;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::vector<std::string> Split(std::string_view text, char separator) {

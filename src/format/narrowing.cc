@@ -11,7 +11,6 @@
 #include "functions/cast.h"
 #include "functions/kernel.h"
 #include "types/decimal.h"
-#include "types/utf8.h"
 #include "types/value_text.h"
 
 namespace skep {

@@ -5,16 +5,14 @@
 
 #include <fmt/format.h>
 
+#include "base/strings.h"
 #include "skep/error.h"
 
 namespace skep {
 
 void CheckObjectName(std::string_view what, std::string_view name) {
   constexpr std::size_t kLongestName = 250;  // With ".db", it must fit a directory entry.
-  const auto is_allowed = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-  };
-  if (name.empty() || name.size() > kLongestName || !std::ranges::all_of(name, is_allowed)) {
+  if (name.empty() || name.size() > kLongestName || !std::ranges::all_of(name, IsWordCharacter)) {
     throw Error(ErrorCode::kInvalid, fmt::format("'{}' is not a valid {} name", name, what),
                 fmt::format("Use up to {} letters, digits and underscores.", kLongestName));
   }
@@ -34,7 +32,7 @@ std::optional<int> BucketOfFile(std::string_view name) {
   if (error != std::errc() || number < 0) {
     return std::nullopt;
   }
-  const bool attempt_follows = last - end >= 2 && end[0] == '_' && end[1] >= '0' && end[1] <= '9';
+  const bool attempt_follows = last - end >= 2 && end[0] == '_' && IsDigit(end[1]);
   return attempt_follows || (prefixed && end == last) ? std::optional(number) : std::nullopt;
 }
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <exception>
 #include <fstream>
 #include <mutex>
@@ -14,6 +13,8 @@
 #include <vector>
 
 #include <fmt/format.h>
+
+#include "base/environment.h"
 
 namespace skep {
 
@@ -47,8 +48,7 @@ std::int64_t WriterBudget(std::int64_t memory_limit) {
 }
 
 std::string SpillDirectory() {
-  const char* directory = std::getenv("TMPDIR");
-  return directory != nullptr && *directory != '\0' ? directory : "/tmp";
+  return EnvironmentOr("TMPDIR", "/tmp");
 }
 
 std::string RandomToken() {

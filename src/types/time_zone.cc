@@ -10,6 +10,7 @@
 #include <absl/time/clock.h>
 #include <absl/time/time.h>
 
+#include "base/strings.h"
 #include "types/datetime.h"
 
 namespace skep {
@@ -79,11 +80,9 @@ std::optional<int> ParseFixedOffset(std::string_view name) {
 
 // Abseil would open any path that it is given.
 bool IsRegionName(std::string_view name) {
-  const auto is_letter = [](char c) { return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z'); };
-  return !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
-         std::ranges::all_of(name, [&](char c) {
-           return is_letter(c) || std::string_view("0123456789/_+-").find(c) != std::string::npos;
-         });
+  return !name.empty() && name[0] >= 'A' && name[0] <= 'Z' && std::ranges::all_of(name, [](char c) {
+    return IsWordCharacter(c) || c == '/' || c == '+' || c == '-';
+  });
 }
 
 bool HasZoneFiles(const std::filesystem::path& directory) {

@@ -150,14 +150,6 @@ std::optional<Step> DecodingStep(const Leaf& leaf, LossSite site) {
   }
 }
 
-std::optional<Step> CastingStep(const Type& from, const Type& to, const TimeZone& zone,
-                                LossSite site) {
-  if (BindCast(from, to, zone).form == Form::kIdentity) {
-    return std::nullopt;
-  }
-  return Step{to, NotingLosses(StoredConversion(from, to, zone), from, to, zone, site)};
-}
-
 }  // namespace
 
 Type PhysicalTypeOf(const SchemaElement& element) {
@@ -237,8 +229,11 @@ std::vector<Step> ConversionSteps(const Leaf& leaf, const Type& declared, const 
   if (leaf.natural == declared) {
     return steps;
   }
-  if (std::optional<Step> step = CastingStep(leaf.natural, declared, settings.Zone(), site)) {
-    steps.push_back(*std::move(step));
+  const Type& natural = leaf.natural;
+  const TimeZone zone = settings.Zone();
+  if (BindCast(natural, declared, zone).form != Form::kIdentity) {
+    Kernel convert = StoredConversion(natural, declared, zone);
+    steps.push_back({declared, NotingLosses(std::move(convert), natural, declared, zone, site)});
   }
   return steps;
 }

@@ -1,12 +1,12 @@
 // Parquet: read by DuckDB's column readers, written by Apache's libparquet.
 
+#include "format/parquet/parquet_format.h"
+
 #include <utility>
 
 #include "format/format.h"
 #include "format/parquet/file_columns.h"
 #include "format/parquet/hive_layout.h"
-#include "format/parquet/parquet_scan.h"
-#include "format/parquet/parquet_writer.h"
 #include "format/parquet/shape.h"
 
 namespace skep {

@@ -1,4 +1,4 @@
-#include "format/parquet/parquet_scan.h"
+// Reading Parquet files into DuckDB's vectors.
 
 #include <algorithm>
 #include <deque>
@@ -13,6 +13,7 @@
 
 #include "format/parquet/decoder.h"
 #include "format/parquet/map_keys.h"
+#include "format/parquet/parquet_format.h"
 #include "format/parquet/statistics.h"
 #include "format/vectors.h"
 #include "skep/error.h"

@@ -1,4 +1,4 @@
-#include "format/parquet/parquet_writer.h"
+// Writing Parquet files as Hive 3.1 does.
 
 #include <atomic>
 #include <deque>
@@ -13,6 +13,7 @@
 #include "format/parquet/checksums.h"
 #include "format/parquet/hive_layout.h"
 #include "format/parquet/int96.h"
+#include "format/parquet/parquet_format.h"
 #include "format/parquet/shredder.h"
 #include "skep/error.h"
 

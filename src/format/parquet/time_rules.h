@@ -1,7 +1,6 @@
 // Which calendar and time zone the dates and timestamps of a file are in.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 

@@ -1,4 +1,4 @@
-// Writing Parquet files as Hive 3.1 does.
+// The parts of ParquetDriver() that have files of their own.
 #pragma once
 
 #include <memory>
@@ -7,6 +7,7 @@
 
 namespace skep::parquet {
 
+std::unique_ptr<FormatScan> StartParquetScan(ReadOptions options);
 std::unique_ptr<FileWriter> MakeParquetWriter(std::unique_ptr<OutputFile> file,
                                               const FileSchema& schema);
 
