@@ -84,10 +84,8 @@ struct Window {
 //   (a, b)                                      struct(a, b)
 //   EXTRACT(unit FROM x)                        year(x), weekofyear(x), dayofweek(x), ...
 //   FLOOR(x TO unit)                            floor_<unit>(x)
-//   INTERVAL (x) unit                           internal_interval_<unit>(x), where the unit is
-//   year,
-//                                               month, day, hour, minute, second, year_month or
-//                                               day_time
+//   INTERVAL (x) unit                           internal_interval_<unit>(x), for year, month, day,
+//                                               hour, minute, second, year_month or day_time
 //   CURRENT_DATE, CURRENT_TIMESTAMP             calls without arguments
 struct Call {
   std::string name;
