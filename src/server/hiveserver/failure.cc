@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 
 #include "base/strings.h"
@@ -9,6 +10,8 @@
 
 namespace skep::server::hiveserver {
 namespace {
+
+using absl::ConsumePrefix;
 
 constexpr int kHiveGenericCode = 40000;
 constexpr int kHiveExecutionCode = 1;
@@ -24,12 +27,12 @@ bool ArisesInCompiling(const Error& error) {
 
 // SQLAlchemy looks for "Table not found", and then for the name as it wrote it.
 std::string Cause(const Error& error, std::string_view statement) {
-  constexpr std::string_view kNotFound = "table not found: ";
-  std::string cause = error.what();
-  if (!cause.starts_with(kNotFound)) {
-    return cause;
+  std::string_view cause = error.what();
+  // Of the errors with this code, only the one for a name in the statement is worded so.
+  if (error.code() != ErrorCode::kTableNotFound || !ConsumePrefix(&cause, "table not found: ")) {
+    return error.what();
   }
-  const std::string qualified = cause.substr(kNotFound.size());
+  const std::string qualified(cause);
   std::string written(statement);
   std::erase(written, '`');
   const std::string lower = ToLower(written);
@@ -45,12 +48,6 @@ std::string WithHint(const std::string& message, const Error& error) {
   return AsValidUtf8(error.hint().empty() ? message : message + "\n" + error.hint());
 }
 
-bool TakePrefix(std::string_view& text, std::string_view prefix) {
-  const bool found = text.starts_with(prefix);
-  text.remove_prefix(found ? prefix.size() : 0);
-  return found;
-}
-
 bool TakeNumber(std::string_view& text, int& number) {
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
   text.remove_prefix(static_cast<std::size_t>(end - text.data()));
@@ -61,9 +58,9 @@ bool TakeNumber(std::string_view& text, int& number) {
 Position TakePosition(std::string_view& text, Position start) {
   std::string_view rest = text;
   Position found;
-  if (!(TakePrefix(rest, "Line ") || TakePrefix(rest, "line ")) || !TakeNumber(rest, found.line) ||
-      !TakePrefix(rest, ":") || !TakeNumber(rest, found.column) || !TakePrefix(rest, " ") ||
-      found.line < 1) {
+  if (!(ConsumePrefix(&rest, "Line ") || ConsumePrefix(&rest, "line ")) ||
+      !TakeNumber(rest, found.line) || !ConsumePrefix(&rest, ":") ||
+      !TakeNumber(rest, found.column) || !ConsumePrefix(&rest, " ") || found.line < 1) {
     return {};
   }
   text = rest;
@@ -112,9 +109,9 @@ Error ToError(const Failure& failure, Position start) {
   for (const std::string_view prefix :
        std::initializer_list<std::string_view>{kWhileCompiling, kWhileProcessing, kExecutionError,
                                                "ParseException ", "SemanticException "}) {
-    TakePrefix(text, prefix);
+    ConsumePrefix(&text, prefix);
   }
-  TakePrefix(text, fmt::format("[Error {}]: ", failure.code));
+  ConsumePrefix(&text, fmt::format("[Error {}]: ", failure.code));
   const Position position = TakePosition(text, start);
   const std::size_t line_end = text.find('\n');
   const std::string_view hint = line_end == std::string_view::npos ? "" : text.substr(line_end + 1);
