@@ -1,7 +1,6 @@
 // Skep's batches as those of Arrow's C data interface.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 

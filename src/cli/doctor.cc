@@ -117,6 +117,8 @@ Json ToJson(const TableReport& report) {
            report.files_without_checksums ? Json(*report.files_without_checksums) : Json()}};
 }
 
+}  // namespace
+
 std::string DoctorText(const std::vector<TableReport>& reports) {
   std::string out;
   for (const TableReport& report : reports) {
@@ -133,25 +135,6 @@ std::string DoctorJson(const std::vector<TableReport>& reports) {
   }
   // Paths and partition values need not be UTF-8.
   return Json{{"tables", tables}}.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
-}  // namespace
-
-int RunDoctor(const Options& options, Session& session, Watcher& watcher) {
-  std::vector<TableReport> reports;
-  try {
-    const Watcher::Statement watched(watcher, session, /*show_progress=*/false);
-    reports = session.Diagnose({options.operand, options.verify});
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kCancelled) {
-      throw;
-    }
-    return kInterruptedStatus;
-  }
-  RowOutput output;
-  output.buffer() = options.json ? DoctorJson(reports) : DoctorText(reports);
-  output.Flush();
-  return 0;
 }
 
 }  // namespace skep::cli

@@ -1,12 +1,14 @@
-// `skep doctor`: prints its reports as text for a terminal, or as JSON.
+// The reports of `skep doctor`, as text for a terminal, or as JSON.
 #pragma once
 
-#include "cli/options.h"
-#include "cli/watcher.h"
+#include <string>
+#include <vector>
+
+#include "skep/doctor.h"
 
 namespace skep::cli {
 
-// Returns the exit status.
-int RunDoctor(const Options& options, Session& session, Watcher& watcher);
+std::string DoctorText(const std::vector<TableReport>& reports);
+std::string DoctorJson(const std::vector<TableReport>& reports);
 
 }  // namespace skep::cli

@@ -1,7 +1,6 @@
 #include "cli/error_report.h"
 
 #include <algorithm>
-#include <new>
 
 #include <fmt/format.h>
 

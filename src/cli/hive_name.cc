@@ -14,7 +14,7 @@ namespace skep::cli {
 namespace {
 
 // The flags that Hive's launcher takes for itself, as the words that mean the same to Skep.
-std::vector<std::string> WithoutLauncherFlags(std::span<char* const> arguments) {
+std::vector<std::string> WithoutLauncherFlags(const std::vector<std::string>& arguments) {
   std::vector<std::string> words;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string_view word = arguments[i];
@@ -49,14 +49,8 @@ bool IsCalledHive(std::string_view program) {
   return BaseName(program) == "hive";
 }
 
-Options ParseHiveOptions(std::span<char* const> arguments) {
-  std::vector<std::string> words = WithoutLauncherFlags(arguments);
-  std::vector<char*> pointers;
-  pointers.reserve(words.size());
-  for (std::string& word : words) {
-    pointers.push_back(word.data());
-  }
-  Options options = ParseOptions(pointers);
+Options ParseHiveOptions(const std::vector<std::string>& arguments) {
+  Options options = ParseOptions(WithoutLauncherFlags(arguments));
   const char* home = std::getenv("HOME");
   if (options.command == Command::kSql && options.init_files.empty() && home != nullptr) {
     if (std::string path = JoinPath(home, ".hiverc"); access(path.c_str(), F_OK) == 0) {

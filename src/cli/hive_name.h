@@ -1,7 +1,6 @@
 // Running under the name `hive`, through a link, in the place of Hive's own launcher.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "cli/options.h"
@@ -11,6 +10,6 @@ namespace skep::cli {
 bool IsCalledHive(std::string_view program);
 
 // As ParseOptions, with the launcher's further flags, and with ~/.hiverc unless -i is given.
-Options ParseHiveOptions(std::span<char* const> arguments);
+Options ParseHiveOptions(const std::vector<std::string>& arguments);
 
 }  // namespace skep::cli

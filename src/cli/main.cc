@@ -7,7 +7,6 @@
 
 #include <csignal>
 #include <future>
-#include <span>
 
 #include <fmt/format.h>
 
@@ -97,22 +96,17 @@ std::string ImportFiles(const Options& options, Session& session, Console& conso
   return report.definition + ";\n";
 }
 
-// For attach and import, which print the new table's definition.
-int MakeTable(const Options& options, Session& session, Watcher& watcher, Console& console) {
-  RowOutput output;
-  try {
-    const Watcher::Statement watched(watcher, session, /*show_progress=*/false);
-    output.buffer() = options.command == Command::kAttach
-                          ? session.Attach(options.operand, options.table, options.import)
-                          : ImportFiles(options, session, console);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kCancelled) {
-      throw;
-    }
-    return kInterruptedStatus;
+// Runs doctor, attach or import, and returns what it prints.
+std::string RunCommand(const Options& options, Session& session, Watcher& watcher,
+                       Console& console) {
+  const Watcher::Statement watched(watcher, session, /*show_progress=*/false);
+  if (options.command == Command::kDoctor) {
+    const std::vector<TableReport> reports = session.Diagnose({options.operand, options.verify});
+    return options.json ? DoctorJson(reports) : DoctorText(reports);
   }
-  output.Flush();
-  return 0;
+  return options.command == Command::kAttach
+             ? session.Attach(options.operand, options.table, options.import)
+             : ImportFiles(options, session, console);
 }
 
 SessionOptions WithMessagesOn(Console& console, const Options& options) {
@@ -142,11 +136,17 @@ int RunSession(const Options& options, Watcher& watcher, Console& console) {
     const Watcher::Statement watched(watcher, *session, /*show_progress=*/false);
     return session->RunCompactionRound() ? 0 : kFailedStatus;
   }
-  if (options.command == Command::kDoctor) {
-    return RunDoctor(options, *OpenWarehouse(options, console), watcher);
-  }
-  if (options.command == Command::kAttach || options.command == Command::kImport) {
-    return MakeTable(options, *OpenWarehouse(options, console), watcher, console);
+  if (options.command != Command::kSql) {
+    const std::unique_ptr<Session> session = OpenWarehouse(options, console);
+    try {
+      PrintOutput(RunCommand(options, *session, watcher, console));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kCancelled) {
+        throw;
+      }
+      return kInterruptedStatus;
+    }
+    return 0;
   }
   const std::unique_ptr<StatementRunner> session =
       options.server_url.empty()
@@ -176,17 +176,11 @@ int RunSession(const Options& options, Watcher& watcher, Console& console) {
 
 int Run(const Options& options, Console& console) {
   if (options.help || options.version) {
-    RowOutput output;
-    output.buffer() = options.help ? HelpText() : fmt::format("skep {}\n", Version());
-    output.Flush();
+    PrintOutput(options.help ? HelpText() : fmt::format("skep {}\n", Version()));
     return 0;
   }
   if (options.command == Command::kDump) {
-    RowOutput output;
-    DumpOrcFile(options.operand, options.meta, options.session, [&](std::string_view text) {
-      output.buffer() += text;
-      output.Flush();
-    });
+    DumpOrcFile(options.operand, options.meta, options.session, PrintOutput);
     return 0;
   }
   if (options.command == Command::kServe) {
@@ -203,7 +197,7 @@ int Run(const Options& options, Console& console) {
   return std::async(where, [&] { return RunSession(options, watcher, console); }).get();
 }
 
-int Main(std::string_view program, std::span<char* const> arguments) {
+int Main(std::string_view program, const std::vector<std::string>& arguments) {
   PrepareProcess();
   Console console;
   try {

@@ -4,7 +4,6 @@
 #include <array>
 #include <fstream>
 #include <map>
-#include <utility>
 
 #include <fmt/format.h>
 
@@ -237,7 +236,7 @@ void CheckCommand(const Options& options) {
 
 }  // namespace
 
-Options ParseOptions(std::span<char* const> arguments) {
+Options ParseOptions(const std::vector<std::string>& arguments) {
   Options options;
   std::string_view serve_flag;
   std::string_view import_flag;

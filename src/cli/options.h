@@ -2,10 +2,8 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "server/options.h"
@@ -51,7 +49,7 @@ class UsageError : public std::runtime_error {
 };
 
 // `arguments` do not include the program's name. Throws UsageError.
-Options ParseOptions(std::span<char* const> arguments);
+Options ParseOptions(const std::vector<std::string>& arguments);
 
 std::string HelpText();
 

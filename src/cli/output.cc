@@ -1,6 +1,5 @@
 #include "cli/output.h"
 
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -10,37 +9,20 @@
 #include "fs/file_descriptor.h"
 
 namespace skep::cli {
-namespace {
 
-// False, with errno set, on failure.
-bool WriteAll(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      // Whoever started us may have left the descriptor non-blocking.
-      pollfd writable{descriptor, POLLOUT};
-      poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace
-
-void RowOutput::Flush() {
-  const bool written = WriteAll(STDOUT_FILENO, buffer_);
-  buffer_.clear();
-  if (written) {
+void PrintOutput(std::string_view text) {
+  if (WriteAll(STDOUT_FILENO, text)) {
     return;
   }
   if (errno == EPIPE) {
     throw OutputClosed();
   }
   ThrowIoError("write to", "standard output");
+}
+
+void RowOutput::Flush() {
+  PrintOutput(buffer_);
+  buffer_.clear();
 }
 
 void Console::PrintLine(std::string_view text) {

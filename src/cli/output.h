@@ -11,12 +11,15 @@ namespace skep::cli {
 // because there is nothing to report and --force must not go on.
 struct OutputClosed {};
 
+// Writes to standard output at once. Throws OutputClosed, or kIo.
+void PrintOutput(std::string_view text);
+
 class RowOutput {
  public:
   // Append to this, and call FlushIfFull now and then.
   std::string& buffer() { return buffer_; }
 
-  // These throw OutputClosed, or kIo.
+  // These throw as PrintOutput does.
   void FlushIfFull() {
     if (buffer_.size() >= kFlushSize) {
       Flush();

@@ -193,12 +193,6 @@ class HiddenInput {
   const bool is_terminal_;
 };
 
-void PrintNow(std::string text) {
-  RowOutput output;
-  output.buffer() = std::move(text);
-  output.Flush();
-}
-
 }  // namespace
 
 void Serve(const Options& options, Console& console) {
@@ -206,7 +200,7 @@ void Serve(const Options& options, Console& console) {
   const StopSignals signals;
   AllowMostOpenFiles();
   std::optional<Services> services(std::in_place, options, console);
-  PrintNow(services->Announcement());
+  PrintOutput(services->Announcement());
   while (!signals.ArriveWithin(std::chrono::seconds(5))) {
     malloc_trim(0);  // Otherwise each thread's heap keeps all that it ever needed at once.
   }
@@ -230,7 +224,7 @@ void PrintPasswordLine(const std::string& user, Console& console) {
     }
     std::getline(std::cin, password);
   }
-  PrintNow(server::MakePasswordLine({user, password}) + "\n");
+  PrintOutput(server::MakePasswordLine({user, password}) + "\n");
 }
 
 }  // namespace skep::cli

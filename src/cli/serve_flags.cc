@@ -1,7 +1,5 @@
 #include <array>
 
-#include <fmt/format.h>
-
 #include "base/strings.h"
 #include "cli/flag.h"
 

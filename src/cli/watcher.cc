@@ -14,13 +14,18 @@
 
 #include <fmt/format.h>
 
-#include "fs/file_descriptor.h"
-
 namespace skep::cli {
 namespace {
 
 constexpr int kTickMilliseconds = 100;
 constexpr std::chrono::milliseconds kProgressDelay(500);
+
+int RequireOpened(int descriptor) {
+  if (descriptor < 0) {
+    ThrowIoError("watch for", "Ctrl-C");
+  }
+  return descriptor;
+}
 
 int OpenSignalDescriptor() {
   sigset_t signals;
@@ -32,11 +37,17 @@ int OpenSignalDescriptor() {
     sigaddset(&signals, SIGINT);
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+  return RequireOpened(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
 int OpenEventDescriptor() {
-  return eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  return RequireOpened(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+}
+
+// Reads an eventfd or a signalfd, and returns whether it had been raised.
+bool TakeEvent(const FileDescriptor& source) {
+  signalfd_siginfo record{};  // Room for an eventfd's counter too.
+  return read(source.get(), &record, sizeof record) > 0;
 }
 
 std::string ProgressLine(std::optional<double> share, std::chrono::duration<double> elapsed) {
@@ -54,25 +65,6 @@ std::string ProgressLine(std::optional<double> share, std::chrono::duration<doub
 
 }  // namespace
 
-Watcher::Event::Event(int descriptor) : descriptor_(descriptor) {
-  if (descriptor_ < 0) {
-    ThrowIoError("watch for", "Ctrl-C");
-  }
-}
-
-Watcher::Event::~Event() {
-  close(descriptor_);
-}
-
-void Watcher::Event::Raise() const {
-  eventfd_write(descriptor_, 1);
-}
-
-bool Watcher::Event::Take() const {
-  signalfd_siginfo record{};  // Room for an eventfd's counter too.
-  return read(descriptor_, &record, sizeof record) > 0;
-}
-
 Watcher::Watcher(Console& console, bool can_give_up)
     : console_(console),
       can_give_up_(can_give_up),
@@ -86,18 +78,18 @@ Watcher::~Watcher() {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
-  wake_.Raise();
+  eventfd_write(wake_.get(), 1);
   thread_.join();
 }
 
 void Watcher::ForgetInterrupt() {
   const std::scoped_lock lock(mutex_);
   interrupted_ = false;
-  interrupt_.Take();
+  TakeEvent(interrupt_);
 }
 
 bool Watcher::WaitForInput(int descriptor) const {
-  std::array<pollfd, 2> sources = {{{descriptor, POLLIN}, {interrupt_.descriptor(), POLLIN}}};
+  std::array<pollfd, 2> sources = {{{descriptor, POLLIN}, {interrupt_.get(), POLLIN}}};
   while (poll(sources.data(), sources.size(), -1) < 0 && errno == EINTR) {
   }
   return !interrupted_;
@@ -108,20 +100,20 @@ void Watcher::OnInterrupt() {
     // As safe as any crash: the next process to open the warehouse cleans up.
     _exit(kInterruptedStatus);
   }
-  interrupt_.Raise();
+  eventfd_write(interrupt_.get(), 1);
 }
 
 void Watcher::Run() {
-  std::array<pollfd, 2> sources = {{{signal_.descriptor(), POLLIN}, {wake_.descriptor(), POLLIN}}};
+  std::array<pollfd, 2> sources = {{{signal_.get(), POLLIN}, {wake_.get(), POLLIN}}};
   bool ticking = false;
   while (true) {
     poll(sources.data(), sources.size(), ticking ? kTickMilliseconds : -1);
-    wake_.Take();
+    TakeEvent(wake_);
     const std::scoped_lock lock(mutex_);
     if (stopping_) {
       return;
     }
-    if (signal_.Take()) {
+    if (TakeEvent(signal_)) {
       OnInterrupt();
     }
     ticking = session_ != nullptr && (interrupted_ || show_progress_);
@@ -145,7 +137,7 @@ Watcher::Statement::Statement(Watcher& watcher, StatementRunner& session, bool s
   watcher_.show_progress_ = show_progress;
   watcher_.started_ = std::chrono::steady_clock::now();
   if (show_progress || watcher_.interrupted_) {
-    watcher_.wake_.Raise();
+    eventfd_write(watcher_.wake_.get(), 1);
   }
 }
 

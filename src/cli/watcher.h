@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "cli/output.h"
+#include "fs/file_descriptor.h"
 #include "skep/skep.h"
 
 namespace skep::cli {
@@ -45,31 +46,14 @@ class Watcher {
   };
 
  private:
-  // Owns an eventfd or a signalfd.
-  class Event {
-   public:
-    explicit Event(int descriptor);
-    Event(const Event&) = delete;
-    Event& operator=(const Event&) = delete;
-    ~Event();
-
-    int descriptor() const { return descriptor_; }
-    void Raise() const;
-    // Returns whether it had been raised.
-    bool Take() const;
-
-   private:
-    int descriptor_;
-  };
-
   void Run();
   void OnInterrupt();
 
   Console& console_;
   const bool can_give_up_;
-  const Event signal_;
-  const Event wake_;       // Makes the thread look at the state again.
-  const Event interrupt_;  // Stays raised as long as interrupted_ is set.
+  const FileDescriptor signal_;
+  const FileDescriptor wake_;       // Makes the thread look at the state again.
+  const FileDescriptor interrupt_;  // Stays raised as long as interrupted_ is set.
   std::atomic<bool> interrupted_ = false;
 
   // Held across calls to the session, so that a late Cancel cannot reach the next statement.

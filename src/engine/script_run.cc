@@ -25,12 +25,8 @@ namespace skep {
 namespace {
 
 void WriteWhole(const FileDescriptor& file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) {
-      ThrowIoError("write a script's files in", SpillDirectory());
-    }
-    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+  if (!WriteAll(file.get(), bytes)) {
+    ThrowIoError("write a script's files in", SpillDirectory());
   }
 }
 

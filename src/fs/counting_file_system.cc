@@ -48,56 +48,12 @@ class CountingFileSystem::Output final : public OutputFile {
   std::unique_ptr<OutputFile> file_;
 };
 
-std::optional<FileInfo> CountingFileSystem::Stat(const std::string& path) {
-  return Counted(kStat).Stat(path);
-}
-
-std::optional<Listing> CountingFileSystem::List(const std::string& path) {
-  return Counted(kList).List(path);
-}
-
-std::optional<Listing> CountingFileSystem::ListWithContents(const std::string& path) {
-  return Counted(kList).ListWithContents(path);
-}
-
-std::optional<std::string> CountingFileSystem::AccessRules(const std::string& directory) {
-  return Counted(kStat).AccessRules(directory);
-}
-
 std::unique_ptr<InputFile> CountingFileSystem::Open(const std::string& path) {
   return std::make_unique<Input>(*this, Counted(kOpen).Open(path));
 }
 
 std::unique_ptr<OutputFile> CountingFileSystem::Create(const std::string& path) {
   return std::make_unique<Output>(*this, Counted(kCreate).Create(path));
-}
-
-void CountingFileSystem::Copy(const std::string& from, const std::string& to) {
-  Counted(kCreate).Copy(from, to);
-}
-
-void CountingFileSystem::Link(const std::string& from, const std::string& to) {
-  Counted(kCreate).Link(from, to);
-}
-
-void CountingFileSystem::MakeDirectory(const std::string& path) {
-  Counted(kMkdir).MakeDirectory(path);
-}
-
-void CountingFileSystem::Rename(const std::string& from, const std::string& to) {
-  Counted(kRename).Rename(from, to);
-}
-
-void CountingFileSystem::SyncDirectory(const std::string& path) {
-  Counted(kSync).SyncDirectory(path);
-}
-
-void CountingFileSystem::Remove(const std::string& path) {
-  Counted(kRemove).Remove(path);
-}
-
-void CountingFileSystem::RemoveIfEmpty(const std::string& path) {
-  Counted(kRemove).RemoveIfEmpty(path);
 }
 
 std::string CountingFileSystem::Summary() const {

@@ -14,20 +14,34 @@ class CountingFileSystem final : public FileSystem {
 
   explicit CountingFileSystem(FileSystem& inner) : inner_(inner) {}
 
-  std::optional<FileInfo> Stat(const std::string& path) override;
-  std::optional<Listing> List(const std::string& path) override;
-  std::optional<Listing> ListWithContents(const std::string& path) override;
-  std::optional<std::string> AccessRules(const std::string& directory) override;
+  std::optional<FileInfo> Stat(const std::string& path) override {
+    return Counted(kStat).Stat(path);
+  }
+  std::optional<Listing> List(const std::string& path) override {
+    return Counted(kList).List(path);
+  }
+  std::optional<Listing> ListWithContents(const std::string& path) override {
+    return Counted(kList).ListWithContents(path);
+  }
+  std::optional<std::string> AccessRules(const std::string& directory) override {
+    return Counted(kStat).AccessRules(directory);
+  }
   // The files must not outlive this object.
   std::unique_ptr<InputFile> Open(const std::string& path) override;
   std::unique_ptr<OutputFile> Create(const std::string& path) override;
-  void Copy(const std::string& from, const std::string& to) override;
-  void Link(const std::string& from, const std::string& to) override;
-  void MakeDirectory(const std::string& path) override;
-  void Rename(const std::string& from, const std::string& to) override;
-  void SyncDirectory(const std::string& path) override;
-  void Remove(const std::string& path) override;
-  void RemoveIfEmpty(const std::string& path) override;
+  void Copy(const std::string& from, const std::string& to) override {
+    Counted(kCreate).Copy(from, to);
+  }
+  void Link(const std::string& from, const std::string& to) override {
+    Counted(kCreate).Link(from, to);
+  }
+  void MakeDirectory(const std::string& path) override { Counted(kMkdir).MakeDirectory(path); }
+  void Rename(const std::string& from, const std::string& to) override {
+    Counted(kRename).Rename(from, to);
+  }
+  void SyncDirectory(const std::string& path) override { Counted(kSync).SyncDirectory(path); }
+  void Remove(const std::string& path) override { Counted(kRemove).Remove(path); }
+  void RemoveIfEmpty(const std::string& path) override { Counted(kRemove).RemoveIfEmpty(path); }
   ObjectStore& objects() override { return inner_.objects(); }
 
   std::int64_t bytes_read() const { return bytes_read_; }

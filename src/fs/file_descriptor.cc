@@ -1,6 +1,7 @@
 #include "fs/file_descriptor.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -57,6 +58,21 @@ void ThrowTruncated(const std::string& path, std::int64_t offset) {
   throw Error(ErrorCode::kCorruptFile,
               fmt::format("{} ends early, before byte {}", path, offset + 1),
               "The file is truncated. Restore it, or move it out of the table.");
+}
+
+bool WriteAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd writable{descriptor, POLLOUT};
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
 }
 
 std::unique_ptr<FileDescriptor> OpenSpillFile() {

@@ -13,8 +13,13 @@ namespace skep {
 // Throws kCorruptFile for a read that met the end of a file at `offset`.
 [[noreturn]] void ThrowTruncated(const std::string& path, std::int64_t offset);
 
+// False, with errno set, on failure. If the descriptor is non-blocking, it waits for room.
+bool WriteAll(int descriptor, std::string_view bytes);
+
 class FileDescriptor {
  public:
+  // Takes over `descriptor`, which is negative if it could not be opened.
+  explicit FileDescriptor(int descriptor) : descriptor_(descriptor) {}
   // `flags` are open(2)'s, and `action` names the attempt in an error.
   FileDescriptor(const std::string& path, int flags, std::string_view action, int mode = 0666);
   FileDescriptor(const FileDescriptor&) = delete;

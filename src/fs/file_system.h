@@ -74,7 +74,7 @@ class FileSystem {
   virtual void Copy(const std::string& from, const std::string& to) = 0;
   // The same for a source that is about to be removed, so the two may share their content. Like a
   // copy, it has the permissions of a file that is made there.
-  virtual void Link(const std::string& from, const std::string& to) = 0;
+  virtual void Link(const std::string& from, const std::string& to) { Copy(from, to); }
 
   // The parent must exist. Does nothing if the directory does.
   virtual void MakeDirectory(const std::string& path) = 0;

@@ -17,7 +17,6 @@
 #include "fs/paths.h"
 #include "fs/schemes.h"
 #include "fs/umask.h"
-#include "skep/error.h"
 
 namespace skep {
 namespace {
@@ -87,15 +86,10 @@ class LocalOutputFile final : public OutputFile {
   std::int64_t size() const override { return size_; }
 
   void Append(std::string_view bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count = write(file_.get(), bytes.data(), bytes.size());
-      if (count >= 0) {
-        bytes.remove_prefix(static_cast<std::size_t>(count));
-        Grew(count);
-      } else if (errno != EINTR) {
-        ThrowIoError("write", path_);
-      }
+    if (!WriteAll(file_.get(), bytes)) {
+      ThrowIoError("write", path_);
     }
+    Grew(std::ssize(bytes));
   }
 
   // Lets the kernel copy, or share blocks, for as long as it is willing. Append does the rest, and
@@ -186,7 +180,7 @@ class LocalFileSystem final : public FileSystem {
       if (name == "." || name == "..") {
         continue;
       }
-      FileInfo info{.path = fmt::format("{}/{}", path == "/" ? "" : path, name)};
+      FileInfo info{.path = JoinPath(path, name)};
       struct stat status = {};
       if (fstatat(dirfd(directory.get()), entry->d_name, &status, 0) == 0) {
         info.size = status.st_size;

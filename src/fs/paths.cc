@@ -102,6 +102,10 @@ bool IsHiddenName(std::string_view name) {
   return name.starts_with('.') || name.starts_with('_');
 }
 
+bool IsUnfinishedCopy(std::string_view name) {
+  return name.ends_with("._COPYING_");
+}
+
 std::string ResolveLocation(std::string_view location, std::string_view base) {
   if (location.empty() || location.find('\0') != std::string_view::npos) {
     throw Error(ErrorCode::kInvalidPath, QuoteString(location) + " is not a path");

@@ -26,6 +26,8 @@ bool IsWithin(std::string_view path, std::string_view directory);
 
 // Hive and its neighbours take no data from names that start with '.' or '_'.
 bool IsHiddenName(std::string_view name);
+// `hadoop fs -put` and `-cp` add "._COPYING_" to a file's name until it is whole.
+bool IsUnfinishedCopy(std::string_view name);
 
 // The absolute path for a location as users write it: a URL, or a path, which may be relative to
 // `base` or else to the working directory. Throws for an unknown scheme, or a URL with credentials.

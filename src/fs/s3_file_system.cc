@@ -107,8 +107,6 @@ class Store final : public FileSystem, public ObjectStore {
     CopyContent(*Open(from), *CreateObject(to, EncryptionOf(from)));
   }
 
-  void Link(const std::string& from, const std::string& to) override { Copy(from, to); }
-
   void Rename(const std::string& from, const std::string& to) override {
     if (IsWithin(WithMainScheme(to), WithMainScheme(from))) {
       throw Error(ErrorCode::kIo, fmt::format("cannot move {} into itself", from));

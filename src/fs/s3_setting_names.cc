@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 
 #include "base/strings.h"
@@ -11,8 +12,8 @@
 namespace skep::s3 {
 namespace {
 
-using Spelling =
-    std::pair<std::string_view, std::string_view>;  // Another name, and the present one.
+// Another name, and the present one.
+using Spelling = std::pair<std::string_view, std::string_view>;
 
 constexpr auto kObeyed = std::to_array<std::string_view>(
     {"access.key", "acl.default", "aws.credentials.provider", "connection.ssl.enabled",
@@ -122,12 +123,6 @@ bool IsForLongerBucketName(std::string_view name) {
   return false;
 }
 
-bool RemovePrefix(std::string_view& text, std::string_view prefix) {
-  const bool has_it = text.starts_with(prefix);
-  text.remove_prefix(has_it ? prefix.size() : 0);
-  return has_it;
-}
-
 }  // namespace
 
 BucketSettings::BucketSettings(const Settings& settings, std::string bucket)
@@ -139,17 +134,17 @@ BucketSettings::BucketSettings(const Settings& settings, std::string bucket)
 
 void BucketSettings::Consider(const std::string& key, const std::string& value) {
   std::string_view name = key;
-  const bool is_s3a = RemovePrefix(name, "fs.s3a.");
-  const bool is_s3n = !is_s3a && RemovePrefix(name, "fs.s3n.");
-  if (!is_s3a && !is_s3n && !RemovePrefix(name, "fs.s3.")) {
+  const bool is_s3a = absl::ConsumePrefix(&name, "fs.s3a.");
+  const bool is_s3n = !is_s3a && absl::ConsumePrefix(&name, "fs.s3n.");
+  if (!is_s3a && !is_s3n && !absl::ConsumePrefix(&name, "fs.s3.")) {
     return;
   }
-  const bool for_one_bucket = RemovePrefix(name, "bucket.");
+  const bool for_one_bucket = absl::ConsumePrefix(&name, "bucket.");
   if (for_one_bucket) {
-    if (!RemovePrefix(name, bucket_ + ".")) {
+    if (!absl::ConsumePrefix(&name, bucket_ + ".")) {
       return;
     }
-    RemovePrefix(name, "fs.s3a.");  // Hadoop takes the whole name there too.
+    absl::ConsumePrefix(&name, "fs.s3a.");  // Hadoop takes the whole name there too.
   }
 
   if (const std::string_view obeyed = ObeyedName(name); !obeyed.empty()) {

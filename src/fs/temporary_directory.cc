@@ -44,15 +44,11 @@ void RemoveIfOwnAndEmpty(const std::string& path) {
 }
 
 void RemoveIfAbandoned(const std::string& path) {
-  const int descriptor = open(path.c_str(), kOpenDirectory | O_CLOEXEC);
-  if (descriptor < 0) {
-    return;
-  }
-  if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) {
+  const FileDescriptor directory(open(path.c_str(), kOpenDirectory | O_CLOEXEC));
+  if (directory.get() >= 0 && flock(directory.get(), LOCK_EX | LOCK_NB) == 0) {
     std::error_code left_for_the_next_session;
     std::filesystem::remove_all(path, left_for_the_next_session);
   }
-  close(descriptor);
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/strings.h"
-#include "fs/data_names.h"
 #include "fs/paths.h"
 #include "settings/resources.h"
 #include "skep/error.h"

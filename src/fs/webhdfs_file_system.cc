@@ -2,10 +2,7 @@
 // file system is. What differs is that any request may have been carried out though its answer
 // was lost, and each must bear repeating.
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <utility>
 
 #include <fmt/format.h>
@@ -35,15 +32,10 @@ class SpooledFile final : public OutputFile {
   std::int64_t size() const override { return size_; }
 
   void Append(std::string_view bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count = write(spool_->get(), bytes.data(), bytes.size());
-      if (count >= 0) {
-        bytes.remove_prefix(static_cast<std::size_t>(count));
-        size_ += count;
-      } else if (errno != EINTR) {
-        ThrowIoError("write a file in", SpillDirectory());
-      }
+    if (!WriteAll(spool_->get(), bytes)) {
+      ThrowIoError("write a file in", SpillDirectory());
     }
+    size_ += std::ssize(bytes);
   }
 
   void Close() override {
@@ -75,12 +67,8 @@ class Cluster final : public FileSystem {
   explicit Cluster(const Settings& settings) : settings_(settings), client_(settings) {}
 
   std::optional<FileInfo> Stat(const std::string& path) override {
-    const HttpResponse response = client_.AttemptWithRetries(path, {"GET", "GETFILESTATUS"});
-    if (IsAbsent(response.reply)) {
-      return std::nullopt;
-    }
-    Require("look at", path, response.reply);
-    return ParseStatus(path, response.body);
+    const std::optional<std::string> status = GetIfPresent("look at", path, "GETFILESTATUS");
+    return status ? std::optional(ParseStatus(path, *status)) : std::nullopt;
   }
 
   std::optional<Listing> List(const std::string& path) override {
@@ -88,26 +76,23 @@ class Cluster final : public FileSystem {
     for (bool more = true; more;) {
       const std::string after =
           entries.empty() ? "" : "&startAfter=" + EncodeText(BaseName(entries.back().path));
-      const HttpResponse response =
-          client_.AttemptWithRetries(path, {"GET", "LISTSTATUS_BATCH" + after});
-      if (IsAbsent(response.reply)) {
+      const auto page = GetIfPresent("list", path, "LISTSTATUS_BATCH" + after);
+      if (!page) {
         return std::nullopt;
       }
-      Require("list", path, response.reply);
-      more = ParseListing(path, response.body, entries);
+      more = ParseListing(path, *page, entries);
     }
     std::ranges::sort(entries, {}, &FileInfo::path);
     return entries;
   }
 
   std::optional<std::string> AccessRules(const std::string& directory) override {
-    const HttpResponse status = client_.AttemptWithRetries(directory, {"GET", "GETFILESTATUS"});
-    if (IsAbsent(status.reply)) {
+    const std::optional<std::string> status = GetIfPresent("look at", directory, "GETFILESTATUS");
+    if (!status) {
       return std::nullopt;
     }
-    Require("look at", directory, status.reply);
     bool has_acl = false;
-    std::string rules = ParseOwnership(directory, status.body, has_acl);
+    std::string rules = ParseOwnership(directory, *status, has_acl);
     if (has_acl) {
       const HttpResponse acl = client_.AttemptWithRetries(directory, {"GET", "GETACLSTATUS"});
       Require("look at", directory, acl.reply);
@@ -143,10 +128,11 @@ class Cluster final : public FileSystem {
     CopyContent(*Open(from), *Create(to));
   }
 
-  void Link(const std::string& from, const std::string& to) override { Copy(from, to); }
-
   void MakeDirectory(const std::string& path) override {
-    Change("create the directory", path, {"PUT", "MKDIRS" + NewDirectoryParameters(settings_)});
+    const HttpResponse response =
+        client_.AttemptWithRetries(path, {"PUT", "MKDIRS" + NewDirectoryParameters(settings_)});
+    const bool refused = response.reply.ok() && !ParseSuccess(path, response.body);
+    Require("create the directory", path, refused ? kRefused : response.reply);
   }
 
   void Rename(const std::string& from, const std::string& to) override {
@@ -183,12 +169,15 @@ class Cluster final : public FileSystem {
  private:
   static inline const Reply kRefused = {403, "", "the name node gave no reason"};
 
-  void Change(std::string_view action, const std::string& path, const Request& request) {
-    const HttpResponse response = client_.AttemptWithRetries(path, request);
-    Require(action, path, response.reply);
-    if (!ParseSuccess(path, response.body)) {
-      Require(action, path, kRefused);
+  // The body of the answer, or nullopt if nothing is at `path`.
+  std::optional<std::string> GetIfPresent(std::string_view action, const std::string& path,
+                                          const std::string& operation) {
+    HttpResponse response = client_.AttemptWithRetries(path, {"GET", operation});
+    if (IsAbsent(response.reply)) {
+      return std::nullopt;
     }
+    Require(action, path, response.reply);
+    return std::move(response.body);
   }
 
   std::string Read(const std::string& path, std::int64_t offset, std::int64_t least,

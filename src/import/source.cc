@@ -8,7 +8,6 @@
 
 #include "base/strings.h"
 #include "format/text/signatures.h"
-#include "fs/data_names.h"
 #include "fs/paths.h"
 #include "fs/tree_listing.h"
 #include "fs/trees.h"

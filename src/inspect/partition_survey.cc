@@ -8,7 +8,6 @@
 
 #include "base/process.h"
 #include "base/strings.h"
-#include "fs/data_names.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/partition_name.h"

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/strings.h"
-#include "fs/data_names.h"
 #include "fs/paths.h"
 #include "inspect/partition_survey.h"
 #include "layout/partition_name.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "base/to_vector.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -20,11 +21,8 @@ Table Catalog::GetTable(const TableName& name) {
   if (auto table = FindTable(name)) {
     return std::move(*table);
   }
-  std::vector<std::string> names;
-  for (TableSummary& summary : ListTables(name.database)) {
-    names.push_back(std::move(summary.name));
-  }
-  std::string hint = SuggestName(name.table, names);
+  std::string hint =
+      SuggestName(name.table, ToVector(ListTables(name.database), &TableSummary::name));
   if (hint.empty()) {
     hint = FindDatabase(name.database) ? "SHOW TABLES lists the tables of a database."
                                        : "There is no database called " + name.database + ".";

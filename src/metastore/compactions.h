@@ -1,6 +1,7 @@
 // The queue and history of compactions.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -27,7 +28,11 @@ enum class CompactionState {
 };
 
 // As SHOW COMPACTIONS has it.
-std::string_view StateName(CompactionState state);
+inline std::string_view StateName(CompactionState state) {
+  constexpr std::array<std::string_view, 6> kNames = {"initiated", "working", "ready for cleaning",
+                                                      "succeeded", "failed",  "attempted"};
+  return kNames.at(static_cast<std::size_t>(state));
+}
 
 struct Compaction {
   CompactionId id{};

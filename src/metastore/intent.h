@@ -56,6 +56,11 @@ struct Intent {
   std::vector<CatalogChange> changes;
 };
 
+// Whether it has steps to take or to reverse, and not only cleaning up to do.
+inline bool IsPublishing(const std::optional<Intent>& intent) {
+  return intent && intent->phase != Intent::Phase::kCleanUp;
+}
+
 inline Error CommitUnknown(const Error& cause) {
   return {ErrorCode::kCommitUnknown, cause.what(),
           "The statement could be neither finished nor undone. Once the cause is mended, the next "

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/to_vector.h"
 #include "fs/paths.h"
 
 namespace skep {
@@ -54,12 +55,7 @@ std::optional<Occupant> ListedLocations::FindBelow(const std::string& path, Tabl
 }
 
 std::vector<std::string> ListedLocations::LinkedPaths() {
-  std::vector<std::string> paths;
-  paths.reserve(by_location_.size());
-  for (const auto& [location, occupant] : by_location_) {
-    paths.push_back(location);
-  }
-  return paths;
+  return ToVector(by_location_, [](const auto& entry) { return entry.first; });
 }
 
 PathRange PathRange::Below(const std::string& directory) {

@@ -61,7 +61,7 @@ class LocationIndex {
 };
 
 // For occupants that are few enough to hold in memory.
-class ListedLocations final : public LocationIndex {
+class ListedLocations : public LocationIndex {
  public:
   void Add(Occupant occupant);
 

@@ -292,10 +292,7 @@ class Reader {
         type = Type::Struct(fields());
         break;
       case TypeKind::kUnion: {
-        std::vector<Type> members;
-        for (const Field& field : fields()) {
-          members.push_back(field.type);
-        }
+        const std::vector<Type> members = FieldTypes(fields());
         type = Type::Union({members.begin() + 1, members.end()});
         break;
       }

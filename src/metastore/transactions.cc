@@ -23,7 +23,7 @@ const LockInfo* FindBlockerAmong(std::span<const LockInfo> locks, const LockInfo
 
 namespace {
 
-Error CannotPark() {
+Error CannotDetach() {
   return {ErrorCode::kUnsupported, "a job of several processes cannot run on a Hive metastore",
           "Use SQLite or PostgreSQL."};
 }
@@ -31,15 +31,15 @@ Error CannotPark() {
 }  // namespace
 
 TxnId Transaction::Detach(const Detachment& /*detachment*/) {
-  throw CannotPark();
+  throw CannotDetach();
 }
 
 void Transactions::Renew(TxnId /*id*/) {
-  throw CannotPark();
+  throw CannotDetach();
 }
 
 std::unique_ptr<Transaction> Transactions::Resume(TxnId /*id*/) {
-  throw CannotPark();
+  throw CannotDetach();
 }
 
 }  // namespace skep

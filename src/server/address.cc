@@ -39,6 +39,13 @@ std::vector<Address> Address::Resolve(const std::string& host, int port) {
   return addresses;
 }
 
+Address Address::OfSocket(int descriptor) {
+  sockaddr_storage storage{};
+  socklen_t size = sizeof storage;
+  getsockname(descriptor, reinterpret_cast<sockaddr*>(&storage), &size);
+  return Address(storage);
+}
+
 socklen_t Address::size() const {
   return storage_.ss_family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6);
 }

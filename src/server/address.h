@@ -16,6 +16,8 @@ class Address {
 
   // Never empty. Throws kIo if the name is unknown.
   static std::vector<Address> Resolve(const std::string& host, int port = 0);
+  // The address that a socket is bound to.
+  static Address OfSocket(int descriptor);
 
   const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage_); }
   socklen_t size() const;

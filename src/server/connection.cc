@@ -31,7 +31,7 @@ class Conversation {
         rules_(rules),
         service_(service),
         stopping_(stopping),
-        peer_{.address = address.Host(), .has_left = [this] { return socket_.PeerHasLeft(); }} {}
+        peer_{.has_left = [this] { return socket_.PeerHasLeft(); }} {}
 
   void Run() {
     if (const std::optional<std::string> reason = RefusalOfUser()) {

@@ -56,7 +56,6 @@ ReceivedHttp ReadHttpHead(Socket& socket) {
   ReceivedHttp received{.keeps_connection = head.version() == kHttpVersion && parser->keep_alive()};
   if constexpr (kIsRequest) {
     received.method = head.method_string();
-    received.target = head.target();
   } else {
     received.status = static_cast<int>(head.result_int());
     received.reason = head.reason();

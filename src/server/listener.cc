@@ -66,13 +66,6 @@ Listener::~Listener() {
   clients_.clear();
 }
 
-Address Listener::address() const {
-  sockaddr_storage storage{};
-  socklen_t size = sizeof storage;
-  getsockname(descriptor_, reinterpret_cast<sockaddr*>(&storage), &size);
-  return Address(storage);
-}
-
 void Listener::AcceptAll(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     pollfd wanted{descriptor_, POLLIN};

@@ -22,7 +22,7 @@ class Listener {
   // The context's `stopping` must have been requested.
   ~Listener();
 
-  Address address() const;
+  Address address() const { return Address::OfSocket(descriptor_); }
 
  private:
   struct Client {

@@ -31,8 +31,7 @@ struct ServerContext {
 };
 
 struct Peer {
-  std::string address;  // Without the port.
-  std::string user;     // Empty if the transport names none.
+  std::string user;  // Empty if the transport names none.
   // False over HTTP, where a client may use a new connection for each call.
   bool keeps_connection = true;
   // Whether it has hung up, for calls that wait. Only for the connection's own thread.

@@ -203,13 +203,6 @@ void Socket::Write(std::string_view bytes) {
   }
 }
 
-Address Socket::OwnAddress() const {
-  sockaddr_storage storage{};
-  socklen_t size = sizeof storage;
-  getsockname(descriptor_, reinterpret_cast<sockaddr*>(&storage), &size);
-  return Address(storage);
-}
-
 bool Socket::PeerHasLeft() const {
   pollfd wanted{descriptor_, POLLRDHUP};
   return poll(&wanted, 1, 0) > 0;

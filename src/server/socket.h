@@ -45,7 +45,7 @@ class Socket {
   void Read(std::string& out, std::size_t count);
   void Write(std::string_view bytes);
 
-  Address OwnAddress() const;
+  Address OwnAddress() const { return Address::OfSocket(descriptor_); }
   bool PeerHasLeft() const;
   // Discards input for a moment, since closing with some unread would destroy what was just sent.
   void Linger() noexcept;

@@ -151,27 +151,20 @@ std::string CallProcessor(apache::thrift::TProcessor& processor, std::string req
   return output->getBufferAsString();
 }
 
-std::string FailCall(std::string request, const std::string& reason) {
-  class Failing final : public apache::thrift::TProcessor {
-   public:
-    explicit Failing(const std::string& reason) : failure_(reason) {}
-
-    bool process(std::shared_ptr<protocol::TProtocol> in, std::shared_ptr<protocol::TProtocol> out,
-                 void* /*connection*/) override {
-      std::string method;
-      protocol::TMessageType type = protocol::T_CALL;
-      std::int32_t sequence = 0;
-      in->readMessageBegin(method, type, sequence);
-      out->writeMessageBegin(method, protocol::T_EXCEPTION, sequence);
-      failure_.write(out.get());
-      out->writeMessageEnd();
-      return true;
-    }
-
-   private:
-    apache::thrift::TApplicationException failure_;
-  } failing(reason);
-  return CallProcessor(failing, std::move(request));
+std::string FailCall(std::string_view request, const std::string& reason) {
+  const auto buffer = std::make_shared<apache::thrift::transport::TMemoryBuffer>();
+  buffer->write(reinterpret_cast<const std::uint8_t*>(request.data()),
+                static_cast<std::uint32_t>(request.size()));
+  protocol::TBinaryProtocol wire(buffer);
+  std::string method;
+  protocol::TMessageType type = protocol::T_CALL;
+  std::int32_t sequence = 0;
+  wire.readMessageBegin(method, type, sequence);
+  buffer->resetBuffer();
+  wire.writeMessageBegin(method, protocol::T_EXCEPTION, sequence);
+  apache::thrift::TApplicationException(reason).write(&wire);
+  wire.writeMessageEnd();
+  return buffer->getBufferAsString();
 }
 
 void ThrowMalformed(std::string_view reason) {

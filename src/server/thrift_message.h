@@ -23,7 +23,7 @@ void CheckThriftMessage(std::string_view bytes);
 // Runs the call in a checked message. The reply is empty for a one-way call.
 std::string CallProcessor(apache::thrift::TProcessor& processor, std::string request);
 // The reply that fails the call in a checked message, whatever it is.
-std::string FailCall(std::string request, const std::string& reason);
+std::string FailCall(std::string_view request, const std::string& reason);
 
 [[noreturn]] void ThrowMalformed(std::string_view reason);
 [[noreturn]] void ThrowTooLarge(std::size_t most_bytes);

@@ -12,7 +12,6 @@
 #include "ddl/column_renaming.h"
 #include "ddl/constraint_definition.h"
 #include "ddl/table_definition.h"
-#include "fs/data_names.h"
 #include "fs/paths.h"
 #include "fs/streams.h"
 #include "fs/trees.h"

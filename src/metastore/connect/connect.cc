@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 
 #include "fs/paths.h"
@@ -74,11 +75,7 @@ WarehouseAddress ResolveWarehouseAddress(const std::string& location,
   if (metastore.empty()) {
     return {location, ""};
   }
-  constexpr std::string_view kSqliteScheme = "sqlite:";
-  std::string_view given = metastore;
-  if (given.starts_with(kSqliteScheme)) {
-    given.remove_prefix(kSqliteScheme.size());
-  }
+  const std::string_view given = absl::StripPrefix(metastore, "sqlite:");
   // What is not understood is not repeated either, since it may hold a password.
   const bool is_url = given.find(":/") != std::string_view::npos && !given.starts_with("file:");
   if (is_url || given.find("password=") != std::string_view::npos) {

@@ -3,14 +3,13 @@
 #include <endian.h>
 #include <poll.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
 
 #include <fmt/format.h>
 
 #include "base/overloaded.h"
 #include "base/strings.h"
+#include "base/to_vector.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -107,20 +106,16 @@ PostgresConnection::PostgresConnection(const PostgresUrl& url)
   // The URL comes last, so that it overrides the rest. A server that has gone is given up on within
   // a minute.
   const char* timeout = std::getenv("PGCONNECT_TIMEOUT");
-  const std::vector<std::pair<const char*, const char*>> options = {
-      {"fallback_application_name", "skep"},
-      {"connect_timeout", timeout != nullptr ? timeout : "10"},
-      {"keepalives_idle", "20"},
-      {"keepalives_interval", "5"},
-      {"tcp_user_timeout", "45000"},
-      {"dbname", url.for_libpq.c_str()},
-      {nullptr, nullptr}};
-  std::vector<const char*> keys;
-  std::vector<const char*> values;
-  for (const auto& [key, value] : options) {
-    keys.push_back(key);
-    values.push_back(value);
-  }
+  using Option = std::pair<const char*, const char*>;
+  const std::vector<Option> options = {{"fallback_application_name", "skep"},
+                                       {"connect_timeout", timeout != nullptr ? timeout : "10"},
+                                       {"keepalives_idle", "20"},
+                                       {"keepalives_interval", "5"},
+                                       {"tcp_user_timeout", "45000"},
+                                       {"dbname", url.for_libpq.c_str()},
+                                       {nullptr, nullptr}};
+  const std::vector<const char*> keys = ToVector(options, &Option::first);
+  const std::vector<const char*> values = ToVector(options, &Option::second);
   const ForkBarrier barrier;
   connection_.reset(pq_.PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1));
   if (IsBroken()) {

@@ -1,6 +1,5 @@
 #include "metastore/sql/postgres_url.h"
 
-#include <algorithm>
 #include <vector>
 
 #include "base/strings.h"

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "fs/file_descriptor.h"
 #include "fs/paths.h"
 
 namespace skep {
@@ -39,13 +40,10 @@ std::int64_t SpaceReserve::WantedSize() const {
 
 // It tries, since the figures of the file system say nothing of quotas.
 bool SpaceReserve::HasRoomFor(std::int64_t bytes) const {
-  const int probe = open(ParentPath(path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
-  const bool fits = probe >= 0 && fallocate(probe, 0, 0, bytes) == 0;
-  const bool is_full = !fits && (errno == ENOSPC || errno == EDQUOT);
-  if (probe >= 0) {
-    close(probe);
-  }
-  return !is_full;
+  const FileDescriptor probe(
+      open(ParentPath(path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
+  const bool fits = probe.get() >= 0 && fallocate(probe.get(), 0, 0, bytes) == 0;
+  return fits || (errno != ENOSPC && errno != EDQUOT);
 }
 
 void SpaceReserve::TopUp() const {

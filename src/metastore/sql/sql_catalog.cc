@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include "base/to_vector.h"
 #include "metastore/sql/sql_client_transactions.h"
 #include "metastore/sql/sql_compactions.h"
 #include "metastore/sql/sql_locations.h"
@@ -143,12 +144,8 @@ void SqlCatalog::Apply(std::span<const PutPartition* const> changes) {
 }
 
 void SqlCatalog::Apply(const PutPartitions& change) {
-  std::vector<const PutPartition*> changes;
-  changes.reserve(change.partitions.size());
-  for (const PutPartition& one : change.partitions) {
-    changes.push_back(&one);
-  }
-  partitions_.Put(IdOf(change.table), changes);
+  partitions_.Put(IdOf(change.table),
+                  ToVector(change.partitions, [](const PutPartition& one) { return &one; }));
 }
 
 void SqlCatalog::Apply(std::span<const DropPartition* const> changes) {
@@ -179,8 +176,8 @@ void SqlCatalog::Apply(const AdoptWrites& change) {
       {table_id});
   for (const acid::WriteId id : change.aborted) {
     sql_.Query(
-        "INSERT INTO writes (table_id, write_id, aborted) VALUES ($1, $2, 1) ON CONFLICT DO "
-        "NOTHING",
+        "INSERT INTO writes (table_id, write_id, aborted) VALUES ($1, $2, 1) "
+        "ON CONFLICT DO NOTHING",
         {table_id, Stored(id)});
   }
 }

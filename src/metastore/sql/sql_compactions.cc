@@ -6,6 +6,7 @@
 
 #include "base/process.h"
 #include "base/strings.h"
+#include "base/to_vector.h"
 
 namespace skep {
 namespace {
@@ -16,13 +17,12 @@ using enum CompactionState;
 void TrimHistory(SqlDatabase& sql, CompactionId id) {
   sql.Query(
       "DELETE FROM compactions WHERE id IN (SELECT old.id FROM compactions c "
-      "JOIN compactions old USING (table_id, partition_name, state) WHERE c.id = $1 AND c.state > "
-      "$2 "
-      "AND NOT EXISTS (SELECT 1 FROM snapshots s WHERE s.table_id = c.table_id AND s.clock < "
-      "old.clock) "
+      "JOIN compactions old USING (table_id, partition_name, state) "
+      "WHERE c.id = $1 AND c.state > $2 AND NOT EXISTS "
+      "(SELECT 1 FROM snapshots s WHERE s.table_id = c.table_id AND s.clock < old.clock) "
       "AND (SELECT count(*) FROM compactions newer WHERE newer.table_id = c.table_id "
-      "AND newer.partition_name = c.partition_name AND newer.state = c.state AND newer.id > "
-      "old.id) >= 3)",
+      "AND newer.partition_name = c.partition_name AND newer.state = c.state "
+      "AND newer.id > old.id) >= 3)",
       {Stored(id), Stored(kReadyForCleaning)});
 }
 
@@ -50,24 +50,21 @@ CompactionId SqlCompactions::Request(const Table& table, const Compaction& compa
 }
 
 std::vector<Compaction> SqlCompactions::Load(const std::vector<SqlRow>& rows) const {
-  std::vector<Compaction> compactions;
-  compactions.reserve(rows.size());
-  for (const SqlRow& row : rows) {
-    compactions.push_back({CompactionId{row.Integer(0)},
-                           TableId{row.Integer(1)},
-                           {row.Text(2), row.Text(3)},
-                           row.Text(4),
-                           static_cast<CompactionKind>(row.Integer(5)),
-                           static_cast<CompactionState>(row.Integer(6)),
-                           records_.Load<Properties>(row.Text(7)),
-                           row.Text(8),
-                           row.OptionalInteger(9),
-                           row.OptionalInteger(10),
-                           acid::WriteId{row.Integer(11)},
-                           row.Text(12),
-                           row.OptionalInteger(13).value_or(0)});
-  }
-  return compactions;
+  return ToVector(rows, [&](const SqlRow& row) {
+    return Compaction{CompactionId{row.Integer(0)},
+                      TableId{row.Integer(1)},
+                      {row.Text(2), row.Text(3)},
+                      row.Text(4),
+                      static_cast<CompactionKind>(row.Integer(5)),
+                      static_cast<CompactionState>(row.Integer(6)),
+                      records_.Load<Properties>(row.Text(7)),
+                      row.Text(8),
+                      row.OptionalInteger(9),
+                      row.OptionalInteger(10),
+                      acid::WriteId{row.Integer(11)},
+                      row.Text(12),
+                      row.OptionalInteger(13).value_or(0)};
+  });
 }
 
 std::optional<Compaction> SqlCompactions::Find(CompactionId id) {
@@ -123,9 +120,8 @@ void SqlCompactions::MarkCleaned(CompactionId id) {
   sql_.Write(Durability::kOrdered, [&] {
     // A compaction that wrote nothing keeps its reason.
     sql_.Query(
-        "UPDATE compactions SET state = $2, message = CASE WHEN outputs = '' THEN message ELSE '' "
-        "END "
-        "WHERE id = $1",
+        "UPDATE compactions SET state = $2, "
+        "message = CASE WHEN outputs = '' THEN message ELSE '' END WHERE id = $1",
         {Stored(id), Stored(kSucceeded)});
     TrimHistory(sql_, id);
   });
@@ -158,16 +154,14 @@ std::set<std::string> SqlCompactions::OutputsAfter(TableId table, std::int64_t c
 }
 
 bool SqlCompactions::Start(CompactionId id, std::int64_t transaction) {
-  return !sql_.Query(
-                  "UPDATE compactions SET state = $3, transaction_id = $4, worker = $5, started = "
-                  "$6 "
-                  "WHERE id = $1 AND state = $2 AND NOT EXISTS (SELECT 1 FROM compactions other "
-                  "WHERE other.table_id = compactions.table_id "
-                  "AND other.partition_name = compactions.partition_name AND other.state = $3) "
-                  "RETURNING id",
-                  {Stored(id), Stored(kInitiated), Stored(kWorking), transaction,
-                   fmt::format("{}-{}", HostName(), getpid()), NowMillis()})
-              .empty();
+  const auto started = sql_.Query(
+      "UPDATE compactions SET state = $3, transaction_id = $4, worker = $5, started = $6 "
+      "WHERE id = $1 AND state = $2 AND NOT EXISTS (SELECT 1 FROM compactions other "
+      "WHERE other.table_id = compactions.table_id "
+      "AND other.partition_name = compactions.partition_name AND other.state = $3) RETURNING id",
+      {Stored(id), Stored(kInitiated), Stored(kWorking), transaction,
+       fmt::format("{}-{}", HostName(), getpid()), NowMillis()});
+  return !started.empty();
 }
 
 void SqlCompactions::Announce(std::int64_t transaction, const std::vector<std::string>& outputs) {
@@ -182,8 +176,8 @@ void SqlCompactions::Abandon(std::int64_t transaction, bool request_again) {
     if (request_again) {
       sql_.Query(
           "INSERT INTO compactions (table_id, partition_name, kind, state, properties, message) "
-          "SELECT table_id, partition_name, kind, $2, properties, '' FROM compactions WHERE id = "
-          "$1",
+          "SELECT table_id, partition_name, kind, $2, properties, '' "
+          "FROM compactions WHERE id = $1",
           {row.Integer(0), Stored(kInitiated)});
     }
     EndCompactionRow(sql_, {CompactionId{row.Integer(0)}, /*failed=*/true, acid::kNoWrite,

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/to_vector.h"
 #include "fs/paths.h"
 #include "metastore/sql/sql_locations.h"
-#include "skep/error.h"
 
 namespace skep {
 
@@ -29,22 +29,18 @@ std::int64_t SqlPartitions::Count(std::int64_t table_id) const {
 }
 
 std::vector<Partition> SqlPartitions::Load(const std::vector<SqlRow>& rows) const {
-  struct Shared {
+  struct SharedStorage {
     std::string home;
     std::shared_ptr<const Storage> storage;
   };
-  std::vector<const SqlRow*> by_name;
-  by_name.reserve(rows.size());
-  for (const SqlRow& row : rows) {
-    by_name.push_back(&row);
-  }
+  std::vector<const SqlRow*> by_name = ToVector(rows, [](const SqlRow& row) { return &row; });
   std::ranges::sort(by_name, {}, [](const SqlRow* row) { return std::string_view(row->Text(0)); });
 
-  std::map<std::int64_t, Shared> storages;
+  std::map<std::int64_t, SharedStorage> storages;
   std::vector<Partition> partitions;
   partitions.reserve(rows.size());
   for (const SqlRow* row : by_name) {
-    Shared& shared = storages[row->Integer(2)];
+    SharedStorage& shared = storages[row->Integer(2)];
     if (!shared.storage) {
       const auto found =
           sql_.Query("SELECT home, record FROM storages WHERE id = $1", {row->Integer(2)});

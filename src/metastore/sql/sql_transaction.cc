@@ -10,13 +10,6 @@
 #include "skep/error.h"
 
 namespace skep {
-namespace {
-
-bool IsPublishing(const std::optional<Intent>& intent) {
-  return intent && intent->phase != Intent::Phase::kCleanUp;
-}
-
-}  // namespace
 
 SqlTransaction::SqlTransaction(SqlTransactions& owner, std::int64_t timeout_seconds)
     : owner_(owner),
@@ -48,13 +41,11 @@ void SqlTransaction::Write(Durability durability, const std::function<void()>& w
   try {
     sql_.Write(durability, [&] {
       while (!claim_ && !claim) {
-        id_ = sql_.Query(
-                      "INSERT INTO transactions (user_name, host, process, started, heartbeat, "
-                      "timeout) "
-                      "VALUES ($1, $2, $3, $4, $4, $5) RETURNING id",
-                      {UserName(), HostName(), std::int64_t{getpid()}, sql_.Now(), timeout_})
-                  .at(0)
-                  .Integer(0);
+        const auto added = sql_.Query(
+            "INSERT INTO transactions (user_name, host, process, started, heartbeat, timeout) "
+            "VALUES ($1, $2, $3, $4, $4, $5) RETURNING id",
+            {UserName(), HostName(), std::int64_t{getpid()}, sql_.Now(), timeout_});
+        id_ = added.at(0).Integer(0);
         // The id may still be claimed by someone whose insert was just rolled back.
         if (claim = sql_.TryClaim(id_); !claim) {
           End();
@@ -276,12 +267,10 @@ acid::WriteId SqlTransaction::WriteIdFor(TableId table) {
   if (!write_ids_.contains(table)) {
     acid::WriteId id{};
     Act([&] {
-      id = acid::WriteId{
-          sql_.Query("UPDATE tables SET high_water = high_water + 1 WHERE id = $1 RETURNING "
-                     "high_water",
-                     {Stored(table)})
-              .at(0)
-              .Integer(0)};
+      const auto raised = sql_.Query(
+          "UPDATE tables SET high_water = high_water + 1 WHERE id = $1 RETURNING high_water",
+          {Stored(table)});
+      id = acid::WriteId{raised.at(0).Integer(0)};
       sql_.Query("INSERT INTO writes VALUES ($1, $2, 0, $3, $4, $5, $6, 0)",
                  {Stored(table), Stored(id), id_.load(), NowMillis(), UserName(), HostName()});
     });

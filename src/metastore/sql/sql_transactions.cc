@@ -17,8 +17,9 @@ TransactionInfo InfoAt(const SqlRow& row, std::size_t first) {
           row.Integer(first + 6)};
 }
 
-// Ends a query on `transactions t`, whose first parameter is the time.
-std::string UnlessParked(std::string_view query) {
+// Ends a query on `transactions t` with the condition that t is not alive by being detached. The
+// first parameter is the time.
+std::string UnlessDetached(std::string_view query) {
   return fmt::format(
       "{} NOT EXISTS (SELECT 1 FROM transactions job WHERE job.id = t.parked_under "
       "AND (job.id <> t.id OR (job.aborted = 0 AND job.heartbeat + job.timeout >= $1))) "
@@ -43,10 +44,10 @@ std::vector<std::unique_ptr<Transaction>> SqlTransactions::AdoptDead() {
     return adopted;
   }
   bool has_steps = false;
-  static const std::string kList = UnlessParked(
+  static const std::string kList = UnlessDetached(
       "SELECT id, heartbeat + timeout, aborted + publishing FROM transactions t WHERE");
   static const std::string kRead =
-      UnlessParked("SELECT intent FROM transactions t WHERE id = $2 AND");
+      UnlessDetached("SELECT intent FROM transactions t WHERE id = $2 AND");
   for (const SqlRow& listed : sql_.Query(kList.c_str(), {sql_.Now()})) {
     const std::int64_t id = listed.Integer(0);
     std::unique_ptr<Claim> claim = sql_.TryClaim(id);
@@ -65,7 +66,7 @@ std::vector<std::unique_ptr<Transaction>> SqlTransactions::AdoptDead() {
     if (!rows.empty()) {
       auto intent =
           rows[0].IsNull(0) ? std::nullopt : std::optional(records_.Load<Intent>(rows[0].Text(0)));
-      has_steps = has_steps || (intent && intent->phase != Intent::Phase::kCleanUp);
+      has_steps = has_steps || IsPublishing(intent);
       adopted.push_back(
           std::make_unique<SqlTransaction>(*this, id, std::move(claim), std::move(intent)));
     }

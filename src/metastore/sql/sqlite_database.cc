@@ -36,27 +36,8 @@ constexpr const char* kCheckPermissions =
     "Check the permissions of that directory and of the files in it.";
 
 // A lock on one byte of a file.
-class ByteClaim final : public Claim {
- public:
-  explicit ByteClaim(const std::string& path)
-      : file_(LockFile::Open(path, O_RDWR | O_CREAT, 0666)) {
-    if (!file_) {
-      ThrowIoError("open", path);
-    }
-  }
-
-  bool Take(std::int64_t byte, const std::string& path) {
-    if (file_->Set(LockFile::Mode::kExclusive, {byte, 1})) {
-      return true;
-    }
-    if (errno != EAGAIN) {
-      ThrowIoError("lock", path);
-    }
-    return false;
-  }
-
- private:
-  const std::unique_ptr<LockFile> file_;
+struct ByteClaim final : Claim {
+  std::unique_ptr<LockFile> file;
 };
 
 // Every call of SQLite is made under a ForkBarrier, since the library has mutexes of its own that a
@@ -152,8 +133,18 @@ class SqliteDatabase final : public SqlDatabase {
 
   std::unique_ptr<Claim> TryClaim(std::int64_t id) override {
     const std::string path = path_ + "-claims";
-    auto claim = std::make_unique<ByteClaim>(path);
-    return claim->Take(id, path) ? std::move(claim) : nullptr;
+    auto claim = std::make_unique<ByteClaim>();
+    claim->file = LockFile::Open(path, O_RDWR | O_CREAT, 0666);
+    if (!claim->file) {
+      ThrowIoError("open", path);
+    }
+    if (claim->file->Set(LockFile::Mode::kExclusive, {id, 1})) {
+      return claim;
+    }
+    if (errno != EAGAIN) {
+      ThrowIoError("lock", path);
+    }
+    return nullptr;
   }
 
   std::int64_t Now() override { return NowMillis(); }

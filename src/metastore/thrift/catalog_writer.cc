@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/to_vector.h"
 #include "fs/paths.h"
 #include "layout/acid_names.h"
 #include "layout/partition_name.h"
@@ -259,11 +260,8 @@ void CatalogWriter::Flush() {
 
 void CatalogWriter::PutGathered() {
   const Table table = catalog_.GetTable(gathered_table_);
-  Strings names;
-  names.reserve(gathered_puts_.size());
-  for (const Partition* partition : gathered_puts_) {
-    names.push_back(HiveName(table, partition->name));
-  }
+  const Strings names =
+      ToVector(gathered_puts_, [&](const Partition* one) { return HiveName(table, one->name); });
   const std::vector<TPartition> before = catalog_.FetchPartitions(table.name, names);
   std::vector<TPartition> altered;
   std::vector<TPartition> added;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 #include <thrift/TApplicationException.h>
 #include <thrift/protocol/TBinaryProtocol.h>
@@ -29,11 +30,9 @@ bool ChangesNothing(std::string_view method) {
 }  // namespace
 
 Connection::Connection(std::string url) : url_(std::move(url)) {
-  constexpr std::string_view kScheme = "thrift://";
   for (const std::string& part : Split(url_, ',')) {
-    std::string_view rest = Trim(part);
-    rest.remove_prefix(rest.starts_with(kScheme) ? kScheme.size() : 0);
-    rest.remove_suffix(rest.ends_with('/') ? 1 : 0);
+    const std::string_view rest =
+        absl::StripSuffix(absl::StripPrefix(Trim(part), "thrift://"), "/");
     const std::size_t colon = rest.ends_with(']') ? std::string_view::npos : rest.rfind(':');
     const std::int64_t port = colon == std::string_view::npos
                                   ? kDefaultPort

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/to_vector.h"
 #include "fs/paths.h"
 #include "hiveql/parser.h"
 #include "hiveql/qualify_tables.h"
@@ -69,9 +70,7 @@ Storage ReadStorage(const TStorage& wire, TypesByName& types) {
                            wire.storedAsSubDirectories}};
   if (wire.numBuckets > 0 && !wire.bucketCols.empty()) {
     storage.bucketing.count = wire.numBuckets;
-    for (const std::string& column : wire.bucketCols) {
-      storage.bucketing.columns.push_back(ToLower(column));
-    }
+    storage.bucketing.columns = ToVector(wire.bucketCols, ToLower);
     for (const TOrder& order : wire.sortCols) {
       storage.bucketing.sorted_by.push_back({ToLower(order.col), order.order != 0});
     }

@@ -68,26 +68,6 @@ std::vector<Compaction> HiveCompactions::List() {
   return compactions;
 }
 
-std::vector<Compaction> HiveCompactions::ListOf(TableId table) {
-  const TableName name = catalog_.NameOf(table);
-  std::vector<Compaction> compactions = List();
-  std::erase_if(compactions, [&](const Compaction& one) { return one.table != name; });
-  return compactions;
-}
-
-std::vector<Compaction> HiveCompactions::List(TableId table, const std::string& partition) {
-  std::vector<Compaction> compactions = ListOf(table);
-  std::erase_if(compactions, [&](const Compaction& one) { return one.partition != partition; });
-  return compactions;
-}
-
-std::vector<Compaction> HiveCompactions::ListUnfinished(TableId table) {
-  std::vector<Compaction> compactions = ListOf(table);
-  std::erase_if(compactions,
-                [](const Compaction& one) { return one.state >= CompactionState::kSucceeded; });
-  return compactions;
-}
-
 void HiveCompactions::Refuse() {
   throw Error(ErrorCode::kUnsupported, "with a Hive metastore, only Hive compacts and cleans");
 }

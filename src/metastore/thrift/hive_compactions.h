@@ -2,23 +2,22 @@
 #pragma once
 
 #include "metastore/compactions.h"
-#include "metastore/thrift/hive_catalog.h"
+#include "metastore/thrift/connection.h"
 
 namespace skep::hms {
 
 class HiveCompactions final : public Compactions {
  public:
-  HiveCompactions(Connection& connection, HiveCatalog& catalog)
-      : connection_(connection), catalog_(catalog) {}
+  explicit HiveCompactions(Connection& connection) : connection_(connection) {}
 
   bool AreRunElsewhere() const override { return true; }
   CompactionId Request(const Table& table, const Compaction& compaction) override;
   std::optional<Compaction> Find(CompactionId id) override;
   std::vector<Compaction> List() override;
-  std::vector<Compaction> List(TableId table, const std::string& partition) override;
-  std::vector<Compaction> ListUnfinished(TableId table) override;
 
-  // The calls of workers and cleaners, which Skep never starts here.
+  // The calls of the initiator, workers and cleaner, which Skep never starts here.
+  std::vector<Compaction> List(TableId, const std::string&) override { Refuse(); }
+  std::vector<Compaction> ListUnfinished(TableId) override { Refuse(); }
   void RecordFailure(CompactionId, const std::string&) override { Refuse(); }
   std::set<std::string> OutputsAfter(TableId, std::int64_t) override { Refuse(); }
   std::vector<std::int64_t> ReadersHolding(CompactionId) override { Refuse(); }
@@ -28,10 +27,8 @@ class HiveCompactions final : public Compactions {
 
  private:
   [[noreturn]] static void Refuse();
-  std::vector<Compaction> ListOf(TableId table);
 
   Connection& connection_;
-  HiveCatalog& catalog_;
 };
 
 }  // namespace skep::hms

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fs/paths.h"
-#include "layout/partition_name.h"
 #include "metastore/thrift/descriptions.h"
 
 namespace skep::hms {
@@ -34,17 +33,11 @@ void SortNearestFirst(std::vector<Occupant>& occupants, const std::string& path)
                            [&](const Occupant& one) { return Nearness(one.location, path); });
 }
 
-class HiveLocations final : public LocationIndex {
+class HiveLocations final : public ListedLocations {
  public:
   HiveLocations(HiveCatalog& catalog, Connection& connection)
       : catalog_(catalog), connection_(connection) {}
 
-  std::vector<Occupant> At(const std::string& path) override { return listed_.At(path); }
-  std::optional<Occupant> FindBelow(const std::string& path, TableId except,
-                                    const OccupantFilter& wanted) override {
-    return listed_.FindBelow(path, except, wanted);
-  }
-  std::vector<std::string> LinkedPaths() override { return listed_.LinkedPaths(); }
   bool IsSlow() const override { return true; }
 
   void Load(const std::string& near) override {
@@ -52,7 +45,7 @@ class HiveLocations final : public LocationIndex {
     for (const std::string& name : catalog_.ListDatabases()) {
       if (const std::optional<TDatabase> database = catalog_.FetchDatabase(name)) {
         databases.push_back(Occupant::OfDatabase(name, ReachableLocation(database->locationUri)));
-        listed_.Add(databases.back());
+        Add(databases.back());
       }
     }
     SortNearestFirst(databases, near);
@@ -91,7 +84,7 @@ class HiveLocations final : public LocationIndex {
           {database, table.tableName},
           "",
           ReachableLocation(table.sd.location)};
-      listed_.Add(occupant);
+      Add(occupant);
       if (is_partitioned && !occupant.location.empty()) {
         partitioned_.push_back(occupant);
         for (const auto& key : table.partitionKeys) {
@@ -109,8 +102,8 @@ class HiveLocations final : public LocationIndex {
       return;
     }
     const auto add = [&](std::string name, std::string location) {
-      listed_.Add({Occupant::Kind::kPartition, table.table_id, table.name, std::move(name),
-                   std::move(location)});
+      Add({Occupant::Kind::kPartition, table.table_id, table.name, std::move(name),
+           std::move(location)});
     };
     auto names = connection_.Call<Strings>("get_partition_names", table.name.database,
                                            table.name.table, std::int16_t{-1});
@@ -128,7 +121,6 @@ class HiveLocations final : public LocationIndex {
 
   HiveCatalog& catalog_;
   Connection& connection_;
-  ListedLocations listed_;
   std::vector<Occupant> partitioned_;
   std::map<TableName, std::vector<Field>> partition_columns_;
   std::size_t tables_read_ = 0;

@@ -1,5 +1,6 @@
 #include "metastore/thrift/hive_metastore.h"
 
+#include "base/to_vector.h"
 #include "metastore/thrift/hive_compactions.h"
 #include "metastore/thrift/hive_transaction.h"
 #include "metastore/thrift/transaction_calls.h"
@@ -11,7 +12,7 @@ namespace {
 class HiveTransactions final : public Transactions {
  public:
   explicit HiveTransactions(HiveTransaction::Parts parts)
-      : parts_(parts), compactions_(parts.connection, parts.catalog) {}
+      : parts_(parts), compactions_(parts.connection) {}
 
   std::unique_ptr<Transaction> Begin(std::int64_t timeout_seconds) override {
     parts_.catalog.Refresh();
@@ -34,21 +35,15 @@ class HiveTransactions final : public Transactions {
 
   std::vector<TransactionInfo> List() override {
     const auto answer = parts_.connection.Call<TOpenTxnsInfo>("get_open_txns_info");
-    std::vector<TransactionInfo> transactions;
-    transactions.reserve(answer.open_txns.size());
-    for (const TTxnInfo& wire : answer.open_txns) {
-      transactions.push_back({TxnId{wire.id}, wire.state == TTxnState::ABORTED, wire.startedTime,
-                              wire.lastHeartbeatTime, wire.user, wire.hostname});
-    }
-    return transactions;
+    return ToVector(answer.open_txns, [](const TTxnInfo& wire) {
+      return TransactionInfo{TxnId{wire.id},   wire.state == TTxnState::ABORTED,
+                             wire.startedTime, wire.lastHeartbeatTime,
+                             wire.user,        wire.hostname};
+    });
   }
 
   std::vector<LockInfo> ListLocks() override {
-    std::vector<LockInfo> locks;
-    for (const TLockInfo& wire : FetchLocks(parts_.connection)) {
-      locks.push_back(ReadLock(wire));
-    }
-    return locks;
+    return ToVector(FetchLocks(parts_.connection), ReadLock);
   }
 
   acid::Snapshot CurrentWrites(TableId table) override {
@@ -57,11 +52,8 @@ class HiveTransactions final : public Transactions {
   }
 
   std::vector<AbortedWrite> AbortedWrites(TableId table) override {
-    std::vector<AbortedWrite> writes;
-    for (const acid::WriteId id : CurrentWrites(table).aborted) {
-      writes.push_back({id, /*has_files=*/true});
-    }
-    return writes;
+    return ToVector(CurrentWrites(table).aborted,
+                    [](acid::WriteId id) { return AbortedWrite{id, /*has_files=*/true}; });
   }
 
   Compactions& compactions() override { return compactions_; }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/to_vector.h"
 #include "metastore/thrift/catalog_writer.h"
 #include "metastore/thrift/descriptions.h"
 #include "metastore/thrift/transaction_calls.h"
@@ -11,10 +12,6 @@
 
 namespace skep::hms {
 namespace {
-
-bool HasSteps(const std::optional<Intent>& intent) {
-  return intent && intent->phase != Intent::Phase::kCleanUp;
-}
 
 Error NoLongerOpen(std::int64_t id) {
   return {ErrorCode::kAborted, fmt::format("transaction {} was aborted", id),
@@ -77,7 +74,7 @@ void HiveTransaction::TakeOver(SavedIntent saved) {
 HiveTransaction::~HiveTransaction() {
   try {
     // With steps half taken, its locks must keep Hive's readers out for as long as they can.
-    if (!HasSteps(intent_)) {
+    if (!IsPublishing(intent_)) {
       End();
     }
     if (claim_) {
@@ -201,11 +198,8 @@ void HiveTransaction::EndReading() {
 }
 
 void HiveTransaction::TakeSnapshots(std::span<const TableId> tables) {
-  std::vector<TableName> names;
-  names.reserve(tables.size());
-  for (const TableId table : tables) {
-    names.push_back(parts_.catalog.NameOf(table));
-  }
+  const std::vector<TableName> names =
+      ToVector(tables, [&](TableId table) { return parts_.catalog.NameOf(table); });
   Open();
   std::vector<acid::Snapshot> snapshots = FetchSnapshots(parts_.connection, names);
   for (std::size_t i = 0; i < tables.size(); ++i) {
@@ -271,7 +265,7 @@ void HiveTransaction::RecordIntent(std::optional<Intent> intent, bool /*durable*
     RequireOpen();
     DeclareWrites(intent->changes);
   }
-  const bool publishes = HasSteps(intent);
+  const bool publishes = IsPublishing(intent);
   try {
     Save(std::move(intent));
   } catch (const Error& error) {
@@ -356,13 +350,13 @@ void HiveTransaction::Commit(std::span<const CatalogChange> changes, std::option
     return End();
   }
   const std::optional<Intent> before = intent_;
-  const bool needs_intent = !HasSteps(intent_) && changes.size() > 1 && writes_.empty();
+  const bool needs_intent = !IsPublishing(intent_) && changes.size() > 1 && writes_.empty();
   if (needs_intent) {
     Intent whole = intent_.value_or(Intent());
     whole.phase = Intent::Phase::kPublish;
     whole.changes.assign(changes.begin(), changes.end());
     RecordIntent(std::move(whole), /*durable=*/true);
-  } else if (!HasSteps(intent_)) {
+  } else if (!IsPublishing(intent_)) {
     RequireOpen();
   }
   try {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/to_vector.h"
 #include "fs/object_store.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
@@ -40,11 +41,7 @@ std::map<std::int64_t, std::map<std::int64_t, std::string>> IntentFiles::ListVer
 }
 
 std::vector<std::int64_t> IntentFiles::List() {
-  std::vector<std::int64_t> transactions;
-  for (const auto& [transaction, files] : ListVersions()) {
-    transactions.push_back(transaction);
-  }
-  return transactions;
+  return ToVector(ListVersions(), [](const auto& entry) { return entry.first; });
 }
 
 std::optional<SavedIntent> IntentFiles::Read(std::int64_t transaction) {

@@ -59,6 +59,13 @@ bool MatchesAlternative(std::string_view pattern, std::string_view name) {
   return reached.back() != 0;
 }
 
+bool MatchesPattern(std::string_view pattern, std::string_view name) {
+  return pattern.empty() ||
+         std::ranges::any_of(Split(ToLower(pattern), '|'), [&](const std::string& alternative) {
+           return MatchesAlternative(alternative, name);
+         });
+}
+
 bool MatchesName(std::string_view wanted, std::string_view name) {
   return wanted.empty() || EqualsIgnoreCase(wanted, name);
 }
@@ -132,13 +139,6 @@ Value PrimaryKeyName(Session& session, const TableKey& foreign, const std::strin
 }
 
 }  // namespace
-
-bool MatchesPattern(std::string_view pattern, std::string_view name) {
-  return pattern.empty() ||
-         std::ranges::any_of(Split(ToLower(pattern), '|'), [&](const std::string& alternative) {
-           return MatchesAlternative(alternative, name);
-         });
-}
 
 CatalogRows ListCatalogs() {
   return WithHeadings("TABLE_CAT");

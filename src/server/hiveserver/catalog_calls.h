@@ -21,7 +21,6 @@ struct CatalogRows {
 
 // Patterns are LIKE's, in any case. Hive also takes "*" and ".*" for "%", "." for "_", and "|"
 // between alternatives. An empty one matches everything.
-bool MatchesPattern(std::string_view pattern, std::string_view name);
 
 CatalogRows ListCatalogs();
 CatalogRows ListTableTypes();

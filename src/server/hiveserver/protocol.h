@@ -10,8 +10,7 @@ inline constexpr std::int32_t kColumnarVersion = 5;
 inline constexpr std::int32_t kIntervalsVersion = 7;
 inline constexpr std::int32_t kNewestVersion = 9;
 
-inline constexpr std::int32_t kStatusSuccess = 0;
-inline constexpr std::int32_t kStatusError = 3;
+inline constexpr std::int32_t kStatusError = 3;  // Success is 0.
 
 inline constexpr std::int32_t kFetchNext = 0;
 inline constexpr std::int32_t kFetchFirst = 4;

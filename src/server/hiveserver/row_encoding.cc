@@ -2,7 +2,6 @@
 // the length of the text that follows.
 #include "server/hiveserver/row_encoding.h"
 
-#include <bit>
 #include <cstring>
 #include <type_traits>
 

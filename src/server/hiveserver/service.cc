@@ -1,8 +1,8 @@
 #include "server/hiveserver/service.h"
 
 #include <algorithm>
-#include <cstring>
 
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 
 #include "server/hiveserver/catalog_calls.h"
@@ -313,13 +313,13 @@ class Handler final : public tcli::HiveServerIf {
     options.user = options.user.empty() ? "anonymous" : options.user;
     std::map<std::string, std::string> settings;
     for (const auto& [key, value] : request.configuration) {
+      std::string_view name = key;
       if (key == kDatabaseKey) {
         options.database = value.empty() ? options.database : value;
-      } else if (key.starts_with(kVariablePrefix)) {
-        options.variables[key.substr(std::strlen(kVariablePrefix))] = value;
+      } else if (absl::ConsumePrefix(&name, kVariablePrefix)) {
+        options.variables[std::string(name)] = value;
       } else {
-        settings[key.substr(key.starts_with(kSettingPrefix) ? std::strlen(kSettingPrefix) : 0)] =
-            value;
+        settings[std::string(absl::StripPrefix(name, kSettingPrefix))] = value;
       }
     }
     return sessions_.Open(std::move(options), settings, version);

@@ -29,21 +29,17 @@ Sessions::~Sessions() {
   }
 }
 
-void Sessions::RequireRoom() const {
+HandleKey Sessions::Open(SessionOptions options, const std::map<std::string, std::string>& settings,
+                         std::int32_t version) {
+  HandleKey key = RandomBytes(2 * kHandleHalfBytes);
+  auto worker = std::make_shared<SessionWorker>(warehouse_, std::move(options), settings, turns_);
+  const std::scoped_lock lock(mutex_);
   if (sessions_.size() >= limits_.sessions ||
       closing_.size() >= limits_.sessions + limits_.connections) {
     throw Error(ErrorCode::kLimitExceeded,
                 fmt::format("the server has its limit of {} open sessions", limits_.sessions),
                 "Close one, or start the server with a higher --max-sessions.");
   }
-}
-
-HandleKey Sessions::Open(SessionOptions options, const std::map<std::string, std::string>& settings,
-                         std::int32_t version) {
-  HandleKey key = RandomBytes(2 * kHandleHalfBytes);
-  auto worker = std::make_shared<SessionWorker>(warehouse_, std::move(options), settings, turns_);
-  const std::scoped_lock lock(mutex_);
-  RequireRoom();
   sessions_.emplace(key, Entry{std::move(worker), version});
   return key;
 }
@@ -56,15 +52,6 @@ Sessions::Entry& Sessions::Use(const HandleKey& session) {
                 "Connect again.");
   }
   found->second.last_used = Clock::now();
-  return found->second;
-}
-
-Sessions::OperationEntry& Sessions::OperationAt(const HandleKey& operation) {
-  const auto found = operations_.find(operation);
-  if (found == operations_.end()) {
-    throw Error(ErrorCode::kInvalid,
-                "Invalid OperationHandle: the statement is closed, or has expired");
-  }
   return found->second;
 }
 
@@ -118,9 +105,13 @@ HandleKey Sessions::AddOperation(const HandleKey& session, std::shared_ptr<Opera
 
 FoundOperation Sessions::FindOperation(const HandleKey& operation) {
   const std::scoped_lock lock(mutex_);
-  const OperationEntry& found = OperationAt(operation);
-  const Entry& session = Use(found.session);
-  return {found.operation, session.worker, session.version};
+  const auto found = operations_.find(operation);
+  if (found == operations_.end()) {
+    throw Error(ErrorCode::kInvalid,
+                "Invalid OperationHandle: the statement is closed, or has expired");
+  }
+  const Entry& session = Use(found->second.session);
+  return {found->second.operation, session.worker, session.version};
 }
 
 void Sessions::DropOperation(const HandleKey& operation) {

@@ -54,8 +54,6 @@ class Sessions {
 
   // These need the lock.
   Entry& Use(const HandleKey& session);
-  OperationEntry& OperationAt(const HandleKey& operation);
-  void RequireRoom() const;
   void End(const HandleKey& session);
   void Forget(const HandleKey& operation);
   void Expire(const HandleKey& session);

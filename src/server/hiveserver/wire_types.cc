@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/to_vector.h"
 #include "server/hiveserver/protocol.h"
 #include "server/hiveserver/row_encoding.h"
 #include "types/utf8.h"
@@ -99,12 +100,9 @@ tcli::Schema DescribeColumns(const std::vector<Field>& columns, std::int32_t ver
 }
 
 std::vector<Field> ReadSchema(const tcli::Schema& schema) {
-  std::vector<Field> fields;
-  fields.reserve(schema.columns.size());
-  for (const tcli::ColumnDescription& column : schema.columns) {
-    fields.push_back({column.name, ReadType(column.type)});
-  }
-  return fields;
+  return ToVector(schema.columns, [](const tcli::ColumnDescription& column) {
+    return Field{column.name, ReadType(column.type)};
+  });
 }
 
 }  // namespace skep::server::hiveserver

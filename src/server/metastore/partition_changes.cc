@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "base/process.h"
+#include "base/to_vector.h"
 #include "ddl/drop_rules.h"
 #include "ddl/partition_rules.h"
 #include "ddl/stale_buckets.h"
@@ -25,15 +24,6 @@ namespace skep::hms {
 namespace {
 
 using WirePartitions = std::vector<TPartition>;
-
-Strings NamesOf(const std::vector<Partition>& partitions) {
-  Strings names;
-  names.reserve(partitions.size());
-  for (const Partition& partition : partitions) {
-    names.push_back(partition.name);
-  }
-  return names;
-}
 
 // Transactional files that a partition's new location holds. A client that writes to a new
 // partition adds it afterwards, so those with write ids that the table has given out are no news.
@@ -81,7 +71,7 @@ WirePartitions AddPartitions(MetastoreCall& call, Text database, Text name,
   Table table = call.GetTable(database, name);
   RequireTable(table, "add a partition to");
   std::vector<Partition> partitions = ReadPartitions(table, wires);
-  table = call.LockTable(table, LockMode::kPublish, NamesOf(partitions));
+  table = call.LockTable(table, LockMode::kPublish, ToVector(partitions, &Partition::name));
   Publication publication(call.statement().tables);
   StrangeFiles strange(call, table);
   std::set<std::string> keys;
@@ -132,7 +122,7 @@ void AlterPartitions(MetastoreCall& call, Text database, Text name, const WirePa
     return *before.storage != *partition.storage || before.location != partition.location;
   });
   table = call.LockTable(table, redefines ? LockMode::kExclusive : LockMode::kPublish,
-                         NamesOf(partitions));
+                         ToVector(partitions, &Partition::name));
   Statement& statement = call.statement();
   Publication publication(statement.tables);
   StrangeFiles strange(call, table);

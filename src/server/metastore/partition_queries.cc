@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "base/to_vector.h"
 #include "layout/partition_name.h"
 #include "metastore/thrift/descriptions.h"
 #include "server/metastore/filter.h"
@@ -51,10 +52,9 @@ std::vector<TPartition> GetByValues(MetastoreCall& call, Text database, Text nam
 Strings GetNamesByValues(MetastoreCall& call, Text database, Text name, const Strings& values,
                          Limit limit) {
   const Table table = call.GetTable(database, name);
-  Strings names;
-  for (const Partition& partition : PartitionsWithValues(call, table, values)) {
-    names.push_back(FormatPartitionName(table.partition_columns, PartitionTexts(partition.name)));
-  }
+  Strings names = ToVector(PartitionsWithValues(call, table, values), [&](const Partition& one) {
+    return FormatPartitionName(table.partition_columns, PartitionTexts(one.name));
+  });
   std::ranges::sort(names);
   return Limited(std::move(names), limit);
 }

@@ -1,7 +1,5 @@
 // Calls that create, alter, empty and drop tables.
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "base/process.h"
