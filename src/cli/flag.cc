@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/strings.h"
-
 namespace skep::cli {
 
 std::int64_t ParseBetween(Given text, std::int64_t least, std::int64_t most) {

@@ -114,7 +114,7 @@ std::vector<Partition> PartitionsReadByName(Statement& statement, const Table& t
 
 // Those of a transactional table too, whichever snapshot they belong to.
 Listing FilesWithRows(Statement& statement, const Partition& partition) {
-  Listing files = ListDataFiles(statement.fs, partition.location).value_or(Listing());
+  Listing files = ListDataFiles(statement.fs, partition.location);
   std::erase_if(files, [](const FileInfo& file) {
     return file.size == 0 || file.path.ends_with(acid::kFlushLengthSuffix) ||
            BaseName(ParentPath(file.path)).starts_with("delete_delta_");

@@ -7,6 +7,7 @@
 
 #include "base/overloaded.h"
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "hiveql/parser.h"
 #include "hiveql/print.h"
 #include "plan/binder.h"
@@ -121,11 +122,8 @@ void CheckAgainstColumns(Statement& statement, const Table& table, const Constra
       CheckDefaultValue(analyzer, columns[FindField(columns, name).value()], *expression);
     });
   } else if (constraint.kind == ConstraintKind::kCheck) {
-    std::vector<plan::Column> row;
-    row.reserve(columns.size());
-    for (const Field& column : columns) {
-      row.push_back(analyzer.NewColumn(column.type, column.name));
-    }
+    std::vector<plan::Column> row = Transformed(
+        columns, [&](const Field& column) { return analyzer.NewColumn(column.type, column.name); });
     plan::BindCheck(analyzer, table, *expression, row);
   }
 }
@@ -208,8 +206,7 @@ void AddConstraints(Statement& statement, Table& table, std::span<const ast::Con
 }
 
 void DropConstraint(Table& table, const std::string& name) {
-  std::vector<std::string> names;
-  std::ranges::transform(table.constraints, std::back_inserter(names), &Constraint::name);
+  const auto names = Transformed(table.constraints, &Constraint::name);
   if (std::erase_if(table.constraints, [&](const Constraint& one) { return one.name == name; }) ==
       0) {
     throw Error(ErrorCode::kInvalid,

@@ -68,7 +68,7 @@ void CreateTable(Statement& statement, Table table, bool has_usual_location,
 
 void CheckTableToFill(Statement& statement, const Table& table) {
   CheckDefinition(statement, table);
-  if (!ListDataFiles(statement.fs, table.location).value_or(Listing()).empty()) {
+  if (!ListDataFiles(statement.fs, table.location).empty()) {
     throw Error(ErrorCode::kInvalidPath, table.location + " already holds data files",
                 "Give the new table an empty LOCATION, or move those files away.");
   }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "hiveql/keywords.h"
 #include "model/column_statistics.h"
@@ -89,9 +90,7 @@ std::string SkewClauses(const Skew& skew) {
   std::vector<std::string> rows;
   rows.reserve(skew.values.size());
   for (const std::vector<std::string>& value : skew.values) {
-    std::vector<std::string> parts;
-    std::ranges::transform(value, std::back_inserter(parts), QuoteString);
-    rows.push_back("(" + Join(parts, ",") + ")");
+    rows.push_back("(" + Join(Transformed(value, QuoteString), ",") + ")");
   }
   return fmt::format("SKEWED BY {}\n  ON ({})\n{}", NameList(skew.columns), Join(rows, ","),
                      skew.as_directories ? "  STORED AS DIRECTORIES\n" : "");
@@ -106,11 +105,9 @@ std::string PropertyList(const Properties& properties) {
 }
 
 std::string BucketClauses(const Bucketing& bucketing) {
-  std::vector<std::string> sorted;
-  sorted.reserve(bucketing.sorted_by.size());
-  for (const SortColumn& column : bucketing.sorted_by) {
-    sorted.push_back(QuoteName(column.name) + (column.ascending ? " ASC" : " DESC"));
-  }
+  std::vector<std::string> sorted = Transformed(bucketing.sorted_by, [](const SortColumn& column) {
+    return QuoteName(column.name) + (column.ascending ? " ASC" : " DESC");
+  });
   return fmt::format("CLUSTERED BY {}\n{}INTO {} BUCKETS\n",
                      ItemList({QuoteNames(bucketing.columns, ", \n  ")}),
                      sorted.empty() ? "" : "SORTED BY " + ItemList(sorted) + "\n", bucketing.count);

@@ -41,7 +41,7 @@ struct Placement {
 bool Mark(Statement& statement, const Placement& before, const Placement& after,
           const std::string& location, Properties& properties) {
   if (after.count == 0 || before.Satisfies(after) ||
-      Measure(ListDataFiles(statement.fs, location).value_or(Listing())).bytes == 0) {
+      Measure(ListDataFiles(statement.fs, location)).bytes == 0) {
     return false;
   }
   properties[std::string(kStaleBuckets)] = "true";

@@ -162,9 +162,8 @@ std::size_t ThreadsToOpenAll(std::string_view path, const Settings& settings) {
   return IoThreads(path, std::max(ThreadCount(settings), kLeastLocalThreads));
 }
 
-std::optional<Listing> ListDataFiles(FileSystem& fs, const std::string& directory) {
-  auto entries = fs.ListWithContents(directory);
-  return entries ? std::optional(DataFilesAmong(fs, std::move(*entries))) : std::nullopt;
+Listing ListDataFiles(FileSystem& fs, const std::string& directory) {
+  return DataFilesAmong(fs, fs.ListWithContents(directory).value_or(Listing()));
 }
 
 Listing DataFilesAmong(FileSystem& fs, Listing entries) {

@@ -35,9 +35,9 @@ std::size_t ThreadsToOpenAll(std::string_view path, const Settings& settings);
 // Calls `work` with the index of each path, on as many threads as suit them.
 void ForEachPath(std::span<const std::string> paths, const std::function<void(std::size_t)>& work);
 
-// Every file below `directory` that is not hidden, in order of path, empty ones included. Nullopt
-// if the directory does not exist.
-std::optional<Listing> ListDataFiles(FileSystem& fs, const std::string& directory);
+// Every file below `directory` that is not hidden, in order of path, empty ones included. There are
+// none if the directory does not exist.
+Listing ListDataFiles(FileSystem& fs, const std::string& directory);
 
 // The same, from a directory's entries.
 Listing DataFilesAmong(FileSystem& fs, Listing entries);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "functions/cast.h"
 #include "skep/error.h"
 #include "types/decimal.h"
@@ -89,12 +90,7 @@ void ThrowInvalidArgument(Text function, Text problem) {
 }
 
 std::vector<Type> ArgumentTypes(const FunctionCall& call) {
-  std::vector<Type> types;
-  types.reserve(call.arguments.size());
-  for (const Argument& argument : call.arguments) {
-    types.push_back(argument.type);
-  }
-  return types;
+  return Transformed(call.arguments, &Argument::type);
 }
 
 bool HasVoidArgument(const FunctionCall& call) {

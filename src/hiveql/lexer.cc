@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "base/strings.h"
 #include "types/utf8.h"
 
 namespace skep::hiveql {

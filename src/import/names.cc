@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
+#include "base/transformed.h"
 #include "types/utf8.h"
 
 namespace skep::importing {
@@ -76,11 +77,8 @@ std::string CleanName(std::string_view heading) {
 }
 
 std::vector<std::string> DistinctNames(const std::vector<std::string>& headings) {
-  std::vector<std::string> names;
-  names.reserve(headings.size());
-  for (const std::string& heading : headings) {
-    names.push_back(CleanName(heading));
-  }
+  std::vector<std::string> names =
+      Transformed(headings, [](const std::string& heading) { return CleanName(heading); });
   // A made-up name gives way to a real one, wherever that stands.
   std::set<std::string> taken(names.begin(), names.end());
   std::set<std::string> used = {""};

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "format/orc/orc_files.h"
 #include "format/vectors.h"
 #include "table/acid/deletes.h"
@@ -106,11 +107,8 @@ void DumpRows(std::unique_ptr<InputFile> file, const TextSink& write) {
     const Batch batch = ViewChunk(chunk, types);
     std::string lines;
     for (std::size_t row = 0; row < batch.rows; ++row) {
-      std::vector<Value> values;
-      values.reserve(batch.columns.size());
-      for (const ColumnView& column : batch.columns) {
-        values.push_back(column.GetValue(row));
-      }
+      std::vector<Value> values = Transformed(
+          batch.columns, [&](const ColumnView& column) { return column.GetValue(row); });
       if (events) {
         std::vector<Value> event(values.end() - kEventColumns, values.end());
         values.resize(values.size() - kEventColumns);

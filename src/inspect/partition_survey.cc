@@ -8,6 +8,7 @@
 
 #include "base/process.h"
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/partition_name.h"
@@ -163,12 +164,8 @@ class Surveyor {
       }
       places = std::move(deeper);
     }
-    std::vector<std::string> spellings;
-    spellings.reserve(places.size());
-    for (const Place& place : places) {
-      spellings.push_back(place.path.substr(table_.location.size() + 1));
-    }
-    return spellings;
+    return Transformed(
+        places, [&](const Place& place) { return place.path.substr(table_.location.size() + 1); });
   }
 
   // Marks the directory as taken, and any that would read its rows a second time.

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "format/losses.h"
 #include "layout/partition_name.h"
 #include "layout/storage_formats.h"
@@ -60,11 +61,9 @@ bool CanSingleOut(const Table& table, const std::vector<std::string>& names) {
 }
 
 std::string BucketClause(const Bucketing& bucketing) {
-  std::vector<std::string> order;
-  order.reserve(bucketing.sorted_by.size());
-  for (const SortColumn& column : bucketing.sorted_by) {
-    order.push_back(QuoteName(column.name) + (column.ascending ? "" : " DESC"));
-  }
+  std::vector<std::string> order = Transformed(bucketing.sorted_by, [](const SortColumn& column) {
+    return QuoteName(column.name) + (column.ascending ? "" : " DESC");
+  });
   return fmt::format("CLUSTERED BY ({}){} INTO {} BUCKETS", QuoteNames(bucketing.columns),
                      order.empty() ? "" : " SORTED BY (" + Join(order, ", ") + ")",
                      bucketing.count);
@@ -125,11 +124,9 @@ std::vector<std::string> RewriteStatements(const Table& table,
   if (!CanSingleOut(table, names)) {
     return KeepingEveryValue({RewriteAll(table)});
   }
-  std::vector<std::string> statements;
-  statements.reserve(names.size());
-  for (const std::string& name : names) {
-    statements.push_back(RewriteAll(table) + " WHERE " + Join(Equalities(table, name), " AND "));
-  }
+  std::vector<std::string> statements = Transformed(names, [&](const std::string& name) {
+    return RewriteAll(table) + " WHERE " + Join(Equalities(table, name), " AND ");
+  });
   return KeepingEveryValue(std::move(statements));
 }
 
@@ -146,12 +143,8 @@ std::vector<std::string> MergeStatements(const Table& table,
   if (!table.IsPartitioned() || (!compact && !CanSingleOut(table, names))) {
     return {alter(EveryPartition(table))};
   }
-  std::vector<std::string> statements;
-  statements.reserve(names.size());
-  for (const std::string& name : names) {
-    statements.push_back(alter(" " + PartitionClause(table, name)));
-  }
-  return statements;
+  return Transformed(
+      names, [&](const std::string& name) { return alter(" " + PartitionClause(table, name)); });
 }
 
 std::vector<std::string> RebucketStatements(const Table& table, const Bucketing& bucketing) {

@@ -1,7 +1,6 @@
 #include "jobs/local_jobs.h"
 
-#include <algorithm>
-
+#include "base/transformed.h"
 #include "jobs/job_steps.h"
 #include "table/commit/publication.h"
 
@@ -39,8 +38,7 @@ class LocalJobs final : public Jobs {
 
   void CommitWrite(std::string_view job, std::span<const std::string> outputs) override {
     const WriteJob decoded = DecodeWriteJob(job);
-    std::vector<TaskOutput> all(outputs.size());
-    std::ranges::transform(outputs, all.begin(), DecodeTaskOutput);
+    std::vector<TaskOutput> all = Transformed(outputs, DecodeTaskOutput);
     {
       Statement statement(state_, new_control_(), transactions().Resume(decoded.transaction));
       CommitWriteJob(statement, decoded, std::move(all));

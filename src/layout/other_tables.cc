@@ -1,6 +1,5 @@
 #include "layout/other_tables.h"
 
-#include <array>
 #include <utility>
 
 #include <fmt/format.h>

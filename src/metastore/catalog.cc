@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -22,7 +22,7 @@ Table Catalog::GetTable(const TableName& name) {
     return std::move(*table);
   }
   std::string hint =
-      SuggestName(name.table, ToVector(ListTables(name.database), &TableSummary::name));
+      SuggestName(name.table, Transformed(ListTables(name.database), &TableSummary::name));
   if (hint.empty()) {
     hint = FindDatabase(name.database) ? "SHOW TABLES lists the tables of a database."
                                        : "There is no database called " + name.database + ".";

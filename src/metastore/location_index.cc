@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
 
 namespace skep {
@@ -55,7 +55,7 @@ std::optional<Occupant> ListedLocations::FindBelow(const std::string& path, Tabl
 }
 
 std::vector<std::string> ListedLocations::LinkedPaths() {
-  return ToVector(by_location_, [](const auto& entry) { return entry.first; });
+  return Transformed(by_location_, [](const auto& entry) { return entry.first; });
 }
 
 PathRange PathRange::Below(const std::string& directory) {

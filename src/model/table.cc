@@ -1,8 +1,7 @@
 #include "model/table.h"
 
-#include <algorithm>
-
 #include "base/strings.h"
+#include "base/transformed.h"
 
 namespace skep {
 
@@ -35,27 +34,15 @@ std::optional<std::size_t> FindField(const std::vector<Field>& fields, std::stri
 }
 
 std::vector<std::string> FieldNames(const std::vector<Field>& fields) {
-  std::vector<std::string> names;
-  names.reserve(fields.size());
-  for (const Field& field : fields) {
-    names.push_back(field.name);
-  }
-  return names;
+  return Transformed(fields, &Field::name);
 }
 
 std::vector<Type> FieldTypes(const std::vector<Field>& fields) {
-  std::vector<Type> types;
-  types.reserve(fields.size());
-  for (const Field& field : fields) {
-    types.push_back(field.type);
-  }
-  return types;
+  return Transformed(fields, &Field::type);
 }
 
 std::string QuoteNames(const std::vector<std::string>& names, std::string_view separator) {
-  std::vector<std::string> quoted(names.size());
-  std::ranges::transform(names, quoted.begin(), QuoteName);
-  return Join(quoted, separator);
+  return Join(Transformed(names, QuoteName), separator);
 }
 
 std::string QuotedName(const Table& table) {

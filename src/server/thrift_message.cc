@@ -9,7 +9,6 @@
 #include <thrift/transport/TBufferTransports.h>
 
 #include "base/strings.h"
-#include "server/socket.h"
 #include "skep/error.h"
 
 namespace skep::server {

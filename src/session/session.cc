@@ -7,6 +7,7 @@
 
 #include "base/failures.h"
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/define/commands.h"
 #include "commands/maintain/commands.h"
 #include "commands/write/commands.h"
@@ -74,11 +75,8 @@ class LocalSession final : public Session {
   }
 
   std::vector<std::string> Tables(const std::string& database) override {
-    std::vector<std::string> names;
-    for (TableSummary& summary : state_.temporary.catalog().ListTables(ToLower(database))) {
-      names.push_back(std::move(summary.name));
-    }
-    return names;
+    return Transformed(state_.temporary.catalog().ListTables(ToLower(database)),
+                       &TableSummary::name);
   }
 
   std::optional<TableDescription> FindTable(const std::string& database,

@@ -4,7 +4,6 @@
 
 #include "format/losses.h"
 #include "format/text/codec.h"
-#include "layout/storage_formats.h"
 #include "skep/error.h"
 
 namespace skep {

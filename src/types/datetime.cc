@@ -11,7 +11,6 @@
 namespace skep {
 namespace {
 
-constexpr std::int32_t kFirstGregorianDay = -141'427;  // 1582-10-15
 constexpr int kFractionDigits = 9;
 
 // Both calendars count in years that start on 1 March, which puts the leap day last.

@@ -10,6 +10,9 @@
 
 namespace skep {
 
+// 1582-10-15. The hybrid and proleptic calendars agree from this day on.
+inline constexpr std::int32_t kFirstGregorianDay = -141'427;
+
 inline constexpr std::int64_t kNanosPerSecond = 1'000'000'000;
 inline constexpr std::int64_t kSecondsPerDay = 86'400;
 inline constexpr std::int64_t kNanosPerDay = kNanosPerSecond * kSecondsPerDay;

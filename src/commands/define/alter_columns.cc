@@ -219,7 +219,7 @@ class ColumnChange {
     }
     for (const Partition& partition : PartitionsOrTable(statement_.catalog(), table_)) {
       const auto moved = FindMovedColumn(before, after, LevelsReadByPosition(*partition.storage));
-      if (moved && !ListDataFiles(statement_.fs, partition.location).value_or(Listing()).empty()) {
+      if (moved && !ListDataFiles(statement_.fs, partition.location).empty()) {
         return RefuseOrWarnOfMove(*moved);
       }
     }

@@ -6,6 +6,7 @@
 
 #include "base/process.h"
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/define/commands.h"
 #include "ddl/column_renaming.h"
 #include "ddl/drop_rules.h"
@@ -158,11 +159,10 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
            const ast::alter::DropPartitions& drop) {
   const Table table = statement.LockTable(alter.name, [&](const Table& found) {
     RequireKind(alter, found);
-    std::vector<std::string> prefixes;
-    prefixes.reserve(drop.specs.size());
-    for (const ast::PartitionSpec& spec : drop.specs) {
-      prefixes.push_back(plan::SpecPrefix(statement.planning, found, spec));
-    }
+    std::vector<std::string> prefixes =
+        Transformed(drop.specs, [&](const ast::PartitionSpec& spec) {
+          return plan::SpecPrefix(statement.planning, found, spec);
+        });
     return RemovalLocks(found, std::move(prefixes));
   });
   std::set<std::string> names;

@@ -4,8 +4,10 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/dfs/commands.h"
 #include "commands/dfs/request.h"
 #include "fs/paths.h"
@@ -91,14 +93,10 @@ constexpr auto kCommands = std::to_array<Command>({
 const Command& FindCommand(const std::string& name) {
   const auto* found = std::ranges::find(kCommands, name, &Command::name);
   if (found == kCommands.end()) {
-    std::vector<std::string> names;
-    names.reserve(kCommands.size());
-    for (const Command& command : kCommands) {
-      names.emplace_back(command.name);
-    }
-    throw Error(ErrorCode::kUnsupported,
-                name.empty() ? "dfs needs a command" : fmt::format("dfs {} is not supported", name),
-                fmt::format("Skep has {}.", Join(names, ", ")));
+    throw Error(
+        ErrorCode::kUnsupported,
+        name.empty() ? "dfs needs a command" : fmt::format("dfs {} is not supported", name),
+        fmt::format("Skep has {}.", fmt::join(Transformed(kCommands, &Command::name), ", ")));
   }
   return *found;
 }

@@ -67,7 +67,7 @@ Listing BucketFilesToMerge(const Table& table, const Partition& partition, Listi
 }
 
 Listing FilesToMerge(Statement& statement, const Table& table, const Partition& partition) {
-  Listing files = ListDataFiles(statement.fs, partition.location).value_or(Listing());
+  Listing files = ListDataFiles(statement.fs, partition.location);
   if (partition.storage->bucketing.count > 0) {
     return BucketFilesToMerge(table, partition, std::move(files));
   }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/maintain/commands.h"
 #include "ddl/partition_rules.h"
 #include "inspect/partition_survey.h"
@@ -128,11 +129,9 @@ std::vector<std::string> ReportDifferences(const Table& table, const PartitionSu
   if (survey.table_is_missing) {
     report.push_back("Tables missing on filesystem:\t" + table.name.table);
   }
-  std::vector<std::string_view> names;
-  names.reserve(survey.unregistered.size());
-  for (const PutPartition& one : survey.unregistered) {
-    names.emplace_back(one.partition.name);
-  }
+  const auto names = Transformed(survey.unregistered, [](const PutPartition& one) {
+    return std::string_view(one.partition.name);
+  });
   ReportPartitions(report, "Partitions not in metastore:", table, names);
   ReportPartitions(report, "Partitions missing from filesystem:", table,
                    {survey.missing.begin(), survey.missing.end()});

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/maintain/commands.h"
 #include "commands/write/write_transaction.h"
 #include "ddl/table_definition.h"
@@ -40,11 +41,8 @@ const Field& ColumnWithStatistics(const Table& table, const std::string& name) {
 }
 
 std::vector<Field> ColumnsToAnalyze(const Table& table, const ast::Analyze& analyze) {
-  std::vector<Field> columns;
-  columns.reserve(analyze.columns.size());
-  for (const std::string& name : analyze.columns) {
-    columns.push_back(ColumnWithStatistics(table, name));
-  }
+  std::vector<Field> columns = Transformed(
+      analyze.columns, [&](const std::string& name) { return ColumnWithStatistics(table, name); });
   if (analyze.for_columns && columns.empty()) {
     std::ranges::copy_if(table.storage.columns, std::back_inserter(columns),
                          [](const Field& column) { return !column.type.IsNested(); });
@@ -182,8 +180,7 @@ void UpdateRowCount(Statement& statement, Partition& partition, const ast::Prope
     const std::int64_t count = StatisticCount(key, value);
     if (key == "numRows") {
       if (!partition.statistics) {
-        partition.statistics =
-            Measure(ListDataFiles(statement.fs, partition.location).value_or(Listing()));
+        partition.statistics = Measure(ListDataFiles(statement.fs, partition.location));
       }
       partition.statistics->rows = count;
     }

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/show/commands.h"
 #include "commands/show/describe_output.h"
 #include "ddl/table_definition.h"
@@ -45,11 +46,10 @@ void DescribeStorage(DescribeOutput& out, const Storage& storage) {
     out.Line("Stored As SubDirectories:", "Yes");
   }
   if (!storage.skew.columns.empty()) {
-    std::vector<std::string> values;
-    values.reserve(storage.skew.values.size());
-    for (const std::vector<std::string>& value : storage.skew.values) {
-      values.push_back("[" + DescribeOutput::Escaped(Join(value, ", ")) + "]");
-    }
+    std::vector<std::string> values =
+        Transformed(storage.skew.values, [](const std::vector<std::string>& value) {
+          return "[" + DescribeOutput::Escaped(Join(value, ", ")) + "]";
+        });
     out.Line("Skewed Columns:", "[" + Join(storage.skew.columns, ", ") + "]");
     out.Line("Skewed Values:", "[" + Join(values, ", ") + "]");
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/transformed.h"
 #include "commands/show/commands.h"
 #include "layout/partition_name.h"
 #include "plan/binder.h"
@@ -35,12 +36,7 @@ class PartitionClauses {
   }
 
   std::vector<Value> SortValues(const std::string& name) const {
-    std::vector<Value> values;
-    values.reserve(keys_.size());
-    for (const plan::SortKey& key : keys_) {
-      values.push_back(ValueIn(key.value, name));
-    }
-    return values;
+    return Transformed(keys_, [&](const plan::SortKey& key) { return ValueIn(key.value, name); });
   }
 
   bool Precedes(const std::vector<Value>& left, const std::vector<Value>& right) const {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/show/commands.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
@@ -41,11 +42,8 @@ std::string ThriftTypeName(const Type& type) {
 }
 
 std::string ThriftStruct(std::string_view name, const std::vector<Field>& columns) {
-  std::vector<std::string> members;
-  members.reserve(columns.size());
-  for (const Field& column : columns) {
-    members.push_back(ThriftTypeName(column.type) + " " + column.name);
-  }
+  std::vector<std::string> members = Transformed(
+      columns, [](const Field& column) { return ThriftTypeName(column.type) + " " + column.name; });
   return columns.empty() ? "" : fmt::format("struct {} {{ {}}}", name, Join(members, ", "));
 }
 
@@ -55,7 +53,7 @@ std::vector<std::string> FileSizeLines(FileSystem& fs, const std::vector<Partiti
   std::int64_t greatest = 0;
   std::int64_t least = 0;
   for (const Partition& partition : partitions) {
-    for (const FileInfo& file : ListDataFiles(fs, partition.location).value_or(Listing())) {
+    for (const FileInfo& file : ListDataFiles(fs, partition.location)) {
       least = count++ == 0 ? file.size : std::min(least, file.size);
       greatest = std::max(greatest, file.size);
       total += file.size;

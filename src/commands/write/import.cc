@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/write/commands.h"
 #include "commands/write/directory_columns.h"
 #include "commands/write/query_of_files.h"
@@ -50,9 +51,7 @@ std::vector<std::size_t> TableOrder(const std::vector<Field>& columns,
 
 template <class T>
 std::vector<T> Reordered(const std::vector<T>& items, const std::vector<std::size_t>& order) {
-  std::vector<T> reordered(order.size());
-  std::ranges::transform(order, reordered.begin(), [&](std::size_t i) { return items[i]; });
-  return reordered;
+  return Transformed(order, [&](std::size_t i) { return items[i]; });
 }
 
 class ReorderedRows final : public RowSource {

@@ -45,8 +45,7 @@ Listing FindSourceFiles(FileSystem& fs, DeletionRule& rule, const ast::Load& loa
                    load.local ? std::nullopt : rule.WhyProtected(match.path, Extent::kContents)) {
       throw WillNotMove(*reason);
     } else {
-      std::ranges::move(ListDataFiles(fs, match.path).value_or(Listing()),
-                        std::back_inserter(files));
+      std::ranges::move(ListDataFiles(fs, match.path), std::back_inserter(files));
     }
   }
   if (files.empty()) {

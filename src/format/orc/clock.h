@@ -13,9 +13,6 @@ namespace skep::orc_format {
 // In seconds since 1970. Stored seconds count from here.
 inline constexpr std::int64_t kYear2015 = 1'420'070'400;
 
-// 1582-10-15. The hybrid and proleptic calendars agree from this day on.
-inline constexpr std::int32_t kFirstGregorianDay = -141427;
-
 // Writers round an instant's milliseconds toward 1970 to get its seconds, so before 1970 a value
 // with this many nanoseconds is stored with the next second.
 inline bool HasMillis(std::int64_t nanos) {

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "types/datetime.h"
+
 namespace skep::parquet {
 
 struct [[gnu::packed, gnu::aligned(4)]] Int96 {
@@ -13,9 +15,7 @@ struct [[gnu::packed, gnu::aligned(4)]] Int96 {
 static_assert(sizeof(Int96) == 12);
 
 inline constexpr std::int64_t kJulianDayOf1970 = 2'440'588;
-// In days since 1970. The hybrid calendar is Julian before the first; Java's old zone rules start
-// at the second.
-inline constexpr std::int32_t kFirstGregorianDay = -141'427;
+// In days since 1970. Java's old zone rules start there.
 inline constexpr std::int32_t kFirstDayOf1900 = -25'567;
 
 inline constexpr std::string_view kWriterZoneKey = "writer.time.zone";

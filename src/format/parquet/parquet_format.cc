@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "format/format.h"
 #include "format/parquet/file_columns.h"
 #include "format/parquet/hive_layout.h"
 #include "format/parquet/shape.h"

@@ -9,7 +9,7 @@
 
 #include "base/overloaded.h"
 #include "base/strings.h"
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -114,8 +114,8 @@ PostgresConnection::PostgresConnection(const PostgresUrl& url)
                                        {"tcp_user_timeout", "45000"},
                                        {"dbname", url.for_libpq.c_str()},
                                        {nullptr, nullptr}};
-  const std::vector<const char*> keys = ToVector(options, &Option::first);
-  const std::vector<const char*> values = ToVector(options, &Option::second);
+  const std::vector<const char*> keys = Transformed(options, &Option::first);
+  const std::vector<const char*> values = Transformed(options, &Option::second);
   const ForkBarrier barrier;
   connection_.reset(pq_.PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1));
   if (IsBroken()) {

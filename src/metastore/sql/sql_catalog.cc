@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "metastore/sql/sql_client_transactions.h"
 #include "metastore/sql/sql_compactions.h"
 #include "metastore/sql/sql_locations.h"
@@ -145,7 +145,7 @@ void SqlCatalog::Apply(std::span<const PutPartition* const> changes) {
 
 void SqlCatalog::Apply(const PutPartitions& change) {
   partitions_.Put(IdOf(change.table),
-                  ToVector(change.partitions, [](const PutPartition& one) { return &one; }));
+                  Transformed(change.partitions, [](const PutPartition& one) { return &one; }));
 }
 
 void SqlCatalog::Apply(std::span<const DropPartition* const> changes) {

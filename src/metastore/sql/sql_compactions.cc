@@ -6,7 +6,7 @@
 
 #include "base/process.h"
 #include "base/strings.h"
-#include "base/to_vector.h"
+#include "base/transformed.h"
 
 namespace skep {
 namespace {
@@ -50,7 +50,7 @@ CompactionId SqlCompactions::Request(const Table& table, const Compaction& compa
 }
 
 std::vector<Compaction> SqlCompactions::Load(const std::vector<SqlRow>& rows) const {
-  return ToVector(rows, [&](const SqlRow& row) {
+  return Transformed(rows, [&](const SqlRow& row) {
     return Compaction{CompactionId{row.Integer(0)},
                       TableId{row.Integer(1)},
                       {row.Text(2), row.Text(3)},

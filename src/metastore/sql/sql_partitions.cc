@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "metastore/sql/sql_locations.h"
 
@@ -33,7 +33,7 @@ std::vector<Partition> SqlPartitions::Load(const std::vector<SqlRow>& rows) cons
     std::string home;
     std::shared_ptr<const Storage> storage;
   };
-  std::vector<const SqlRow*> by_name = ToVector(rows, [](const SqlRow& row) { return &row; });
+  std::vector<const SqlRow*> by_name = Transformed(rows, [](const SqlRow& row) { return &row; });
   std::ranges::sort(by_name, {}, [](const SqlRow* row) { return std::string_view(row->Text(0)); });
 
   std::map<std::int64_t, SharedStorage> storages;

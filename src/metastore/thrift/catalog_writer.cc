@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "layout/acid_names.h"
 #include "layout/partition_name.h"
@@ -261,7 +261,7 @@ void CatalogWriter::Flush() {
 void CatalogWriter::PutGathered() {
   const Table table = catalog_.GetTable(gathered_table_);
   const Strings names =
-      ToVector(gathered_puts_, [&](const Partition* one) { return HiveName(table, one->name); });
+      Transformed(gathered_puts_, [&](const Partition* one) { return HiveName(table, one->name); });
   const std::vector<TPartition> before = catalog_.FetchPartitions(table.name, names);
   std::vector<TPartition> altered;
   std::vector<TPartition> added;

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "hiveql/parser.h"
 #include "hiveql/qualify_tables.h"
@@ -70,7 +70,7 @@ Storage ReadStorage(const TStorage& wire, TypesByName& types) {
                            wire.storedAsSubDirectories}};
   if (wire.numBuckets > 0 && !wire.bucketCols.empty()) {
     storage.bucketing.count = wire.numBuckets;
-    storage.bucketing.columns = ToVector(wire.bucketCols, ToLower);
+    storage.bucketing.columns = Transformed(wire.bucketCols, ToLower);
     for (const TOrder& order : wire.sortCols) {
       storage.bucketing.sorted_by.push_back({ToLower(order.col), order.order != 0});
     }

@@ -1,6 +1,6 @@
 #include "metastore/thrift/hive_metastore.h"
 
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "metastore/thrift/hive_compactions.h"
 #include "metastore/thrift/hive_transaction.h"
 #include "metastore/thrift/transaction_calls.h"
@@ -35,7 +35,7 @@ class HiveTransactions final : public Transactions {
 
   std::vector<TransactionInfo> List() override {
     const auto answer = parts_.connection.Call<TOpenTxnsInfo>("get_open_txns_info");
-    return ToVector(answer.open_txns, [](const TTxnInfo& wire) {
+    return Transformed(answer.open_txns, [](const TTxnInfo& wire) {
       return TransactionInfo{TxnId{wire.id},   wire.state == TTxnState::ABORTED,
                              wire.startedTime, wire.lastHeartbeatTime,
                              wire.user,        wire.hostname};
@@ -43,7 +43,7 @@ class HiveTransactions final : public Transactions {
   }
 
   std::vector<LockInfo> ListLocks() override {
-    return ToVector(FetchLocks(parts_.connection), ReadLock);
+    return Transformed(FetchLocks(parts_.connection), ReadLock);
   }
 
   acid::Snapshot CurrentWrites(TableId table) override {
@@ -52,8 +52,8 @@ class HiveTransactions final : public Transactions {
   }
 
   std::vector<AbortedWrite> AbortedWrites(TableId table) override {
-    return ToVector(CurrentWrites(table).aborted,
-                    [](acid::WriteId id) { return AbortedWrite{id, /*has_files=*/true}; });
+    return Transformed(CurrentWrites(table).aborted,
+                       [](acid::WriteId id) { return AbortedWrite{id, /*has_files=*/true}; });
   }
 
   Compactions& compactions() override { return compactions_; }

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "metastore/thrift/catalog_writer.h"
 #include "metastore/thrift/descriptions.h"
 #include "metastore/thrift/transaction_calls.h"
@@ -199,7 +199,7 @@ void HiveTransaction::EndReading() {
 
 void HiveTransaction::TakeSnapshots(std::span<const TableId> tables) {
   const std::vector<TableName> names =
-      ToVector(tables, [&](TableId table) { return parts_.catalog.NameOf(table); });
+      Transformed(tables, [&](TableId table) { return parts_.catalog.NameOf(table); });
   Open();
   std::vector<acid::Snapshot> snapshots = FetchSnapshots(parts_.connection, names);
   for (std::size_t i = 0; i < tables.size(); ++i) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "fs/object_store.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
@@ -41,7 +41,7 @@ std::map<std::int64_t, std::map<std::int64_t, std::string>> IntentFiles::ListVer
 }
 
 std::vector<std::int64_t> IntentFiles::List() {
-  return ToVector(ListVersions(), [](const auto& entry) { return entry.first; });
+  return Transformed(ListVersions(), [](const auto& entry) { return entry.first; });
 }
 
 std::optional<SavedIntent> IntentFiles::Read(std::int64_t transaction) {
@@ -57,9 +57,7 @@ std::optional<SavedIntent> IntentFiles::Read(std::int64_t transaction) {
     }
     try {
       const std::unique_ptr<InputFile> file = fs_.Open(path);
-      std::string content(static_cast<std::size_t>(file->size()), '\0');
-      file->ReadAt(0, content);
-      text = content + "\n";
+      text = ReadStart(*file) + "\n";
     } catch (const Error&) {
       if (std::exchange(missing, path) == path) {  // Otherwise its owner may have just replaced it.
         throw;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/process.h"
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "metastore/thrift/agent.h"
 #include "metastore/thrift/snapshots.h"
 
@@ -52,7 +52,7 @@ std::vector<acid::Snapshot> FetchSnapshots(Connection& connection,
       ReadSnapshot(connection.Call<TOpenTxns>("get_open_txns")));
   TValidWriteIdsRequest request;
   request.validTxnList = FormatTransactions(*transactions);
-  request.fullTableNames = ToVector(tables, &TableName::ToString);
+  request.fullTableNames = Transformed(tables, &TableName::ToString);
   const std::vector<TValidWriteIds> answers =
       connection.Call<Wrapped<std::vector<TValidWriteIds>>>("get_valid_write_ids", request).value;
   std::vector<acid::Snapshot> snapshots;

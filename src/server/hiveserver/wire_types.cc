@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "server/hiveserver/protocol.h"
 #include "server/hiveserver/row_encoding.h"
 #include "types/utf8.h"
@@ -100,7 +100,7 @@ tcli::Schema DescribeColumns(const std::vector<Field>& columns, std::int32_t ver
 }
 
 std::vector<Field> ReadSchema(const tcli::Schema& schema) {
-  return ToVector(schema.columns, [](const tcli::ColumnDescription& column) {
+  return Transformed(schema.columns, [](const tcli::ColumnDescription& column) {
     return Field{column.name, ReadType(column.type)};
   });
 }

@@ -21,8 +21,7 @@ std::optional<Statistics> CheckedStatistics(MetastoreCall& call, const Table& ta
   if (CapabilitiesOf(table).keeps_versions || location.empty()) {
     return sent;
   }
-  Statistics measured =
-      Measure(ListDataFiles(call.statement().fs, location).value_or(Listing()), before);
+  Statistics measured = Measure(ListDataFiles(call.statement().fs, location), before);
   if (sent && sent->rows && measured.bytes > 0 && (!before || before->rows != sent->rows)) {
     measured.rows = *sent->rows > 0 ? sent->rows : std::nullopt;
   }

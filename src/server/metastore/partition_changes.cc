@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/process.h"
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "ddl/drop_rules.h"
 #include "ddl/partition_rules.h"
 #include "ddl/stale_buckets.h"
@@ -71,7 +71,7 @@ WirePartitions AddPartitions(MetastoreCall& call, Text database, Text name,
   Table table = call.GetTable(database, name);
   RequireTable(table, "add a partition to");
   std::vector<Partition> partitions = ReadPartitions(table, wires);
-  table = call.LockTable(table, LockMode::kPublish, ToVector(partitions, &Partition::name));
+  table = call.LockTable(table, LockMode::kPublish, Transformed(partitions, &Partition::name));
   Publication publication(call.statement().tables);
   StrangeFiles strange(call, table);
   std::set<std::string> keys;
@@ -122,7 +122,7 @@ void AlterPartitions(MetastoreCall& call, Text database, Text name, const WirePa
     return *before.storage != *partition.storage || before.location != partition.location;
   });
   table = call.LockTable(table, redefines ? LockMode::kExclusive : LockMode::kPublish,
-                         ToVector(partitions, &Partition::name));
+                         Transformed(partitions, &Partition::name));
   Statement& statement = call.statement();
   Publication publication(statement.tables);
   StrangeFiles strange(call, table);

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "base/to_vector.h"
+#include "base/transformed.h"
 #include "layout/partition_name.h"
 #include "metastore/thrift/descriptions.h"
 #include "server/metastore/filter.h"
@@ -52,7 +52,7 @@ std::vector<TPartition> GetByValues(MetastoreCall& call, Text database, Text nam
 Strings GetNamesByValues(MetastoreCall& call, Text database, Text name, const Strings& values,
                          Limit limit) {
   const Table table = call.GetTable(database, name);
-  Strings names = ToVector(PartitionsWithValues(call, table, values), [&](const Partition& one) {
+  Strings names = Transformed(PartitionsWithValues(call, table, values), [&](const Partition& one) {
     return FormatPartitionName(table.partition_columns, PartitionTexts(one.name));
   });
   std::ranges::sort(names);

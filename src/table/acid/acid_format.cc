@@ -70,8 +70,7 @@ void CheckMayReplace(TableContext& context, DeletionRule& rule, const Table& tab
                      const Partition& partition) {
   const Ruling ruling = rule.Judge(partition.location, Extent::kContents,
                                    Owner::OfPartitions(table, {partition.name}));
-  if (!ruling.permit &&
-      !ListDataFiles(context.fs, partition.location).value_or(Listing()).empty()) {
+  if (!ruling.permit && !ListDataFiles(context.fs, partition.location).empty()) {
     ruling.Require("replace the rows of " + Lock{{}, table.name, partition.name}.Describe());
   }
 }

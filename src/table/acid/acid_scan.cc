@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "format/orc/orc_files.h"
 #include "format/vectors.h"
 #include "plan/plan.h"
@@ -251,11 +252,9 @@ std::unique_ptr<FileReader> AcidScan::Open(const FileSplit& split,
     }
   }
 
-  std::vector<Type> types;
-  types.reserve(options_.projection.size());
-  for (const std::size_t column : options_.projection) {
-    types.push_back(options_.schema.columns[column].type);
-  }
+  std::vector<Type> types = Transformed(options_.projection, [&](std::size_t column) {
+    return options_.schema.columns[column].type;
+  });
   auto rows = ScanFor(source.has_events, plan.read, plan.first_row.has_value())
                   .Open(std::move(file), split.range);
   return std::make_unique<Reader>(std::move(rows), std::move(types), std::move(plan), split);

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/file_names.h"
@@ -66,10 +67,8 @@ bool HasAnyWrites(TableContext& context, const Table& table) {
   if (!IsObjectPath(table.location)) {
     return !FindAcidDirectories(context, table).empty();
   }
-  std::vector<std::string> locations;
-  for (Partition& partition : PartitionsOrTable(context.catalog, table)) {
-    locations.push_back(std::move(partition.location));
-  }
+  const auto locations =
+      Transformed(PartitionsOrTable(context.catalog, table), &Partition::location);
   std::atomic<bool> found = false;
   ForEachPath(locations, [&](std::size_t i) {
     if (!FindAcidDirectories(context.fs, locations[i]).empty()) {

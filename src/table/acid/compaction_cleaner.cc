@@ -1,7 +1,8 @@
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "base/strings.h"
+#include "base/transformed.h"
 #include "fs/trees.h"
 #include "model/capabilities.h"
 #include "table/acid/acid_files.h"
@@ -24,10 +25,7 @@ std::vector<std::string> FindObsolete(TableContext& context, const Table& table,
   const AcidPartition state(
       context.fs, partition, entries, snapshot,
       context.transactions.compactions().OutputsAfter(table.id, compaction.clock));
-  std::vector<std::string> paths;
-  for (const acid::Directory& directory : state.selection().obsolete) {
-    paths.push_back(directory.path);
-  }
+  std::vector<std::string> paths = Transformed(state.selection().obsolete, &acid::Directory::path);
   for (const FileInfo& entry : state.selection().base ? state.original_entries() : Listing()) {
     paths.push_back(entry.path);
   }
@@ -38,14 +36,11 @@ std::vector<std::string> FindObsolete(TableContext& context, const Table& table,
 
 void CleanAfter(TableContext& context, const Compaction& compaction) {
   Compactions& compactions = context.transactions.compactions();
-  std::vector<std::string> readers;
-  for (const std::int64_t id : compactions.ReadersHolding(compaction.id)) {
-    readers.push_back(std::to_string(id));
-  }
+  const auto readers = compactions.ReadersHolding(compaction.id);
   if (!readers.empty()) {
     return compactions.Explain(
         compaction.id, fmt::format("Cleaning waits for older readers of the table: transaction {}.",
-                                   Join(readers, ", ")));
+                                   fmt::join(readers, ", ")));
   }
   const std::optional<Table> table = LockForCompaction(context, compaction);
   if (!table) {

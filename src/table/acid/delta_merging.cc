@@ -7,6 +7,7 @@
 #include <duckdb/main/connection.hpp>
 #include <duckdb/main/database.hpp>
 
+#include "base/transformed.h"
 #include "format/losses.h"
 #include "format/orc/orc_files.h"
 #include "fs/paths.h"
@@ -141,8 +142,7 @@ std::vector<StagedFile> MergeRows(TableContext& context, Publication& publicatio
       file.bytes = MergeEvents(context, scan, schema, publication.Create(place, file), own,
                                many ? 1 : threads);
     } else {
-      Listing plain;
-      std::ranges::transform(own, std::back_inserter(plain), &AcidFile::file);
+      const Listing plain = Transformed(own, &AcidFile::file);
       merged[i] = MergeFiles(context, publication, table, partition, place, bucket, plain);
     }
   });

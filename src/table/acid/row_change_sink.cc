@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "format/losses.h"
 #include "model/row_change.h"
 #include "settings/resources.h"
@@ -139,11 +140,10 @@ void RowChangeSink::RefuseHiddenValues() const {
   if (!assigned_ || deletes_.empty() || context_.settings.Flag(kLossyRewrites)) {
     return;
   }
-  std::vector<std::shared_ptr<const Partition>> partitions;
-  partitions.reserve(deletes_.size());
-  for (const WrittenPartition& written : deletes_) {
-    partitions.push_back(std::make_shared<const Partition>(written.partition));
-  }
+  std::vector<std::shared_ptr<const Partition>> partitions =
+      Transformed(deletes_, [&](const WrittenPartition& written) {
+        return std::make_shared<const Partition>(written.partition);
+      });
   const std::vector<FileSplit> files =
       ListAcidFiles(context_, table_, partitions, /*row_ids=*/false);
   HiddenValues hidden(context_, FileFormatOf(table_.storage),

@@ -10,7 +10,6 @@
 #include "base/secrets.h"
 #include "fs/file_descriptor.h"
 #include "fs/paths.h"
-#include "fs/trees.h"
 #include "layout/file_names.h"
 #include "model/authors.h"
 #include "settings/resources.h"

@@ -74,8 +74,7 @@ class Plain : public TableFormat {
                      SharedPartitions partitions) const override {
     Statistics total{.rows = 0};
     for (const auto& partition : partitions) {
-      total += skep::Measure(ListDataFiles(context.fs, partition->location).value_or(Listing()),
-                             partition->statistics);
+      total += skep::Measure(ListDataFiles(context.fs, partition->location), partition->statistics);
     }
     return total;
   }

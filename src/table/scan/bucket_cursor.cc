@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "format/vectors.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "layout/buckets.h"
 #include "layout/file_names.h"
@@ -34,12 +34,8 @@ void JoinSide::Initialize(duckdb::DataChunk& chunk) const {
 }
 
 std::vector<ColumnView> JoinSide::ViewKeys(duckdb::DataChunk& chunk) const {
-  std::vector<ColumnView> views;
-  views.reserve(keys.size());
-  for (const std::size_t key : keys) {
-    views.push_back(ViewVector(chunk.data[key], types[key], chunk.size()));
-  }
-  return views;
+  return Transformed(
+      keys, [&](std::size_t key) { return ViewVector(chunk.data[key], types[key], chunk.size()); });
 }
 
 bool BucketCursor::Fill() {

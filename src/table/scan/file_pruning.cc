@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "format/vectors.h"
 #include "fs/paths.h"
 #include "layout/buckets.h"
@@ -35,11 +36,8 @@ bool AreAsSkepLeftThem(Files files) {
 bool FirstRowsFit(TableContext& context, const Table& table, const FileSplit& file,
                   duckdb::ClientContext* duckdb) {
   const std::vector<std::size_t> columns = ReliableBucketColumns(table, *file.partition);
-  std::vector<Type> types;
-  types.reserve(columns.size());
-  for (const std::size_t column : columns) {
-    types.push_back(table.storage.columns[column].type);
-  }
+  std::vector<Type> types =
+      Transformed(columns, [&](std::size_t column) { return table.storage.columns[column].type; });
   TableScan scan(context, table, columns, {}, duckdb);
   const std::unique_ptr<FileReader> reader = scan.Open(file);
   duckdb::DataChunk chunk;

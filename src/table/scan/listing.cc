@@ -156,7 +156,7 @@ std::int64_t EstimateRows(TableContext& context, SharedPartitions partitions, bo
   for (const auto& partition : partitions) {
     std::optional<Statistics> statistics = partition->statistics;
     if ((!statistics || statistics->bytes == 0) && may_list && listings++ < kMostListings) {
-      statistics = Measure(ListDataFiles(context.fs, partition->location).value_or(Listing()));
+      statistics = Measure(ListDataFiles(context.fs, partition->location));
     }
     if (statistics) {
       const std::int64_t row_bytes = kBytesPerValue * std::ssize(partition->storage->columns);

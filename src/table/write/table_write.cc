@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
+
 namespace skep {
 namespace {
 
@@ -70,12 +72,7 @@ std::vector<WrittenPartition> TableWrite::Written() const {
 }
 
 std::vector<std::string> TableWrite::PartitionNames() const {
-  std::vector<std::string> names;
-  names.reserve(written_.size());
-  for (const auto& [key, written] : written_) {
-    names.push_back(written[0].partition.name);
-  }
-  return names;
+  return Transformed(written_, [](const auto& entry) { return entry.second[0].partition.name; });
 }
 
 std::int64_t TableWrite::CountRows() const {
