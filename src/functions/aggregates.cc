@@ -12,7 +12,7 @@ namespace skep {
 namespace {
 
 using enum TypeKind;
-using MaybeWide = std::optional<Int128>;
+using MaybeInt128 = std::optional<Int128>;
 
 // How to add an argument up: one part that is the total, or two that are its halves.
 struct Total {
@@ -56,7 +56,7 @@ Total PlanTotal(const FunctionCall& call) {
            PreparedSum("high half", type, kBigInt, Strict(high))}};
 }
 
-MaybeWide JoinHalves(Int128 low, Int128 high) {
+MaybeInt128 JoinHalves(Int128 low, Int128 high) {
   Int128 total = 0;
   if (__builtin_mul_overflow(high, Int128{1} << 64, &total) ||
       __builtin_add_overflow(total, low, &total)) {
@@ -114,28 +114,24 @@ BoundAggregate BindAverage(const FunctionCall& call) {
   const DecimalMath math(total.type, kBigInt, result);
   const auto of_whole = [math](Int128 sum, Int128 count) { return math.Divide(sum, count); };
   const auto of_halves = [math](Int128 low, Int128 high, Int128 count) {
-    const MaybeWide sum = JoinHalves(low, high);
+    const MaybeInt128 sum = JoinHalves(low, high);
     return sum ? math.Divide(*sum, count) : sum;
   };
   return Recipe(call, {total.parameter}, result, total.parts,
                 halves ? Strict(of_halves) : Strict(of_whole));
 }
 
-BoundAggregate BindExtreme(const FunctionCall& call) {
+BoundAggregate BindMinOrMax(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type& type = TypeOf(call, 0);
-  if (type.kind() == kMap) {
-    ThrowArgumentType(call, 0, "of a type that has an order");
-  }
-  if (const Type& nested = call.arguments[0].type; nested.IsNested()) {
+  RequireType(call, 0, type.kind() != kMap, "of a type that has an order");
+  AggregatePart part{std::string(call.name), {0}, type};
+  if (type.IsNested()) {
     // A NULL inside a value is neither the least nor the greatest.
-    const AggregatePart part{"arg_" + std::string(call.name),
-                             {0, 0},
-                             nested,
-                             BindOrderedBytes(nested, /*nulls_last=*/call.name == "min")};
-    return {std::string(call.name), {nested}, nested, {part}};
+    const bool nulls_last = call.name == "min";
+    part = {"arg_" + part.duckdb_name, {0, 0}, type, BindOrderedBytes(type, nulls_last)};
   }
-  return Recipe(call, {type}, type, {{std::string(call.name), {0}, type}});
+  return Recipe(call, {type}, type, {part});
 }
 
 AggregateBinder Collecting(bool distinct) {
@@ -182,8 +178,8 @@ void AddAggregates(Family family) {
                    BindCount);
   family.Aggregate("sum", "sum(x)", "The total, as a bigint, a double or a decimal.", BindSum);
   family.Aggregate("avg", "avg(x)", "The mean, as a double or a decimal.", BindAverage);
-  family.Aggregate("min", "min(x)", "The least value.", BindExtreme);
-  family.Aggregate("max", "max(x)", "The greatest value.", BindExtreme);
+  family.Aggregate("min", "min(x)", "The least value.", BindMinOrMax);
+  family.Aggregate("max", "max(x)", "The greatest value.", BindMinOrMax);
   family.Aggregate("collect_list", "collect_list(x)", "An array of the values that are not NULL.",
                    Collecting(false));
   family.Aggregate("collect_set", "collect_set(x)",

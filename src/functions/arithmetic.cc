@@ -72,7 +72,7 @@ Int128 AddMonthsToTimestamp(Int128 time, std::int32_t months) {
   return time + Midnight(AddMonths(day, months) - day);
 }
 
-BoundFunction BindTimeSum(const FunctionCall& call, int sign) {
+BoundFunction BindTimeAddition(const FunctionCall& call, int sign) {
   const Type& left = TypeOf(call, 0);
   const Type& right = TypeOf(call, 1);
   const Kernel sum = Strict([sign](Int128 a, Int128 b) { return a + sign * b; });
@@ -124,13 +124,13 @@ Kernel ScaledSum(Int128 left_factor, Int128 right_factor) {
   });
 }
 
-BoundFunction BindSum(const FunctionCall& call, int sign) {
+BoundFunction BindAddition(const FunctionCall& call, int sign) {
   RequireCount(call, 2, 2);
   const auto is_time = [](const Argument& argument) {
     return IsPointInTime(argument.type) || IsInterval(argument.type);
   };
   if (std::ranges::any_of(call.arguments, is_time)) {
-    return BindTimeSum(call, sign);
+    return BindTimeAddition(call, sign);
   }
   if (const Type type = OperandType(call); type.kind() != kDecimal) {
     return sign > 0 ? BindNativeOperator<std::plus<>>(call, type)
@@ -229,7 +229,7 @@ std::optional<std::int64_t> DivideIntegers(std::int64_t a, std::int64_t b) {
   return b == -1 ? -a : a / b;
 }
 
-BoundFunction BindSign(const FunctionCall& call, bool negate) {
+BoundFunction BindUnaryOperator(const FunctionCall& call, bool negate) {
   RequireCount(call, 1, 1);
   const Type type = IsInterval(TypeOf(call, 0)) ? TypeOf(call, 0) : AcceptNumber(call, 0);
   if (!negate) {
@@ -246,9 +246,7 @@ Binder OnBits(std::size_t count, Kernel kernel) {
     RequireCount(call, count, count);
     TypeKind kind = kTinyInt;
     for (std::size_t i = 0; i < count; ++i) {
-      if (!IsImplicitCast(TypeOf(call, i), kBigInt)) {
-        ThrowArgumentType(call, i, "an integer");
-      }
+      RequireType(call, i, IsImplicitCast(TypeOf(call, i), kBigInt), "an integer");
       kind = std::max(kind, TypeOf(call, i).kind());
     }
     return Bound(call, std::vector<Type>(count, kind), kind, kernel);
@@ -257,7 +255,7 @@ Binder OnBits(std::size_t count, Kernel kernel) {
 
 // As in Java, only the low bits of the distance count.
 template <class Shift>
-Binder Shifting(Shift shift) {
+Binder ShiftingBits(Shift shift) {
   return [shift](const FunctionCall& call) {
     RequireCount(call, 2, 2);
     const auto make = [&]<class T>(T) {
@@ -275,10 +273,12 @@ Binder Shifting(Shift shift) {
 
 void AddArithmetic(Family family) {
   using std::int64_t;
-  family.Scalar("+", "a + b", "Adds numbers, or an interval to a date or time. Integers wrap.",
-                [](const FunctionCall& call) { return NarrowIfConstant(call, BindSum(call, 1)); });
-  family.Scalar("-", "a - b", "Subtracts numbers, intervals, dates or times.",
-                [](const FunctionCall& call) { return NarrowIfConstant(call, BindSum(call, -1)); });
+  family.Scalar(
+      "+", "a + b", "Adds numbers, or an interval to a date or time. Integers wrap.",
+      [](const FunctionCall& call) { return NarrowIfConstant(call, BindAddition(call, 1)); });
+  family.Scalar(
+      "-", "a - b", "Subtracts numbers, intervals, dates or times.",
+      [](const FunctionCall& call) { return NarrowIfConstant(call, BindAddition(call, -1)); });
   family.Scalar("*", "a * b", "Multiplies. A decimal that overflows is NULL.",
                 [](const FunctionCall& call) { return NarrowIfConstant(call, BindProduct(call)); });
   family.Scalar(
@@ -293,9 +293,9 @@ void AddArithmetic(Family family) {
   family.Scalar("div", "a DIV b", "Divides integers, rounding toward zero. NULL if b is 0.",
                 Fixed({kBigInt, kBigInt}, kBigInt, Strict(DivideIntegers)));
   family.Scalar("negative", "negative(a)", "The same as -a.",
-                [](const FunctionCall& call) { return BindSign(call, true); });
+                [](const FunctionCall& call) { return BindUnaryOperator(call, true); });
   family.Scalar("positive", "positive(a)", "The same as +a.",
-                [](const FunctionCall& call) { return BindSign(call, false); });
+                [](const FunctionCall& call) { return BindUnaryOperator(call, false); });
 
   family.Scalar("&", "a & b", "The bits set in both.",
                 OnBits(2, Strict([](int64_t a, int64_t b) { return a & b; })));
@@ -305,12 +305,12 @@ void AddArithmetic(Family family) {
                 OnBits(2, Strict([](int64_t a, int64_t b) { return a ^ b; })));
   family.Scalar("~", "~a", "Flips every bit.", OnBits(1, Strict([](int64_t a) { return ~a; })));
   family.Scalar("shiftleft", "shiftleft(a, n)", "Shifts a left by n bits.",
-                Shifting([](auto value, auto bits) { return value << bits; }));
+                ShiftingBits([](auto value, auto bits) { return value << bits; }));
   family.Scalar("shiftright", "shiftright(a, n)", "Shifts a right by n bits, keeping its sign.",
-                Shifting([](auto value, auto bits) { return value >> bits; }));
+                ShiftingBits([](auto value, auto bits) { return value >> bits; }));
   family.Scalar("shiftrightunsigned", "shiftrightunsigned(a, n)",
                 "Shifts a right by n bits, filling with zeros.",
-                Shifting([]<class T>(T value, auto bits) {
+                ShiftingBits([]<class T>(T value, auto bits) {
                   return static_cast<std::make_unsigned_t<T>>(value) >> bits;
                 }));
 }

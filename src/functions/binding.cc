@@ -84,6 +84,12 @@ void ThrowArgumentType(const FunctionCall& call, std::size_t index, Text wanted)
               UsageHint(call.name));
 }
 
+void RequireType(const FunctionCall& call, std::size_t index, bool is_suitable, Text wanted) {
+  if (!is_suitable) {
+    ThrowArgumentType(call, index, wanted);
+  }
+}
+
 void ThrowInvalidArgument(Text function, Text problem) {
   throw Error(ErrorCode::kInvalidArgument, fmt::format("{}: {}", function, problem),
               UsageHint(function));
@@ -113,17 +119,13 @@ Type AcceptNested(const FunctionCall& call, std::size_t index, TypeKind kind) {
     return is_array ? Type::Array(TypeKind::kString)
                     : Type::Map(TypeKind::kString, TypeKind::kString);
   }
-  if (type.kind() != kind) {
-    ThrowArgumentType(call, index, is_array ? "an array" : "a map");
-  }
+  RequireType(call, index, type.kind() == kind, is_array ? "an array" : "a map");
   return type;
 }
 
 Type AcceptNumber(const FunctionCall& call, std::size_t index) {
   const Type& type = TypeOf(call, index);
-  if (!IsImplicitCast(type, TypeKind::kDouble)) {
-    ThrowArgumentType(call, index, "a number");
-  }
+  RequireType(call, index, IsImplicitCast(type, TypeKind::kDouble), "a number");
   return type.IsNumeric() ? type : TypeKind::kDouble;
 }
 
@@ -207,13 +209,11 @@ BoundAggregate Recipe(const FunctionCall& call, std::vector<Type> parameters, Ty
   BoundAggregate aggregate{std::string(call.name), std::move(parameters), std::move(result),
                            std::move(parts)};
   if (finish) {
-    aggregate.finish = Bound(call, {}, aggregate.result, std::move(finish));
+    aggregate.finish = Bound(call, Transformed(aggregate.parts, &AggregatePart::result),
+                             aggregate.result, std::move(finish));
     // Decimals of different scales have the same parts, so the name must tell them apart.
     for (const Type& parameter : aggregate.parameters) {
       aggregate.finish->name += " " + parameter.ToString();
-    }
-    for (const AggregatePart& part : aggregate.parts) {
-      aggregate.finish->parameters.push_back(part.result);
     }
   }
   return aggregate;

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <limits>
 #include <string_view>
 #include <vector>
@@ -40,6 +39,8 @@ inline constexpr std::size_t kAnyNumber = std::numeric_limits<std::size_t>::max(
 void RequireCount(const FunctionCall& call, std::size_t least, std::size_t most);
 // `wanted` completes "argument 1 of f must be ...".
 [[noreturn]] void ThrowArgumentType(const FunctionCall& call, std::size_t index, Text wanted);
+// Throws that error unless the argument `is_suitable`.
+void RequireType(const FunctionCall& call, std::size_t index, bool is_suitable, Text wanted);
 [[noreturn]] void ThrowInvalidArgument(Text function, Text problem);
 
 inline const Type& TypeOf(const FunctionCall& call, std::size_t index) {

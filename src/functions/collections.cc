@@ -35,9 +35,7 @@ BoundFunction BindMap(const FunctionCall& call) {
   }
   const Type key = ElementType(call, 0, 2);
   const Type value = ElementType(call, 1, 2);
-  if (key.IsNested()) {
-    ThrowArgumentType(call, 0, "of a primitive type");
-  }
+  RequireType(call, 0, !key.IsNested(), "of a primitive type");
   std::vector<Type> parameters;
   while (parameters.size() < call.arguments.size()) {
     parameters.insert(parameters.end(), {key, value});
@@ -108,9 +106,7 @@ BoundFunction BindUnion(const FunctionCall& call) {
 BoundFunction BindExtractUnion(const FunctionCall& call) {
   RequireCount(call, 1, 2);
   const Type& type = TypeOf(call, 0);
-  if (type.kind() != kUnion) {
-    ThrowArgumentType(call, 0, "a union");
-  }
+  RequireType(call, 0, type.kind() == kUnion, "a union");
   if (call.arguments.size() == 2) {
     const Value tag = RequireConstant(call, 1, kInt);
     if (tag.is_null() || tag.int64() < 0 || tag.int64() + 1 >= std::ssize(type.children())) {
@@ -162,9 +158,7 @@ BoundFunction BindIndex(const FunctionCall& call) {
                    found ? out.SetFrom(row, sides[1], *found) : out.SetNull(row);
                  }));
   }
-  if (type.kind() != kArray) {
-    ThrowArgumentType(call, 0, "an array or a map");
-  }
+  RequireType(call, 0, type.kind() == kArray, "an array or a map");
   return Bound(call, {type, Accept(call, 1, kBigInt)}, type.element(),
                EachValidRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
                  const auto entry = arguments[0].Get<ListEntry>(row);
@@ -178,9 +172,8 @@ BoundFunction BindIndex(const FunctionCall& call) {
 BoundFunction BindSize(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type& type = TypeOf(call, 0);
-  if (type.physical() != Physical::kList && type.kind() != kVoid) {
-    ThrowArgumentType(call, 0, "an array or a map");
-  }
+  RequireType(call, 0, type.physical() == Physical::kList || type.kind() == kVoid,
+              "an array or a map");
   return Bound(
       call, {type}, kInt, EachRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
         const ColumnView& list = arguments[0];
@@ -262,9 +255,7 @@ BoundFunction BindSort(const FunctionCall& call) {
 BoundFunction BindSortBy(const FunctionCall& call) {
   RequireCount(call, 2, kAnyNumber);
   const Type array = AcceptNested(call, 0, kArray);
-  if (array.element().kind() != kStruct) {
-    ThrowArgumentType(call, 0, "an array of structs");
-  }
+  RequireType(call, 0, array.element().kind() == kStruct, "an array of structs");
   const std::vector<Field>& known = array.element().children();
   std::vector<std::size_t> fields;
   int direction = 1;

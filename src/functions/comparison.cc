@@ -15,10 +15,21 @@ namespace {
 
 using enum TypeKind;
 
-[[noreturn]] void ThrowIncomparable(const Type& left, const Type& right) {
-  throw Error(ErrorCode::kArgumentType,
-              fmt::format("cannot compare {} with {}", left.ToString(), right.ToString()),
-              "CAST one side to the other's type.");
+// The type in which all the arguments can be compared.
+Type CommonComparisonType(const FunctionCall& call) {
+  RequireCount(call, 2, kAnyNumber);
+  Type type;
+  for (const Argument& argument : call.arguments) {
+    const std::optional<Type> common = CommonTypeForComparison(type, argument.type);
+    if (!common) {
+      throw Error(
+          ErrorCode::kArgumentType,
+          fmt::format("cannot compare {} with {}", type.ToString(), argument.type.ToString()),
+          "CAST one side to the other's type.");
+    }
+    type = *common;
+  }
+  return type;
 }
 
 // Whether a constant can take the type of the column that it is compared with, rather than both
@@ -60,24 +71,19 @@ bool CanTakeType(const Argument& argument, const Type& column, const Type& commo
   return CastValue(narrowed, column, common, zone) == widened;
 }
 
-Type ComparisonType(const FunctionCall& call) {
+Type ComparedOperandType(const FunctionCall& call) {
   RequireCount(call, 2, 2);
-  const std::optional<Type> common = CommonTypeForComparison(TypeOf(call, 0), TypeOf(call, 1));
-  if (!common) {
-    ThrowIncomparable(TypeOf(call, 0), TypeOf(call, 1));
-  }
+  Type common = CommonComparisonType(call);
   for (std::size_t side = 0; side < 2; ++side) {
-    const Argument& column = call.arguments[side];
-    if (!column.constant && column.type != *common && !common->IsText() &&
-        CanTakeType(call.arguments[1 - side], column.type, *common, call.context.zone)) {
-      return column.type;
-    }
-    if (column.type.kind() == kChar && common->IsText() &&
-        CanTakeType(call.arguments[1 - side], column.type, *common, call.context.zone)) {
-      return column.type;
+    const auto& [type, constant] = call.arguments[side];
+    const bool prefers_own_type =
+        common.IsText() ? type.kind() == kChar : !constant && type != common;
+    if (prefers_own_type &&
+        CanTakeType(call.arguments[1 - side], type, common, call.context.zone)) {
+      return type;
     }
   }
-  return *common;
+  return common;
 }
 
 bool Holds(Form form, int order) {
@@ -113,7 +119,7 @@ Kernel ComparisonKernel(Form form, Order order) {
 }
 
 BoundFunction BindComparison(const FunctionCall& call, Form form) {
-  const Type type = ComparisonType(call);
+  const Type type = ComparedOperandType(call);
   const Type& left = TypeOf(call, 0);
   const Type& right = TypeOf(call, 1);
   if (type.kind() == kDecimal && type.scale() < std::max(left.scale(), right.scale()) &&
@@ -152,20 +158,6 @@ void FindAmong(Columns arguments, std::size_t row, ColumnWriter& out) {
   return saw_null ? out.SetNull(row) : out.Set(row, false);
 }
 
-// The type in which all the arguments can be compared.
-Type CommonComparisonType(const FunctionCall& call) {
-  RequireCount(call, 2, kAnyNumber);
-  Type type;
-  for (const Argument& argument : call.arguments) {
-    const std::optional<Type> common = CommonTypeForComparison(type, argument.type);
-    if (!common) {
-      ThrowIncomparable(type, argument.type);
-    }
-    type = *common;
-  }
-  return type;
-}
-
 // The analyzer has cast each item as `=` would.
 BoundFunction BindIn(const FunctionCall& call) {
   return Bound(call, std::vector(call.arguments.size(), CommonComparisonType(call)), kBoolean,
@@ -192,7 +184,7 @@ BoundFunction BindNullIf(const FunctionCall& call) {
                });
 }
 
-BoundFunction BindExtreme(const FunctionCall& call, int sign) {
+BoundFunction BindGreatestOrLeast(const FunctionCall& call, int sign) {
   const Type type = CommonComparisonType(call);
   return Bound(call, std::vector(call.arguments.size(), type), type,
                EachValidRow([sign](Columns arguments, std::size_t row, ColumnWriter& out) {
@@ -244,9 +236,9 @@ void AddComparisons(Family family) {
   family.Scalar("in", "a IN (b, ...)", "Whether a equals one of the others.", BindIn);
   family.Scalar("nullif", "nullif(a, b)", "NULL if a equals b, and otherwise a.", BindNullIf);
   family.Scalar("greatest", "greatest(a, b, ...)", "The greatest argument. NULL if any is NULL.",
-                [](const FunctionCall& call) { return BindExtreme(call, 1); });
+                [](const FunctionCall& call) { return BindGreatestOrLeast(call, 1); });
   family.Scalar("least", "least(a, b, ...)", "The least argument. NULL if any is NULL.",
-                [](const FunctionCall& call) { return BindExtreme(call, -1); });
+                [](const FunctionCall& call) { return BindGreatestOrLeast(call, -1); });
   family.Scalar("field", "field(a, b, ...)",
                 "The place of a among the other arguments, from 1, or 0 if it is not there.",
                 BindField);

@@ -68,9 +68,8 @@ BoundFunction BindToEpoch(const FunctionCall& call) {
   }
   const std::vector<Value> defaults = {Value::String(kDefaultPattern)};
   if (!TypeOf(call, 0).IsText()) {
-    if (!IsImplicitCast(TypeOf(call, 0), kTimestampLocalTz)) {
-      ThrowArgumentType(call, 0, "a string, a date or a timestamp");
-    }
+    RequireType(call, 0, IsImplicitCast(TypeOf(call, 0), kTimestampLocalTz),
+                "a string, a date or a timestamp");
     return Fixed({kTimestampLocalTz, kString}, kBigInt,
                  Strict([](Int128 instant) { return SplitNanos(instant).seconds; }),
                  defaults)(call);
@@ -83,12 +82,10 @@ BoundFunction BindToEpoch(const FunctionCall& call) {
 }
 
 // Java takes a zone that it does not know for UTC.
-Binder Shifting(Int128 (TimeZone::*shift)(Int128) const) {
+Binder ChangingZone(Int128 (TimeZone::*shift)(Int128) const) {
   return [shift](const FunctionCall& call) {
     RequireCount(call, 2, 2);
-    if (!CanCast(TypeOf(call, 0), kTimestamp)) {
-      ThrowArgumentType(call, 0, "a time");
-    }
+    RequireType(call, 0, CanCast(TypeOf(call, 0), kTimestamp), "a time");
     const auto find = [](Text name) { return TimeZone::Find(name).value_or(TimeZone()); };
     return Bound(call, {kTimestamp, Accept(call, 1, kString)}, kTimestamp,
                  Strict([shift, find, last = LastUsed<TimeZone>()](Int128 time, Text zone) mutable {
@@ -117,10 +114,11 @@ void AddDateFormats(Family family) {
                 "Seconds since 1970 for a time in the session's zone, by default now.",
                 BindToEpoch);
   family.Scalar("from_utc_timestamp", "from_utc_timestamp(time, zone)",
-                "What clocks in the zone show at this UTC time.", Shifting(&TimeZone::ToWallClock));
+                "What clocks in the zone show at this UTC time.",
+                ChangingZone(&TimeZone::ToWallClock));
   family.Scalar("to_utc_timestamp", "to_utc_timestamp(time, zone)",
                 "The UTC time at which clocks in the zone show this.",
-                Shifting(&TimeZone::ToInstant));
+                ChangingZone(&TimeZone::ToInstant));
 }
 
 }  // namespace skep

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "functions/calendar.h"
+#include "functions/letters.h"
 #include "functions/zone_names.h"
 
 namespace skep {
@@ -116,8 +117,8 @@ std::vector<DatePattern::Part> DatePattern::Split(std::string_view pattern) {
       continue;
     }
     i += c == '\'' ? 1 : 0;
-    const bool is_letter = !quoted && (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-    if (const char letter = is_letter ? c : '\0'; parts.empty() || parts.back().letter != letter) {
+    const char letter = !quoted && IsAsciiLetter(c) ? c : '\0';
+    if (parts.empty() || parts.back().letter != letter) {
       parts.push_back({letter});
     }
     ++parts.back().count;

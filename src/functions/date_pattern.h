@@ -2,7 +2,6 @@
 // in the United States locale. The calendar is proleptic Gregorian.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>

@@ -226,10 +226,7 @@ std::span<const Text> NamesOfField(char letter) {
 }
 
 Text WithoutBlanks(Text text) {
-  while (text.starts_with(' ') || text.starts_with('\t')) {
-    text.remove_prefix(1);
-  }
-  return text;
+  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ void AddMathematics(Family family);
 void AddRounding(Family family);
 void AddText(Family family);
 void AddWords(Family family);
+void AddSentences(Family family);
 void AddFormatting(Family family);
 void AddPatterns(Family family);
 void AddExtraction(Family family);

@@ -14,11 +14,9 @@ Type Rows(std::vector<Field> columns) {
 
 BoundFunction BindExplode(const FunctionCall& call, bool numbered) {
   RequireCount(call, 1, 1);
-  const bool is_map = TypeOf(call, 0).kind() == kMap;
-  if (TypeOf(call, 0).physical() != Physical::kList) {
-    ThrowArgumentType(call, 0, "an array or a map");
-  }
   const Type& list = TypeOf(call, 0);
+  const bool is_map = list.kind() == kMap;
+  RequireType(call, 0, list.physical() == Physical::kList, "an array or a map");
   if (is_map && !numbered) {
     return Bound(call, {list}, Type::Array(list.element()), CopyKernel(), Form::kIdentity);
   }
@@ -50,9 +48,8 @@ BoundFunction BindExplode(const FunctionCall& call, bool numbered) {
 BoundFunction BindInline(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type& type = TypeOf(call, 0);
-  if (type.kind() != kArray || type.element().kind() != kStruct) {
-    ThrowArgumentType(call, 0, "an array of structs");
-  }
+  RequireType(call, 0, type.kind() == kArray && type.element().kind() == kStruct,
+              "an array of structs");
   return Bound(call, {type}, type, CopyKernel(), Form::kIdentity);
 }
 

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
-#include <limits>
 #include <string>
 
+#include "functions/java.h"
 #include "types/datetime.h"
 
 namespace skep {
@@ -15,10 +14,6 @@ namespace {
 using std::int32_t;
 using std::int64_t;
 using std::uint32_t;
-
-int32_t Fold(int64_t value) {
-  return static_cast<int32_t>(value ^ (value >> 32));
-}
 
 int32_t Polynomial(int32_t hash, std::string_view bytes) {
   for (const char byte : bytes) {
@@ -60,11 +55,6 @@ template <class T>
 int32_t MurmurOfNumber(T value) {
   const auto bytes = BigEndian(value);
   return Murmur({bytes.data(), bytes.size()});
-}
-
-template <class Bits, class T>
-Bits CanonicalBits(T value) {
-  return std::bit_cast<Bits>(std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value);
 }
 
 int32_t HashDecimal(Int128 unscaled, int scale, HashVersion version) {
@@ -124,7 +114,7 @@ int32_t MurmurOfTimestamp(Int128 timestamp) {
 
 int32_t HashInstant(Int128 instant) {
   const auto [seconds, nanos] = SplitNanos(instant);
-  return Fold(seconds << 30 | nanos);
+  return HashOfLong(seconds << 30 | nanos);
 }
 
 int32_t HashValue(const ColumnView& column, std::size_t row, HashVersion version,
@@ -174,7 +164,8 @@ int32_t HashValue(const ColumnView& column, std::size_t row, HashVersion version
     case kIntervalYearMonth:
       return first ? column.Get<int32_t>(row) : MurmurOfNumber(column.Get<int32_t>(row));
     case kBigInt:
-      return first ? Fold(column.Get<int64_t>(row)) : MurmurOfNumber(column.Get<int64_t>(row));
+      return first ? HashOfLong(column.Get<int64_t>(row))
+                   : MurmurOfNumber(column.Get<int64_t>(row));
     // Version 2 takes the bits for an integer, and converts that number back.
     case kFloat: {
       const auto bits = CanonicalBits<int32_t>(column.Get<float>(row));
@@ -182,7 +173,7 @@ int32_t HashValue(const ColumnView& column, std::size_t row, HashVersion version
     }
     case kDouble: {
       const auto bits = CanonicalBits<int64_t>(column.Get<double>(row));
-      return first ? Fold(bits) : MurmurOfNumber(static_cast<double>(bits));
+      return first ? HashOfLong(bits) : MurmurOfNumber(static_cast<double>(bits));
     }
     case kDecimal:
       return HashDecimal(column.GetInteger(row), column.type.scale(), version);

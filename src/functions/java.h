@@ -1,6 +1,7 @@
 // Java's ways with numbers, where C++ has none or leaves the result undefined.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -18,6 +19,17 @@ T SaturatingCast(double value) {
     return Limits::max();
   }
   return value <= static_cast<double>(Limits::min()) ? Limits::min() : static_cast<T>(value);
+}
+
+// Long.hashCode.
+inline std::int32_t HashOfLong(std::int64_t value) {
+  return static_cast<std::int32_t>(value ^ (value >> 32));
+}
+
+// Float.floatToIntBits and Double.doubleToLongBits, to which every NaN is the same.
+template <class Bits, class T>
+Bits CanonicalBits(T value) {
+  return std::bit_cast<Bits>(std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value);
 }
 
 // The generator that java.util.Random specifies, so that a seed gives Hive's sequence.

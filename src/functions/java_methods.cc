@@ -33,8 +33,7 @@ Binder Sha2Hex(int bits) {
 
 bool EncodeForm(std::string& out, Text text, const Charset& charset) {
   const auto is_plain = [](char c) {
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || IsDigit(c) ||
-           Text(".-*_ ").find(c) != Text::npos;
+    return IsWordCharacter(c) || Text(".-* ").find(c) != Text::npos;
   };
   for (const char* next = text.begin(); next != text.end();) {
     if (is_plain(*next)) {
@@ -142,7 +141,7 @@ const std::map<std::string, Binder>& JavaMethods() {
   static const std::map<std::string, Binder> kMethods = {
       {"java.lang.Math.abs", SameAs("abs")},
       {"java.lang.Math.ceil", JavaReal([](double x) { return std::ceil(x); })},
-      {"java.lang.Math.exp", JavaReal([](double x) { return std::exp(x); })},
+      {"java.lang.Math.exp", SameAs("exp")},
       {"java.lang.Math.floor", JavaReal([](double x) { return std::floor(x); })},
       {"java.lang.Math.log", JavaReal([](double x) { return std::log(x); })},
       {"java.lang.Math.max", JavaExtreme("greatest")},

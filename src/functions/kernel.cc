@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 
+#include "base/transformed.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -116,12 +117,8 @@ bool ValidRuns::Next(std::size_t& begin, std::size_t& end) {
 
 Kernel OverValues(std::function<Value(std::span<const Value>)> body) {
   return EachRow([body = std::move(body)](Columns arguments, std::size_t row, ColumnWriter& out) {
-    std::vector<Value> values;
-    values.reserve(arguments.size());
-    for (const ColumnView& argument : arguments) {
-      values.push_back(argument.GetValue(row));
-    }
-    out.SetValue(row, body(values));
+    const auto value_of = [row](const ColumnView& argument) { return argument.GetValue(row); };
+    out.SetValue(row, body(Transformed(arguments, value_of)));
   });
 }
 

@@ -8,6 +8,10 @@
 
 namespace skep {
 
+inline bool IsAsciiLetter(std::int32_t code_point) {
+  return (code_point | 0x20) >= 'a' && (code_point | 0x20) <= 'z';
+}
+
 // These map one character to one.
 std::int32_t SimpleUpperCase(std::int32_t code_point);
 std::int32_t SimpleLowerCase(std::int32_t code_point);

@@ -16,11 +16,6 @@ bool Is(const ColumnView& column, std::size_t row, bool wanted) {
 Binder Connective(Form form, bool decisive) {
   return [=](const FunctionCall& call) {
     RequireCount(call, 1, kAnyNumber);
-    std::vector<Type> parameters;
-    parameters.reserve(call.arguments.size());
-    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-      parameters.push_back(Accept(call, i, kBoolean));
-    }
     const auto combine = [decisive](Columns arguments, std::size_t row, ColumnWriter& out) {
       bool saw_null = false;
       for (const ColumnView& argument : arguments) {
@@ -31,7 +26,10 @@ Binder Connective(Form form, bool decisive) {
       }
       return saw_null ? out.SetNull(row) : out.Set(row, !decisive);
     };
-    return Bound(call, std::move(parameters), kBoolean, EachRow(combine), form);
+    BoundFunction function =
+        Fixed(std::vector<Type>(call.arguments.size(), kBoolean), kBoolean, EachRow(combine))(call);
+    function.form = form;
+    return function;
   };
 }
 
@@ -54,9 +52,7 @@ Binder NullTest(Form form) {
 // Unlike AND and OR, some functions take whatever casts to a boolean.
 Type AcceptTruth(const FunctionCall& call) {
   RequireCount(call, 1, 1);
-  if (!CanCast(TypeOf(call, 0), kBoolean)) {
-    ThrowArgumentType(call, 0, "boolean");
-  }
+  RequireType(call, 0, CanCast(TypeOf(call, 0), kBoolean), "boolean");
   return kBoolean;
 }
 

@@ -1,6 +1,4 @@
 // Hiding letters, digits and parts of dates.
-#include <cstdlib>
-
 #include "functions/digests.h"
 #include "functions/families.h"
 #include "functions/letters.h"

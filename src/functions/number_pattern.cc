@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 
 #include "base/strings.h"
@@ -15,12 +16,6 @@ namespace {
 [[noreturn]] void ThrowBadNumberPattern(Text pattern, Text problem) {
   ThrowInvalidArgument("format_number",
                        fmt::format("the pattern {} has {}", QuoteString(pattern), problem));
-}
-
-bool TakeMark(Text& text, Text mark) {
-  const bool found = text.starts_with(mark);
-  text.remove_prefix(found ? mark.size() : 0);
-  return found;
 }
 
 }  // namespace
@@ -51,25 +46,25 @@ NumberPattern::Subpattern NumberPattern::TakeSubpattern(std::string_view& rest,
   for (bool after_mark = false; !rest.empty();) {
     std::string& affix = part.number.empty() ? part.prefix : part.suffix;
     const bool is_mark = !quoted && Text("#0,.").find(rest[0]) != Text::npos;
-    if (std::exchange(after_mark, is_mark) && TakeMark(rest, "E")) {
+    if (std::exchange(after_mark, is_mark) && absl::ConsumePrefix(&rest, "E")) {
       const bool repeated = part.exponent_digits > 0;
-      while (TakeMark(rest, "0")) {
+      while (absl::ConsumePrefix(&rest, "0")) {
         ++part.exponent_digits;
       }
       if (repeated || part.exponent_digits == 0 || part.number.find_first_of("#0") == Text::npos) {
         ThrowBadNumberPattern(pattern, "an exponent that is not like that of 0.0E0");
       }
-    } else if (TakeMark(rest, "''")) {
+    } else if (absl::ConsumePrefix(&rest, "''")) {
       affix += '\'';
-    } else if (TakeMark(rest, "'")) {
+    } else if (absl::ConsumePrefix(&rest, "'")) {
       quoted = !quoted;
-    } else if (!quoted && TakeMark(rest, ";")) {
+    } else if (!quoted && absl::ConsumePrefix(&rest, ";")) {
       if (part.number.empty()) {
         ThrowBadNumberPattern(pattern, "no digits before its ';'");
       }
       break;
-    } else if (!quoted && TakeMark(rest, "¤")) {
-      affix += TakeMark(rest, "¤") ? "USD" : "$";
+    } else if (!quoted && absl::ConsumePrefix(&rest, "¤")) {
+      affix += absl::ConsumePrefix(&rest, "¤") ? "USD" : "$";
     } else {
       if (!quoted && (rest.starts_with('%') || rest.starts_with("‰")) &&
           std::exchange(part.shift, rest[0] == '%' ? 2 : 3) != 0) {

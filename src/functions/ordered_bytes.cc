@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "functions/kernel.h"
+
 namespace skep {
 namespace {
 
@@ -64,24 +66,14 @@ void AppendOrderedBytes(std::string& out, const Value& value, const Type& type, 
 }
 
 BoundFunction BindOrderedBytes(const Type& type, bool nulls_last) {
-  const auto kernel = [nulls_last](std::span<const ColumnView> arguments, std::size_t rows,
-                                   ColumnWriter& out) {
-    std::string bytes;
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (arguments[0].IsNull(row)) {
-        out.SetNull(row);
-        continue;
-      }
-      bytes.clear();
-      AppendOrderedBytes(bytes, arguments[0].GetValue(row), arguments[0].type, nulls_last);
-      out.Set(row, bytes);
-    }
+  auto encode = [nulls_last, bytes = std::string()](Columns arguments, std::size_t row,
+                                                    ColumnWriter& out) mutable {
+    bytes.clear();
+    AppendOrderedBytes(bytes, arguments[0].GetValue(row), arguments[0].type, nulls_last);
+    out.Set(row, bytes);
   };
-  return {nulls_last ? "ordered with nulls last" : "ordered",
-          {type},
-          TypeKind::kBinary,
-          Form::kKernel,
-          kernel};
+  const char* name = nulls_last ? "ordered with nulls last" : "ordered";
+  return {name, {type}, TypeKind::kBinary, Form::kKernel, EachValidRow(std::move(encode))};
 }
 
 }  // namespace skep

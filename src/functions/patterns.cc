@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/strings.h"
 #include "functions/families.h"
 #include "functions/regex.h"
 #include "types/utf8.h"
@@ -142,9 +143,7 @@ Binder Matching(Test test) {
 
 // Reads the group's number or {name} that follows a $, and removes it from `replacement`.
 int TakeGroupReference(const Regex& regex, Text& replacement) {
-  const auto at_digit = [&] {
-    return !replacement.empty() && replacement[0] >= '0' && replacement[0] <= '9';
-  };
+  const auto at_digit = [&] { return !replacement.empty() && IsDigit(replacement[0]); };
   std::optional<int> group;
   if (const std::size_t end = replacement.find('}');
       replacement.starts_with('{') && end != Text::npos) {

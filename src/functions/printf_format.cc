@@ -1,6 +1,5 @@
 #include "functions/printf_format.h"
 
-#include <bit>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -9,8 +8,8 @@
 #include "functions/binding.h"
 #include "functions/date_pattern.h"
 #include "functions/digits.h"
+#include "functions/java.h"
 #include "functions/letters.h"
-#include "types/datetime.h"
 #include "types/decimal.h"
 #include "types/utf8.h"
 #include "types/value_text.h"
@@ -179,9 +178,6 @@ std::string TextOf(const ColumnView& column, std::size_t row, const TimeZone& zo
 
 // Java's hashCode.
 std::uint32_t HashCodeOf(const ColumnView& column, std::size_t row, const TimeZone& zone) {
-  const auto fold = [](std::uint64_t bits) {
-    return static_cast<std::uint32_t>(bits ^ bits >> 32);
-  };
   switch (column.type.kind()) {
     case kBoolean:
       return column.Get<bool>(row) ? 1231 : 1237;
@@ -191,16 +187,12 @@ std::uint32_t HashCodeOf(const ColumnView& column, std::size_t row, const TimeZo
     case kDate:
       return static_cast<std::uint32_t>(column.GetInteger(row));
     case kBigInt:
-      return fold(column.Get<std::int64_t>(row));
-    case kFloat: {
-      const auto value = column.Get<float>(row);
-      return std::bit_cast<std::uint32_t>(std::isnan(value) ? NAN : value);
-    }
+      return HashOfLong(column.Get<std::int64_t>(row));
+    case kFloat:
+      return CanonicalBits<std::uint32_t>(column.Get<float>(row));
     case kDouble:
-    case kDecimal: {
-      const double value = RealOf(column, row);
-      return fold(std::bit_cast<std::uint64_t>(std::isnan(value) ? double{NAN} : value));
-    }
+    case kDecimal:
+      return HashOfLong(CanonicalBits<std::int64_t>(RealOf(column, row)));
     default:
       break;
   }

@@ -58,9 +58,9 @@ bool HasWideLineEnd(std::string_view text) {
 }
 
 // A copy of some text with U+FFFD for each sequence that is not UTF-8.
-class MendedText {
+class RepairedText {
  public:
-  std::string_view Mend(std::string_view text) {
+  std::string_view Repair(std::string_view text) {
     copy_.clear();
     marks_.clear();
     for (std::size_t at = 0; at < text.size();) {
@@ -153,9 +153,9 @@ struct Regex::Matcher {
   Owned<pcre2_jit_stack> stack{nullptr, pcre2_jit_stack_free};
   const pcre2_code* codes[2][2] = {};  // The pattern's, without its lock.
 
-  std::string_view subject;  // The text, or its mended copy.
+  std::string_view subject;  // The text, or its repaired copy.
   bool general = false;      // Whether the subject needs the general translation.
-  MendedText mended;
+  RepairedText repaired;
 };
 
 Regex::Regex(std::string_view pattern)
@@ -178,7 +178,7 @@ bool Regex::Find(std::string_view text) {
   }
   text_ = text.data() != nullptr ? text : "";
   const bool ascii = IsAscii(text_);
-  matcher_->subject = ascii || IsValidUtf8(text_) ? text_ : matcher_->mended.Mend(text_);
+  matcher_->subject = ascii || IsValidUtf8(text_) ? text_ : matcher_->repaired.Repair(text_);
   matcher_->general = (translated.minds_word_edges && !ascii) ||
                       (translated.minds_line_ends && (text_.find('\r') != std::string_view::npos ||
                                                       (!ascii && HasWideLineEnd(text_))));
@@ -246,8 +246,8 @@ std::optional<std::string_view> Regex::Group(int number) const {
     return std::nullopt;
   }
   if (matcher_->subject.data() != text_.data()) {
-    begin = matcher_->mended.OriginalOffset(begin);
-    end = matcher_->mended.OriginalOffset(end);
+    begin = matcher_->repaired.OriginalOffset(begin);
+    end = matcher_->repaired.OriginalOffset(end);
   }
   return text_.substr(begin, end - begin);
 }

@@ -111,10 +111,6 @@ std::optional<std::string> PlainPropertyItems(std::string_view name) {
                                     : ItemsNamed(kPlainProperties, name);
 }
 
-bool IsAsciiLetter(std::int32_t c) {
-  return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
 std::optional<std::string> ScriptItems(std::string_view name) {
   if (!std::ranges::all_of(name, [](char c) { return IsAsciiLetter(c) || c == '_'; })) {
     return std::nullopt;

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "functions/letters.h"
 #include "functions/regex_class.h"
 #include "skep/error.h"
 #include "types/utf8.h"
@@ -41,13 +42,9 @@ bool IsOneOf(Symbol symbol, std::string_view choices) {
   return symbol > 0 && symbol < 0x80 && choices.find(static_cast<char>(symbol)) != choices.npos;
 }
 
-bool IsLetterSymbol(Symbol symbol) {
-  return (symbol | 0x20) >= 'a' && (symbol | 0x20) <= 'z';
-}
-
 std::optional<int> DigitOf(Symbol symbol, int base) {
   const int value = IsOneOf(symbol, "0123456789") ? symbol - '0'
-                    : IsLetterSymbol(symbol)      ? (symbol | 0x20) - 'a' + 10
+                    : IsAsciiLetter(symbol)       ? (symbol | 0x20) - 'a' + 10
                                                   : base;
   return value < base ? std::optional(value) : std::nullopt;
 }
@@ -210,7 +207,7 @@ class RegexTranslator {
 
   std::string GroupName() {
     std::string name;
-    while (IsLetterSymbol(Peek()) || (!name.empty() && DigitOf(Peek(), 10))) {
+    while (IsAsciiLetter(Peek()) || (!name.empty() && DigitOf(Peek(), 10))) {
       name += static_cast<char>(Take());
     }
     if (name.empty() || !Accept('>')) {

@@ -18,6 +18,7 @@ std::vector<FunctionEntry> CollectFunctions() {
   AddRounding({"Mathematics", entries});
   AddText({"Text", entries});
   AddWords({"Text", entries});
+  AddSentences({"Text", entries});
   AddFormatting({"Text", entries});
   AddPatterns({"Patterns", entries});
   AddExtraction({"JSON, XML and URLs", entries});

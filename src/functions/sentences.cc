@@ -1,17 +1,18 @@
-#include "functions/sentences.h"
-
+// sentences(), which finds sentences and words as Java's BreakIterator does in English.
 #include <string>
 
 #include <fmt/format.h>
 #include <utf8proc.h>
 
+#include "functions/families.h"
 #include "functions/letters.h"
+#include "functions/regex.h"
 #include "types/utf8.h"
 
 namespace skep {
 namespace {
 
-using Text = std::string_view;
+using enum TypeKind;
 
 // What a character means for the end of a sentence.
 enum class Role {
@@ -30,15 +31,12 @@ enum class Role {
 };
 
 Role RoleOf(std::int32_t code_point) {
-  const auto is_one_of = [=](std::u32string_view choices) {
-    return choices.find(static_cast<char32_t>(code_point)) != choices.npos;
-  };
   constexpr std::pair<std::u32string_view, Role> kListed[] = {
       {U"\t\n\f\r\u2028", Role::kSpace},         {U".\uFF0E", Role::kFullStop},
       {U"!?\u3002\uFF01\uFF1F", Role::kEndMark}, {U"\"'", Role::kQuote},
       {U"\u0964\u0965", Role::kDanda},           {U"\u2029", Role::kParagraphEnd}};
   for (const auto& [characters, role] : kListed) {
-    if (is_one_of(characters)) {
+    if (characters.find(static_cast<char32_t>(code_point)) != characters.npos) {
       return role;
     }
   }
@@ -149,9 +147,8 @@ std::string WordPattern() {
       word, tail, kKanji, kKatakana, kHiragana, kKanaMarks);
 }
 
-}  // namespace
-
-std::string_view TakeSentence(std::string_view& text) {
+// Removes the first sentence from `text`, which must not be empty.
+Text TakeSentence(Text& text) {
   std::size_t size = 0;
   std::size_t likely_size = 0;  // If a letter confirms it.
   Stage stage = Stage::kText;
@@ -168,17 +165,39 @@ std::string_view TakeSentence(std::string_view& text) {
   return sentence;
 }
 
-WordFinder::WordFinder() : token_(WordPattern()) {}
-
-std::vector<std::string_view> WordFinder::Find(std::string_view sentence) {
-  std::vector<Text> words;
-  for (bool found = token_.Find(sentence); found; found = token_.FindNext()) {
-    const Text token = *token_.Group(0);
+// The words and numbers that start with a letter or a digit.
+Value WordsOf(Text sentence, Regex& tokens) {
+  std::vector<Value> words;
+  for (bool found = tokens.Find(sentence); found; found = tokens.FindNext()) {
+    const Text token = *tokens.Group(0);
     if (Text rest = token; Classify(TakeCharacter(rest)) <= CharacterKind::kDigit) {
-      words.push_back(token);
+      words.push_back(Value::String(std::string(token)));
     }
   }
-  return words;
+  return Value::List(std::move(words));
+}
+
+BoundFunction BindSentences(const FunctionCall& call) {
+  auto split = [tokens = Regex(WordPattern())](std::span<const Value> arguments) mutable {
+    if (arguments[0].is_null()) {
+      return Value();
+    }
+    std::vector<Value> sentences;
+    for (Text rest = arguments[0].string(); !rest.empty();) {
+      sentences.push_back(WordsOf(TakeSentence(rest), tokens));
+    }
+    return Value::List(std::move(sentences));
+  };
+  return Fixed({kString, kString, kString}, Type::Array(Type::Array(kString)),
+               OverValues(std::move(split)), {Value(), Value()})(call);
+}
+
+}  // namespace
+
+void AddSentences(Family family) {
+  family.Scalar("sentences", "sentences(text[, language, country])",
+                "An array of sentences, each an array of words. Ignores the locale.",
+                BindSentences);
 }
 
 }  // namespace skep

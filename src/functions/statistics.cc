@@ -186,9 +186,8 @@ BoundAggregate BindPercentile(const FunctionCall& call, Percentile percentile) {
 
 BoundAggregate BindExactPercentile(const FunctionCall& call) {
   RequireCount(call, 2, 2);
-  if (!TypeOf(call, 0).IsInteger() && TypeOf(call, 0).kind() != kVoid) {
-    ThrowArgumentType(call, 0, "an integer (percentile_approx takes any number)");
-  }
+  RequireType(call, 0, TypeOf(call, 0).IsInteger() || TypeOf(call, 0).kind() == kVoid,
+              "an integer (percentile_approx takes any number)");
   return BindPercentile(call, ExactPercentile);
 }
 

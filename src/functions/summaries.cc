@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/transformed.h"
 #include "functions/families.h"
 #include "functions/java.h"
 #include "types/utf8.h"
@@ -26,8 +27,8 @@ struct HistogramBin {
   double height;
 };
 
-// Hive draws lots between equal gaps.
-void MergeNearestBins(std::vector<HistogramBin>& bins, JavaRandom& lots) {
+// Hive chooses between equal gaps at random.
+void MergeNearestBins(std::vector<HistogramBin>& bins, JavaRandom& random) {
   const auto gap_after = [&](std::size_t i) { return bins[i + 1].centre - bins[i].centre; };
   std::size_t nearest = 0;
   int ties = 1;
@@ -35,7 +36,7 @@ void MergeNearestBins(std::vector<HistogramBin>& bins, JavaRandom& lots) {
     if (gap_after(i) < gap_after(nearest)) {
       nearest = i;
       ties = 1;
-    } else if (gap_after(i) == gap_after(nearest) && lots.NextDouble() <= 1.0 / ++ties) {
+    } else if (gap_after(i) == gap_after(nearest) && random.NextDouble() <= 1.0 / ++ties) {
       nearest = i;
     }
   }
@@ -49,7 +50,7 @@ void MergeNearestBins(std::vector<HistogramBin>& bins, JavaRandom& lots) {
 // The streaming histogram of Ben-Haim and Tom-Tov (2010), which depends on the values' order.
 Value StreamingHistogram(std::span<const Value> values, std::size_t most_bins) {
   constexpr std::uint64_t kHivesSeed = 31183;
-  JavaRandom lots(kHivesSeed);
+  JavaRandom random(kHivesSeed);
   std::vector<HistogramBin> bins;
   for (const Value& value : values) {
     if (value.is_null() || std::isnan(value.real())) {
@@ -62,14 +63,12 @@ Value StreamingHistogram(std::span<const Value> values, std::size_t most_bins) {
       bins.insert(place, {value.real(), 1});
     }
     if (bins.size() > most_bins) {
-      MergeNearestBins(bins, lots);
+      MergeNearestBins(bins, random);
     }
   }
-  std::vector<Value> points;
-  points.reserve(bins.size());
-  for (const auto& [centre, height] : bins) {
-    points.push_back(Value::List({Value::Real(centre), Value::Real(height)}));
-  }
+  std::vector<Value> points = Transformed(bins, [](const HistogramBin& bin) {
+    return Value::List({Value::Real(bin.centre), Value::Real(bin.height)});
+  });
   return points.empty() ? Value() : Value::List(std::move(points));
 }
 
@@ -108,11 +107,9 @@ class PhraseCounts {
     ranked.resize(std::min(ranked.size(), count));
     std::ranges::reverse(ranked);
     std::ranges::stable_sort(ranked, more_frequent);
-    std::vector<Value> rows;
-    rows.reserve(ranked.size());
-    for (const auto& [phrase, times] : ranked) {
-      rows.push_back(Value::List({phrase, Value::Real(static_cast<double>(times))}));
-    }
+    std::vector<Value> rows = Transformed(ranked, [](const auto& counted) {
+      return Value::List({counted.first, Value::Real(static_cast<double>(counted.second))});
+    });
     return rows.empty() ? Value() : Value::List(std::move(rows));
   }
 

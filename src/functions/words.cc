@@ -1,9 +1,8 @@
-// Functions on natural language.
+// How alike words are, in spelling and in sound.
 #include <numeric>
 
 #include "functions/families.h"
 #include "functions/letters.h"
-#include "functions/sentences.h"
 #include "types/utf8.h"
 
 namespace skep {
@@ -60,25 +59,6 @@ bool AppendSoundex(std::string& out, Text text) {
   return true;
 }
 
-BoundFunction BindSentences(const FunctionCall& call) {
-  auto split = [finder = WordFinder()](std::span<const Value> arguments) mutable {
-    if (arguments[0].is_null()) {
-      return Value();
-    }
-    std::vector<Value> sentences;
-    for (Text rest = arguments[0].string(); !rest.empty();) {
-      std::vector<Value> words;
-      for (const Text word : finder.Find(TakeSentence(rest))) {
-        words.push_back(Value::String(std::string(word)));
-      }
-      sentences.push_back(Value::List(std::move(words)));
-    }
-    return Value::List(std::move(sentences));
-  };
-  return Fixed({kString, kString, kString}, Type::Array(Type::Array(kString)),
-               OverValues(std::move(split)), {Value(), Value()})(call);
-}
-
 }  // namespace
 
 void AddWords(Family family) {
@@ -87,9 +67,6 @@ void AddWords(Family family) {
                 Fixed({kString, kString}, kInt, EditDistanceKernel()));
   family.Scalar("soundex", "soundex(text)", "The Soundex code of an English name.",
                 Fixed({kString}, kString, Strict(AppendSoundex)));
-  family.Scalar("sentences", "sentences(text[, language, country])",
-                "An array of sentences, each an array of words. Ignores the locale.",
-                BindSentences);
 }
 
 }  // namespace skep

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "functions/letters.h"
 #include "skep/error.h"
 #include "types/utf8.h"
 
@@ -14,8 +15,7 @@ namespace {
 constexpr std::size_t kAsciiCount = 128;
 
 bool StartsXmlName(char c) {
-  return static_cast<unsigned char>(c) >= kAsciiCount || c == '_' ||
-         ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+  return static_cast<unsigned char>(c) >= kAsciiCount || c == '_' || IsAsciiLetter(c);
 }
 
 std::size_t XmlNameSize(std::string_view text) {

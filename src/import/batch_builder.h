@@ -4,6 +4,7 @@
 #include <deque>
 #include <vector>
 
+#include "base/transformed.h"
 #include "import/source.h"
 #include "types/column_writer.h"
 
@@ -44,12 +45,7 @@ class BatchBuilder {
     if (rows_ == 0) {
       return;
     }
-    Batch batch{.rows = rows_};
-    batch.columns.reserve(buffers_.size());
-    for (const ColumnBuffer& buffer : buffers_) {
-      batch.columns.push_back(buffer.View());
-    }
-    consume_(batch);
+    consume_({rows_, Transformed(buffers_, &ColumnBuffer::View)});
     for (ColumnBuffer& buffer : buffers_) {
       buffer.Clear();
     }

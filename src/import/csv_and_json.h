@@ -12,7 +12,7 @@ std::unique_ptr<RowSource> OpenJson(const Context& context, const Listing& files
 
 inline constexpr std::string_view kHiveNullText = "\\N";
 
-// The options that take CSV as a table does that reads it in place.
+// Changes the options so that CSV is read exactly as a table would read it in place.
 ImportOptions InPlaceOptions(ImportOptions options);
 
 TextDescription DescribeCsv(const Context& context, const Listing& files);

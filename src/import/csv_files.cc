@@ -85,16 +85,25 @@ void ForEachRecord(const Context& context, const CsvFile& file, Tally& empty_row
 
 CsvFiles::CsvFiles(const Context& context, const Listing& files) : context_(context) {
   FindLayouts(files);
-  if (!context.options.header && !HasCertainHeader()) {
+  if (IsHeaderInDoubt()) {
     CompareFirstRows();
   }
   MatchColumns();
 }
 
-bool CsvFiles::HasCertainHeader() const {
-  return std::ranges::any_of(files_, [](const CsvFile& file) {
+bool CsvFiles::IsHeaderInDoubt() const {
+  return !context_.options.header && std::ranges::none_of(files_, [](const CsvFile& file) {
     return file.layout.has_header && !file.layout.header_is_guess;
   });
+}
+
+std::optional<std::string> CsvFiles::DoubtAboutHeader() const {
+  if (!IsHeaderInDoubt()) {
+    return std::nullopt;
+  }
+  return files_[0].layout.has_header
+             ? "The first row is taken for the header. If it is data, give --header=false."
+             : "There seems to be no header. If there is one, give --header.";
 }
 
 // Rows of text that differ from file to file are no header, though one may add to another.
@@ -182,6 +191,22 @@ CsvOddities CsvFiles::Read(const RowConsumer& consume) const {
     ReadFile(file, consume, oddities);
   }
   return oddities;
+}
+
+CsvSurvey CsvFiles::Survey(const RowConsumer& also) const {
+  CsvSurvey survey{std::vector<Profile>(names_.size()), std::vector<bool>(names_.size())};
+  survey.oddities = Read([&](Row row, Place place, const RecordParser& record) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (row[i]) {
+        survey.profiles[i].Add(*row[i], Profile::Origin::kCsv, place, context_.options);
+        survey.has_values[i] = true;
+      }
+    }
+    if (also) {
+      also(row, place, record);
+    }
+  });
+  return survey;
 }
 
 void CsvFiles::ReadFile(const CsvFile& file, const RowConsumer& consume,

@@ -28,6 +28,15 @@ struct CsvOddities {
   bool has_quotes = false;
 };
 
+// What one reading of the files shows.
+struct CsvSurvey {
+  // For each column.
+  std::vector<Profile> profiles;
+  std::vector<bool> has_values;
+
+  CsvOddities oddities;
+};
+
 class CsvFiles {
  public:
   // A cell for each column. A missing value is nullopt.
@@ -40,13 +49,17 @@ class CsvFiles {
   const std::vector<std::string>& names() const { return names_; }
   // Whether some file has a heading for the column, or no file has a header.
   bool is_wanted_if_empty(std::size_t column) const { return wanted_if_empty_[column]; }
-  // Otherwise the first rows are data, or are all words and only taken for a header.
-  bool HasCertainHeader() const;
+  // What to tell the user, if the files leave it open whether their first rows are data.
+  std::optional<std::string> DoubtAboutHeader() const;
 
   // Leaves out blank rows and repeated headers. Throws for a row with too many cells.
   CsvOddities Read(const RowConsumer& consume) const;
+  // Reads them to learn what each column holds. `also` may look at each row too.
+  CsvSurvey Survey(const RowConsumer& also = {}) const;
 
  private:
+  // True unless the options say whether there is a header, or some file clearly has one.
+  bool IsHeaderInDoubt() const;
   void FindLayouts(const Listing& files);
   void CompareFirstRows();
   void MatchColumns();

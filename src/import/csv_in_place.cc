@@ -6,8 +6,8 @@
 
 #include "base/strings.h"
 #include "import/csv_and_json.h"
+#include "import/csv_files.h"
 #include "import/csv_serde.h"
-#include "import/csv_survey.h"
 #include "layout/storage_formats.h"
 #include "layout/text_serde.h"
 #include "types/utf8.h"
@@ -90,7 +90,7 @@ TextDescription DescribeCsv(const Context& context, const Listing& files) {
   const CsvFile& first = csv.files()[0];
   CsvSerde serde(first.layout.syntax);
   Tally misread;
-  const CsvSurvey survey(exact, csv, [&](CsvFiles::Row, Place place, const RecordParser& record) {
+  const CsvSurvey survey = csv.Survey([&](CsvFiles::Row, Place place, const RecordParser& record) {
     if (!misread && !serde.ReadsAlike(record)) {
       misread.Add(Trim(record.text()), place);
     }
@@ -127,7 +127,7 @@ TextDescription DescribeCsv(const Context& context, const Listing& files) {
                                                    : survey.profiles[i].PlainType()});
   }
   WarnOfWhatStays(context, survey, storage.columns);
-  if (const std::optional<std::string> doubt = DoubtAboutHeader(options, csv)) {
+  if (const std::optional<std::string> doubt = csv.DoubtAboutHeader()) {
     first.layout.has_header ? context.warnings.Add(*doubt) : context.note(*doubt);
   }
   if (const std::int64_t lines = LinesAboveRows(options, first.layout); lines > 0) {

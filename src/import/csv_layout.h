@@ -11,7 +11,7 @@ namespace skep::importing {
 
 struct CsvLayout {
   CsvSyntax syntax;
-  std::int64_t lines_before = 0;  // The header, or else the first row.
+  std::int64_t lines_before = 0;  // Above the header, or the first row if there is none.
   bool has_header = false;
   bool header_is_guess = false;       // All the rows are text, so it could be one of them.
   std::vector<std::string> headings;  // One for each column. They are empty if there is no header.

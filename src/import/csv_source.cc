@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
-#include "format/text/findings.h"
+#include "base/transformed.h"
 #include "import/batch_builder.h"
 #include "import/csv_and_json.h"
-#include "import/csv_survey.h"
+#include "import/csv_files.h"
 #include "import/type_choice.h"
 
 namespace skep::importing {
@@ -29,12 +29,10 @@ class CsvSource final : public RowSource {
  public:
   CsvSource(const Context& context, const Listing& files)
       : context_(context), files_(context, files) {
-    TellOfLayouts();
-    const CsvSurvey survey(context, files_);
-    TellOf(survey.oddities);
-    std::vector<const Profile*> profiles(survey.profiles.size());
-    std::ranges::transform(survey.profiles, profiles.begin(),
-                           [](const Profile& one) { return &one; });
+    ReportLayouts();
+    const CsvSurvey survey = files_.Survey();
+    ReportOddities(survey.oddities);
+    const auto profiles = Transformed(survey.profiles, [](const Profile& one) { return &one; });
     TypeChooser chooser(context, profiles, HintOf(files_.files()));
     for (std::size_t i = 0; i < profiles.size(); ++i) {
       if (survey.has_values[i] || files_.is_wanted_if_empty(i)) {
@@ -44,7 +42,7 @@ class CsvSource final : public RowSource {
       }
     }
     chooser.CheckDeclaredTypesWereUsed();
-    TellOfMissingColumns();
+    ReportMissingColumns();
   }
 
   const std::vector<Field>& columns() const override { return columns_; }
@@ -66,8 +64,8 @@ class CsvSource final : public RowSource {
   }
 
  private:
-  void TellOfLayouts() const {
-    if (const std::optional<std::string> doubt = DoubtAboutHeader(context_.options, files_)) {
+  void ReportLayouts() const {
+    if (const std::optional<std::string> doubt = files_.DoubtAboutHeader()) {
       context_.note(*doubt);
     }
     Tally titles;
@@ -83,7 +81,7 @@ class CsvSource final : public RowSource {
     }
   }
 
-  void TellOf(const CsvOddities& oddities) const {
+  void ReportOddities(const CsvOddities& oddities) const {
     if (oddities.totals_row && !context_.options.skip_footer_rows) {
       throw Error(ErrorCode::kInvalid,
                   oddities.totals_row.Example() + ", which looks like a row of totals",
@@ -107,7 +105,7 @@ class CsvSource final : public RowSource {
     }
   }
 
-  void TellOfMissingColumns() const {
+  void ReportMissingColumns() const {
     for (const std::size_t cell : cells_) {
       const auto lacking = std::ranges::find_if(files_.files(), [&](const CsvFile& file) {
         return std::ranges::find(file.columns, cell) == file.columns.end();

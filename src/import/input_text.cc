@@ -10,6 +10,7 @@
 #include "format/text/line_blocks.h"
 #include "format/text/signatures.h"
 #include "fs/ranged_file.h"
+#include "fs/trees.h"
 #include "types/utf8.h"
 
 namespace skep::importing {
@@ -76,9 +77,7 @@ std::unique_ptr<InputFile> OpenForText(FileSystem& fs, const std::string& path) 
   if (file->size() > kSmall) {
     return file;
   }
-  std::string content(file->size(), '\0');
-  file->ReadAt(0, content);
-  return MakeRangedFile(path, file->size(), std::move(content), nullptr);
+  return MakeRangedFile(path, file->size(), ReadStart(*file), nullptr);
 }
 
 }  // namespace

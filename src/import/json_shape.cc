@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "functions/letters.h"
 #include "import/csv_and_json.h"
 #include "import/names.h"
@@ -149,9 +150,7 @@ Field JsonShape::Resolve(const std::string& path, TypeChooser& chooser) {
     case Form::kStruct:
       break;
   }
-  std::vector<std::string> keys(members_.size());
-  std::ranges::transform(members_, keys.begin(), &Member::key);
-  const std::vector<std::string> names = DistinctNames(keys);
+  const std::vector<std::string> names = DistinctNames(Transformed(members_, &Member::key));
   std::vector<Field> fields(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
     fields[i] =
@@ -176,7 +175,6 @@ Type JsonShape::PlainType() const {
                 twins_.Example() + " beside a key that is the same to HiveQL",
                 "skep import copies both into a table.");
   }
-  const Type map = Type::Map(TypeKind::kString, TypeKind::kString);
   std::vector<Field> fields;
   for (std::size_t i = 0; i < members_.size() && form() == Form::kStruct; ++i) {
     std::string name = JavaLowerCase(members_[i].key);
@@ -187,7 +185,8 @@ Type JsonShape::PlainType() const {
       fields.push_back({std::move(name), members_[i].shape->PlainType()});
     }
   }
-  return fields.empty() ? map : Type::Struct(std::move(fields));
+  return fields.empty() ? Type::Map(TypeKind::kString, TypeKind::kString)
+                        : Type::Struct(std::move(fields));
 }
 
 void JsonShape::AddTraits(std::uint64_t place, Traits& traits) const {

@@ -77,8 +77,7 @@ std::string CleanName(std::string_view heading) {
 }
 
 std::vector<std::string> DistinctNames(const std::vector<std::string>& headings) {
-  std::vector<std::string> names =
-      Transformed(headings, [](const std::string& heading) { return CleanName(heading); });
+  std::vector<std::string> names = Transformed(headings, CleanName);
   // A made-up name gives way to a real one, wherever that stands.
   std::set<std::string> taken(names.begin(), names.end());
   std::set<std::string> used = {""};

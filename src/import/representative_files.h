@@ -1,4 +1,4 @@
-// Finding the few text files that tell what many hold.
+// Picks the few text files, out of many, that are enough to infer the columns of all.
 #pragma once
 
 #include "import/source.h"

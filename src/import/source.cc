@@ -27,17 +27,17 @@ bool MayHoldFiles(std::string_view directory, std::size_t /*depth*/) {
          (directory.starts_with('_') && directory.find('=') != std::string_view::npos);
 }
 
-// By the number of hidden directories above them.
-using FilesByHiding = std::map<int, Listing>;
+// The key is the number of hidden directories above the files.
+using FilesByHiddenDepth = std::map<int, Listing>;
 
-void AddFilesBelow(const std::string& path, const TreeNode& directory, int hiding,
-                   FilesByHiding& files) {
+void AddFilesBelow(const std::string& path, const TreeNode& directory, int hidden_depth,
+                   FilesByHiddenDepth& files) {
   for (const TreeNode& child : directory.children) {
     if (child.is_directory) {
-      AddFilesBelow(JoinPath(path, child.name), child, hiding + (IsHiddenName(child.name) ? 1 : 0),
-                    files);
+      AddFilesBelow(JoinPath(path, child.name), child,
+                    hidden_depth + (IsHiddenName(child.name) ? 1 : 0), files);
     } else if (!IsHiddenName(child.name) && !IsUnfinishedCopy(child.name)) {
-      files[hiding].push_back({JoinPath(path, child.name), child.size});
+      files[hidden_depth].push_back({JoinPath(path, child.name), child.size});
     }
   }
 }
@@ -45,10 +45,10 @@ void AddFilesBelow(const std::string& path, const TreeNode& directory, int hidin
 // "_name=value" is a partition only if no data lies outside such directories. Otherwise it is
 // hidden.
 Listing FilesBelow(const Context& context, const std::string& path, const TreeNode& tree) {
-  FilesByHiding found;
-  AddFilesBelow(path, tree, /*hiding=*/0, found);
+  FilesByHiddenDepth found;
+  AddFilesBelow(path, tree, /*hidden_depth=*/0, found);
   Listing files;
-  for (auto& [hiding, more] : found) {
+  for (auto& [hidden_depth, more] : found) {
     if (std::ranges::any_of(files, [](const FileInfo& file) { return file.size > 0; })) {
       context.warnings.Add(fmt::format(
           "{} is left out, with all else in hidden directories. To import one, name it too.",

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "format/text/findings.h"
 #include "hiveql/parser.h"
 #include "import/names.h"
@@ -27,9 +28,7 @@ std::vector<DateOrder> PossibleOrders(const Profile& profile) {
 
 // Each part of a nested column's path on its own.
 std::string CleanPath(std::string_view path) {
-  std::vector<std::string> parts = Split(path, '.');
-  std::ranges::transform(parts, parts.begin(), CleanName);
-  return Join(parts, ".");
+  return Join(Transformed(Split(path, '.'), CleanName), ".");
 }
 
 Type ParseDeclaredType(const std::string& name, const std::string& text) {
@@ -100,7 +99,7 @@ Conversion TypeChooser::Choose(const std::string& name, const Profile& profile) 
   }
   if (conversion.column.type.physical() != Physical::kString) {
     conversion.column.comment = profile.unit.empty() ? "" : "in " + profile.unit;
-    Remark(profile, conversion);
+    ReportAssumptions(profile, conversion);
   }
   return conversion;
 }
@@ -262,7 +261,7 @@ std::optional<DateOrder> TypeChooser::ChooseOrder(const std::string& name,
       fmt::format("Give {}, or keep the text with --type {}=STRING.", Join(flags, " or "), name));
 }
 
-void TypeChooser::Remark(const Profile& profile, const Conversion& conversion) const {
+void TypeChooser::ReportAssumptions(const Profile& profile, const Conversion& conversion) const {
   const std::string& name = conversion.column.name;
   const auto note = [&](const std::string& what) {
     context_.note(fmt::format("In column {}, {}.", name, what));

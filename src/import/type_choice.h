@@ -36,7 +36,7 @@ class TypeChooser {
   std::optional<char> ChooseMark(const std::string& name, const Profile& profile) const;
   std::optional<DateOrder> ChooseOrder(const std::string& name, const Profile& profile) const;
   void Infer(const Profile& profile, Conversion& conversion) const;
-  void Remark(const Profile& profile, const Conversion& conversion) const;
+  void ReportAssumptions(const Profile& profile, const Conversion& conversion) const;
 
   const Context& context_;
   const MarkHint hint_;
