@@ -22,6 +22,15 @@ void InitializeChunk(duckdb::DataChunk& chunk, std::span<const Type> types);
 ColumnView ViewVector(duckdb::Vector& vector, const Type& type, std::size_t rows);
 Batch ViewChunk(duckdb::DataChunk& chunk, std::span<const Type> types);
 
+// Keeps memory alive for as long as any vector that points into it has this among its buffers.
+template <class Pointer>
+struct OwningBuffer final : duckdb::VectorBuffer {
+  explicit OwningBuffer(Pointer pointer)
+      : VectorBuffer(duckdb::VectorBufferType::OPAQUE_BUFFER), owned(std::move(pointer)) {}
+
+  Pointer owned;
+};
+
 // Fills a vector that has just been made or reset.
 class VectorWriter final : public ColumnWriter {
  public:

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,21 +13,14 @@ namespace skep::orc_format {
 // Used by one thread at a time.
 class BlockCompressor {
  public:
-  explicit BlockCompressor(const WriteChoices& choices);
-  ~BlockCompressor();
+  explicit BlockCompressor(const WriteChoices& choices) : choices_(choices) {}
 
   // Returns where each block begins in what it appended, and then where that ends. Without a codec
   // there are no blocks, and the list is empty.
   std::vector<std::size_t> Append(std::string& out, std::string_view bytes);
 
  private:
-  struct Contexts;
-
-  // Into `scratch_`. Returns the size.
-  std::size_t Compress(std::string_view block);
-
   const WriteChoices& choices_;
-  std::unique_ptr<Contexts> contexts_;
   std::string scratch_;
 };
 

@@ -81,7 +81,7 @@ class ColumnEncoder {
 };
 
 std::unique_ptr<ColumnEncoder> MakeColumnEncoder(const ColumnSetup& setup);
-// What that leaves to others: text and binary, and the other primitive types.
+// Parts of MakeColumnEncoder: for text and binary, and for the other primitive types.
 std::unique_ptr<ColumnEncoder> MakeStringEncoder(const ColumnSetup& setup);
 std::unique_ptr<ColumnEncoder> MakeNumberEncoder(const ColumnSetup& setup);
 

@@ -15,13 +15,11 @@
 namespace skep::orc_format {
 namespace {
 
+// An exact match comes before one in another case. Returns the number of fields if there is none.
 std::size_t FindByName(const std::vector<Field>& fields, const std::string& name) {
-  auto found = std::ranges::find(fields, name, &Field::name);
-  if (found == fields.end()) {
-    found = std::ranges::find_if(
-        fields, [&](const Field& field) { return EqualsIgnoreCase(field.name, name); });
-  }
-  return found - fields.begin();
+  const auto exact = std::ranges::find(fields, name, &Field::name);
+  return exact != fields.end() ? exact - fields.begin()
+                               : FindField(fields, name).value_or(fields.size());
 }
 
 // The library's batch for a struct has only the fields that are read, in the file's order.
@@ -54,12 +52,10 @@ bool CanRead(const Type& stored, const Type& declared) {
 
 // The types that ORC gives a list, map or union as subtypes.
 std::vector<Type> Members(const Type& type) {
-  if (type.kind() == TypeKind::kMap) {
-    return {type.map_key(), type.map_value()};
-  }
-  std::vector<Type> members;
-  for (std::size_t i = type.kind() == TypeKind::kUnion ? 1 : 0; i < type.children().size(); ++i) {
-    members.push_back(type.children()[i].type);
+  std::vector<Type> members =
+      FieldTypes((type.kind() == TypeKind::kMap ? type.element() : type).children());
+  if (type.kind() == TypeKind::kUnion) {
+    members.erase(members.begin());  // The tag.
   }
   return members;
 }
@@ -95,7 +91,7 @@ FilePlan::FilePlan(const orc::Type& root, const std::vector<Field>& stored,
     RefuseEventFile(stored, declared, path);
     columns_ = MatchFields(declared, root, WithCurrentNames(renames, stored), 0);
   } else if (AreEventColumns(stored)) {
-    row_ = root.getSubtype(kEventNames.size());
+    row_ = root.getSubtype(kEventColumns);
     columns_ =
         MatchFields(declared, *row_, WithCurrentNames(renames, stored.back().type.children()), 0);
     const std::vector<Field> events = EventFields();

@@ -144,14 +144,6 @@ class TimestampReader final : public ColumnReader {
   }
 };
 
-// Keeps the bytes of a dictionary alive.
-struct DictionaryOwner : duckdb::VectorBuffer {
-  explicit DictionaryOwner(std::shared_ptr<orc::StringDictionary> owned)
-      : VectorBuffer(duckdb::VectorBufferType::OPAQUE_BUFFER), dictionary(std::move(owned)) {}
-
-  std::shared_ptr<orc::StringDictionary> dictionary;
-};
-
 class StringReader final : public ColumnReader {
  public:
   StringReader(Type type, bool padded, Place place, LossSite site)
@@ -276,7 +268,8 @@ class StringReader final : public ColumnReader {
     if (with_null) {
       FlatVector::SetNull(vector, size, true);
     }
-    duckdb::StringVector::AddBuffer(vector, duckdb::make_buffer<DictionaryOwner>(source));
+    duckdb::StringVector::AddBuffer(
+        vector, duckdb::make_buffer<OwningBuffer<std::shared_ptr<const void>>>(source));
     source_ = source;
     has_null_entry_ = with_null;
   }

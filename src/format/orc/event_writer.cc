@@ -49,21 +49,21 @@ class EventEncoder {
       : encoder_(layout),
         size_(size),
         take_(std::move(take)),
-        data_columns_(layout.root->getSubtype(kEventNames.size())->getSubtypeCount()) {}
+        data_columns_(layout.root->getSubtype(kEventColumns)->getSubtypeCount()) {}
 
   void Add(const Batch& batch) {
-    const bool has_data = batch.columns.size() == kEventNames.size() + data_columns_;
-    Check(has_data || batch.columns.size() == kEventNames.size(),
+    const bool has_data = batch.columns.size() == kEventColumns + data_columns_;
+    Check(has_data || batch.columns.size() == kEventColumns,
           "events have the table's columns or none");
     Check(batch.rows <= kBatchRows, "a batch is no larger than a vector");
     if (batch.rows == 0) {
       return;
     }
     std::array<std::uint64_t, kBatchRows / 64> inserted{};
-    const std::int64_t inserts = Note(batch, inserted);
+    const std::int64_t inserts = CheckAndCount(batch, inserted);
     Check(has_data || inserts == 0, "an insert has a row");
 
-    const auto data = batch.columns.begin() + kEventNames.size();
+    const auto data = batch.columns.begin() + kEventColumns;
     ColumnView events{.children = {batch.columns.begin(), data}};
     ColumnView& row = events.children.emplace_back();
     row.validity = std::cmp_equal(inserts, batch.rows) ? nullptr : inserted.data();
@@ -88,11 +88,11 @@ class EventEncoder {
            columns[4].constant && columns[0].Get<std::int32_t>(0) == kInsert;
   }
 
-  // Checks and counts the events, marks the inserts, and returns their number. Hive merges files on
-  // their order without testing it, so a delete that is out of place would be missed.
-  std::int64_t Note(const Batch& batch, std::span<std::uint64_t> inserted) {
+  // Marks the inserts, and returns their number. Hive merges files on the order of their events
+  // without testing it, so a delete that is out of place would be missed.
+  std::int64_t CheckAndCount(const Batch& batch, std::span<std::uint64_t> inserted) {
     const std::vector<ColumnView>& columns = batch.columns;
-    for (std::size_t i = 0; i < kEventNames.size(); ++i) {
+    for (std::size_t i = 0; i < kEventColumns; ++i) {
       for (std::size_t row = 0; columns[i].validity != nullptr && row < batch.rows; ++row) {
         Check(!columns[i].IsNull(row), "no part of an event's key is NULL");
       }

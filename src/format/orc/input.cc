@@ -38,7 +38,7 @@ orc::MemoryPool& Pool() {
   return pool;
 }
 
-// Reached for by the library in place of a stripe's bytes.
+// Thrown to stop the library when it tries to read bytes that Input::TriesToRead is watching for.
 struct ReadRefused : std::exception {};
 
 std::vector<Stripe> ListStripes(const orc::Reader& reader, std::uint64_t file_size) {
@@ -131,7 +131,8 @@ Input::Input(InputFile& file, const Tail* tail)
   reader_ = orc::createReader(std::move(stream), options);
 }
 
-bool Input::Reaches(const orc::RowReaderOptions& options, std::uint64_t first, std::uint64_t end) {
+bool Input::TriesToRead(const orc::RowReaderOptions& options, std::uint64_t first,
+                        std::uint64_t end) {
   const auto rows = reader_->createRowReader(options);
   const auto never_filled = rows->createRowBatch(1);
   bool reached = true;
@@ -147,14 +148,14 @@ bool Input::Reaches(const orc::RowReaderOptions& options, std::uint64_t first, s
 
 // The library has no call for these two. It tests the statistics as it starts to read.
 bool Input::MayHoldRows(const orc::RowReaderOptions& options) {
-  return Reaches(options, 0, UINT64_MAX);
+  return TriesToRead(options, 0, UINT64_MAX);
 }
 
 double Input::ShareToRead(const orc::RowReaderOptions& options,
                           const orc::StripeInformation& stripe) {
   metrics_->SelectedRowGroupCount = 0;
   const std::uint64_t data = stripe.getOffset() + stripe.getIndexLength();
-  if (!Reaches(options, data, data + stripe.getDataLength())) {
+  if (!TriesToRead(options, data, data + stripe.getDataLength())) {
     return 0;
   }
   const std::uint64_t groups = (stripe.getNumberOfRows() - 1) / reader_->getRowIndexStride() + 1;

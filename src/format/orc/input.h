@@ -82,8 +82,8 @@ class Input {
  private:
   class Stream;
 
-  // Starts to read, and returns whether the library reached for the bytes from `first` to `end`.
-  bool Reaches(const orc::RowReaderOptions& options, std::uint64_t first, std::uint64_t end);
+  // Starts to read, and returns whether the library asked for the bytes from `first` to `end`.
+  bool TriesToRead(const orc::RowReaderOptions& options, std::uint64_t first, std::uint64_t end);
 
   const std::unique_ptr<CheckedBody> checked_;  // Null if the file has no checksums.
   InputFile& file_;

@@ -2,7 +2,6 @@
 
 #include "base/strings.h"
 #include "format/orc/input.h"
-#include "format/orc/options.h"
 #include "format/orc/orc_files.h"
 #include "format/orc/types.h"
 
@@ -73,10 +72,6 @@ std::optional<std::string> OrcSchemaBytes(InputFile& file) {
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
-}
-
-int OrcPositionalLevels(const FileSchema& schema) {
-  return orc_format::ChooseForReading(schema).positional_levels;
 }
 
 OrcFileFacts InspectOrcFile(InputFile& file) {

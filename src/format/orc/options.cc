@@ -131,30 +131,22 @@ ReadChoices ChooseForReading(const FileSchema& schema) {
 }
 
 WriteChoices ChooseForWriting(const FileSchema& schema, const orc::Type& columns) {
-  const std::int64_t block_size = std::max(
+  WriteChoices choices;
+  choices.block_size = std::max(
       kSmallestBlock, Option(schema, "orc.compress.size", "hive.exec.orc.default.buffer.size")
                           .Number(kUsualBlock, 1, kLargestBlock));
-  const std::int64_t stripe_size =
-      Option(schema, "orc.stripe.size", "hive.exec.orc.default.stripe.size")
-          .Number(64 * kKiB * kKiB, 1, std::numeric_limits<std::int64_t>::max());
+  choices.stripe_size = Option(schema, "orc.stripe.size", "hive.exec.orc.default.stripe.size")
+                            .Number(64 * kKiB * kKiB, 1, std::numeric_limits<std::int64_t>::max());
   const std::int64_t stride =
       Option(schema, "orc.row.index.stride", "hive.exec.orc.default.row.index.stride")
           .Number(10'000, 0, kLargest);
   const Option dictionary_threshold(schema, "orc.dictionary.key.threshold",
                                     "hive.exec.orc.dictionary.key.size.threshold");
-  std::set<std::uint64_t> bloom_columns;
   FindBloomColumns(columns, "", Split(Option(schema, "orc.bloom.filter.columns").Text(""), ','),
-                   false, bloom_columns);
-  const orc::CompressionKind codec =
-      ChooseCodec(Option(schema, "orc.compress", "hive.exec.orc.default.compress"));
-
-  WriteChoices choices;
-  choices.codec = codec;
-  choices.block_size = block_size;
-  choices.stripe_size = stripe_size;
+                   false, choices.bloom_columns);
+  choices.codec = ChooseCodec(Option(schema, "orc.compress", "hive.exec.orc.default.compress"));
   choices.stride = Option(schema, "orc.create.index").Flag(true) ? stride : 0;
   choices.dictionary_threshold = std::clamp(dictionary_threshold.Real(0.8), 0.0, 1.0);
-  choices.bloom_columns = std::move(bloom_columns);
   choices.bloom_false_positives = Option(schema, "orc.bloom.filter.fpp").Probability(0.05);
   // One thread reads a stripe, so data that compresses well must not all land in one.
   choices.stripe_rows = Option(schema, "orc.stripe.row.count").Number(1 << 20, 1, kLargest);

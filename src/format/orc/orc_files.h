@@ -54,9 +54,6 @@ inline bool IsOrcPlaceholderName(std::string_view name) {
          name.find_first_not_of("0123456789", kPrefix.size()) == std::string_view::npos;
 }
 
-// How many levels of structs, the row first, the schema's options have matched by position.
-int OrcPositionalLevels(const FileSchema& schema);
-
 class OrcEventWriter : public FileWriter {
  public:
   using Sink = std::function<void(const Batch&)>;

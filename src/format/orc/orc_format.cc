@@ -1,13 +1,12 @@
+#include "format/orc/orc_format.h"
+
 #include <algorithm>
 #include <utility>
 
-#include "format/format.h"
 #include "format/orc/column_plan.h"
 #include "format/orc/input.h"
 #include "format/orc/orc_files.h"
-#include "format/orc/scan.h"
 #include "format/orc/stripe_encoder.h"
-#include "format/orc/writer.h"
 
 namespace skep {
 namespace orc_format {
@@ -49,7 +48,7 @@ class Orc final : public FormatDriver {
   }
 
   int PositionalLevels(const FileSchema& schema) const override {
-    return OrcPositionalLevels(schema);
+    return ChooseForReading(schema).positional_levels;
   }
 
   bool HasPlaceholderNames(const std::vector<Field>& columns) const override {

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <optional>
 
-#include "format/orc/clock.h"
+#include "base/transformed.h"
 #include "format/orc/types.h"
+#include "types/datetime.h"
 #include "types/utf8.h"
 
 namespace skep::orc_format {
@@ -251,11 +252,7 @@ class Translator {
   // Covers the values with a few ranges, for which the library consults no Bloom filter.
   void AddRanges(const std::vector<Value>& values, const ColumnPlan& column) {
     const std::size_t step = (values.size() + kMostRanges - 1) / kMostRanges;
-    std::vector<const Value*> sorted;
-    sorted.reserve(values.size());
-    for (const Value& value : values) {
-      sorted.push_back(&value);
-    }
+    auto sorted = Transformed(values, [](const Value& value) { return &value; });
     const auto less = [](const Value* left, const Value* right) { return *left < *right; };
     if (!std::ranges::is_sorted(sorted, less)) {
       std::ranges::sort(sorted, less);

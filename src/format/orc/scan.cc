@@ -1,4 +1,4 @@
-#include "format/orc/scan.h"
+// Reading ORC files for one query.
 
 #include <algorithm>
 #include <map>
@@ -8,6 +8,7 @@
 
 #include "base/sole_owner.h"
 #include "format/orc/column_reader.h"
+#include "format/orc/orc_format.h"
 #include "format/orc/stripe_reader.h"
 #include "format/orc/types.h"
 
@@ -21,12 +22,7 @@ struct ScanOptions {
 };
 
 // One of the library's batches, which the vectors that point into it own together.
-struct BatchOwner : duckdb::VectorBuffer {
-  explicit BatchOwner(std::unique_ptr<orc::ColumnVectorBatch> owned)
-      : VectorBuffer(duckdb::VectorBufferType::OPAQUE_BUFFER), batch(std::move(owned)) {}
-
-  std::unique_ptr<orc::ColumnVectorBatch> batch;
-};
+using BatchOwner = OwningBuffer<std::unique_ptr<orc::ColumnVectorBatch>>;
 
 class EmptyReader final : public FileReader {
  public:
@@ -70,8 +66,8 @@ class Reader final : public FileReader {
   static constexpr std::size_t kPooledBatches = 3;
 
   bool ReadBatch(duckdb::DataChunk& chunk) {
-    const Owner owner = FreeBatch();
-    orc::ColumnVectorBatch* root = static_cast<BatchOwner&>(*owner).batch.get();
+    const Owner owner = UnusedBatch();
+    orc::ColumnVectorBatch* root = static_cast<BatchOwner&>(*owner).owned.get();
     const std::size_t rows = stripes_.Read(root);
     if (rows == 0) {
       return false;
@@ -96,7 +92,7 @@ class Reader final : public FileReader {
   }
 
   // A batch that no vector points into.
-  Owner FreeBatch() {
+  Owner UnusedBatch() {
     for (const Owner& owner : batches_) {
       if (IsSoleOwner(owner)) {
         return owner;
@@ -126,7 +122,7 @@ class Reader final : public FileReader {
 class TailCache {
  public:
   std::shared_ptr<const Tail> Get(InputFile& file, ByteRange range) {
-    const std::shared_ptr<Entry> entry = Claim(file, range);
+    const std::shared_ptr<Entry> entry = EntryFor(file, range);
     const std::lock_guard lock(entry->mutex);
     if (!entry->tail) {
       entry->tail = std::make_shared<const Tail>(ReadTail(file));
@@ -141,7 +137,7 @@ class TailCache {
     std::shared_ptr<const Tail> tail;
   };
 
-  std::shared_ptr<Entry> Claim(const InputFile& file, ByteRange range) {
+  std::shared_ptr<Entry> EntryFor(const InputFile& file, ByteRange range) {
     const std::lock_guard lock(mutex_);
     const auto [place, added] = entries_.try_emplace({file.path(), file.size()});
     if (added) {

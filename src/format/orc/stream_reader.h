@@ -8,12 +8,16 @@
 
 #include <orc/Common.hh>
 
+#include "format/block_codec.h"
 #include "fs/file_system.h"
 
 namespace skep::orc_format {
 
 // How many bytes of a stream one checksum covers. See checksums.h.
 inline constexpr std::int64_t kChecksumBlock = 16 << 10;
+
+// For ZLIB, LZ4, SNAPPY and ZSTD.
+BlockCodec BlockCodecOf(orc::CompressionKind codec);
 
 struct Compression {
   orc::CompressionKind codec = orc::CompressionKind_NONE;
@@ -56,7 +60,7 @@ class StreamReader {
   [[noreturn]] static void ThrowEnded();
   bool HasMore() const { return unread_ > 0 || !stored_.empty(); }
   void Refill();
-  std::size_t NextBlock(std::span<std::uint8_t> out);
+  std::size_t NextBlock(std::span<char> out);
   std::span<const std::uint8_t> TakeStored(std::size_t size);
 
   InputFile& file_;

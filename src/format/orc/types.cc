@@ -75,29 +75,22 @@ Type FromOrcDecimal(const orc::Type& type) {
 }  // namespace
 
 std::vector<Field> EventFields() {
-  constexpr std::array kKinds = {TypeKind::kInt, TypeKind::kBigInt, TypeKind::kInt,
-                                 TypeKind::kBigInt, TypeKind::kBigInt};
-  std::vector<Field> fields;
-  fields.reserve(kKinds.size());
-  for (std::size_t i = 0; i < kKinds.size(); ++i) {
-    fields.push_back({.name = std::string(kEventNames[i]), .type = kKinds[i]});
-  }
-  return fields;
+  return {{"operation", TypeKind::kInt},
+          {"originalTransaction", TypeKind::kBigInt},
+          {"bucket", TypeKind::kInt},
+          {"rowId", TypeKind::kBigInt},
+          {"currentTransaction", TypeKind::kBigInt}};
 }
 
 std::vector<Field> EventFileColumns(const std::vector<Field>& data_columns) {
   std::vector<Field> columns = EventFields();
-  columns.push_back({.name = std::string(kEventRowName), .type = Type::Struct(data_columns)});
+  columns.push_back({"row", Type::Struct(data_columns)});
   return columns;
 }
 
 bool AreEventColumns(const std::vector<Field>& columns) {
-  return columns.size() == kEventNames.size() + 1 &&
-         std::equal(kEventNames.begin(), kEventNames.end(), columns.begin(),
-                    [](std::string_view name, const Field& column) {
-                      return EqualsIgnoreCase(name, column.name);
-                    }) &&
-         EqualsIgnoreCase(columns.back().name, kEventRowName) &&
+  static const std::vector<Field> kWanted = EventFileColumns({});
+  return std::ranges::equal(columns, kWanted, EqualsIgnoreCase, &Field::name, &Field::name) &&
          columns.back().type.kind() == TypeKind::kStruct;
 }
 

@@ -1,9 +1,7 @@
 // Hive's types and ORC's, and the shape of a transactional table's event files.
 #pragma once
 
-#include <array>
 #include <memory>
-#include <string_view>
 #include <vector>
 
 #include <orc/Type.hh>
@@ -12,10 +10,8 @@
 
 namespace skep::orc_format {
 
-// An event file has these columns, and then the table's own in a struct.
-inline constexpr std::array<std::string_view, 5> kEventNames = {
-    "operation", "originalTransaction", "bucket", "rowId", "currentTransaction"};
-inline constexpr std::string_view kEventRowName = "row";
+// An event file has this many columns, and then the table's own in a struct named `row`.
+inline constexpr std::size_t kEventColumns = 5;
 
 std::vector<Field> EventFields();
 // The five, then `row`.

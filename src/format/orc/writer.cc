@@ -1,4 +1,4 @@
-#include "format/orc/writer.h"
+// Writing one ORC file from any number of threads.
 
 #include <algorithm>
 #include <condition_variable>
@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "format/orc/file_assembler.h"
+#include "format/orc/orc_format.h"
 
 namespace skep::orc_format {
 namespace {

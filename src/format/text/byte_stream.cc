@@ -8,9 +8,9 @@
 namespace skep::text {
 namespace {
 
-class PlainStream final : public ByteStream {
+class UncompressedStream final : public ByteStream {
  public:
-  explicit PlainStream(InputFile& file) : file_(file) {}
+  explicit UncompressedStream(InputFile& file) : file_(file) {}
 
   std::size_t Read(std::span<char> out) override {
     out = out.first(std::min<std::int64_t>(file_.size() - offset_, std::ssize(out)));
@@ -70,7 +70,7 @@ class DecodedStream final : public ByteStream {
 std::unique_ptr<ByteStream> OpenContent(InputFile& file, Codec codec, const Charset& charset) {
   std::unique_ptr<ByteStream> stream;
   if (codec == Codec::kNone) {
-    stream = std::make_unique<PlainStream>(file);
+    stream = std::make_unique<UncompressedStream>(file);
   } else {
     stream = Decompressor::Make(codec, file);
   }

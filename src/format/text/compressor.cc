@@ -89,8 +89,10 @@ Piece Compress(Codec codec, std::string text) {
       piece.bytes = Zstd(text);
       break;
     case Codec::kSnappy:
+      piece.bytes = CompressHadoopBlocks(BlockCodec::kSnappy, text);
+      break;
     case Codec::kLz4:
-      piece.bytes = CompressHadoopBlocks(codec, text);
+      piece.bytes = CompressHadoopBlocks(BlockCodec::kLz4, text);
       break;
   }
   return piece;
@@ -115,9 +117,7 @@ void PieceWriter::Finish() {
   if (codec_ == Codec::kDeflate) {
     constexpr std::string_view kEmptyLastBlock = "\x03\x00"sv;
     std::string trailer(kEmptyLastBlock);
-    for (int shift = 24; shift >= 0; shift -= 8) {
-      trailer += static_cast<char>(adler32_ >> shift);
-    }
+    AppendBigEndian(trailer, adler32_);
     file_.Append(trailer);
   }
 }

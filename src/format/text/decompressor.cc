@@ -145,9 +145,9 @@ std::unique_ptr<Decompressor> Decompressor::Make(Codec codec, InputFile& file) {
       if (SignatureOf(file) == Signature::kLz4) {
         return std::make_unique<Lz4FrameDecompressor>(file);
       }
-      [[fallthrough]];
+      return MakeHadoopDecompressor(BlockCodec::kLz4, file);
     case Codec::kSnappy:
-      return MakeHadoopDecompressor(codec, file);
+      return MakeHadoopDecompressor(BlockCodec::kSnappy, file);
     default:
       return std::make_unique<ZlibDecompressor>(file);
   }

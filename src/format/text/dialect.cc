@@ -181,15 +181,14 @@ Dialect::Dialect(const FileSchema& schema)
       null_text(FindProperty(schema.properties, "serialization.null.format").value_or("\\N")),
       escape_line_breaks(IsTrue(schema.properties, "serialization.escape.crlf")),
       last_takes_rest(IsTrue(schema.properties, "serialization.last.column.takes.rest")),
-      extended_booleans(EqualsIgnoreCase(
-          schema.settings.Find("hive.lazysimple.extended_boolean_literal").value_or(""), "true")),
+      extended_booleans(schema.settings.Flag("hive.lazysimple.extended_boolean_literal")),
       base64_json(EqualsIgnoreCase(
           FindProperty(schema.properties, "json.binary.format").value_or(""), "base64")),
       charset(ReadCharset(schema)),
       header_lines(ReadLineCount(schema, "skip.header.line.count",
                                  std::numeric_limits<std::int32_t>::max())),
       footer_lines(ReadLineCount(schema, "skip.footer.line.count", kMaxFooterLines)),
-      strict(EqualsIgnoreCase(schema.settings.Find("skep.text.strict").value_or(""), "true")),
+      strict(schema.settings.Flag("skep.text.strict")),
       lossless(ReadsLosslessly(schema)),
       is_export(IsTrue(schema.properties, kExportProperty)),
       zone(schema.settings.Zone()) {

@@ -1,7 +1,6 @@
 // How a table spells its rows: the properties of its SerDe.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>

@@ -89,8 +89,31 @@ class Describer {
       case Cause::kSurplus:
         return Lines("line", "held more than the columns take") +
                " Add a column or field for it, or widen the type that cuts it short.";
+      case Cause::kOpenQuote:
+        return Values("had a quote that its line does not close") +
+               ". It and the columns after it are NULL. A value cannot span lines in a table; "
+               "skep import reads such files.";
+      case Cause::kQuotes:
+        return fmt::format(
+            "{}. Quotes mean nothing in delimited text: they stay, and a separator inside them "
+            "splits the value. Use skep import, or ALTER TABLE {} SET SERDE '{}' WITH "
+            "SERDEPROPERTIES ('separatorChar'={});",
+            Values("had quotes"), schema_.table, JavaClassOf(TextSerde::kCsv),
+            QuoteString(dialect_.field_separator));
+      case Cause::kLostEscape:
+        return fmt::format("{}. OpenCSVSerde drops its escape character. To have none: {}",
+                           Values("lost a " + QuoteString(dialect_.csv.read_escape)),
+                           SetSerde("escapeChar", std::string(1, '\0')));
+      case Cause::kEncoding:
+        return fmt::format("{}. If the files have another encoding, name it, as in: {}",
+                           Values("had bytes that are not " + dialect_.charset.name()),
+                           SetSerde("serialization.encoding",
+                                    dialect_.charset.IsUtf8() ? "windows-1252" : "UTF-8"));
+      case Cause::kAlteredValue:
+        return fmt::format("{}. {}", Values("changed"), AdviseOnAlteredValue());
       default:
-        return DescribeValues();
+        return fmt::format("{} is not a valid {}. {}", Values("became NULL"),
+                           ToUpper(found_.type.ToString()), AdviseOnBadValue());
     }
   }
 
@@ -143,36 +166,6 @@ class Describer {
         "WHERE {} IS NOT NULL.",
         Lines("header line", "in the middle of a file"),
         typed == schema_.columns.end() ? "<a column that is not text>" : Name(*typed));
-  }
-
-  std::string DescribeValues() const {
-    switch (cause_) {
-      case Cause::kOpenQuote:
-        return Values("had a quote that its line does not close") +
-               ". It and the columns after it are NULL. A value cannot span lines in a table; "
-               "skep import reads such files.";
-      case Cause::kQuotes:
-        return fmt::format(
-            "{}. Quotes mean nothing in delimited text: they stay, and a separator inside them "
-            "splits the value. Use skep import, or ALTER TABLE {} SET SERDE '{}' WITH "
-            "SERDEPROPERTIES ('separatorChar'={});",
-            Values("had quotes"), schema_.table, JavaClassOf(TextSerde::kCsv),
-            QuoteString(dialect_.field_separator));
-      case Cause::kLostEscape:
-        return fmt::format("{}. OpenCSVSerde drops its escape character. To have none: {}",
-                           Values("lost a " + QuoteString(dialect_.csv.read_escape)),
-                           SetSerde("escapeChar", std::string(1, '\0')));
-      case Cause::kEncoding:
-        return fmt::format("{}. If the files have another encoding, name it, as in: {}",
-                           Values("had bytes that are not " + dialect_.charset.name()),
-                           SetSerde("serialization.encoding",
-                                    dialect_.charset.IsUtf8() ? "windows-1252" : "UTF-8"));
-      case Cause::kAlteredValue:
-        return fmt::format("{}. {}", Values("changed"), AdviseOnAlteredValue());
-      default:
-        return fmt::format("{} is not a valid {}. {}", Values("became NULL"),
-                           ToUpper(found_.type.ToString()), AdviseOnBadValue());
-    }
   }
 
   // A type that holds the sample as well as the column's other values.

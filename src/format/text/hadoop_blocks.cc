@@ -1,12 +1,6 @@
 #include "format/text/hadoop_blocks.h"
 
-#include <snappy.h>
-
 #include <algorithm>
-
-#include <lz4.h>
-
-#include "skep/error.h"
 
 namespace skep::text {
 namespace {
@@ -19,30 +13,9 @@ constexpr std::size_t kLargestHadoopBlock = 128 << 20;
 // Neither codec shrinks anything more than this, which bounds what a damaged size can allocate.
 constexpr std::size_t kBestRatio = 256;
 
-void AppendSize(std::string& out, std::size_t size) {
-  for (int shift = 24; shift >= 0; shift -= 8) {
-    out += static_cast<char>(size >> shift);
-  }
-}
-
-std::string CompressChunk(Codec codec, std::string_view text) {
-  std::string chunk;
-  if (codec == Codec::kSnappy) {
-    snappy::Compress(text.data(), text.size(), &chunk);
-    return chunk;
-  }
-  const auto plain_size = static_cast<int>(text.size());
-  chunk.resize(LZ4_compressBound(plain_size));
-  const int size =
-      LZ4_compress_default(text.data(), chunk.data(), plain_size, static_cast<int>(chunk.size()));
-  Check(size > 0, "LZ4's output fits its bound");
-  chunk.resize(size);
-  return chunk;
-}
-
 class HadoopDecompressor final : public Decompressor {
  public:
-  HadoopDecompressor(Codec codec, InputFile& file) : Decompressor(file), codec_(codec) {}
+  HadoopDecompressor(BlockCodec codec, InputFile& file) : Decompressor(file), codec_(codec) {}
 
  private:
   enum class Part { kBlockSize, kChunkSize, kChunk };
@@ -93,26 +66,14 @@ class HadoopDecompressor final : public Decompressor {
 
   void DecompressChunk() {
     plain_.resize(std::min(block_left_, gathered_.size() * kBestRatio));
-    std::size_t size = 0;
-    bool sound = false;
-    if (codec_ == Codec::kSnappy) {
-      sound = snappy::GetUncompressedLength(gathered_.data(), gathered_.size(), &size) &&
-              size <= plain_.size() &&
-              snappy::RawUncompress(gathered_.data(), gathered_.size(), plain_.data());
-    } else {
-      const int result =
-          LZ4_decompress_safe(gathered_.data(), plain_.data(), static_cast<int>(gathered_.size()),
-                              static_cast<int>(plain_.size()));
-      sound = result >= 0;
-      size = result;
-    }
-    if (!sound) {
+    const std::optional<std::size_t> size = DecompressBlock(codec_, gathered_, plain_);
+    if (!size) {
       Fail("damaged data");
     }
-    ready_ = {plain_.data(), size};
+    ready_ = {plain_.data(), *size};
   }
 
-  const Codec codec_;
+  const BlockCodec codec_;
   Part next_ = Part::kBlockSize;
   std::size_t wanted_ = kSizeBytes;
   std::size_t block_left_ = 0;
@@ -123,22 +84,29 @@ class HadoopDecompressor final : public Decompressor {
 
 }  // namespace
 
-std::string CompressHadoopBlocks(Codec codec, std::string_view text) {
+void AppendBigEndian(std::string& out, std::size_t value) {
+  for (int shift = 24; shift >= 0; shift -= 8) {
+    out += static_cast<char>(value >> shift);
+  }
+}
+
+std::string CompressHadoopBlocks(BlockCodec codec, std::string_view text) {
   std::string out;
+  std::string scratch;
   if (text.empty()) {
-    AppendSize(out, 0);
+    AppendBigEndian(out, 0);
   }
   for (std::size_t start = 0; start < text.size(); start += kWrittenBlockSize) {
     const std::string_view block = text.substr(start, kWrittenBlockSize);
-    const std::string chunk = CompressChunk(codec, block);
-    AppendSize(out, block.size());
-    AppendSize(out, chunk.size());
+    const std::string_view chunk = CompressBlock(codec, block, scratch);
+    AppendBigEndian(out, block.size());
+    AppendBigEndian(out, chunk.size());
     out += chunk;
   }
   return out;
 }
 
-std::unique_ptr<Decompressor> MakeHadoopDecompressor(Codec codec, InputFile& file) {
+std::unique_ptr<Decompressor> MakeHadoopDecompressor(BlockCodec codec, InputFile& file) {
   return std::make_unique<HadoopDecompressor>(codec, file);
 }
 

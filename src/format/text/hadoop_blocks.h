@@ -7,12 +7,15 @@
 #include <string>
 #include <string_view>
 
+#include "format/block_codec.h"
 #include "format/text/decompressor.h"
 
 namespace skep::text {
 
-// For both, the codec is kSnappy or kLz4.
-std::string CompressHadoopBlocks(Codec codec, std::string_view text);
-std::unique_ptr<Decompressor> MakeHadoopDecompressor(Codec codec, InputFile& file);
+// Appends the lowest four bytes, with the big end first.
+void AppendBigEndian(std::string& out, std::size_t value);
+
+std::string CompressHadoopBlocks(BlockCodec codec, std::string_view text);
+std::unique_ptr<Decompressor> MakeHadoopDecompressor(BlockCodec codec, InputFile& file);
 
 }  // namespace skep::text

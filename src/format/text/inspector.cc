@@ -107,11 +107,14 @@ void Inspector::StartLines(const LineSplitter& lines) {
     awaits_top_ = false;
     InspectTop();
   }
-  if (lines.blank_lines() > 0) {
-    CountBlankLines();
+  // With one column, a blank line is just an empty field. A pattern may match one.
+  const bool may_be_blank =
+      (dialect_.IsLazy() && schema_.columns.size() == 1) || dialect_.IsRegex();
+  if (lines.blank_lines() > 0 && !may_be_blank) {
+    NoteLinesEqualTo("", Cause::kBlankLine);
   }
   if (!empty_row_.empty()) {
-    CountEmptyRows();
+    NoteLinesEqualTo(empty_row_, Cause::kEmptyRow);
   }
   if (dialect_.serde == TextSerde::kDelimited && (block_has_quotes_ || block_is_misencoded_)) {
     InspectDelimitedFields();
@@ -183,22 +186,10 @@ bool Inspector::InspectSeparator(std::size_t row) {
   return false;
 }
 
-void Inspector::CountEmptyRows() {
+void Inspector::NoteLinesEqualTo(std::string_view text, Cause cause) {
   for (std::size_t row = 0; row < rows_; ++row) {
-    if (lines_->line(row) == empty_row_) [[unlikely]] {
-      Note({Cause::kEmptyRow}, row, {});
-    }
-  }
-}
-
-void Inspector::CountBlankLines() {
-  // With one column, a blank line is just an empty field. A pattern may match one.
-  if ((dialect_.IsLazy() && schema_.columns.size() == 1) || dialect_.IsRegex()) {
-    return;
-  }
-  for (std::size_t row = 0; row < rows_; ++row) {
-    if (lines_->line(row).empty()) {
-      Note({Cause::kBlankLine}, row, {});
+    if (lines_->line(row) == text) [[unlikely]] {
+      Note({cause}, row, {});
     }
   }
 }

@@ -49,8 +49,7 @@ class Inspector {
   bool IsLoss(Cause cause, std::string_view sample) const;
   void InspectTop();
   bool InspectSeparator(std::size_t row);
-  void CountBlankLines();
-  void CountEmptyRows();
+  void NoteLinesEqualTo(std::string_view text, Cause cause);
   void InspectDelimitedFields();
   void NoteIfQuoted(std::size_t column, std::size_t row, std::string_view field);
   void NoteIfMisencoded(std::size_t column, std::size_t row, std::string_view text);

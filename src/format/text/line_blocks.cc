@@ -99,7 +99,7 @@ std::optional<Block> LineBlocks::Next() {
   return std::nullopt;
 }
 
-std::shared_ptr<LineBlocks::Buffer> LineBlocks::FreeBuffer(std::size_t capacity) {
+std::shared_ptr<LineBlocks::Buffer> LineBlocks::UnusedBuffer(std::size_t capacity) {
   for (const auto& buffer : pool_) {
     if (IsSoleOwner(buffer) && buffer->capacity >= capacity) {
       return buffer;
@@ -137,7 +137,7 @@ void LineBlocks::ReadMore() {
   const std::size_t wanted =
       std::max<std::size_t>(step, std::min(unread_.size(), kMaxLineSize - unread_.size()));
 
-  std::shared_ptr<Buffer> next = FreeBuffer(unread_.size() + wanted + 1);
+  std::shared_ptr<Buffer> next = UnusedBuffer(unread_.size() + wanted + 1);
   char* const bytes = next->bytes.get();
   std::ranges::copy(unread_, bytes);
   const std::size_t fetched = Fetch({bytes + unread_.size(), wanted});
@@ -200,7 +200,7 @@ Block LineBlocks::Decode(std::string_view lines, std::int64_t offset) {
   if (decoded_.empty() || !IsLineEnd(decoded_.back())) {
     decoded_ += '\n';
   }
-  const std::shared_ptr<Buffer> buffer = FreeBuffer(decoded_.size());
+  const std::shared_ptr<Buffer> buffer = UnusedBuffer(decoded_.size());
   char* const end = std::ranges::copy(decoded_, buffer->bytes.get()).out;
   std::memset(end, 0, kBlockPadding);
   return {buffer, {buffer->bytes.get(), end}, replacements > 0};

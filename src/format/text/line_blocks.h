@@ -47,7 +47,7 @@ class LineBlocks {
     std::size_t capacity;
   };
 
-  std::shared_ptr<Buffer> FreeBuffer(std::size_t capacity);
+  std::shared_ptr<Buffer> UnusedBuffer(std::size_t capacity);
   void ReadMore();
   std::size_t Fetch(std::span<char> out);
   std::string_view TakeLines();

@@ -1,5 +1,5 @@
 // Quick readers for the usual spellings of values. Each returns false for any other spelling, right
-// or wrong, and the parsers in base/ then decide. All may load 16 bytes past the end of `text`.
+// or wrong, and the parsers in types/ then decide. All may load 16 bytes past the end of `text`.
 #pragma once
 
 #include <algorithm>

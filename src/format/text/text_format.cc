@@ -1,15 +1,14 @@
 // Hive's text files: TextInputFormat, with the SerDe that the schema names.
 
+#include "format/text/text_format.h"
+
 #include <array>
 #include <utility>
 
-#include "format/format.h"
 #include "format/text/codec.h"
 #include "format/text/decompressor.h"
 #include "format/text/dialect.h"
 #include "format/text/signatures.h"
-#include "format/text/text_scan.h"
-#include "format/text/text_writer.h"
 
 namespace skep {
 namespace text {

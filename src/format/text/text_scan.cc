@@ -1,4 +1,4 @@
-#include "format/text/text_scan.h"
+// Reading text files into DuckDB's vectors.
 
 #include <algorithm>
 #include <deque>
@@ -11,6 +11,7 @@
 #include "base/strings.h"
 #include "format/losses.h"
 #include "format/text/row_parser.h"
+#include "format/text/text_format.h"
 #include "format/vectors.h"
 
 namespace skep::text {
@@ -18,15 +19,6 @@ namespace {
 
 // A batch of very long lines ends early, since it keeps all their blocks in memory.
 constexpr std::size_t kMaxBatchBytes = std::size_t{16} << 20;
-
-class BlockHolder final : public duckdb::VectorBuffer {
- public:
-  explicit BlockHolder(std::shared_ptr<const void> owner)
-      : VectorBuffer(duckdb::VectorBufferType::OPAQUE_BUFFER), owner_(std::move(owner)) {}
-
- private:
-  std::shared_ptr<const void> owner_;
-};
 
 // Makes every vector of strings in `vector` a co-owner of a block.
 void ShareBlock(duckdb::Vector& vector, const duckdb::buffer_ptr<duckdb::VectorBuffer>& holder) {
@@ -165,7 +157,8 @@ class TextReader final : public FileReader {
     std::size_t rows = 0;
     for (std::size_t bytes = 0; rows < kBatchRows && bytes < kMaxBatchBytes && HasLines();) {
       bytes += block_.text.size();
-      const auto holder = duckdb::make_buffer<BlockHolder>(block_.owner);
+      const auto holder =
+          duckdb::make_buffer<OwningBuffer<std::shared_ptr<const void>>>(block_.owner);
       for (std::size_t i = 0; i < writers.size(); ++i) {
         ShareBlock(chunk.data[i], holder);
       }

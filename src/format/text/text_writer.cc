@@ -1,4 +1,4 @@
-#include "format/text/text_writer.h"
+// Writing text files.
 
 #include <map>
 #include <mutex>
@@ -10,6 +10,7 @@
 #include "format/losses.h"
 #include "format/text/compressor.h"
 #include "format/text/line_encoder.h"
+#include "format/text/text_format.h"
 #include "skep/error.h"
 #include "types/utf8.h"
 
@@ -28,6 +29,14 @@ std::unique_ptr<LineEncoder> MakeEncoder(const FileSchema& schema, const Dialect
     return MakeJsonEncoder(schema, dialect);
   }
   return dialect.IsRegex() ? MakeRegexEncoder(schema, dialect) : MakeCsvEncoder(schema, dialect);
+}
+
+// The first line of a new file that must have a header: the names of the columns.
+std::string HeaderLine(const FileSchema& schema, const Dialect& dialect) {
+  std::string line = Join(FieldNames(schema.columns),
+                          dialect.field_separator.empty() ? " " : dialect.field_separator);
+  std::erase_if(line, [](char byte) { return byte == '\n' || byte == '\r'; });
+  return line;
 }
 
 // Lines gather until they make a piece, which the thread that completes it compresses. Pieces are
@@ -170,13 +179,6 @@ class TextWriter final : public FileWriter {
 
 }  // namespace
 
-std::string HeaderLine(const FileSchema& schema, const Dialect& dialect) {
-  std::string line = Join(FieldNames(schema.columns),
-                          dialect.field_separator.empty() ? " " : dialect.field_separator);
-  std::erase_if(line, [](char byte) { return byte == '\n' || byte == '\r'; });
-  return line;
-}
-
 void CheckTextWritable(const FileSchema& schema) {
   const Dialect dialect(schema);
   MakeEncoder(schema, dialect);
@@ -186,6 +188,26 @@ void CheckTextWritable(const FileSchema& schema) {
 std::unique_ptr<FileWriter> MakeTextWriter(std::unique_ptr<OutputFile> file,
                                            const FileSchema& schema) {
   return std::make_unique<TextWriter>(std::move(file), schema);
+}
+
+FileSchema WholeLinesSchema(const FileSchema& schema) {
+  const Dialect dialect(schema);
+  FileSchema lines{.table = schema.table,
+                   .columns = {{HeaderLine(schema, dialect), TypeKind::kString}},
+                   .properties = {{"serialization.last.column.takes.rest", "true"},
+                                  {"serialization.null.format", "\n"},  // Which no line can be.
+                                  {"skip.header.line.count", std::to_string(dialect.header_lines)},
+                                  {"skip.footer.line.count", std::to_string(dialect.footer_lines)}},
+                   .settings = schema.settings};
+  lines.settings.Unset("skep.text.strict");
+  // Any other charset's lines can be found, and copied, as bytes.
+  if (dialect.charset.IsWide()) {
+    lines.properties.emplace("serialization.encoding", dialect.charset.name());
+  }
+  if (dialect.lossless) {
+    lines.properties.emplace(kLosslessReads, "true");
+  }
+  return lines;
 }
 
 }  // namespace skep::text

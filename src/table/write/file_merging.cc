@@ -9,7 +9,7 @@
 #include <duckdb.hpp>
 
 #include "format/losses.h"
-#include "format/text/whole_lines.h"
+#include "format/text/text_format.h"
 #include "format/vectors.h"
 #include "fs/paths.h"
 #include "layout/file_names.h"
@@ -42,7 +42,7 @@ std::vector<StagedFile> MergeFiles(TableContext& context, Publication& publicati
     schema.properties[std::string(kLosslessReads)] = "true";
   }
   if (is_text) {
-    schema = WholeLinesSchema(schema);
+    schema = text::WholeLinesSchema(schema);
   }
   HiddenValues hidden(context, FileFormatOf(storage), schema, nullptr);
   const auto scan = format.StartScan(ReadEverything(schema));

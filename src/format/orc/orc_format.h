@@ -1,4 +1,4 @@
-// Writing one ORC file from any number of threads.
+// The parts of OrcDriver() that have files of their own.
 #pragma once
 
 #include <memory>
@@ -7,6 +7,7 @@
 
 namespace skep::orc_format {
 
+std::unique_ptr<FormatScan> MakeScan(ReadOptions options);
 std::unique_ptr<FileWriter> MakeWriter(std::unique_ptr<OutputFile> file, const FileSchema& schema);
 
 }  // namespace skep::orc_format

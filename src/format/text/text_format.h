@@ -1,0 +1,23 @@
+// The parts of TextDriver() that have files of their own, and what merging needs beyond it.
+#pragma once
+
+#include <memory>
+
+#include "format/format.h"
+
+namespace skep::text {
+
+std::unique_ptr<FormatScan> StartTextScan(ReadOptions options);
+
+// Throws whatever making a writer would.
+void CheckTextWritable(const FileSchema& schema);
+
+std::unique_ptr<FileWriter> MakeTextWriter(std::unique_ptr<OutputFile> file,
+                                           const FileSchema& schema);
+
+// For merging files without parsing them, so that nothing in their lines can be lost. It describes
+// the same files as `schema`, with one STRING column that holds each line as it is. Header and
+// footer lines are skipped in reading and made anew in writing, as with `schema`.
+FileSchema WholeLinesSchema(const FileSchema& schema);
+
+}  // namespace skep::text
