@@ -10,9 +10,12 @@
 namespace skep {
 namespace {
 
+// "month=6" and "month=06" have one key, but each needs the deletes of its own rows.
 void AddToDirectory(std::vector<WrittenPartition>& earlier, WrittenPartition written) {
-  const auto same =
-      std::ranges::find(earlier, written.version_directory, &WrittenPartition::version_directory);
+  const auto same = std::ranges::find_if(earlier, [&](const WrittenPartition& one) {
+    return one.partition.name == written.partition.name &&
+           one.version_directory == written.version_directory;
+  });
   if (same == earlier.end()) {
     earlier.push_back(std::move(written));
   } else {

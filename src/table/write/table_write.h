@@ -66,7 +66,7 @@ class TableWrite {
   TableContext& context_;
   Publication& publication_;
   const Table table_;
-  // By partition key, with an entry for each version directory.
+  // By partition key, with an entry for each directory that gets files.
   std::map<std::string, std::vector<WrittenPartition>> written_;
 
  private:
