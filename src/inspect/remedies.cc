@@ -170,7 +170,7 @@ std::string CopyStatement(const Table& table, const std::vector<std::string>& pa
   }
   parts.emplace_back(FileFormatOf(table.storage) == FileFormat::kParquet ? "STORED AS PARQUET"
                                                                          : "STORED AS ORC");
-  if (CapabilitiesOf(table).keeps_versions) {
+  if (CapabilitiesOf(table).is_compacted) {
     parts.emplace_back("TBLPROPERTIES ('transactional'='true')");
   }
   parts.push_back("AS SELECT * FROM " + QuotedName(table));

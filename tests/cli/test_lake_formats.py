@@ -56,6 +56,16 @@ def test_a_table_that_is_declared_on_them_is_not_read(skep, kind, table):
     assert_refused(skep, kind, "-e", "ALTER TABLE parts RECOVER PARTITIONS")
 
 
+def test_a_read_only_table_that_is_pointed_at_them_is_not_read(skep):
+    fill(skep, LAKES["Hudi"][0], "a.parquet")
+    (skep.directory / "old/delta_0000001_0000001_0000").mkdir(parents=True)
+    skep.sql(
+        "CREATE EXTERNAL TABLE t (n BIGINT) STORED AS PARQUET LOCATION 'old';"
+        "ALTER TABLE t SET LOCATION 'lake'"
+    )
+    assert_refused(skep, "Hudi", "-e", "SELECT * FROM t")
+
+
 @pytest.mark.parametrize("kind", LAKES)
 def test_a_partition_that_is_located_there_is_not_read(skep, kind):
     marks, data = LAKES[kind]

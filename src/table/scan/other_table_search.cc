@@ -125,8 +125,10 @@ void RefuseOtherTables(FileSystem& fs, const Listing& files, const std::string& 
   search.Finish();
 }
 
+// A table that is read-only for the bases and deltas it once met may have been moved anywhere
+// since.
 bool MayLieInOtherTable(const Table& table, const std::string& warehouse) {
-  return TraitsOf(table.storage).describes_itself && !CapabilitiesOf(table).keeps_versions &&
+  return TraitsOf(table.storage).describes_itself && !CapabilitiesOf(table).has_fixed_layout &&
          (table.kind != TableKind::kManaged || !IsWithin(table.location, warehouse));
 }
 
