@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <mutex>
 #include <new>
 #include <optional>
 #include <utility>
@@ -188,17 +189,12 @@ class BareDuckDb {
 
 class ParquetScan final : public FormatScan {
  public:
-  explicit ParquetScan(ReadOptions options) : options_(std::move(options)) {
-    if (options_.duckdb == nullptr) {
-      options_.duckdb = own_duckdb_.emplace().client();
-    }
-    decoders_ = DecoderFactory::Make(*options_.duckdb);
-  }
+  explicit ParquetScan(ReadOptions options) : options_(std::move(options)) {}
 
   bool IsSplittable(const std::string& /*path*/) const override { return true; }
 
   std::unique_ptr<FileReader> Open(std::unique_ptr<InputFile> file, ByteRange range) override {
-    return std::make_unique<ParquetFileReader>(options_, *decoders_, losses_, std::move(file),
+    return std::make_unique<ParquetFileReader>(options_, Decoders(), losses_, std::move(file),
                                                range);
   }
 
@@ -207,6 +203,17 @@ class ParquetScan final : public FormatScan {
   }
 
  private:
+  // Made on first use, since planning a job starts scans that open no file.
+  DecoderFactory& Decoders() {
+    const std::scoped_lock lock(mutex_);
+    if (!decoders_) {
+      decoders_ = DecoderFactory::Make(
+          options_.duckdb != nullptr ? *options_.duckdb : *own_duckdb_.emplace().client());
+    }
+    return *decoders_;
+  }
+
+  std::mutex mutex_;
   std::optional<BareDuckDb> own_duckdb_;
   ReadOptions options_;
   std::unique_ptr<DecoderFactory> decoders_;
