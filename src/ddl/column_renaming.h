@@ -1,9 +1,6 @@
 // Keeps the values of renamed columns readable, in the formats that find columns by name.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "layout/column_renames.h"
 #include "statement/statement.h"
 

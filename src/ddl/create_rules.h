@@ -15,8 +15,8 @@ Error AlreadyExists(const Table& table, Position position);
 // Locks the name, and returns whether there is a table to make.
 bool LockNewName(Statement& statement, const ast::CreateTable& create, LockMode mode);
 
-// Checks the table, makes its directory and commits. Transactional files that lie there are the
-// table's own if `has_usual_location`, and otherwise came from elsewhere. `measure` gives the
+// Checks the table, makes its directory and commits. A transactional table with
+// `has_usual_location` takes the bases and deltas that lie there for its own. `measure` gives the
 // statistics of a table without partitions. The name must be locked.
 void CreateTable(Statement& statement, Table table, bool has_usual_location,
                  const std::function<std::optional<Statistics>(const Table&)>& measure);

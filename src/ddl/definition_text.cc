@@ -1,7 +1,6 @@
 #include "ddl/definition_text.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include <fmt/format.h>
 
@@ -24,8 +23,7 @@ std::string TypeSql(const Type& type) {
       return fmt::format("map<{},{}>", TypeSql(type.map_key()), TypeSql(type.map_value()));
     case TypeKind::kStruct:
       for (const Field& field : type.children()) {
-        const bool plain = std::ranges::all_of(
-            field.name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+        const bool plain = std::ranges::all_of(field.name, IsWordCharacter);
         const bool bare = plain && !field.name.starts_with('_') && !hiveql::IsReserved(field.name);
         parts.push_back((bare ? field.name : QuoteName(field.name)) + ":" + TypeSql(field.type));
       }
@@ -87,21 +85,17 @@ std::string TableElements(const Table& table) {
 }
 
 std::string SkewClauses(const Skew& skew) {
-  std::vector<std::string> rows;
-  rows.reserve(skew.values.size());
-  for (const std::vector<std::string>& value : skew.values) {
-    rows.push_back("(" + Join(Transformed(value, QuoteString), ",") + ")");
-  }
+  const auto rows = Transformed(skew.values, [](const std::vector<std::string>& value) {
+    return "(" + Join(Transformed(value, QuoteString), ",") + ")";
+  });
   return fmt::format("SKEWED BY {}\n  ON ({})\n{}", NameList(skew.columns), Join(rows, ","),
                      skew.as_directories ? "  STORED AS DIRECTORIES\n" : "");
 }
 
 std::string PropertyList(const Properties& properties) {
-  std::vector<std::string> items;
-  for (const auto& [key, value] : properties) {
-    items.push_back(QuoteString(key) + "=" + QuoteString(value));
-  }
-  return ItemList(items);
+  return ItemList(Transformed(properties, [](const auto& property) {
+    return QuoteString(property.first) + "=" + QuoteString(property.second);
+  }));
 }
 
 std::string BucketClauses(const Bucketing& bucketing) {
@@ -135,8 +129,8 @@ std::string TableText(const Table& table) {
                                  QualifiedName(table.name), TableElements(table));
   Properties properties = table.properties;
   EraseColumnStatistics(properties);
-  properties.erase(
-      "skep.adopt");  // Replayed elsewhere, it would make a second writer of the files.
+  // Replayed elsewhere, this would make a second writer of the files.
+  properties.erase("skep.adopt");
   if (const auto comment = properties.extract("comment")) {
     text += fmt::format("COMMENT {}\n", QuoteString(comment.mapped()));
   }

@@ -11,8 +11,8 @@ namespace skep {
 namespace {
 
 // All that decides which file a row goes to, and where in it.
-struct Placement {
-  Placement(const Table& table, const Bucketing& bucketing)
+struct BucketRule {
+  BucketRule(const Table& table, const Bucketing& bucketing)
       : version(HashVersionOf(table)),
         count(bucketing.count),
         order(bucketing.sorted_by),
@@ -23,8 +23,8 @@ struct Placement {
     }
   }
 
-  // Whether files that are placed like this are also placed like `other`.
-  bool Satisfies(const Placement& other) const {
+  // Whether files that follow this rule also follow `other`.
+  bool Satisfies(const BucketRule& other) const {
     return version == other.version && count == other.count && columns == other.columns &&
            names == other.names &&
            std::ranges::mismatch(order, other.order).in2 == other.order.end();
@@ -38,7 +38,7 @@ struct Placement {
 };
 
 // Returns whether it marked them.
-bool Mark(Statement& statement, const Placement& before, const Placement& after,
+bool Mark(Statement& statement, const BucketRule& before, const BucketRule& after,
           const std::string& location, Properties& properties) {
   if (after.count == 0 || before.Satisfies(after) ||
       Measure(ListDataFiles(statement.fs, location)).bytes == 0) {

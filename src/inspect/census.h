@@ -1,7 +1,6 @@
 // A table's partitions in the metastore, set beside what its directories hold.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "inspect/partition_survey.h"

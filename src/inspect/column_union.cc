@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "format/narrowing.h"
 #include "model/table.h"
 #include "skep/error.h"
@@ -85,11 +86,8 @@ void ColumnUnion::MergeMembers(Member& into, const std::string& full_name,
 }
 
 Type ColumnUnion::TypeOf(const Member& member) {
-  std::vector<Field> fields;
-  fields.reserve(member.members.size());
-  for (const Member& inner : member.members) {
-    fields.push_back({inner.name, TypeOf(inner)});
-  }
+  std::vector<Field> fields = Transformed(
+      member.members, [](const Member& inner) { return Field{inner.name, TypeOf(inner)}; });
   switch (member.type.kind()) {
     case TypeKind::kVoid:
       return TypeKind::kString;

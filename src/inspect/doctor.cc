@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "inspect/remedies.h"
 #include "inspect/verification.h"
@@ -142,10 +143,8 @@ class Examination {
            ForgetStatements(table_, survey, names));
     }
     if (!survey.unregistered.empty()) {
-      Names names;
-      for (const PutPartition& one : survey.unregistered) {
-        names.push_back(one.partition.name);
-      }
+      const Names names = Transformed(survey.unregistered,
+                                      [](const PutPartition& one) { return one.partition.name; });
       Find("unregistered_directories",
            fmt::format("Queries miss the directory of {}, which the metastore does not know.",
                        Place(names)),

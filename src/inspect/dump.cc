@@ -1,6 +1,5 @@
 #include "inspect/dump.h"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 

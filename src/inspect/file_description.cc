@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "format/orc/orc_files.h"
 #include "format/parquet/file_columns.h"
 #include "fs/trees.h"
@@ -83,11 +84,7 @@ class SchemaCollector {
   // In the order of their first files.
   std::vector<StoredSchema> Collect() {
     ForEachFile(context_, files_, [&](std::size_t index, InputFile& file) { Add(index, file); });
-    std::vector<StoredSchema> schemas;
-    schemas.reserve(schemas_.size());
-    for (auto& [key, schema] : schemas_) {
-      schemas.push_back(std::move(schema));
-    }
+    auto schemas = Transformed(schemas_, [](const auto& keyed) { return keyed.second; });
     std::ranges::sort(schemas, {}, &StoredSchema::first_file);
     return schemas;
   }

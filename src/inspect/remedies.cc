@@ -110,13 +110,9 @@ std::vector<std::string> ForgetStatements(const Table& table, const PartitionSur
   if (!survey.table_is_missing) {
     return RepairStatements(table, survey, "DROP");
   }
-  std::vector<std::string> statements;
-  statements.reserve(names.size());
-  for (const std::string& name : names) {
-    statements.push_back(
-        fmt::format("ALTER TABLE {} DROP {}", QuotedName(table), PartitionClause(table, name)));
-  }
-  return statements;
+  return Transformed(names, [&](const std::string& name) {
+    return fmt::format("ALTER TABLE {} DROP {}", QuotedName(table), PartitionClause(table, name));
+  });
 }
 
 std::vector<std::string> RewriteStatements(const Table& table,

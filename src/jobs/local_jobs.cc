@@ -2,7 +2,6 @@
 
 #include "base/transformed.h"
 #include "jobs/job_steps.h"
-#include "table/commit/publication.h"
 
 namespace skep {
 namespace {

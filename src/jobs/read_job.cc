@@ -1,7 +1,5 @@
 // A query's splits, handed out to other processes.
 
-#include <algorithm>
-
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "hiveql/parser.h"
@@ -11,7 +9,6 @@
 #include "plan/rewrites.h"
 #include "settings/resources.h"
 #include "statement/outcome.h"
-#include "table/acid/acid_splits.h"
 #include "table/kinds/kinds.h"
 #include "table/scan/file_pruning.h"
 #include "table/scan/table_scan.h"
@@ -80,7 +77,7 @@ class CheckedResult final : public Result {
   Listing files_;
 };
 
-std::vector<FileSplit> SplitsOf(TableContext& context, const plan::Query& optimized) {
+std::vector<FileSplit> PlanSplits(TableContext& context, const plan::Query& optimized) {
   const plan::Scan& scan = OnlyScanOf(optimized);
   const Table& table = *scan.table;
   std::vector<std::size_t> columns;
@@ -123,7 +120,7 @@ std::vector<std::string> PlanReadJob(Statement& statement, const std::string& te
                 static_cast<std::int64_t>(statement.planning.functions.now),
                 *OnlyScanOf(query).table};
   statement.Optimize({&query});
-  const std::vector<FileSplit> splits = SplitsOf(statement.tables, query);
+  const std::vector<FileSplit> splits = PlanSplits(statement.tables, query);
   Listing versions(splits.size());
   ParallelFor(splits.size(), IoThreads(task.table.location),
               [&](std::size_t i) { versions[i] = VersionOf(statement.fs, splits[i]); });

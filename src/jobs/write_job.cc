@@ -22,7 +22,7 @@ WriteJob BeginWriteJob(Statement& statement, const std::string& name, bool overw
   });
   DriverFor(table, table.storage)
       .CheckWritable(SchemaFor(table, table.storage, statement.settings));
-  WriteTransaction(statement).To(table);  // Its write comes before all its tasks'.
+  WriteTransaction(statement).To(table);  // Takes a write id below all its tasks'.
   return {statement.Detach({.lease = lease}), table.name, overwrite};
 }
 

@@ -59,7 +59,6 @@ bool TrustsAuthor(const Table& table, const std::string& user, const Settings& s
 void ThrowUntrustedAuthor(const Table& table, const std::string& user, const std::string& action) {
   const bool is_view = table.kind == TableKind::kView;
   const std::string author = AuthorOf(table);
-  const std::string name = QuoteName(table.name.database) + "." + QuoteName(table.name.table);
   throw Error(
       ErrorCode::kInvalid,
       fmt::format("{}{} was written by {}, so it may not {} with your rights",
@@ -68,7 +67,7 @@ void ThrowUntrustedAuthor(const Table& table, const std::string& user, const std
       fmt::format("Read it with SHOW CREATE TABLE {0}. If you trust it, run this on the warehouse "
                   "directly, since it has no effect through Skep's server: ALTER {1} {0} SET "
                   "TBLPROPERTIES ('{2}'={3}); or, for this session, SET skep.trusted.authors={4};",
-                  name, is_view ? "VIEW" : "TABLE", kAuthorProperty, QuoteString(user),
+                  QuotedName(table), is_view ? "VIEW" : "TABLE", kAuthorProperty, QuoteString(user),
                   author.empty() ? "*" : author));
 }
 

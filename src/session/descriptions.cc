@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/transformed.h"
 #include "functions/registry.h"
 #include "layout/buckets.h"
 #include "model/shown_properties.h"
@@ -50,12 +51,10 @@ TableDescription Describe(const Table& table) {
 }
 
 std::vector<FunctionDescription> BuiltInFunctions() {
-  std::vector<FunctionDescription> functions;
-  for (const FunctionEntry& function : AllFunctions()) {
-    functions.push_back({std::string(function.name), std::string(function.help),
-                         function.kind == FunctionKind::kTable});
-  }
-  return functions;
+  return Transformed(AllFunctions(), [](const FunctionEntry& function) {
+    return FunctionDescription{std::string(function.name), std::string(function.help),
+                               function.kind == FunctionKind::kTable};
+  });
 }
 
 }  // namespace skep

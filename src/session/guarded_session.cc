@@ -3,10 +3,8 @@
 #include <functional>
 #include <tuple>
 
-#include "base/forks.h"
-#include "skep/script.h"
-
 #include "base/failures.h"
+#include "base/forks.h"
 
 namespace skep {
 namespace {

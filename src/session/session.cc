@@ -25,7 +25,6 @@
 #include "session/dispatch.h"
 #include "session/guarded_session.h"
 #include "settings/obeyed_settings.h"
-#include "table/commit/publication.h"
 
 namespace skep {
 namespace {

@@ -2,7 +2,6 @@
 // those, unless a flag does. A session cannot move, so any other value is refused.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 

@@ -18,7 +18,7 @@ struct SessionState {
   // Makes waits for the metastore obey the settings as they now are, and `cancellation` if any.
   void RenewBusyWait(std::shared_ptr<const Cancellation> cancellation);
 
-  SessionVariables variables;  // The rest refer to its settings, and so must be destroyed first.
+  SessionVariables variables;  // First, since the other members refer to its settings.
   // These two are null unless it is confined.
   const std::unique_ptr<Confinement> confinement;
   const std::unique_ptr<FileSystem> unconfined_fs;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/overloaded.h"
+#include "base/transformed.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -115,12 +116,7 @@ bool TemporaryCatalog::Has(const TableName& name) const {
 
 std::vector<Table> TemporaryCatalog::AllTemporary() const {
   const std::scoped_lock lock(mutex_);
-  std::vector<Table> tables;
-  tables.reserve(entries_.size());
-  for (const auto& [name, entry] : entries_) {
-    tables.push_back(entry.table);
-  }
-  return tables;
+  return Transformed(entries_, [](const auto& named) { return named.second.table; });
 }
 
 acid::WriteId TemporaryCatalog::HighWater(TableId id) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/transformed.h"
 #include "fs/paths.h"
 
 namespace skep {
@@ -50,12 +51,7 @@ std::vector<Occupant> Occupancy::Around(const std::string& path, Extent extent, 
       }
     }
   }
-  std::vector<Occupant> found;
-  found.reserve(by_distance.size());
-  for (auto& [distance, occupant] : by_distance) {
-    found.push_back(std::move(occupant));
-  }
-  return found;
+  return Transformed(by_distance, [](const auto& entry) { return entry.second; });
 }
 
 bool Occupancy::WasLeft(const std::string& directory) {

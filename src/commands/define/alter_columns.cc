@@ -1,3 +1,4 @@
+// ALTER TABLE's changes to columns.
 
 #include <algorithm>
 

@@ -1,3 +1,4 @@
+// ALTER TABLE ... ADD, DROP, RENAME and EXCHANGE PARTITION.
 
 #include <algorithm>
 #include <set>

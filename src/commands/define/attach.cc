@@ -1,10 +1,11 @@
-
+// `skep attach`: an external table for a tree that exists.
 
 #include <fmt/format.h>
 
 #include "base/strings.h"
 #include "commands/define/commands.h"
 #include "commands/define/stored_partition_columns.h"
+#include "commands/write/commands.h"
 #include "ddl/definition_text.h"
 #include "ddl/table_definition.h"
 #include "fs/paths.h"
@@ -123,12 +124,7 @@ std::string Attach(Statement& statement, const std::string& location, const std:
                 "Declare them with CREATE EXTERNAL TABLE.");
   }
   table.partition_columns = layout.partition_columns;
-  const importing::Context context{text,
-                                   statement.fs,
-                                   statement.settings,
-                                   statement.cancellation,
-                                   statement.warnings,
-                                   statement.tables.inform};
+  const importing::Context context = ImportContext(statement, text);
   importing::RefuseUncommittedFiles(context, layout.files, table.location);
   DescribeStorage(statement, context, layout, table);
   Publication publication(statement.tables);

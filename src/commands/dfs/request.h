@@ -24,14 +24,14 @@ struct Request {
 // What a command prints.
 using Lines = std::vector<std::string>;
 
-// dfs_reading.cc
+// reading.cc
 Lines List(const Request& request);
 Lines Print(const Request& request);  // -cat, -head and -tail
 Lines DiskUsage(const Request& request);
 Lines Count(const Request& request);
 Lines Test(const Request& request);
 
-// dfs_writing.cc. Each happens wholly or not at all.
+// writing.cc. Each happens wholly or not at all.
 Lines MakeDirectories(const Request& request);
 Lines Remove(const Request& request);
 Lines RemoveDirectories(const Request& request);

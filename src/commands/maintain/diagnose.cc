@@ -1,6 +1,7 @@
-
+// `skep doctor`.
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/maintain/commands.h"
 #include "hiveql/parser.h"
 #include "inspect/doctor.h"
@@ -18,10 +19,8 @@ std::vector<std::vector<Value>> Ask(Statement& statement, const std::string& tex
   std::vector<std::vector<Value>> rows;
   while (const Batch* batch = cursor->Next()) {
     for (std::size_t row = 0; row < batch->rows; ++row) {
-      std::vector<Value>& values = rows.emplace_back();
-      for (const ColumnView& column : batch->columns) {
-        values.push_back(column.GetValue(row));
-      }
+      rows.push_back(Transformed(batch->columns,
+                                 [&](const ColumnView& column) { return column.GetValue(row); }));
     }
   }
   return rows;

@@ -89,7 +89,7 @@ class TableAnalysis {
     RecordTotals(now);
     Publication publication(statement_.tables);
     publication.Change(PutTable{now});
-    std::vector<std::string> notes;
+    std::vector<std::string> reports;
     for (const AnalyzedPartition& analyzed : partitions_) {
       auto partition = FindPartitionOrTable(statement_.catalog(), now, analyzed.partition->name);
       if (!partition || WasWritten(*analyzed.partition, *partition)) {
@@ -100,11 +100,11 @@ class TableAnalysis {
         SetColumnStatistics(partition->properties, columns_[i].name, analyzed.columns[i]);
       }
       publication.Change(RecordPartition(now, *partition));
-      notes.push_back(DescribeContents(now, *partition));
+      reports.push_back(DescribeContents(now, *partition));
     }
     publication.Commit();
-    for (const std::string& note : notes) {
-      statement_.Inform(note);
+    for (const std::string& report : reports) {
+      statement_.Inform(report);
     }
   }
 
@@ -121,11 +121,10 @@ class TableAnalysis {
     plan::Scan scan = *whole->As<plan::Scan>();
     scan.partitions = {partition};
     plan::Query query{plan::MakePlan(std::move(scan), {}, whole->output)};
-    std::vector<plan::Computed> copies;
     for (const Field& column : columns_) {
-      const plan::Column& read = whole->output[DataColumnIndex(table_, column.name)];
-      query.columns.push_back(read);
+      query.columns.push_back(whole->output[DataColumnIndex(table_, column.name)]);
     }
+    std::vector<plan::Computed> copies;
     if (query.columns.empty()) {
       const plan::ExprPtr row = plan::MakeConstant(Value::Boolean(true), TypeKind::kBoolean);
       query.columns.push_back(analyzer.Materialize(row, "row", copies));

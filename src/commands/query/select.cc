@@ -82,20 +82,18 @@ plan::Query Run(Statement& statement, const ast::QueryStatement& query) {
 
 Rows Run(Statement& statement, const ast::Explain& explain) {
   const auto start = std::chrono::steady_clock::now();
-  const auto& explained = explain.statement->node;
   std::vector<std::pair<std::string, plan::Query>> queries;
   std::vector<PlannedWrite> writes;
-  const bool runs_query = std::visit(
+  std::visit(
       [&]<class Kind>(const Kind& node) {
         if constexpr (std::is_same_v<Kind, ast::QueryStatement>) {
           queries.emplace_back("", Run(statement, node));
         } else if constexpr (requires { PlanWrites(statement, node); }) {
           writes = PlanWrites(statement, node);
         }
-        return !queries.empty() || !writes.empty();
       },
-      explained);
-  if (!runs_query) {
+      explain.statement->node);
+  if (queries.empty() && writes.empty()) {
     return TextColumn("Explain", {"This statement runs no query."});
   }
   for (const PlannedWrite& write : writes) {

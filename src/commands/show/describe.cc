@@ -28,11 +28,9 @@ std::string JavaDate(std::int64_t seconds) {
 }
 
 void DescribeStorage(DescribeOutput& out, const Storage& storage) {
-  std::vector<std::string> orders;
-  orders.reserve(storage.bucketing.sorted_by.size());
-  for (const SortColumn& column : storage.bucketing.sorted_by) {
-    orders.push_back(fmt::format("Order(col:{}, order:{})", column.name, column.ascending ? 1 : 0));
-  }
+  const auto orders = Transformed(storage.bucketing.sorted_by, [](const SortColumn& column) {
+    return fmt::format("Order(col:{}, order:{})", column.name, column.ascending ? 1 : 0);
+  });
   out.Section("# Storage Information");
   out.Line("SerDe Library:", storage.serde.empty() ? "null" : storage.serde);
   out.Line("InputFormat:", storage.input_format);

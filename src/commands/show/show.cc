@@ -6,6 +6,7 @@
 
 #include "base/name_patterns.h"
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/show/commands.h"
 #include "ddl/definition_text.h"
 #include "functions/registry.h"
@@ -69,11 +70,8 @@ Rows ShowProperties(const Table& table, const ast::Show& show) {
         fmt::format("Table {} does not have property: {}", table.name.ToString(), *show.key);
     return TextColumn("prpt_value", {FindProperty(properties, *show.key).value_or(missing)});
   }
-  std::vector<Names> rows;
-  for (const auto& [key, value] : properties) {
-    rows.push_back({key, value});
-  }
-  return TextRows({"prpt_name", "prpt_value"}, rows);
+  const auto as_row = [](const auto& property) { return Names{property.first, property.second}; };
+  return TextRows({"prpt_name", "prpt_value"}, Transformed(properties, as_row));
 }
 
 std::vector<std::string> FunctionNames(const Statement& statement) {

@@ -1,4 +1,3 @@
-
 // SHOW TABLE EXTENDED.
 
 #include <algorithm>
@@ -42,7 +41,7 @@ std::string ThriftTypeName(const Type& type) {
 }
 
 std::string ThriftStruct(std::string_view name, const std::vector<Field>& columns) {
-  std::vector<std::string> members = Transformed(
+  const auto members = Transformed(
       columns, [](const Field& column) { return ThriftTypeName(column.type) + " " + column.name; });
   return columns.empty() ? "" : fmt::format("struct {} {{ {}}}", name, Join(members, ", "));
 }

@@ -5,12 +5,14 @@
 #include <string>
 
 #include "hiveql/ast_statement.h"
+#include "import/source.h"
 #include "statement/outcome.h"
 
 namespace skep {
 
 Rows Run(Statement& statement, const ast::Load& load);
 
+importing::Context ImportContext(Statement& statement, const ImportOptions& options);
 // As Session::Import.
 ImportReport Import(Statement& statement, const ImportOptions& options);
 

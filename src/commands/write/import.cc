@@ -1,3 +1,4 @@
+// `skep import`, and temporary tables of a caller's rows.
 
 #include <algorithm>
 #include <numeric>
@@ -184,18 +185,18 @@ void EscapeSeparators(Storage& storage) {
 
 }  // namespace
 
+importing::Context ImportContext(Statement& statement, const ImportOptions& options) {
+  const TableContext& tables = statement.tables;
+  return {options, tables.fs, tables.settings, tables.cancellation, tables.warnings, tables.inform};
+}
+
 ImportReport Import(Statement& statement, const ImportOptions& options) {
   ast::CreateTable create;
   create.name = ParseTableName(options.table);
   create.file_format = {.name = ToLower(options.stored_as)};
   LockNewName(statement, create, LockMode::kOverwrite);
 
-  importing::Context context{options,
-                             statement.fs,
-                             statement.settings,
-                             statement.cancellation,
-                             statement.warnings,
-                             statement.tables.inform};
+  importing::Context context = ImportContext(statement, options);
   const Listing files = importing::FindFiles(context);
   const std::string top = CommonDirectory(files, options.files);
   // Names come first, since the mixed files of such a table would fail with another error.
@@ -251,7 +252,9 @@ ImportReport Import(Statement& statement, const ImportOptions& options) {
     query.columns = Reordered(query.columns, order);
     transaction.Run(analyzer, {table}, std::move(query));
   }
-  report.rows = transaction.To(table).CountRows();
+  for (const WrittenPartition& written : transaction.To(table).Written()) {
+    report.rows += CountRows(written);
+  }
   transaction.Commit();
   return report;
 }

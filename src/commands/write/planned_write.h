@@ -1,4 +1,4 @@
-// The statements that write a query's rows, as far as EXPLAIN needs them.
+// Planning the statements that write a query's rows. write_transaction.h runs the plans.
 
 #pragma once
 
@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "hiveql/ast_statement.h"
-#include "plan/expression.h"
 #include "statement/statement.h"
 #include "table/write/write_spec.h"
 
@@ -17,7 +16,7 @@ namespace skep {
 
 struct PlannedWrite {
   WriteSpec spec;
-  plan::Query query;          // Its columns are as a TableWriter takes them,
+  plan::Query query;          // Its columns are as a RoutingWriter takes them,
   bool changes_rows = false;  // or with this, as a RowChangeSink does.
   // If it updates rows: the columns that it assigns in all of them. It copies the others.
   std::optional<std::set<std::string>> assigned;

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "commands/write/query_of_files.h"
 #include "format/losses.h"
 #include "fs/paths.h"
@@ -53,14 +54,11 @@ std::optional<std::string> Oddity(const Settings& settings, const WriteSpec& spe
 }  // namespace
 
 TableWrite& WriteTransaction::To(const Table& table) {
-  auto found = writes_.find(table.name);
-  if (found == writes_.end()) {
-    found = writes_
-                .emplace(table.name,
-                         TableFormatOf(table).BeginWrite(statement_.tables, publication_, table))
-                .first;
+  if (!writes_.contains(table.name)) {
+    writes_.emplace(table.name,
+                    TableFormatOf(table).BeginWrite(statement_.tables, publication_, table));
   }
-  return *found->second;
+  return *writes_.at(table.name);
 }
 
 void WriteTransaction::Run(const PlannedWrite& write) {
@@ -157,11 +155,8 @@ void WriteTransaction::Commit() {
 }
 
 void WriteTransaction::LockForPublishing() {
-  std::vector<Lock> locks;
-  locks.reserve(touched_.size());
-  for (const TableName& name : touched_) {
-    locks.push_back({LockMode::kPublish, name});
-  }
+  std::vector<Lock> locks =
+      Transformed(touched_, [](const TableName& name) { return Lock{LockMode::kPublish, name}; });
   for (const auto& [name, write] : writes_) {
     const Table& table = write->table();
     if (!table.temporary) {
@@ -174,7 +169,7 @@ void WriteTransaction::LockForPublishing() {
   AcquireLocks(statement_.tables, locks);
 }
 
-// To the user, and to the compactor.
+// Tells the user, and the compactor, which partitions were written.
 void WriteTransaction::Report(const Table& table, const std::vector<Partition>& partitions) {
   std::vector<std::string> names;
   for (const Partition& partition : partitions) {

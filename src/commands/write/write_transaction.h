@@ -26,7 +26,7 @@ class WriteTransaction {
   void Run(const PlannedWrite& write);
   // For a query from QueryOfFiles, whose columns are those that the spec's table is to get.
   void Run(plan::Analyzer& analyzer, WriteSpec spec, plan::Query query);
-  // The same for rows from outside. The table has no buckets, skew or constraints.
+  // Writes rows from outside the warehouse. The table has no buckets, skew or constraints.
   void Feed(WriteSpec spec, RowSource& rows);
   // Writes the rows of some files, which are stored as `storage` says. After the table's data
   // columns it has those of the partition columns to which the spec gives no value. Throws if
@@ -35,7 +35,7 @@ class WriteTransaction {
   void Rewrite(WriteSpec spec, const Listing& files, const Storage& storage,
                bool has_present_names = false);
 
-  // Then tells the user what each partition holds.
+  // Commits, and tells the user what each partition now holds.
   void Commit();
 
  private:

@@ -13,8 +13,9 @@
 #include "table/acid/adoption.h"
 #include "table/acid/row_change_sink.h"
 #include "table/partitions.h"
+#include "table/scan/listing.h"
 #include "table/write/file_placement.h"
-#include "table/write/table_writer.h"
+#include "table/write/routing_writer.h"
 
 namespace skep {
 namespace {
@@ -86,7 +87,7 @@ class AcidWrite : public TableWrite {
   }
 
   std::unique_ptr<StagingSink> NewSink(const WriteSpec& spec) override {
-    return std::make_unique<TableWriter>(context_, publication_, spec, NextStyle(spec));
+    return std::make_unique<RoutingWriter>(context_, publication_, spec, NextStyle(spec));
   }
 
   std::string VersionDirectory(bool overwrite) const override {

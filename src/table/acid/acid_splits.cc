@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "table/acid/acid_scan.h"
 #include "table/acid/adoption.h"
@@ -55,7 +56,7 @@ void CheckWriteIds(TableContext& context, const Table& table,
 
 }  // namespace
 
-FileSplit SplitOf(const AcidFile& file, std::shared_ptr<const Partition> partition) {
+FileSplit FilteredSplit(const AcidFile& file, std::shared_ptr<const Partition> partition) {
   FileSplit split = FileSplit::Whole(file.file, std::move(partition));
   split.filter = std::make_shared<const AcidFilter>(file.source);
   return split;
@@ -68,12 +69,9 @@ const AcidSource& SourceOf(const FileSplit& split) {
 std::vector<FileSplit> SplitsOf(const AcidPartition& state, const Table& table,
                                 const std::shared_ptr<const Partition>& partition, bool row_ids) {
   const bool needs_filters = MayHaveEvents(table, *partition);
-  std::vector<FileSplit> splits;
-  for (const AcidFile& file : state.Files(table, row_ids)) {
-    splits.push_back(needs_filters ? SplitOf(file, partition)
-                                   : FileSplit::Whole(file.file, partition));
-  }
-  return splits;
+  return Transformed(state.Files(table, row_ids), [&](const AcidFile& file) {
+    return needs_filters ? FilteredSplit(file, partition) : FileSplit::Whole(file.file, partition);
+  });
 }
 
 std::vector<FileSplit> ListAcidFiles(TableContext& context, const Table& table,

@@ -14,7 +14,7 @@
 namespace skep {
 
 // With a filter that an AcidScan reads.
-FileSplit SplitOf(const AcidFile& file, std::shared_ptr<const Partition> partition = {});
+FileSplit FilteredSplit(const AcidFile& file, std::shared_ptr<const Partition> partition = {});
 const AcidSource& SourceOf(const FileSplit& split);
 
 // For the files that `state` selects.

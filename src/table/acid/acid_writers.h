@@ -1,7 +1,6 @@
 // Writing a full ACID table's events.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <vector>
 

@@ -1,4 +1,3 @@
-#include <ranges>
 
 #include <fmt/format.h>
 

@@ -110,10 +110,9 @@ class Worker {
         });
       }
     }
-    for (const AcidFile& file : files) {
-      deletes.push_back(file.file);
-    }
-    Publish(/*replaced=*/deletes);
+    Listing replaced = std::move(deletes);
+    std::ranges::transform(files, std::back_inserter(replaced), &AcidFile::file);
+    Publish(replaced);
   }
 
   void Stage(const acid::DirectoryName& name,

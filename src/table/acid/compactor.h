@@ -6,7 +6,6 @@
 #include <functional>
 #include <map>
 #include <mutex>
-#include <set>
 #include <thread>
 
 #include "metastore/metastore.h"
@@ -47,7 +46,7 @@ class Compactor {
   bool has_passed_over_tables_ = false;
 };
 
-// For example "major compaction 4 of default.t partition d=1: succeeded".
+// For example "Major compaction 4 of default.t partition d=1: succeeded."
 std::string DescribeCompaction(const Compaction& compaction);
 
 // A session's compactions that no statement waits for.

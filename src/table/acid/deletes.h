@@ -28,8 +28,8 @@ struct DeleteEvent {
   acid::WriteId write{};
 };
 
-// The deletes of one file that a snapshot sees. Each part of their row ids is within that of
-// `range`, or else may be.
+// The deletes of one file that a snapshot sees. `range` only saves work: deletes outside it may
+// still be returned.
 class DeleteReader {
  public:
   DeleteReader(FileSystem& fs, const FileInfo& file, const acid::Snapshot& snapshot,

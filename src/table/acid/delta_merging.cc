@@ -3,10 +3,6 @@
 #include <algorithm>
 #include <queue>
 
-#include <duckdb/main/config.hpp>
-#include <duckdb/main/connection.hpp>
-#include <duckdb/main/database.hpp>
-
 #include "base/transformed.h"
 #include "format/losses.h"
 #include "format/orc/orc_files.h"
@@ -37,7 +33,7 @@ std::vector<Splits> CutIntoPieces(const std::vector<const AcidFile*>& files) {
   std::int64_t room = 0;
   for (const AcidFile* file : files) {
     const FileInfo& info = file->file;
-    const FileSplit whole = SplitOf(*file);
+    const FileSplit whole = FilteredSplit(*file);
     for (std::int64_t offset = 0; offset < info.size; offset += kPieceBytes) {
       if (room <= 0) {
         pieces.emplace_back();
@@ -127,7 +123,7 @@ std::vector<StagedFile> MergeRows(TableContext& context, Publication& publicatio
     HiddenValues hidden(context, FileFormat::kOrc, schema, nullptr);
     ParallelFor(files.size(), threads, [&](std::size_t i) {
       if (files[i].file.size > 0) {
-        hidden.Refuse(SplitOf(files[i]));
+        hidden.Refuse(FilteredSplit(files[i]));
       }
     });
   }

@@ -1,4 +1,5 @@
-// The sink of UPDATE, DELETE and MERGE: delete events for old rows, and a TableWriter for new ones.
+// The sink of UPDATE, DELETE and MERGE: delete events for old rows, and a RoutingWriter for new
+// ones.
 #pragma once
 
 #include <optional>

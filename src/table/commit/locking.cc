@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "layout/partition_key.h"
 #include "table/commit/publication.h"
 
@@ -59,11 +60,9 @@ std::vector<Lock> PartitionLocks(LockMode mode, const Table& table,
   if (names.size() > kMostPartitionLocks) {
     return {{mode, table.name}};
   }
-  std::vector<Lock> locks;
-  for (const std::string& name : names) {
-    locks.push_back({mode, table.name, CanonicalPartitionName(table.partition_columns, name)});
-  }
-  return locks;
+  return Transformed(names, [&](const std::string& name) {
+    return Lock{mode, table.name, CanonicalPartitionName(table.partition_columns, name)};
+  });
 }
 
 }  // namespace skep

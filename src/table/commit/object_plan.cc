@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/process.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/file_names.h"
@@ -182,9 +183,9 @@ void ObjectPlan::AddMarkers() {
       throw Error(ErrorCode::kInvalidPath, directory + " is a file, where a directory is needed");
     }
     const std::scoped_lock lock(mutex_);
-    const auto note = puts_.lower_bound(directory + "/");
-    const bool has_note = note != puts_.end() && IsWithin(note->first, directory);
-    if (!has_note && (!found || HasPathBelow(deletions_, directory))) {
+    const auto put = puts_.lower_bound(directory + "/");
+    const bool gets_side_file = put != puts_.end() && IsWithin(put->first, directory);
+    if (!gets_side_file && (!found || HasPathBelow(deletions_, directory))) {
       puts_[directory + "/"] = "";
     }
   });
@@ -198,11 +199,7 @@ void ObjectPlan::CheckMayDeleteObjects() {
     // A marker sorts before its directory's files, so a file is preferred.
     probe_by_directory[ParentPath(path)] = ProbeBeside(path);
   }
-  std::vector<std::string> probes;
-  probes.reserve(probe_by_directory.size());
-  for (auto& [directory, probe] : probe_by_directory) {
-    probes.push_back(std::move(probe));
-  }
+  const auto probes = Transformed(probe_by_directory, [](const auto& one) { return one.second; });
   try {
     context_.fs.objects().Delete(probes);
   } catch (const Error& error) {

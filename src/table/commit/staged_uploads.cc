@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/transformed.h"
 #include "fs/trees.h"
 #include "fs/uploading_file.h"
 #include "settings/resources.h"
@@ -59,11 +60,7 @@ void StagedUploads::Send(const Contents& files) {
   if (files.empty()) {
     return;
   }
-  std::vector<std::string> paths;
-  paths.reserve(files.size());
-  for (const auto& [path, file] : files) {
-    paths.push_back(path);
-  }
+  const auto paths = Transformed(files, &Contents::value_type::first);
   announce_(paths);
   ParallelFor(paths.size(), IoThreads(paths[0]), [&](std::size_t i) {
     const std::string& path = paths[i];

@@ -14,9 +14,9 @@
 #include "model/declared_format.h"
 #include "table/acid/acid_splits.h"
 #include "table/acid/adoption.h"
+#include "table/scan/listing.h"
 #include "table/write/file_placement.h"
-#include "table/write/table_write.h"
-#include "table/write/table_writer.h"
+#include "table/write/routing_writer.h"
 
 namespace skep {
 namespace {
@@ -26,7 +26,7 @@ class PlainWrite final : public TableWrite {
   using TableWrite::TableWrite;
 
   std::unique_ptr<StagingSink> NewSink(const WriteSpec& spec) override {
-    return std::make_unique<TableWriter>(context_, publication_, spec);
+    return std::make_unique<RoutingWriter>(context_, publication_, spec);
   }
 
   // Scripts go on to read the text that they export, and Hive leaves them an empty file at least.

@@ -1,7 +1,5 @@
 #include "table/scan/hidden_values.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "base/strings.h"

@@ -1,7 +1,5 @@
 #include "table/scan/split_scan.h"
 
-#include <span>
-
 namespace skep {
 namespace {
 

@@ -6,8 +6,6 @@
 #include <numeric>
 #include <string>
 
-#include <duckdb.hpp>
-
 #include "format/losses.h"
 #include "format/text/text_format.h"
 #include "format/vectors.h"

@@ -42,7 +42,7 @@ bool IsReplaceable(const FileInfo& entry) {
   return !IsHiddenName(name) || IsChecksumOfData(name);
 }
 
-// EmptyingPermits it would reach beyond what was permitted.
+// Emptying it would reach beyond what was permitted.
 void RequireNoLink(Publication& publication, const std::string& directory) {
   Occupancy& occupancy = publication.rule().occupancy();
   if (occupancy.RealPath(directory, Extent::kEntry) !=

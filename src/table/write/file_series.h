@@ -5,7 +5,6 @@
 #include <functional>
 #include <memory>
 #include <shared_mutex>
-#include <string>
 #include <vector>
 
 #include "format/format.h"

@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "table/scan/listing.h"
 #include "types/column_writer.h"
 
 namespace skep {

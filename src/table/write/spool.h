@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <string_view>
 
 #include "fs/file_descriptor.h"
@@ -30,7 +29,7 @@ class ByteRun {
   std::size_t capacity_ = 0;
 };
 
-// Safe to share between threads. Its file has no name, so it never outlives the process.
+// Safe to share between threads. Its files have no names, so they never outlive the process.
 class Spool {
  public:
   struct Ticket {

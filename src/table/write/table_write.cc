@@ -78,14 +78,6 @@ std::vector<std::string> TableWrite::PartitionNames() const {
   return Transformed(written_, [](const auto& entry) { return entry.second[0].partition.name; });
 }
 
-std::int64_t TableWrite::CountRows() const {
-  std::int64_t rows = 0;
-  for (const WrittenPartition& written : Written()) {
-    rows += skep::CountRows(written);
-  }
-  return rows;
-}
-
 std::vector<WrittenPartition>& TableWrite::WrittenTo(const Partition& partition) {
   return written_[PartitionKey(table_.partition_columns, partition.name)];
 }

@@ -37,7 +37,7 @@ class TableWrite {
   // `assigned` has the columns that get new values in all of them. The others are copied.
   virtual std::unique_ptr<StagingSink> NewChangeSink(const WriteSpec& spec,
                                                      std::optional<std::set<std::string>> assigned);
-  // For files that are staged without a sink. As for PlaceIn.
+  // The directory, as PlaceIn takes it, for files that are staged without a sink.
   virtual std::string VersionDirectory(bool /*overwrite*/) const { return {}; }
 
   // Throws if a partition would be both overwritten and written again.
@@ -51,10 +51,9 @@ class TableWrite {
   virtual void CommitWithTask(acid::WriteId /*task*/) {}
   void AddFromTask(WrittenPartition written);
 
-  // These three tell what has been added.
+  // These two tell what has been added.
   std::vector<WrittenPartition> Written() const;
   std::vector<std::string> PartitionNames() const;
-  std::int64_t CountRows() const;
 
   // Does the slow part of the commit, before any lock keeps readers out.
   virtual void PrepareCommit() = 0;

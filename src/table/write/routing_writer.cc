@@ -1,7 +1,8 @@
-#include "table/write/table_writer.h"
+#include "table/write/routing_writer.h"
 
 #include <algorithm>
 #include <deque>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -18,9 +19,9 @@
 
 namespace skep {
 
-class TableWriter::RoutingSink final : public RowSink::LocalSink {
+class RoutingWriter::RoutingSink final : public RowSink::LocalSink {
  public:
-  explicit RoutingSink(TableWriter& writer) : writer_(writer), feeder_(writer.distributor_) {}
+  explicit RoutingSink(RoutingWriter& writer) : writer_(writer), feeder_(writer.distributor_) {}
 
   void Write(const Batch& batch) override {
     const std::size_t data_columns = writer_.spec_.table.storage.columns.size();
@@ -101,11 +102,7 @@ class TableWriter::RoutingSink final : public RowSink::LocalSink {
   void RouteEachRow(std::span<const ColumnView> keys, std::size_t rows) {
     const bool constant = std::ranges::all_of(keys, &ColumnView::constant);
     const auto sizes = packer_.Measure(keys, constant ? 1 : rows);
-    std::size_t total = 0;
-    for (const std::size_t size : sizes) {
-      total += size;
-    }
-    packed_.resize(total);
+    packed_.resize(std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}));
     ends_.resize(sizes.size());
     char* start = packed_.data();
     for (std::size_t row = 0; row < sizes.size(); ++row) {
@@ -143,7 +140,7 @@ class TableWriter::RoutingSink final : public RowSink::LocalSink {
     return known_.emplace_back(std::move(route));
   }
 
-  TableWriter& writer_;
+  RoutingWriter& writer_;
   Distributor::Feeder feeder_;
   TextDictionary known_keys_;  // Packed values.
   std::deque<Route> known_;    // By their numbers. A sink that has thrown is not used again.
@@ -159,8 +156,8 @@ class TableWriter::RoutingSink final : public RowSink::LocalSink {
   Batch data_;
 };
 
-TableWriter::TableWriter(TableContext& context, Publication& publication, WriteSpec spec,
-                         FileStyle style)
+RoutingWriter::RoutingWriter(TableContext& context, Publication& publication, WriteSpec spec,
+                             FileStyle style)
     : context_(context),
       publication_(publication),
       spec_(std::move(spec)),
@@ -177,11 +174,11 @@ TableWriter::TableWriter(TableContext& context, Publication& publication, WriteS
   }
 }
 
-std::unique_ptr<RowSink::LocalSink> TableWriter::NewLocalSink() {
+std::unique_ptr<RowSink::LocalSink> RoutingWriter::NewLocalSink() {
   return std::make_unique<RoutingSink>(*this);
 }
 
-TableWriter::Target& TableWriter::TargetFor(const std::vector<std::string>& dynamic_values) {
+RoutingWriter::Target& RoutingWriter::TargetFor(const std::vector<std::string>& dynamic_values) {
   const Table& table = spec_.table;
   std::vector<std::string> values = spec_.static_values;
   values.insert(values.end(), dynamic_values.begin(), dynamic_values.end());
@@ -206,7 +203,7 @@ TableWriter::Target& TableWriter::TargetFor(const std::vector<std::string>& dyna
   return targets_.emplace(key, Target{std::move(partition), std::move(schema)}).first->second;
 }
 
-void TableWriter::CheckPartitionCount() const {
+void RoutingWriter::CheckPartitionCount() const {
   const auto check = [&](std::string_view setting) {
     const std::int64_t limit = context_.settings.Number(setting);
     if (!spec_.dynamic_types.empty() && std::ssize(targets_) >= limit) {
@@ -226,7 +223,7 @@ void TableWriter::CheckPartitionCount() const {
   }
 }
 
-Distributor::Destination& TableWriter::DestinationFor(Target& target, int bucket) {
+Distributor::Destination& RoutingWriter::DestinationFor(Target& target, int bucket) {
   const std::scoped_lock lock(mutex_);
   Distributor::Destination*& destination = target.destinations[bucket];
   if (destination == nullptr) {
@@ -242,8 +239,8 @@ Distributor::Destination& TableWriter::DestinationFor(Target& target, int bucket
   return *destination;
 }
 
-FileSeries::NewFile TableWriter::CreateFile(const Target& target, int number,
-                                            const std::string& directory) {
+FileSeries::NewFile RoutingWriter::CreateFile(const Target& target, int number,
+                                              const std::string& directory) {
   const std::int64_t limit = context_.settings.Number("hive.exec.max.created.files");
   if (++files_created_ > limit) {
     throw Error(ErrorCode::kLimitExceeded,
@@ -267,7 +264,7 @@ FileSeries::NewFile TableWriter::CreateFile(const Target& target, int number,
   return {std::move(file), std::move(writer)};
 }
 
-std::vector<WrittenPartition> TableWriter::Finish() {
+std::vector<WrittenPartition> RoutingWriter::Finish() {
   distributor_.Finish();
   std::vector<WrittenPartition> written;
   for (auto& [key, target] : targets_) {

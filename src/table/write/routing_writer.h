@@ -4,8 +4,6 @@
 #include <functional>
 #include <map>
 #include <mutex>
-#include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -14,7 +12,7 @@
 
 namespace skep {
 
-// What a table format changes about the files of a TableWriter. By default, nothing.
+// What a table format changes about the files of a RoutingWriter. By default, nothing.
 struct FileStyle {
   std::string version_directory;  // As for PlaceIn.
   // `number` is the bucket, or else counts a partition's files.
@@ -25,10 +23,10 @@ struct FileStyle {
 };
 
 // Batches hold the table's data columns, then the dynamic partition values.
-class TableWriter final : public StagingSink {
+class RoutingWriter final : public StagingSink {
  public:
-  TableWriter(TableContext& context, Publication& publication, WriteSpec spec,
-              FileStyle style = {});
+  RoutingWriter(TableContext& context, Publication& publication, WriteSpec spec,
+                FileStyle style = {});
 
   std::unique_ptr<LocalSink> NewLocalSink() override;
   // In order of name. A static partition is among them even if it got no rows.
