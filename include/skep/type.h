@@ -99,6 +99,7 @@ class Type {
   bool IsNumeric() const { return kind_ >= TypeKind::kTinyInt && kind_ <= TypeKind::kDecimal; }
   bool IsText() const { return kind_ >= TypeKind::kString && kind_ <= TypeKind::kChar; }
   bool IsNested() const { return kind_ >= TypeKind::kArray; }
+  bool Holds(TypeKind kind) const;  // Is of that kind, or has a part that is, at any depth.
 
   // As Hive spells it, such as "map<string,decimal(10,2)>".
   std::string ToString() const;

@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "layout/other_tables.h"
+#include "statement/temporary_tables.h"
 #include "table/commit/locking.h"
 #include "table/kinds/kinds.h"
 

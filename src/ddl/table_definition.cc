@@ -87,12 +87,6 @@ std::string LocationOfNewTable(Statement& statement, const ast::CreateTable& cre
   return PlaceTable(statement.tables, table, DefaultLocation(database, table.name.table));
 }
 
-bool HoldsKind(const Type& type, TypeKind kind) {
-  return type.kind() == kind || std::ranges::any_of(type.children(), [&](const Field& field) {
-           return HoldsKind(field.type, kind);
-         });
-}
-
 void CheckColumns(const Table& table) {
   if (table.storage.columns.empty()) {
     throw Error(ErrorCode::kInvalid, "a table needs a column that is not a partition column");
@@ -106,7 +100,7 @@ void CheckColumns(const Table& table) {
                   partitions ? "A partition column is declared only in PARTITIONED BY."
                              : "Give one of them another name.");
     }
-    if (table.kind != TableKind::kView && HoldsKind(column.type, TypeKind::kVoid)) {
+    if (table.kind != TableKind::kView && column.type.Holds(TypeKind::kVoid)) {
       throw Error(ErrorCode::kInvalid, fmt::format("column '{}' has no type", column.name),
                   "Write CAST(NULL AS STRING), or another type, for a bare NULL.");
     }

@@ -7,11 +7,6 @@
 namespace skep {
 namespace {
 
-bool HoldsMap(const Type& type) {
-  return type.kind() == TypeKind::kMap ||
-         std::ranges::any_of(type.children(), HoldsMap, &Field::type);
-}
-
 const Type& MemberType(const Type& type, std::size_t index) {
   return type.children()[type.physical() == Physical::kList ? 0 : index].type;
 }
@@ -47,7 +42,7 @@ bool HasNoNull(const Value& value, const Type& type) {
 }  // namespace
 
 std::optional<BoundFunction> BindSortedMaps(const Type& type) {
-  if (!HoldsMap(type)) {
+  if (!type.Holds(TypeKind::kMap)) {
     return std::nullopt;
   }
   const auto sort = [type](std::span<const Value> one) { return WithSortedMaps(one[0], type); };

@@ -103,8 +103,8 @@ InputText::InputText(const Context& context, const FileInfo& file)
   if (!encoding && buffer_.find('\0') != std::string::npos) {
     throw Error(ErrorCode::kInvalid,
                 file.path + " has zero bytes, and no byte order mark that tells its encoding",
-                "Name it, such as --encoding UTF-16LE, which Windows uses, or UTF-16BE. If the "
-                "zeros are part of the text, give --encoding UTF-8.");
+                "Name it, such as --encoding UTF-16LE, which Windows uses, UTF-16BE or UTF-32LE. "
+                "If the zeros are part of the text, give --encoding UTF-8.");
   }
   start_ = buffer_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
 }

@@ -92,8 +92,10 @@ class SchemaCollector {
  private:
   void Add(std::size_t index, InputFile& file) {
     std::optional<std::string> key;
-    if (nulls_ != NullColumns::kVoidIfEmpty) {  // That depends on more than the schema.
-      key = format_ == FileFormat::kOrc ? OrcSchemaBytes(file) : ParquetSchemaBytes(file);
+    if (format_ == FileFormat::kOrc) {
+      key = OrcSchemaBytes(file);
+    } else if (format_ == FileFormat::kParquet && nulls_ != NullColumns::kVoidIfEmpty) {
+      key = ParquetSchemaBytes(file);  // Which columns are empty is not in these bytes.
     }
     if (key && AddIfKnown(*key, index)) {
       return;
@@ -127,6 +129,9 @@ class SchemaCollector {
       return {.first_file = index,
               .columns = ParquetColumns(file, context_.settings, nulls_),
               .time_units = ParquetTimeUnits(file, nulls_)};
+    }
+    if (format_ != FileFormat::kOrc) {
+      return {index, DriverFor(format_).StoredColumns(file, context_.settings)};
     }
     const OrcFileFacts facts = InspectOrcFile(file);
     return {index, facts.is_event_file ? facts.columns.back().type.children() : facts.columns,

@@ -1,5 +1,5 @@
-// The table format that a table's properties declare. Only the formats themselves, under table/,
-// ask this. All other code asks what the table can do, in capabilities.h.
+// The table format that a table's properties declare. Only the formats under table/ and
+// capabilities.cc ask this. All other code asks what the table can do, in capabilities.h.
 
 #pragma once
 

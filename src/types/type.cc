@@ -120,6 +120,11 @@ const std::vector<Field>& Type::children() const {
   return children_ ? *children_ : kNone;
 }
 
+bool Type::Holds(TypeKind kind) const {
+  return kind_ == kind ||
+         std::ranges::any_of(children(), [&](const Field& part) { return part.type.Holds(kind); });
+}
+
 const Type& Type::element() const {
   return children().at(0).type;
 }

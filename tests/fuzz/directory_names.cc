@@ -61,7 +61,7 @@ void CheckDirectoryNames(std::string_view input) {
     Require(BucketOfFile(name).value_or(0) >= 0, "a file has a negative bucket");
     Require(!acid::IsOriginalFileName(name) || BucketOfFile(name), "an original has no bucket");
     if (name.find(':') != std::string::npos) {
-      Accepts([&] { snapshot = acid::Snapshot::Parse(name); });
+      Accepts([&] { snapshot = acid::Snapshot{acid::Snapshot::Parse(name)}; });
     }
     std::optional<acid::DirectoryName> parsed;
     if (Accepts([&] { parsed = acid::ParseDirectoryName(name); }) && parsed) {

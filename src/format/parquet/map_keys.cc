@@ -14,11 +14,6 @@ namespace {
 
 using KeyBytes = std::optional<std::string_view>;
 
-bool HoldsMap(const Type& type) {
-  return type.kind() == TypeKind::kMap ||
-         std::ranges::any_of(type.children(), HoldsMap, &Field::type);
-}
-
 KeyBytes BytesOfKey(const ColumnView& keys, std::size_t row) {
   if (keys.IsNull(row)) {
     return std::nullopt;
@@ -71,7 +66,7 @@ void KeepLastValues(duckdb::Vector& vector, const ColumnView& maps, std::size_t 
 }  // namespace
 
 void DropRepeatedKeys(duckdb::Vector& vector, const Type& type, std::size_t rows) {
-  if (!HoldsMap(type)) {
+  if (!type.Holds(TypeKind::kMap)) {
     return;
   }
   vector.Flatten(rows);

@@ -207,14 +207,17 @@ class ParquetScan final : public FormatScan {
   DecoderFactory& Decoders() {
     const std::scoped_lock lock(mutex_);
     if (!decoders_) {
-      decoders_ = DecoderFactory::Make(
-          options_.duckdb != nullptr ? *options_.duckdb : *own_duckdb_.emplace().client());
+      if (options_.duckdb == nullptr) {
+        thread_local const auto of_this_thread = std::make_shared<BareDuckDb>();
+        own_duckdb_ = of_this_thread;
+      }
+      decoders_ = DecoderFactory::Make(own_duckdb_ ? *own_duckdb_->client() : *options_.duckdb);
     }
     return *decoders_;
   }
 
   std::mutex mutex_;
-  std::optional<BareDuckDb> own_duckdb_;
+  std::shared_ptr<BareDuckDb> own_duckdb_;  // Shared, since each partition may have a scan.
   ReadOptions options_;
   std::unique_ptr<DecoderFactory> decoders_;
   ScanLosses losses_;

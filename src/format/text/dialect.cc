@@ -62,12 +62,6 @@ std::size_t LevelsOf(const Type& type) {
   return levels;
 }
 
-bool HasKind(const std::vector<Field>& fields, TypeKind kind) {
-  return std::ranges::any_of(fields, [&](const Field& field) {
-    return field.type.kind() == kind || HasKind(field.type.children(), kind);
-  });
-}
-
 std::int64_t ReadLineCount(const FileSchema& schema, std::string_view key, std::int64_t most) {
   const std::string text = FindProperty(schema.properties, key).value_or("0");
   const std::int64_t count = ParseInt64(text).value_or(-1);
@@ -149,7 +143,7 @@ void CheckColumnTypes(const FileSchema& schema) {
     } else if (schema.serde == TextSerde::kRegex && column.type.IsNested()) {
       takes = "only primitive types";
     } else if ((schema.serde == TextSerde::kJson || schema.serde == TextSerde::kOpenXJson) &&
-               HasKind({column}, TypeKind::kUnion)) {
+               column.type.Holds(TypeKind::kUnion)) {
       takes = "no UNIONTYPE";
     }
     if (!takes.empty()) {
@@ -194,7 +188,7 @@ Dialect::Dialect(const FileSchema& schema)
       zone(schema.settings.Zone()) {
   RefuseOtherLineEnds(schema);
   CheckColumnTypes(schema);
-  if (HasKind(schema.columns, TypeKind::kTimestamp) && !IsRegex()) {
+  if (Type::Struct(schema.columns).Holds(TypeKind::kTimestamp) && !IsRegex()) {
     timestamp_formats =
         TimestampFormats(FindProperty(schema.properties, "timestamp.formats").value_or(""));
   }

@@ -233,7 +233,7 @@ void CatalogWriter::Apply(const PutPartitions& change) {
 void CatalogWriter::Apply(const DropPartition& change) {
   if (!change.renamed_to.empty()) {
     Flush();
-    if (const Table table = catalog_.GetTable(change.table); CapabilitiesOf(table).keeps_versions) {
+    if (const Table table = catalog_.GetTable(change.table); CapabilitiesOf(table).is_compacted) {
       return RenamePartition(table, change.name, change.renamed_to);
     }
   }
