@@ -183,9 +183,9 @@ class FullAcidWrite final : public AcidWrite {
   using AcidWrite::AcidWrite;
 
   std::unique_ptr<StagingSink> NewChangeSink(
-      const WriteSpec& spec, std::optional<std::set<std::string>> assigned) override {
+      const WriteSpec& spec, const std::optional<std::set<std::string>>& assigned) override {
     return std::make_unique<RowChangeSink>(context_, publication_, table_, id(), NewSink(spec),
-                                           std::move(assigned));
+                                           assigned);
   }
 
  private:

@@ -26,7 +26,7 @@ void AddToDirectory(std::vector<WrittenPartition>& earlier, WrittenPartition wri
 }  // namespace
 
 std::unique_ptr<StagingSink> TableWrite::NewChangeSink(
-    const WriteSpec& /*spec*/, std::optional<std::set<std::string>> /*assigned*/) {
+    const WriteSpec& /*spec*/, const std::optional<std::set<std::string>>& /*assigned*/) {
   throw Error(ErrorCode::kInternal, table_.name.ToString() + " cannot change its rows");
 }
 

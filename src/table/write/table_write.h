@@ -35,8 +35,8 @@ class TableWrite {
   virtual std::unique_ptr<StagingSink> NewSink(const WriteSpec& spec) = 0;
   // For rows as in model/row_change.h, if the table can change its rows. If some are updated,
   // `assigned` has the columns that get new values in all of them. The others are copied.
-  virtual std::unique_ptr<StagingSink> NewChangeSink(const WriteSpec& spec,
-                                                     std::optional<std::set<std::string>> assigned);
+  virtual std::unique_ptr<StagingSink> NewChangeSink(
+      const WriteSpec& spec, const std::optional<std::set<std::string>>& assigned);
   // The directory, as PlaceIn takes it, for files that are staged without a sink.
   virtual std::string VersionDirectory(bool /*overwrite*/) const { return {}; }
 
