@@ -8,15 +8,16 @@ import platform
 import re
 import sys
 import tempfile
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from statistics import geometric_mean
 
 from bench.catalog import BENCHMARKS
 from bench.harness import BenchmarkError, compare, execute
-from bench.report import Figure, draw_chart, print_results
+from bench.report import Figure, draw_chart, print_results, print_summary
 from bench.workspace import ROOT, Workspace
 
 MOST_CASES_TO_SHOW = 4
+PEERS = ["clickhouse", "spark", "hive"]
 DUCKDB = ROOT / ".env-bench/lib/python3.12/site-packages/duckdb_cli/duckdb"
 
 
@@ -31,9 +32,13 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--peers",
         nargs="*",
-        choices=["spark", "hive"],
-        default=["spark", "hive"],
-        help="those on the JVM, which take minutes; both by default",
+        choices=PEERS,
+        default=PEERS,
+        help="those besides DuckDB, which take minutes; all by default",
+    )
+    parser.add_argument("--cases", nargs="+", help="only these of a benchmark's, such as Q22")
+    parser.add_argument(
+        "--keep", action="store_true", help="keep the TPC-DS warehouses for the next such run"
     )
     options = parser.parse_args()
     for name in options.names:
@@ -51,19 +56,34 @@ def describe_machine() -> str:
     return f"{model[1] if model else platform.machine()}, {cores} cores, {memory:.0f} GiB"
 
 
-def measure(name: str, work: Workspace, runs: int) -> list[Figure]:
+def measure(name: str, work: Workspace, runs: int, only: list[str] | None) -> list[Figure]:
     prepare, target = BENCHMARKS[name]
     print(f"\n{name}: {prepare.__doc__}", flush=True)
     prepared = prepare(work)
     cases = prepared if isinstance(prepared, dict) else {"": prepared}
-    ratios = {case: print_results(case, compare(one, runs)) for case, one in cases.items()}
+    if unknown := set(only or []) - set(cases):
+        raise BenchmarkError(f"{name} has no case {min(unknown)}")
+    results, ratios = {}, {}
+    for case in only or cases:
+        results[case] = compare(cases[case], runs)
+        ratios[case] = print_results(case, results[case])
     if len(ratios) > MOST_CASES_TO_SHOW:
-        ratios = {"geometric mean": geometric_mean(ratios.values()), "worst": max(ratios.values())}
-        print(", ".join(f"{case}: {ratio:.2f}" for case, ratio in ratios.items()))
+        ratios = print_summary(results)
     targets = target if isinstance(target, dict) else dict.fromkeys(ratios, target)
     return [
-        Figure(f"{name} {case}".strip(), ratio, targets[case]) for case, ratio in ratios.items()
+        Figure(f"{name} {case}".strip(), ratio, targets[case])
+        for case, ratio in ratios.items()
+        if case in targets and not only
     ]
+
+
+def scratch_folder(name: str, options: argparse.Namespace) -> AbstractContextManager[str]:
+    folder = options.folder.resolve()
+    if not (options.keep and name.startswith("tpcds")):
+        return tempfile.TemporaryDirectory(dir=folder)
+    kept = folder / f"kept-{name}-{options.rows}"
+    kept.mkdir(exist_ok=True)
+    return nullcontext(str(kept))
 
 
 def run(options: argparse.Namespace) -> None:
@@ -73,11 +93,11 @@ def run(options: argparse.Namespace) -> None:
     print(f"DuckDB {execute([str(options.duckdb), '-version']).answer.strip()}")
     print(f"{options.runs} runs; {options.rows:,} rows in the large tables")
     for name in options.names or BENCHMARKS:
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        with scratch_folder(name, options) as scratch:
             programs = options.skep.resolve(), options.duckdb.resolve()
             peers = frozenset(options.peers)
             work = Workspace(*programs, folder, Path(scratch), options.rows, peers)
-            draw_chart(folder, measure(name, work, options.runs))
+            draw_chart(folder, measure(name, work, options.runs, options.cases))
     print(f"\nThe answers agree. The latest figure of each benchmark is in {folder}/ratios.svg")
 
 

@@ -13,6 +13,7 @@ from bench import partition_benchmarks as partitions
 from bench import plain_benchmarks as plain
 from bench import scaling_benchmarks as scaling
 from bench.harness import Cases, Contender
+from bench.tpcds import tpcds, tpcds_parquet, tpcds_partitioned
 from bench.tpch import tpch
 from bench.workspace import Workspace
 
@@ -24,6 +25,9 @@ _TARGETS: dict[Callable[[Workspace], list[Contender] | Cases], float | dict[str,
     plain.group_by: 0.7,
     plain.group_by_zlib: 1,
     tpch: {"geometric mean": 1, "worst": 1.5},
+    tpcds: {"geometric mean": 0.7, "total": 0.8, "worst": 1.5},
+    tpcds_partitioned: {"geometric mean": 0.7, "total": 0.8, "worst": 1.5},
+    tpcds_parquet: {"geometric mean": 0.9, "total": 1, "worst": 1.5},
     plain.merge_join: 1,
     acid.row_changes: 3,
     acid.delta_scan: 1.15,

@@ -14,6 +14,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")
+
 
 class BenchmarkError(Exception):
     pass
@@ -38,6 +40,10 @@ class Contender:
     tolerance: float = 1e-14
     # False if it does other work than the first contender, and so has another answer.
     is_comparable: bool = True
+    # For queries whose ORDER BY leaves ties, and that may rightly find no rows.
+    in_any_order: bool = False
+    # If it fails or has another answer, it is left out of the case, and the benchmark goes on.
+    may_fail: bool = False
 
 
 # Several comparisons, by name. In each, the first contender is measured against the rest.
@@ -76,7 +82,8 @@ def execute(command: list[str]) -> Run:
 
 
 def _same_value(left: str, right: str, tolerance: float) -> bool:
-    if not all(re.fullmatch(r"-?\d+\.\d+([eE][-+]?\d+)?", value) for value in (left, right)):
+    both = (left, right)
+    if not all(map(_NUMBER.fullmatch, both)) or all("." not in value for value in both):
         return left == right
     return math.isclose(float(left), float(right), rel_tol=tolerance, abs_tol=tolerance)
 
@@ -86,6 +93,17 @@ def same_answer(left: str, right: str, tolerance: float) -> bool:
     lefts, rights = left.split(), right.split()
     pairs = zip(lefts, rights)
     return len(lefts) == len(rights) > 0 and all(_same_value(*pair, tolerance) for pair in pairs)
+
+
+def same_rows(left: str, right: str, tolerance: float) -> bool:
+    """Whether the lines agree, in any order."""
+    unmatched = right.splitlines()
+    for line in left.splitlines():
+        agree = (one for one in unmatched if one == line or same_answer(line, one, tolerance))
+        if (match := next(agree, None)) is None:
+            return False
+        unmatched.remove(match)
+    return not unmatched
 
 
 def _run(contender: Contender) -> Run:
@@ -103,18 +121,33 @@ def _run(contender: Contender) -> Run:
     return Run(run.seconds, run.peak_bytes, execute(contender.read_back).answer)
 
 
+def _checked_run(contender: Contender, first: Result) -> Run:
+    run = _run(contender)
+    if contender.is_comparable:
+        expected = first.runs[-1].answer
+        agree = same_rows if contender.in_any_order else same_answer
+        if not agree(expected, run.answer, contender.tolerance):
+            raise BenchmarkError(
+                f"the answers differ.\n{first.name}:\n{expected[:1000]}\n"
+                f"{contender.name}:\n{run.answer[:1000]}"
+            )
+    return run
+
+
 def compare(contenders: Sequence[Contender], rounds: int) -> list[Result]:
-    """Runs the contenders in turn, on files that are in the page cache from being made."""
+    """Runs the contenders in turn, on files that are in the page cache from being made.
+
+    One that may fail, and did, has no runs.
+    """
     results = [Result(contender.name, []) for contender in contenders]
     for number in range(rounds):
         for contender, result in zip(contenders, results):
-            if contender.runs_once and number > 0:
-                continue
-            result.runs.append(_run(contender))
-            expected, answer = results[0].runs[-1].answer, result.runs[-1].answer
-            if contender.is_comparable and not same_answer(expected, answer, contender.tolerance):
-                raise BenchmarkError(
-                    f"the answers differ.\n{results[0].name}:\n{expected[:1000]}\n"
-                    f"{result.name}:\n{answer[:1000]}"
-                )
+            try:
+                if result is results[0]:
+                    result.runs.append(_run(contender))
+                elif number == 0 or not contender.runs_once:
+                    result.runs.append(_checked_run(contender, results[0]))
+            except BenchmarkError:
+                if not contender.may_fail:
+                    raise
     return results

@@ -6,10 +6,12 @@ import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 from bench.harness import Result
 
 _JVM_PEERS = ("Spark", "Hive")
+_SECOND_PEERS = (*_JVM_PEERS, "ClickHouse")
 _LEFT, _WIDTH, _ROW, _TOP = 230, 480, 20, 46
 _TICKS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
 
@@ -21,19 +23,48 @@ class Figure:
     target: float
 
 
+def _baseline(results: list[Result]) -> float:
+    return min(one.median for one in results[1:] if not one.name.startswith(_SECOND_PEERS))
+
+
+def print_summary(cases: dict[str, list[Result]]) -> dict[str, float]:
+    """Returns the ratios that sum up many cases."""
+    ratios = {case: results[0].median / _baseline(results) for case, results in cases.items()}
+    worst = max(ratios, key=ratios.__getitem__)
+    total = sum(results[0].median for results in cases.values())
+    summary = {
+        "geometric mean": geometric_mean(ratios.values()),
+        "total": total / sum(map(_baseline, cases.values())),
+        "worst": ratios[worst],
+    }
+    print(", ".join(f"{name}: {ratio:.2f}" for name, ratio in summary.items()), f"({worst})")
+    tried = [(one[0], one[-1]) for one in cases.values() if one[-1].name == "ClickHouse"]
+    if answered := [(ours.median, theirs.median) for ours, theirs in tried if theirs.runs]:
+        mean = geometric_mean(ours / theirs for ours, theirs in answered)
+        whole = sum(ours for ours, _ in answered) / sum(theirs for _, theirs in answered)
+        print(
+            f"Against ClickHouse, on the {len(answered)} of {len(tried)} where its answer agrees:"
+            f" geometric mean: {mean:.2f}, total: {whole:.2f}"
+        )
+    return summary
+
+
 def print_results(case: str, results: list[Result]) -> float:
-    """Returns the first's ratio to the best of the others that are not on the JVM."""
-    first, *peers = results
+    """Returns the first's ratio to the best of the others, not counting the second peers."""
+    first = results[0]
     for result in results:
+        name = f"{case} {result.name}".strip()
+        if not result.runs:
+            print(f"  {name:<32}failed, took too long or gave another answer", flush=True)
+            continue
         seconds = [run.seconds for run in result.runs]
         spread = f"{min(seconds):.3f}-{max(seconds):.3f}"
         peak = max(run.peak_bytes for run in result.runs) / 2**20
         # A JVM is not the process that is watched.
         memory = "" if result.name.startswith(_JVM_PEERS) else f"{peak:.0f} MiB"
         ratio = "" if result is first else f"   ratio {first.median / result.median:.3f}"
-        name = f"{case} {result.name}".strip()
         print(f"  {name:<32}{result.median:>8.3f} s{spread:>17}{memory:>11}{ratio}", flush=True)
-    return first.median / min(one.median for one in peers if not one.name.startswith(_JVM_PEERS))
+    return first.median / _baseline(results)
 
 
 def _x(ratio: float) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -41,9 +42,9 @@ class Workspace:
     skep_program: Path
     duckdb_program: Path
     data: Path  # Generated inputs, kept from one run to the next.
-    scratch: Path  # Empty when a benchmark starts.
+    scratch: Path  # Empty when a benchmark starts, unless it was kept.
     rows: int
-    jvm_peers: frozenset[str] = frozenset()
+    peers: frozenset[str] = frozenset()  # Besides DuckDB.
 
     @property
     def warehouse(self) -> Path:
@@ -67,11 +68,31 @@ class Workspace:
         command = [*program, str(self.elsewhere("spark").scratch), warm_up, sql]
         name = "Spark, warm" if warm_up else "Spark"
         peer = Contender(name, command, times_itself=bool(warm_up), runs_once=True)
-        return [peer] if "spark" in self.jvm_peers else []
+        return [peer] if "spark" in self.peers else []
+
+    def clickhouse(self, sql: str, tables: dict[str, str]) -> list[Contender]:
+        """Nobody, unless ClickHouse was asked for. It is timed warm, and without its start-up.
+
+        Each table is a pattern of files, which are ORC unless it ends in `.parquet`.
+        """
+        command = [str(ROOT / ".env-bench/bin/python"), str(ROOT / "bench/clickhouse_peer.py"), sql]
+        for name, files in tables.items():
+            if re.search(rf"\b{name}\b", sql):
+                command += [name, "Parquet" if files.endswith(".parquet") else "ORC", files]
+        peer = Contender(
+            "ClickHouse",
+            command,
+            times_itself=True,
+            runs_once=True,
+            tolerance=1e-2,  # It cuts a decimal quotient to the dividend's scale.
+            in_any_order=True,
+            may_fail=True,
+        )
+        return [peer] if "clickhouse" in self.peers else []
 
     def hive(self, setup: str, sql: str, read_back: str) -> list[Contender]:
         """Nobody, unless Hive was asked for. Only `sql` is timed."""
-        if "hive" not in self.jvm_peers:
+        if "hive" not in self.peers:
             return []
         # Hive 3.1 cannot read the decimals in DuckDB's Parquet.
         own = self.elsewhere("hive")
