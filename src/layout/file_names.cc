@@ -36,11 +36,14 @@ std::optional<int> BucketOfFile(std::string_view name) {
   return attempt_follows || (prefixed && end == last) ? std::optional(number) : std::nullopt;
 }
 
-std::string TakeFreeName(const std::string& name, std::set<std::string>& taken) {
+std::string TakenNames::TakeFree(const std::string& name) {
   const std::size_t dot = std::min(name.rfind('.'), name.size());
+  auto [original, is_free] = last_copies_.try_emplace(name);
   std::string candidate = name;
-  for (int copy = 1; !taken.insert(candidate).second; ++copy) {
-    candidate = fmt::format("{}_copy_{}{}", name.substr(0, dot), copy, name.substr(dot));
+  while (!is_free) {
+    candidate =
+        fmt::format("{}_copy_{}{}", name.substr(0, dot), ++original->second, name.substr(dot));
+    is_free = last_copies_.try_emplace(candidate).second;
   }
   return candidate;
 }

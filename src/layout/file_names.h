@@ -1,8 +1,8 @@
 // Names of tables' directories and of plain data files. Does no I/O.
 #pragma once
 
+#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -17,7 +17,15 @@ std::string DataFileName(int number);
 // The number in "000003_0_copy_1" or "bucket_00003".
 std::optional<int> BucketOfFile(std::string_view name);
 
-// `name` if it is not among `taken`, or else the first free "stem_copy_N.extension". Adds it.
-std::string TakeFreeName(const std::string& name, std::set<std::string>& taken);
+// The names that are taken in one directory.
+class TakenNames {
+ public:
+  void Add(std::string_view name) { last_copies_.try_emplace(std::string(name)); }
+  // `name` if it is free, or else the first free "stem_copy_N.extension". Adds it.
+  std::string TakeFree(const std::string& name);
+
+ private:
+  std::map<std::string, int> last_copies_;  // For each name, the N up to which none is free.
+};
 
 }  // namespace skep

@@ -36,10 +36,23 @@ TEST(FileNames, FindsTheBucket) {
 
 // The extension stays last, since it picks a text file's codec.
 TEST(FileNames, AClashAddsACopyNumber) {
-  std::set<std::string> taken = {"000000_0", "000000_0_copy_1"};
-  EXPECT_EQ(TakeFreeName("000000_0", taken), "000000_0_copy_2");
-  EXPECT_EQ(TakeFreeName("a.csv.gz", taken), "a.csv.gz");
-  EXPECT_EQ(TakeFreeName("a.csv.gz", taken), "a.csv_copy_1.gz");
+  TakenNames taken;
+  taken.Add("000000_0");
+  taken.Add("000000_0_copy_1");
+  EXPECT_EQ(taken.TakeFree("000000_0"), "000000_0_copy_2");
+  EXPECT_EQ(taken.TakeFree("a.csv.gz"), "a.csv.gz");
+  EXPECT_EQ(taken.TakeFree("a.csv.gz"), "a.csv_copy_1.gz");
+  EXPECT_EQ(taken.TakeFree("a.csv_copy_2.gz"), "a.csv_copy_2.gz");
+  EXPECT_EQ(taken.TakeFree("a.csv.gz"), "a.csv_copy_3.gz");
+}
+
+// Counting from 1 for each would take hours.
+TEST(FileNames, ManyClashesDoNotTryEachNumberAgain) {
+  TakenNames taken;
+  for (int i = 0; i < 100'000; ++i) {
+    taken.TakeFree("part");
+  }
+  EXPECT_EQ(taken.TakeFree("part"), "part_copy_100000");
 }
 
 }  // namespace

@@ -47,16 +47,16 @@ void CollectAcidDirectories(const TreeNode& directory, const std::string& path, 
 // Hive numbers an original's rows by its name, and takes only names of its own kind.
 void NameOriginals(Publication& publication, const Permit& permit, const Partition& partition,
                    const Listing& files) {
-  std::set<std::string> names;
+  TakenNames names;
   for (const FileInfo& file : files) {
-    names.emplace(BaseName(file.path));
+    names.Add(BaseName(file.path));
   }
   for (const FileInfo& file : files) {
     const std::string_view name = BaseName(file.path);
     if (!acid::IsOriginalFileName(name)) {
       const int bucket = BucketOfFile(name).value_or(0) % acid::kMostBuckets;
       publication.Move(permit, file.path,
-                       JoinPath(partition.location, TakeFreeName(DataFileName(bucket), names)));
+                       JoinPath(partition.location, names.TakeFree(DataFileName(bucket))));
     }
   }
 }
@@ -269,11 +269,11 @@ void PlanConversionToAcid(TableContext& context, Publication& publication, const
     }
     // Hive passes over the original files of an insert-only table, so they become its first write.
     const std::string delta = JoinPath(partition.location, acid::FormatDirectoryName(first));
-    std::set<std::string> names;
+    TakenNames names;
     for (const FileInfo& file : files) {
       publication.MakeDirectories(delta);
       publication.Move(permit, file.path,
-                       JoinPath(delta, TakeFreeName(std::string(BaseName(file.path)), names)));
+                       JoinPath(delta, names.TakeFree(std::string(BaseName(file.path)))));
     }
   }
   publication.Change(

@@ -63,7 +63,7 @@ std::unique_ptr<OutputFile> ObjectPlan::Create(const FilePlace& place, StagedFil
   if (!place.is_private) {
     file.name.insert(std::min(file.name.rfind('.'), file.name.size()), name_suffix_);
   }
-  file.name = TakeFreeName(file.name, names_by_directory_[place.directory]);
+  file.name = names_by_directory_[place.directory].TakeFree(file.name);
   file.path = JoinPath(place.directory, file.name);
   return uploads_.Create(file.path, at_least);
 }

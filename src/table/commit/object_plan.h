@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "layout/file_names.h"
 #include "table/commit/staged_uploads.h"
 #include "table/context.h"
 #include "table/staged_file.h"
@@ -63,7 +64,7 @@ class ObjectPlan {
   Encryption kept_encryption_;
   std::mutex mutex_;
   std::string name_suffix_;
-  std::map<std::string, std::set<std::string>> names_by_directory_;
+  std::map<std::string, TakenNames> names_by_directory_;
   std::map<std::string, Gathered> gathered_;
 
   std::set<std::string> completions_;

@@ -187,9 +187,9 @@ std::string Publication::Gather(const FilePlace& place, const std::vector<Staged
   FileSystem& fs = context_.fs;
   std::string directory = Stage(HomeFor(place));
   fs.MakeDirectory(directory);
-  std::set<std::string> names;
+  TakenNames names;
   for (const StagedFile& file : files) {
-    fs.Rename(file.path, JoinPath(directory, TakeFreeName(file.name, names)));
+    fs.Rename(file.path, JoinPath(directory, names.TakeFree(file.name)));
   }
   for (const auto& [name, content] : side_files) {
     const auto file = fs.Create(JoinPath(directory, name));

@@ -24,11 +24,11 @@ bool IsChecksumOfData(std::string_view name) {
 
 // What a directory holds, apart from the `replaced` files. Adds the names that are taken in it.
 Statistics MeasureRemaining(FileSystem& fs, const Partition& partition, Listing entries,
-                            const std::set<std::string>& replaced, std::set<std::string>& names) {
+                            const std::set<std::string>& replaced, TakenNames& names) {
   for (const FileInfo& entry : entries) {
     const std::string_view name = BaseName(entry.path);
     if (!replaced.contains(entry.path)) {
-      names.emplace(IsChecksumOfData(name) ? name.substr(1, name.size() - 5) : name);
+      names.Add(IsChecksumOfData(name) ? name.substr(1, name.size() - 5) : name);
     }
   }
   Listing files = DataFilesAmong(fs, std::move(entries));
@@ -175,7 +175,7 @@ std::vector<Partition> PlanFilePlacement(TableContext& context, Publication& pub
                   "To take them over, set 'skep.adopt'='true' in the table's properties.");
     }
     const std::set<std::string> inner = InnerDirectories(partition, one);
-    std::map<std::string, std::set<std::string>> names;  // By directory.
+    std::map<std::string, TakenNames> names;  // By directory.
     const std::string home = publication.HomeFor(PlaceIn(table, partition));
     Statistics statistics{.rows = 0};
     if (one.overwrite) {
@@ -210,7 +210,7 @@ std::vector<Partition> PlanFilePlacement(TableContext& context, Publication& pub
     for (const StagedFile& file : one.files) {
       const std::string directory = DirectoryOfFile(partition, file);
       publication.MakeDirectories(directory);
-      publication.Move(file.path, JoinPath(directory, TakeFreeName(file.name, names[directory])));
+      publication.Move(file.path, JoinPath(directory, names[directory].TakeFree(file.name)));
       statistics += {1, file.bytes, file.rows};
     }
     partition.statistics = statistics;
