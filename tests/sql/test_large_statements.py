@@ -98,3 +98,11 @@ def test_variables_that_double_are_refused(skep):
     result = skep.run("--hivevar=v0=" + "x" * 10_000, *variables, "-e", "SELECT '${v20}'")
     assert result.returncode == 1
     assert "makes the statement longer than" in result.stderr
+
+
+def test_deeply_nested_arrays_are_read_from_parquet_in_one_pass(skep):
+    depth = 45
+    assert skep.sql(
+        f"CREATE TABLE t STORED AS PARQUET AS SELECT {'array(' * depth}1{')' * depth} AS a;"
+        "SELECT * FROM t"
+    ) == ["[" * depth + "1" + "]" * depth]

@@ -98,6 +98,19 @@ ParquetExtraTypeInfo DecimalEncoding(thrift::Type::type physical) {
   }
 }
 
+// Before each read, DuckDB's reader skips rows even if there are none to skip, and reads its
+// elements to do so. That doubles the work at each level of nested lists.
+class ListReader final : public duckdb::ListColumnReader {
+ public:
+  using ListColumnReader::ListColumnReader;
+
+  void ApplyPendingSkips(duckdb::data_ptr_t definitions, duckdb::data_ptr_t repetitions) override {
+    if (pending_skips > 0) {
+      ListColumnReader::ApplyPendingSkips(definitions, repetitions);
+    }
+  }
+};
+
 class FileDecoder final : public Decoder {
  public:
   FileDecoder(const duckdb::ParquetReader& owner, duckdb::DatabaseInstance& database,
@@ -142,8 +155,7 @@ class FileDecoder final : public Decoder {
       return MakeLeafReader(plan, schema);
     }
     if (shape.kind == Shape::Kind::kList) {
-      return duckdb::make_uniq<duckdb::ListColumnReader>(owner_, schema,
-                                                         MakeReader(plan.members[0]));
+      return duckdb::make_uniq<ListReader>(owner_, schema, MakeReader(plan.members[0]));
     }
     duckdb::vector<duckdb::unique_ptr<ColumnReader>> fields;
     for (const ColumnPlan& member : plan.members) {
