@@ -1,6 +1,4 @@
-// The rows in which the query of an UPDATE, DELETE or MERGE says what to change.
-//
-// They are sorted by partition, bucket number and row id: the order of delete files.
+// The rows in which the query of an UPDATE, DELETE or MERGE says what to change, in any order.
 #pragma once
 
 #include <cstddef>

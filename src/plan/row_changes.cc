@@ -6,7 +6,6 @@
 
 #include "base/strings.h"
 #include "functions/registry.h"
-#include "layout/acid_names.h"
 #include "model/row_change.h"
 #include "model/scan_columns.h"
 #include "plan/binder.h"
@@ -98,27 +97,10 @@ class Target {
       const std::size_t first = query.columns.size() - values.size();
       query = EnforceConstraints(analyzer_, table_, std::move(query), first, writes_no_row);
     }
-    const auto part = [&](std::size_t index) {
-      return MakeCall(BindFieldAccess(id->type, index), {id});
-    };
-    Sort sort{{{partition}, {BucketNumber(part(1))}, {part(0)}, {part(1)}, {part(2)}}};
-    query.plan = Stack(std::move(sort), query.plan);
     return query;
   }
 
  private:
-  static ExprPtr BucketNumber(const ExprPtr& property) {
-    const auto decode = [](std::span<const ColumnView> arguments, std::size_t rows,
-                           ColumnWriter& out) {
-      for (std::size_t row = 0; row < rows; ++row) {
-        const bool null = arguments[0].IsNull(row);
-        out.Set(row, null ? 0 : acid::DecodeBucket(arguments[0].Get<std::int32_t>(row)));
-      }
-    };
-    return MakeCall({"bucket_number", {TypeKind::kInt}, TypeKind::kInt, Form::kKernel, decode},
-                    {property});
-  }
-
   std::size_t IndexOf(const std::string& name, const std::vector<ExprPtr>& values) const {
     const std::optional<std::size_t> index = FindField(fields_, name);
     if (!index) {

@@ -42,13 +42,10 @@ class RowChangeSink::LocalChanges final : public RowSink::LocalSink {
         inserts_(sink.inserts_->NewLocalSink()) {}
 
   void Write(const Batch& batch) override {
+    Match(batch);
     std::vector<std::uint32_t> new_rows;
     for (std::size_t row = 0; row < batch.rows; ++row) {
-      const auto action =
-          static_cast<RowAction>(batch.columns[kChangeAction].Get<std::int8_t>(row));
-      if (action != RowAction::kInsert) {
-        Touch(batch, row, action);
-      }
+      const RowAction action = ActionOf(batch, row);
       if (action == RowAction::kUpdate || action == RowAction::kInsert) {
         new_rows.push_back(static_cast<std::uint32_t>(row));
       }
@@ -66,33 +63,38 @@ class RowChangeSink::LocalChanges final : public RowSink::LocalSink {
   void Flush() override { inserts_->Flush(); }
 
  private:
-  void Touch(const Batch& batch, std::size_t row, RowAction action) {
+  static RowAction ActionOf(const Batch& batch, std::size_t row) {
+    return static_cast<RowAction>(batch.columns[kChangeAction].Get<std::int8_t>(row));
+  }
+
+  void Match(const Batch& batch) {
     const std::vector<ColumnView>& parts = batch.columns[kChangeRowId].children;
-    const acid::RowId id{acid::WriteId{parts[0].Get<std::int64_t>(row)},
-                         parts[1].Get<std::int32_t>(row), parts[2].Get<std::int64_t>(row)};
-    const auto partition = batch.columns[kChangePartition].Get<std::string_view>(row);
-    if (id != last_id_ || partition != last_partition_) {
-      last_id_ = id;
-      last_partition_ = partition;
-      last_deleted_ = false;
-    } else if (check_cardinality_) {
-      throw Error(
-          ErrorCode::kInvalid,
-          fmt::format("cardinality violation in MERGE: a row of {} matches several source rows",
-                      Lock{{}, sink_.table_.name, last_partition_}.Describe()),
-          "Keep one source row for each key, for example with row_number().");
-    }
-    if (action != RowAction::kKeep && !std::exchange(last_deleted_, true)) {
-      sink_.Delete(partition, id);
+    const std::scoped_lock lock(sink_.mutex_);
+    auto partition = sink_.changed_.end();
+    for (std::size_t row = 0; row < batch.rows; ++row) {
+      const RowAction action = ActionOf(batch, row);
+      if (action == RowAction::kInsert) {
+        continue;
+      }
+      const auto name = batch.columns[kChangePartition].Get<std::string_view>(row);
+      if (partition == sink_.changed_.end() || partition->first != name) {
+        partition = sink_.changed_.try_emplace(std::string(name)).first;
+      }
+      const acid::RowId id{acid::WriteId{parts[0].Get<std::int64_t>(row)},
+                           parts[1].Get<std::int32_t>(row), parts[2].Get<std::int64_t>(row)};
+      if (!partition->second.Match(id, action != RowAction::kKeep) && check_cardinality_) {
+        throw Error(
+            ErrorCode::kInvalid,
+            fmt::format("cardinality violation in MERGE: a row of {} matches several source rows",
+                        Lock{{}, sink_.table_.name, partition->first}.Describe()),
+            "Keep one source row for each key, for example with row_number().");
+      }
     }
   }
 
   RowChangeSink& sink_;
   const bool check_cardinality_;
   const std::unique_ptr<RowSink::LocalSink> inserts_;
-  std::optional<acid::RowId> last_id_;
-  std::string last_partition_;
-  bool last_deleted_ = false;
 };
 
 std::unique_ptr<RowSink::LocalSink> RowChangeSink::NewLocalSink() {
@@ -100,35 +102,35 @@ std::unique_ptr<RowSink::LocalSink> RowChangeSink::NewLocalSink() {
 }
 
 // Other engines look for a delete only in the file that has its victim's bucket number.
-void RowChangeSink::Delete(std::string_view partition, const acid::RowId& victim) {
-  const int bucket = acid::DecodeBucket(victim.bucket);
-  const bool new_partition = deletes_.empty() || deletes_.back().partition.name != partition;
-  if (new_partition || bucket != bucket_) {
-    CloseDeleteFile();
-    if (new_partition) {
-      deletes_.push_back(
-          {.partition = PartitionToWrite(context_, table_, std::string(partition), false),
-           .version_directory =
-               acid::FormatDirectoryName({acid::DirectoryKind::kDeleteDelta, write_, write_, 0}),
-           .deletes = true});
+void RowChangeSink::WriteDeletes(const std::string& partition, const ChangedRows& rows) {
+  WrittenPartition written{.partition = PartitionToWrite(context_, table_, partition, false),
+                           .version_directory = acid::FormatDirectoryName(
+                               {acid::DirectoryKind::kDeleteDelta, write_, write_, 0}),
+                           .deletes = true};
+  std::optional<DeleteFileWriter> file;
+  int file_bucket = 0;
+  rows.ForEachDeleted([&](const acid::RowId& victim) {
+    if (const int bucket = acid::DecodeBucket(victim.bucket); !file || bucket != file_bucket) {
+      context_.cancellation.ThrowIfRequested();
+      if (file) {
+        written.files.push_back(file->Finish());
+      }
+      file_bucket = bucket;
+      file.emplace(publication_, PlaceIn(table_, written.partition, written.version_directory),
+                   SchemaFor(table_, *written.partition.storage, context_.settings), bucket);
     }
-    const Partition& target = deletes_.back().partition;
-    bucket_ = bucket;
-    file_.emplace(publication_, PlaceIn(table_, target, deletes_.back().version_directory),
-                  SchemaFor(table_, *target.storage, context_.settings), bucket);
-  }
-  file_->Add({victim, write_});
-}
-
-void RowChangeSink::CloseDeleteFile() {
-  if (file_) {
-    deletes_.back().files.push_back(file_->Finish());
-    file_.reset();
+    file->Add({victim, write_});
+  });
+  if (file) {
+    written.files.push_back(file->Finish());
+    deletes_.push_back(std::move(written));
   }
 }
 
 std::vector<WrittenPartition> RowChangeSink::Finish() {
-  CloseDeleteFile();
+  for (const auto& [partition, rows] : std::exchange(changed_, {})) {
+    WriteDeletes(partition, rows);
+  }
   std::vector<WrittenPartition> written = inserts_->Finish();
   RefuseHiddenValues();
   std::ranges::move(deletes_, std::back_inserter(written));

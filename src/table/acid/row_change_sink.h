@@ -2,14 +2,18 @@
 // ones.
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <optional>
 
 #include "table/acid/acid_writers.h"
+#include "table/acid/changed_rows.h"
 #include "table/write/table_write.h"
 
 namespace skep {
 
-// Batches are as model/row_change.h describes, and so come to one local sink, in order.
+// Batches are as model/row_change.h describes. New rows are written as they come, and the deletes
+// at the end.
 class RowChangeSink final : public StagingSink {
  public:
   // `inserts` takes the new rows, with every partition column dynamic. `assigned` is as for
@@ -30,8 +34,7 @@ class RowChangeSink final : public StagingSink {
  private:
   class LocalChanges;
 
-  void Delete(std::string_view partition, const acid::RowId& victim);
-  void CloseDeleteFile();
+  void WriteDeletes(const std::string& partition, const ChangedRows& rows);
   void RefuseHiddenValues() const;
 
   TableContext& context_;
@@ -41,8 +44,9 @@ class RowChangeSink final : public StagingSink {
   const std::unique_ptr<StagingSink> inserts_;
   const std::optional<std::set<std::string>> assigned_;
   std::vector<WrittenPartition> deletes_;
-  std::optional<DeleteFileWriter> file_;
-  int bucket_ = 0;
+
+  std::mutex mutex_;
+  std::map<std::string, ChangedRows> changed_;  // By partition.
 };
 
 }  // namespace skep
