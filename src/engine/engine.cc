@@ -194,9 +194,11 @@ struct Engine::Database {
     RegisterCallFunction(loader);
     RegisterScanFunction(loader);
     RegisterJoinFunction(loader);
-    RegisterDistinctList(loader);
+    RegisterGatherFunction(loader);
+    RegisterFramesFunction(loader);
     RegisterJoinKeySupport(loader);
     RegisterWindowSupport(loader);
+    RegisterGroupSlices(loader);
     return database;
   }
 

@@ -7,6 +7,7 @@
 #include <duckdb/parser/expression/subquery_expression.hpp>
 
 #include "base/overloaded.h"
+#include "engine/summary_functions.h"
 #include "types/datetime.h"
 #include "types/decimal.h"
 #include "types/value_text.h"
@@ -246,6 +247,10 @@ Expression ExpressionLowering::Lower(const plan::AggregateCall& call,
                                      const plan::WindowCall* window) {
   Expressions parts;
   for (const AggregatePart& part : call.function->parts) {
+    if (part.summary) {
+      parts.push_back(LowerSummary(part, call, window));
+      continue;
+    }
     Expressions arguments;
     for (const std::size_t index : part.arguments) {
       arguments.push_back(Lower(call.arguments[index]));
@@ -265,6 +270,46 @@ Expression ExpressionLowering::Lower(const plan::AggregateCall& call,
   }
   const std::optional<BoundFunction>& finish = call.function->finish;
   return finish ? Apply(*finish, std::move(parts), call.arguments) : std::move(parts[0]);
+}
+
+Expression ExpressionLowering::LowerSummary(const AggregatePart& part,
+                                            const plan::AggregateCall& call,
+                                            const plan::WindowCall* window) {
+  SummaryJob job{part.summary, part.result};
+  Expressions values = Lower(std::vector{call.arguments[0]});
+  Expression value =
+      part.prepare ? Apply(*part.prepare, std::move(values), call.arguments) : std::move(values[0]);
+  ExprPtr second = part.arguments.size() > 1 ? call.arguments[1] : nullptr;
+  if (second && second->constant() != nullptr) {
+    job.argument = *std::exchange(second, nullptr)->constant();
+  }
+  if (window != nullptr) {
+    job.distinct = call.distinct;
+    job.slides = window->start.kind != plan::FrameBound::Kind::kUnboundedPreceding;
+    Expressions arguments;
+    arguments.push_back(Number(AddFramesJob(lowered_, job)));
+    arguments.push_back(std::move(value));
+    if (second) {
+      arguments.push_back(Lower(second));
+    }
+    Expression frames = OverWindow(kFramesFunction, std::move(arguments), *window);
+    frames->Cast<duckdb::WindowExpression>().distinct = false;
+    return frames;
+  }
+  Expressions arguments;
+  arguments.push_back(Call(kGatherFunction, Number(AddGatherJob(lowered_, job)), std::move(value)));
+  arguments[0]->Cast<duckdb::FunctionExpression>().distinct =
+      call.distinct && !part.summary->ignores_repeats;
+  BoundFunction finish{call.function->name + " " + part.summary->form.type().ToString(),
+                       {Type::Decimal(Type::kMaxPrecision, 0)},
+                       part.result,
+                       Form::kKernel,
+                       TicketKernel(lowered_, job)};
+  if (second) {
+    arguments.push_back(Call("first", Lower(second)));
+    finish.parameters.push_back(second->type);
+  }
+  return Apply(finish, std::move(arguments), call.arguments);
 }
 
 Expression ExpressionLowering::OverWindow(std::string name, Expressions arguments,

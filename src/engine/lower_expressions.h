@@ -89,6 +89,8 @@ class ExpressionLowering {
   Expressions Lower(const std::vector<ExprPtr>& expressions);
   Expression Lower(const plan::Subquery& subquery, const std::vector<ExprPtr>& children);
   std::size_t KernelNumber(const BoundFunction& function, const std::vector<ExprPtr>& sources);
+  Expression LowerSummary(const AggregatePart& part, const plan::AggregateCall& call,
+                          const plan::WindowCall* window);
   Expression OverWindow(std::string name, Expressions arguments, const plan::WindowCall& window);
   void AvoidStreaming(duckdb::WindowExpression& window);
 

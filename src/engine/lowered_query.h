@@ -59,6 +59,8 @@ struct JoinJob {
   std::array<std::vector<std::vector<FileSplit>>, 2> files;  // For each side, by group of buckets.
 };
 
+struct SummaryJobs;
+
 class LoweredQuery final : public duckdb::ClientContextState {
  public:
   static constexpr const char* kKey = "skep";
@@ -94,6 +96,7 @@ class LoweredQuery final : public duckdb::ClientContextState {
   std::deque<BoundFunction> functions;
   std::deque<ScanJob> scans;
   std::deque<JoinJob> joins;
+  std::shared_ptr<SummaryJobs> summaries;  // Null until it has one.
 
   std::mutex mutex;
   std::vector<Error> errors;
@@ -130,7 +133,9 @@ void DeclareColumns(const plan::Plan& plan, duckdb::vector<duckdb::LogicalType>&
 void RegisterJoinFunction(duckdb::ExtensionLoader& loader);
 void RegisterCallFunction(duckdb::ExtensionLoader& loader);
 void RegisterScanFunction(duckdb::ExtensionLoader& loader);
-void RegisterDistinctList(duckdb::ExtensionLoader& loader);
+void RegisterGatherFunction(duckdb::ExtensionLoader& loader);
+void RegisterFramesFunction(duckdb::ExtensionLoader& loader);
+void RegisterGroupSlices(duckdb::ExtensionLoader& loader);
 void RegisterJoinKeySupport(duckdb::ExtensionLoader& loader);
 void RegisterWindowSupport(duckdb::ExtensionLoader& loader);
 

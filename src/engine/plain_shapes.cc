@@ -47,7 +47,9 @@ bool IsFilteredScan(const Plan& plan) {
 bool IsOrderedOrPlain(const Plan& plan, const Window& window) {
   const auto is_ordered = [](const WindowCall& call) { return !call.order_by.empty(); };
   const auto is_like_first = [&](const WindowCall& call) {
-    return !call.rows && Equal(call.partition_by, window.calls[0].partition_by);
+    // A summary's window function cannot be turned into an aggregate.
+    return !call.rows && !call.call.function->parts[0].summary &&
+           Equal(call.partition_by, window.calls[0].partition_by);
   };
   return std::ranges::any_of(window.calls, is_ordered) ||
          (std::ranges::all_of(window.calls, is_like_first) && IsFilteredScan(*plan.inputs[0]) &&

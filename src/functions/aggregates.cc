@@ -1,6 +1,5 @@
 // Aggregates, as recipes over DuckDB's own.
-#include <numeric>
-
+#include "functions/collecting.h"
 #include "functions/decimal_math.h"
 #include "functions/families.h"
 #include "functions/nested_keys.h"
@@ -138,36 +137,12 @@ AggregateBinder Collecting(bool distinct) {
   return [distinct](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     const Type list = Type::Array(TypeOf(call, 0));
-    // Keeps the first of equal values, and no NULLs. No rows give an empty array.
-    auto finish = [distinct, kept = std::vector<std::size_t>()](Columns parts, std::size_t row,
-                                                                ColumnWriter& out) mutable {
-      const ListEntry entry = parts[0].IsNull(row) ? ListEntry{} : parts[0].Get<ListEntry>(row);
-      const ColumnView& values = parts[0].children[0];
-      kept.resize(entry.length);
-      std::iota(kept.begin(), kept.end(), entry.offset);
-      std::erase_if(kept, [&](std::size_t i) { return values.IsNull(i); });
-      if (distinct) {
-        const auto order = [&](std::size_t a, std::size_t b) {
-          return CompareRows(values, a, values, b);
-        };
-        std::ranges::stable_sort(kept,
-                                 [&](std::size_t a, std::size_t b) { return order(a, b) < 0; });
-        const auto repeats = std::ranges::unique(
-            kept, [&](std::size_t a, std::size_t b) { return order(a, b) == 0; });
-        kept.erase(repeats.begin(), repeats.end());
-        std::ranges::sort(kept);
-      }
-      std::size_t next = out.SetList(row, kept.size());
-      for (const std::size_t i : kept) {
-        out.child(0).SetFrom(next++, values, i);
-      }
-    };
-    // Each row of a window gets a copy of the part, so there it has no repeats to begin with.
-    const AggregatePart all{distinct && call.use.windowed ? kDistinctList : "list",
-                            {0},
-                            list,
-                            distinct ? BindSortedMaps(TypeOf(call, 0)) : std::nullopt};
-    return Recipe(call, {TypeOf(call, 0)}, list, {all}, EachRow(std::move(finish)));
+    AggregatePart part = SummaryPart({.form = ValueForm(TypeOf(call, 0)),
+                                      .make = distinct ? MakeSetSummarizer : MakeListSummarizer,
+                                      .ignores_repeats = distinct},
+                                     list);
+    part.prepare = distinct ? BindSortedMaps(TypeOf(call, 0)) : std::nullopt;
+    return Recipe(call, {TypeOf(call, 0)}, list, {part});
   };
 }
 

@@ -27,6 +27,7 @@ void AddCollections(Family family);
 void AddEnvironment(Family family);
 void AddAggregates(Family family);
 void AddStatistics(Family family);
+void AddPercentiles(Family family);
 void AddSummaries(Family family);
 void AddJavaMethods(Family family);
 void AddWindowFunctions(Family family);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -70,9 +71,7 @@ struct BoundFunction {
   bool deterministic = true;
 };
 
-// An aggregate that the engine adds to DuckDB's: the first of each value that is not NULL, in
-// order.
-inline constexpr const char* kDistinctList = "skep_distinct_list";
+struct Summary;
 
 // One of DuckDB's aggregate or window functions, over values in their physical form.
 struct AggregatePart {
@@ -81,6 +80,8 @@ struct AggregatePart {
   Type result;  // A type with the same physical form, such as decimal(38,0) for a HUGEINT sum.
   // Makes one argument of the last few, as many as it has parameters, even before DISTINCT.
   std::optional<BoundFunction> prepare;
+  // If set, this makes the result, and DuckDB has no name for it. See summarizer.h.
+  std::shared_ptr<const Summary> summary;
 };
 
 // An aggregate or window function: DuckDB computes the parts, and `finish` makes Hive's result.

@@ -32,6 +32,7 @@ std::vector<FunctionEntry> CollectFunctions() {
   AddEnvironment({"Session", entries});
   AddAggregates({"Aggregates", entries});
   AddStatistics({"Aggregates", entries});
+  AddPercentiles({"Aggregates", entries});
   AddSummaries({"Aggregates", entries});
   AddJavaMethods({"Java methods", entries});
   AddWindowFunctions({"Window functions", entries});

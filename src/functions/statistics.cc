@@ -116,87 +116,6 @@ AggregateBinder PairedMean(std::size_t index) {
   };
 }
 
-double ExactPercentile(std::span<const double> sorted, double fraction) {
-  const double position = fraction * static_cast<double>(sorted.size() - 1);
-  const double below = std::floor(position);
-  const double above = std::ceil(position);
-  const double low = sorted[static_cast<std::size_t>(below)];
-  const double high = sorted[static_cast<std::size_t>(above)];
-  return low == high ? low : (above - position) * low + (position - below) * high;
-}
-
-// What Hive reads off a histogram that has a bin for each distinct value.
-double HistogramPercentile(std::span<const double> sorted, double fraction) {
-  const auto total = static_cast<double>(sorted.size());
-  for (std::size_t begin = 0, end = 0;; begin = end) {
-    for (end = begin + 1; end < sorted.size() && sorted[end] == sorted[begin];) {
-      ++end;
-    }
-    if (end / total >= fraction) {
-      const double below = sorted[begin == 0 ? 0 : begin - 1];
-      return below + (fraction * total - begin) * (sorted[begin] - below) / (end - begin);
-    }
-  }
-}
-
-using Percentile = double (*)(std::span<const double>, double);
-
-Kernel PercentileKernel(Percentile percentile) {
-  return EachValidRow([percentile, sorted = std::vector<double>()](Columns parts, std::size_t row,
-                                                                   ColumnWriter& out) mutable {
-    const auto values = parts[0].Get<ListEntry>(row);
-    sorted.clear();
-    for (std::size_t i = values.offset; i < values.offset + values.length; ++i) {
-      if (!parts[0].children[0].IsNull(i)) {
-        sorted.push_back(parts[0].children[0].Get<double>(i));
-      }
-    }
-    if (sorted.empty()) {
-      return out.SetNull(row);
-    }
-    std::ranges::sort(sorted, [](double a, double b) { return std::strong_order(a, b) < 0; });
-    const auto at = [&](const ColumnView& fractions, std::size_t index) {
-      const double fraction = fractions.IsNull(index) ? -1 : fractions.Get<double>(index);
-      if (!(fraction >= 0 && fraction <= 1)) {
-        ThrowInvalidArgument("percentile", "the fraction must be from 0 to 1");
-      }
-      return percentile(sorted, fraction);
-    };
-    if (!parts[1].type.IsNested()) {
-      return out.Set(row, at(parts[1], row));
-    }
-    const auto wanted = parts[1].Get<ListEntry>(row);
-    const std::size_t first = out.SetList(row, wanted.length);
-    for (std::size_t i = 0; i < wanted.length; ++i) {
-      out.child(0).Set(first + i, at(parts[1].children[0], wanted.offset + i));
-    }
-  });
-}
-
-BoundAggregate BindPercentile(const FunctionCall& call, Percentile percentile) {
-  const Type result = Accept(call, 1, TypeOf(call, 1).IsNested() ? Type::Array(kDouble) : kDouble);
-  std::vector<Type> parameters = {kDouble, result};
-  if (call.arguments.size() == 3) {
-    parameters.push_back(Accept(call, 2, kInt));
-  }
-  return Recipe(call, parameters, result,
-                {{"list", {0}, Type::Array(kDouble)}, {"first", {1}, result}},
-                PercentileKernel(percentile));
-}
-
-BoundAggregate BindExactPercentile(const FunctionCall& call) {
-  RequireCount(call, 2, 2);
-  RequireType(call, 0, TypeOf(call, 0).IsInteger() || TypeOf(call, 0).kind() == kVoid,
-              "an integer (percentile_approx takes any number)");
-  return BindPercentile(call, ExactPercentile);
-}
-
-BoundAggregate BindApproximatePercentile(const FunctionCall& call) {
-  RequireCount(call, 2, 3);
-  AcceptMeasure(call, 0);
-  return BindPercentile(call, HistogramPercentile);
-}
-
 }  // namespace
 
 void AddStatistics(Family family) {
@@ -231,11 +150,6 @@ void AddStatistics(Family family) {
                    "Where the least-squares line crosses x = 0.", Regression(Intercept));
   family.Aggregate("regr_r2", "regr_r2(y, x)", "The coefficient of determination.",
                    Regression(Determination));
-  family.Aggregate("percentile", "percentile(integer, fraction or array)",
-                   "The exact percentile, interpolated between neighbours.", BindExactPercentile);
-  family.Aggregate("percentile_approx", "percentile_approx(x, fraction or array[, bins])",
-                   "The percentile from a histogram with a bin for each value. Ignores bins.",
-                   BindApproximatePercentile);
 }
 
 }  // namespace skep

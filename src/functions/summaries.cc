@@ -5,6 +5,9 @@
 #include "base/transformed.h"
 #include "functions/families.h"
 #include "functions/java.h"
+#include "functions/ordered_bytes.h"
+#include "functions/summarizer.h"
+#include "types/text_dictionary.h"
 #include "types/utf8.h"
 
 namespace skep {
@@ -12,14 +15,15 @@ namespace {
 
 using enum TypeKind;
 
-// The argument's values, NULLs included, and what `summarize` makes of them.
-BoundAggregate Summary(const FunctionCall& call, std::vector<Type> parameters, Type result,
-                       std::function<Value(std::span<const Value>)> summarize) {
-  const AggregatePart all{"list", {0}, Type::Array(parameters[0])};
-  const auto finish = [summarize = std::move(summarize)](std::span<const Value> parts) {
-    return summarize(parts[0].is_null() ? std::span<const Value>() : parts[0].items());
+// An aggregate whose result is made by a `Kind`, which is given the arguments after the form.
+template <class Kind, class... Arguments>
+BoundAggregate Summarized(const FunctionCall& call, std::vector<Type> parameters,
+                          const Type& result, bool keeps_nulls, Arguments... arguments) {
+  const auto make = [=](const ValueForm& form, bool /*slides*/) {
+    return std::make_unique<Kind>(form, arguments...);
   };
-  return Recipe(call, std::move(parameters), std::move(result), {all}, OverValues(finish));
+  const AggregatePart part = SummaryPart({ValueForm(parameters[0], keeps_nulls), make}, result);
+  return Recipe(call, std::move(parameters), result, {part});
 }
 
 struct HistogramBin {
@@ -48,63 +52,93 @@ void MergeNearestBins(std::vector<HistogramBin>& bins, JavaRandom& random) {
 }
 
 // The streaming histogram of Ben-Haim and Tom-Tov (2010), which depends on the values' order.
-Value StreamingHistogram(std::span<const Value> values, std::size_t most_bins) {
-  constexpr std::uint64_t kHivesSeed = 31183;
-  JavaRandom random(kHivesSeed);
-  std::vector<HistogramBin> bins;
-  for (const Value& value : values) {
-    if (value.is_null() || std::isnan(value.real())) {
-      continue;
+class StreamingHistogram final : public ValueSummarizer {
+ public:
+  StreamingHistogram(const ValueForm& form, std::size_t most_bins)
+      : ValueSummarizer(form), most_bins_(most_bins) {}
+
+ private:
+  static constexpr std::uint64_t kHivesSeed = 31183;
+
+  void Restart() override {
+    random_ = JavaRandom(kHivesSeed);
+    bins_.clear();
+  }
+
+  void Take(const Value& value) override {
+    if (std::isnan(value.real())) {
+      return;
     }
-    const auto place = std::ranges::lower_bound(bins, value.real(), {}, &HistogramBin::centre);
-    if (place != bins.end() && place->centre == value.real()) {
+    const auto place = std::ranges::lower_bound(bins_, value.real(), {}, &HistogramBin::centre);
+    if (place != bins_.end() && place->centre == value.real()) {
       ++place->height;
     } else {
-      bins.insert(place, {value.real(), 1});
+      bins_.insert(place, {value.real(), 1});
     }
-    if (bins.size() > most_bins) {
-      MergeNearestBins(bins, random);
+    if (bins_.size() > most_bins_) {
+      MergeNearestBins(bins_, random_);
     }
   }
-  std::vector<Value> points = Transformed(bins, [](const HistogramBin& bin) {
-    return Value::List({Value::Real(bin.centre), Value::Real(bin.height)});
-  });
-  return points.empty() ? Value() : Value::List(std::move(points));
-}
+
+  Value Result() const override {
+    std::vector<Value> points = Transformed(bins_, [](const HistogramBin& bin) {
+      return Value::List({Value::Real(bin.centre), Value::Real(bin.height)});
+    });
+    return points.empty() ? Value() : Value::List(std::move(points));
+  }
+
+  const std::size_t most_bins_;
+  JavaRandom random_{kHivesSeed};
+  std::vector<HistogramBin> bins_;
+};
 
 BoundAggregate BindHistogram(const FunctionCall& call) {
   RequireCount(call, 2, 2);
   const Type measure = AcceptMeasure(call, 0);
   const std::int64_t bins = RequireAtLeast(call, 1, 2, "it needs at least 2 bins");
-  return Summary(
-      call, {measure, kBigInt}, Type::Array(Type::Struct({{"x", kDouble}, {"y", kDouble}})),
-      [bins](std::span<const Value> values) { return StreamingHistogram(values, bins); });
+  return Summarized<StreamingHistogram>(call, {measure, kBigInt},
+                                        Type::Array(Type::Struct({{"x", kDouble}, {"y", kDouble}})),
+                                        /*keeps_nulls=*/false, bins);
 }
 
-// Counts exactly, where Hive estimates.
-class PhraseCounts {
- public:
-  // A phrase is `length` words in a row. If there is a `context`, the words must match it, and only
-  // those in the place of its NULLs are kept.
-  PhraseCounts(std::size_t length, std::vector<Value> context)
-      : length_(length), context_(std::move(context)) {}
+// A phrase is `length` words in a row. If there is a `context`, the words must match it, and only
+// those in the place of its NULLs are kept.
+struct PhraseShape {
+  std::size_t length;
+  std::vector<Value> context;
+};
 
-  // `depth` is 0 for an array of words, and 1 for an array of those.
-  void Add(std::span<const Value> texts, int depth) {
-    for (const Value& text : texts) {
-      if (!text.is_null()) {
-        depth > 0 ? Add(text.items(), depth - 1) : AddSentence(text.items());
+// Counts exactly, where Hive estimates.
+class PhraseCounts final : public ValueSummarizer {
+ public:
+  PhraseCounts(const ValueForm& form, PhraseShape shape, std::size_t wanted)
+      : ValueSummarizer(form),
+        length_(shape.length),
+        context_(std::move(shape.context)),
+        wanted_(wanted) {}
+
+ private:
+  void Restart() override { counts_.clear(); }
+
+  // An array of words, or an array of those.
+  void Take(const Value& text) override {
+    if (!form().type().element().IsNested()) {
+      return AddSentence(text.items());
+    }
+    for (const Value& sentence : text.items()) {
+      if (!sentence.is_null()) {
+        AddSentence(sentence.items());
       }
     }
   }
 
-  Value MostFrequent(std::size_t count) const {
+  Value Result() const override {
     // Of equally frequent phrases Hive keeps the last in the alphabet, and lists them from the
     // first.
     const auto more_frequent = [](const auto& a, const auto& b) { return a.second > b.second; };
     std::vector<std::pair<Value, std::int64_t>> ranked(counts_.rbegin(), counts_.rend());
     std::ranges::stable_sort(ranked, more_frequent);
-    ranked.resize(std::min(ranked.size(), count));
+    ranked.resize(std::min(ranked.size(), wanted_));
     std::ranges::reverse(ranked);
     std::ranges::stable_sort(ranked, more_frequent);
     std::vector<Value> rows = Transformed(ranked, [](const auto& counted) {
@@ -113,7 +147,6 @@ class PhraseCounts {
     return rows.empty() ? Value() : Value::List(std::move(rows));
   }
 
- private:
   void AddSentence(std::span<const Value> words) {
     for (; words.size() >= length_; words = words.subspan(1)) {
       std::vector<Value> phrase;
@@ -131,13 +164,13 @@ class PhraseCounts {
     }
   }
 
-  std::size_t length_;
-  std::vector<Value> context_;
+  const std::size_t length_;
+  const std::vector<Value> context_;
+  const std::size_t wanted_;
   std::map<Value, std::int64_t> counts_;
 };
 
-BoundAggregate BindPhrases(const FunctionCall& call, const Type& second,
-                           const PhraseCounts& no_phrases) {
+BoundAggregate BindPhrases(const FunctionCall& call, const Type& second, const PhraseShape& shape) {
   const Type words = Type::Array(kString);
   const int depth = AcceptNested(call, 0, kArray).element().kind() == kArray ? 1 : 0;
   std::vector<Type> parameters = {Accept(call, 0, depth > 0 ? Type::Array(words) : words), second,
@@ -147,19 +180,16 @@ BoundAggregate BindPhrases(const FunctionCall& call, const Type& second,
     RequireAtLeast(call, 3, 1, "the precision must be at least 1");
     parameters.emplace_back(kBigInt);
   }
-  return Summary(call, std::move(parameters),
-                 Type::Array(Type::Struct({{"ngram", words}, {"estfrequency", kDouble}})),
-                 [no_phrases, depth, count](std::span<const Value> texts) {
-                   PhraseCounts phrases = no_phrases;
-                   phrases.Add(texts, depth);
-                   return phrases.MostFrequent(count);
-                 });
+  return Summarized<PhraseCounts>(
+      call, std::move(parameters),
+      Type::Array(Type::Struct({{"ngram", words}, {"estfrequency", kDouble}})),
+      /*keeps_nulls=*/false, shape, count);
 }
 
 BoundAggregate BindNgrams(const FunctionCall& call) {
   RequireCount(call, 3, 4);
   const std::int64_t length = RequireAtLeast(call, 1, 1, "n must be at least 1");
-  return BindPhrases(call, kBigInt, PhraseCounts(length, {}));
+  return BindPhrases(call, kBigInt, {.length = static_cast<std::size_t>(length)});
 }
 
 BoundAggregate BindContextNgrams(const FunctionCall& call) {
@@ -168,8 +198,7 @@ BoundAggregate BindContextNgrams(const FunctionCall& call) {
   if (context.is_null() || std::ranges::none_of(context.items(), &Value::is_null)) {
     ThrowInvalidArgument(call.name, "the context needs a NULL, to stand for what is counted");
   }
-  return BindPhrases(call, Type::Array(kString),
-                     PhraseCounts(context.items().size(), context.items()));
+  return BindPhrases(call, Type::Array(kString), {context.items().size(), context.items()});
 }
 
 // What compute_stats() calls a type, and the type that it reads the values as.
@@ -198,29 +227,77 @@ std::pair<Text, Type> StatisticsKind(const FunctionCall& call) {
   }
 }
 
-// The two fields that depend on the type. `values` are sorted, and NULLs count in a mean length.
-std::pair<Value, Value> TypedStatistics(std::span<const Value> values, std::size_t rows,
-                                        const Type& type) {
-  if (type == kBoolean) {
-    const auto trues = std::ranges::count_if(values, &Value::boolean);
-    return {Value::Integer(trues), Value::Integer(std::ssize(values) - trues)};
-  }
-  if (type.physical() != Physical::kString) {
-    while (type == kDouble && !values.empty() && std::isnan(values.back().real())) {
-      values = values.first(values.size() - 1);
-    }
-    return values.empty() ? std::pair<Value, Value>() : std::pair(values.front(), values.back());
-  }
-  std::size_t longest = 0;
-  double total = 0;
-  for (const Value& value : values) {
-    const std::size_t length =
-        type == kBinary ? value.string().size() : CountCharacters(value.string());
-    longest = std::max(longest, length);
-    total += static_cast<double>(length);
-  }
-  return {Value::Integer(longest), Value::Real(rows > 0 ? total / static_cast<double>(rows) : 0)};
+bool CountsDistinct(const Type& type) {
+  return type != kBoolean && type != kBinary;
 }
+
+class ColumnStatisticsSummarizer final : public ValueSummarizer {
+ public:
+  ColumnStatisticsSummarizer(const ValueForm& form, Text kind)
+      : ValueSummarizer(form), kind_(kind) {}
+
+ private:
+  struct Totals {
+    std::int64_t rows = 0;
+    std::int64_t nulls = 0;
+    std::int64_t trues = 0;
+    std::size_t longest = 0;
+    std::size_t length = 0;
+    Value least;
+    Value greatest;
+    TextDictionary distinct;
+  };
+
+  void Restart() override { totals_ = {}; }
+
+  void Take(const Value& value) override {
+    const Type& type = form().type();
+    ++totals_.rows;
+    if (value.is_null()) {
+      ++totals_.nulls;
+      return;
+    }
+    if (type == kBoolean) {
+      totals_.trues += value.boolean() ? 1 : 0;
+    } else if (type.physical() == Physical::kString) {
+      const std::size_t length =
+          type == kBinary ? value.string().size() : CountCharacters(value.string());
+      totals_.longest = std::max(totals_.longest, length);
+      totals_.length += length;
+    } else if (type != kDouble || !std::isnan(value.real())) {
+      totals_.least = totals_.least.is_null() ? value : std::min(totals_.least, value);
+      totals_.greatest = totals_.greatest.is_null() ? value : std::max(totals_.greatest, value);
+    }
+    if (CountsDistinct(type)) {
+      key_.clear();
+      AppendOrderedBytes(key_, value, type, /*nulls_last=*/false);
+      totals_.distinct.Add(key_);
+    }
+  }
+
+  Value Result() const override {
+    const Type& type = form().type();
+    std::vector<Value> fields = {Value::String(std::string(kind_)), totals_.least, totals_.greatest,
+                                 Value::Integer(totals_.nulls)};
+    if (type == kBoolean) {
+      fields[1] = Value::Integer(totals_.trues);
+      fields[2] = Value::Integer(totals_.rows - totals_.nulls - totals_.trues);
+    } else if (type.physical() == Physical::kString) {
+      // NULLs count in a mean length.
+      const auto rows = static_cast<double>(std::max<std::int64_t>(totals_.rows, 1));
+      fields[1] = Value::Integer(totals_.longest);
+      fields[2] = Value::Real(static_cast<double>(totals_.length) / rows);
+    }
+    if (CountsDistinct(type)) {
+      fields.insert(fields.end(), {Value::Integer(totals_.distinct.size()), Value::String("")});
+    }
+    return Value::List(std::move(fields));
+  }
+
+  const Text kind_;
+  Totals totals_;
+  std::string key_;
+};
 
 BoundAggregate BindColumnStatistics(const FunctionCall& call) {
   RequireCount(call, 1, 3);
@@ -236,25 +313,13 @@ BoundAggregate BindColumnStatistics(const FunctionCall& call) {
     fields[1] = {"maxlength", kBigInt};
     fields[2] = {"avglength", kDouble};
   }
-  const bool counts_distinct = type != kBoolean && type != kBinary;
-  if (counts_distinct) {
+  if (CountsDistinct(type)) {
     fields.push_back({"numdistinctvalues", kBigInt});
     fields.push_back({"ndvbitvector", kBinary});
   }
-  const auto summarize = [kind, type, counts_distinct](std::span<const Value> rows) {
-    std::vector<Value> values(rows.begin(), rows.end());
-    const std::size_t nulls = std::erase_if(values, std::mem_fn(&Value::is_null));
-    std::sort(values.begin(), values.end());
-    const auto [first, second] = TypedStatistics(values, rows.size(), type);
-    std::vector<Value> result = {Value::String(std::string(kind)), first, second,
-                                 Value::Integer(nulls)};
-    if (counts_distinct) {
-      result.push_back(Value::Integer(std::unique(values.begin(), values.end()) - values.begin()));
-      result.push_back(Value::String(""));
-    }
-    return Value::List(std::move(result));
-  };
-  return Summary(call, std::move(parameters), Type::Struct(std::move(fields)), summarize);
+  return Summarized<ColumnStatisticsSummarizer>(call, std::move(parameters),
+                                                Type::Struct(std::move(fields)),
+                                                /*keeps_nulls=*/true, kind);
 }
 
 }  // namespace

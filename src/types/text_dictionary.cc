@@ -22,6 +22,10 @@ std::uint64_t AddRestToHash(std::uint64_t hash, std::string_view text) {
 
 }  // namespace
 
+std::uint64_t HashText(std::string_view text) {
+  return AddRestToHash(SortPrefix(text) + text.size(), text);
+}
+
 std::uint32_t TextDictionary::Add(std::string_view text) {
   const std::uint64_t prefix = SortPrefix(text);
   const auto hash = static_cast<std::uint32_t>(AddRestToHash(prefix + text.size(), text));

@@ -28,6 +28,9 @@ namespace skep {
   return prefix;
 }
 
+// Every bit of it is well mixed.
+std::uint64_t HashText(std::string_view text);
+
 class TextDictionary {
  public:
   // The text's number, which for a new one is what size() was.

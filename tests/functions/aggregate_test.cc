@@ -3,15 +3,32 @@
 
 #include "functions/calls.h"
 #include "functions/cast.h"
+#include "functions/summarizer.h"
 #include "types/value_text.h"
 
 namespace skep {
 namespace {
 
-// What DuckDB's sum, count, list and first make of these values.
+Value Summarize(const AggregatePart& part, const std::vector<Value>& values, const Value& second) {
+  const ValueForm& form = part.summary->form;
+  const std::unique_ptr<Summarizer> summarizer = part.summary->make(form, /*slides=*/false);
+  summarizer->SetArgument(second);
+  for (const Value& value : values) {
+    ColumnBuffer column(form.type(), 1);
+    column.SetValue(0, value);
+    if (std::string scratch; !value.is_null()) {
+      summarizer->Add(form.Pack(column.View(), 0, scratch));
+    }
+  }
+  ColumnBuffer result(part.result, 1);
+  summarizer->Write(result, 0);
+  return result.View().GetValue(0);
+}
+
+// What the engine's summary, or DuckDB's sum or count, makes of these values.
 Value RunPart(const AggregatePart& part, const std::vector<Value>& values, const Value& constant) {
-  if (part.duckdb_name == "list" || part.duckdb_name == "first") {
-    return part.duckdb_name == "list" ? Value::List(values) : constant;
+  if (part.summary) {
+    return Summarize(part, values, constant);
   }
   Int128 whole = 0;
   double real = 0;

@@ -120,8 +120,8 @@ std::string BracedList(const Properties& properties) {
 }
 
 // The parts of Hive's one-line dump that scripts look for.
-std::string Summary(Catalog& catalog, const Table& table,
-                    const std::optional<Partition>& partition) {
+std::string SummaryText(Catalog& catalog, const Table& table,
+                        const std::optional<Partition>& partition) {
   const Storage& storage = partition ? *partition->storage : table.storage;
   return fmt::format(
       "{}(tableName:{}, dbName:{}, owner:{}, location:{}, inputFormat:{}, outputFormat:{}, "
@@ -226,7 +226,7 @@ Rows Run(Statement& statement, const ast::DescribeTable& describe) {
     DescribeDetails(out, statement.catalog(), table);
   } else if (describe.detail == ast::Detail::kExtended) {
     out.Section(partition ? "Detailed Partition Information" : "Detailed Table Information",
-                Summary(statement.catalog(), table, partition));
+                SummaryText(statement.catalog(), table, partition));
   }
   return out.Finish();
 }

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "types/packed_value.h"
+
 // A row is its size, then its values. A number is a byte that says whether it is there, then its
 // own bytes either way. A string or a nested value is its size, or kNullSize, then its bytes.
 
@@ -30,61 +32,6 @@ void PutBytes(char*& cursor, std::string_view bytes) {
   Put(cursor, static_cast<Size>(bytes.size()));
   CopyText(cursor, bytes);
   cursor += bytes.size();
-}
-
-template <class T>
-void AppendRaw(std::string& out, T value) {
-  out.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-void AppendNested(std::string& out, const ColumnView& column, std::size_t row) {
-  out += static_cast<char>(!column.IsNull(row));
-  if (column.IsNull(row)) {
-    return;
-  }
-  const Physical physical = column.type.physical();
-  if (physical == Physical::kList) {
-    const auto entry = column.Get<ListEntry>(row);
-    AppendRaw(out, static_cast<Size>(entry.length));
-    for (std::size_t i = 0; i < entry.length; ++i) {
-      AppendNested(out, column.children[0], entry.offset + i);
-    }
-  } else if (physical == Physical::kStruct) {
-    for (const ColumnView& field : column.children) {
-      AppendNested(out, field, row);
-    }
-  } else if (physical == Physical::kString) {
-    AppendRaw(out, static_cast<Size>(column.Get<std::string_view>(row).size()));
-    out += column.Get<std::string_view>(row);
-  } else {
-    const std::size_t width = WidthOf(physical);
-    out.append(reinterpret_cast<const char*>(column.data) + column.Slot(row) * width, width);
-  }
-}
-
-void TakeNested(const char*& cursor, ColumnWriter& column, std::size_t row) {
-  const Physical physical = column.type().physical();
-  if (!Take<bool>(cursor)) {
-    column.SetNull(row);
-  } else if (physical == Physical::kList) {
-    const auto length = Take<Size>(cursor);
-    const std::size_t first = column.SetList(row, length);
-    for (std::size_t i = 0; i < length; ++i) {
-      TakeNested(cursor, column.child(0), first + i);
-    }
-  } else if (physical == Physical::kStruct) {
-    for (std::size_t i = 0; i < column.type().children().size(); ++i) {
-      TakeNested(cursor, column.child(i), row);
-    }
-  } else if (physical == Physical::kString) {
-    const auto size = Take<Size>(cursor);
-    column.Set(row, StringRef({cursor, size}));
-    cursor += size;
-  } else {
-    const std::size_t width = WidthOf(physical);
-    std::memcpy(column.data() + row * width, cursor, width);
-    cursor += width;
-  }
 }
 
 template <class T>
@@ -147,7 +94,7 @@ std::span<const std::uint32_t> RowPacker::Measure(std::span<const ColumnView> co
       nested_[i].resize(rows);
       for (std::size_t row = 0; row < rows; ++row) {
         nested_[i][row].clear();
-        AppendNested(nested_[i][row], column, row);
+        AppendPacked(nested_[i][row], column, row);
         sizes_[row] += nested_[i][row].size();
       }
     } else if (column.type.physical() == Physical::kString) {
@@ -196,7 +143,7 @@ const Batch& RowUnpacker::Next(std::string_view& bytes) {
     if (column->type().IsNested()) {
       for (std::size_t row = 0; row < cursors_.size(); ++row) {
         cursors_[row] += sizeof(Size);
-        TakeNested(cursors_[row], *column, row);
+        TakePacked(cursors_[row], *column, row, UnpackedText::kBorrowed);
       }
     } else {
       VisitPrimitive(column->type().physical(),

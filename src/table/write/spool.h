@@ -8,7 +8,7 @@
 #include <mutex>
 #include <string_view>
 
-#include "fs/file_descriptor.h"
+#include "fs/spill_file.h"
 
 namespace skep {
 
@@ -29,14 +29,14 @@ class ByteRun {
   std::size_t capacity_ = 0;
 };
 
-// Safe to share between threads. Its files have no names, so they never outlive the process.
+// Safe to share between threads.
 class Spool {
  public:
   struct Ticket {
     ByteRun bytes;  // Empty if they are on disk.
     std::int64_t offset = 0;
     std::size_t size = 0;
-    int file = -1;
+    const SpillFile* file = nullptr;
   };
 
   explicit Spool(std::int64_t memory_budget) : memory_left_(memory_budget) {}
@@ -50,8 +50,7 @@ class Spool {
   // The kernel lets one thread at a time write to a file, so there are several.
   struct File {
     std::mutex mutex;
-    std::unique_ptr<FileDescriptor> descriptor;
-    std::int64_t size = 0;
+    SpillFile bytes;
   };
 
   std::atomic<std::int64_t> memory_left_;
