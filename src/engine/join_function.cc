@@ -53,6 +53,7 @@ JoinSide StartSide(const JoinData& data, std::size_t index, duckdb::ClientContex
                                           &client);
   job.partitions += std::ssize(job.scan.partitions);
   for (const std::vector<FileSplit>& group : data.job.files[index]) {
+    side.scan->Expect(group);
     for (const FileSplit& file : group) {
       data.lowered.counts.bytes_to_read += file.file_size;
     }

@@ -124,6 +124,7 @@ duckdb::unique_ptr<duckdb::GlobalTableFunctionState> Start(duckdb::ClientContext
     return job.scan.splits ? state->scan->Divide(*job.scan.splits)
                            : ListSplits(job, *state, predicate, client);
   });
+  state->scan->Expect(state->splits);
   for (const FileSplit& split : state->splits) {
     data.lowered.counts.bytes_to_read += split.range.length;
   }

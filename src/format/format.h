@@ -9,6 +9,7 @@
 #include "base/warnings.h"
 #include "format/predicate.h"
 #include "fs/file_system.h"
+#include "fs/read_steps.h"
 #include "layout/text_serde.h"
 #include "model/table.h"
 #include "settings/settings.h"
@@ -45,13 +46,6 @@ struct ReadOptions {
   bool acid_events = false;
 };
 
-// A reader owns the lines, stripes or row groups that start in its range, so ranges that tile a
-// file read each row once.
-struct ByteRange {
-  std::int64_t offset = 0;
-  std::int64_t length = 0;
-};
-
 // Used by one thread at a time. Any damage is a kCorruptFile error that names the file.
 class FileReader {
  public:
@@ -70,8 +64,13 @@ class FormatScan {
 
   // Whether a file can be read in several ranges. Does no I/O.
   virtual bool IsSplittable(const std::string& path) const = 0;
-  // The file is never empty.
+  // The file is never empty. A reader owns the lines, stripes or row groups that start in its
+  // range, so ranges that tile a file read each row once.
   virtual std::unique_ptr<FileReader> Open(std::unique_ptr<InputFile> file, ByteRange range) = 0;
+  // What such a reader would read, for fetching a remote file ahead. A wrong answer costs only
+  // time.
+  virtual std::vector<ReadStep> PlanReads(std::unique_ptr<InputFile> file, ByteRange range,
+                                          const FetchNow& fetch) = 0;
   // Sums up what was odd in the data, once the readers are gone.
   virtual void Report(Warnings& /*warnings*/) const {}
 };

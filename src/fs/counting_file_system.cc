@@ -15,12 +15,21 @@ class CountingFileSystem::Input final : public InputFile {
   std::int64_t size() const override { return file_->size(); }
 
   void ReadAt(std::int64_t offset, std::span<char> buffer) override {
-    ++counts_.calls_[kRead];
-    counts_.bytes_read_ += std::ssize(buffer);
+    Count(buffer);
     file_->ReadAt(offset, buffer);
   }
 
+  void ReadOnce(std::int64_t offset, std::span<char> buffer) override {
+    Count(buffer);
+    file_->ReadOnce(offset, buffer);
+  }
+
  private:
+  void Count(std::span<char> buffer) {
+    ++counts_.calls_[kRead];
+    counts_.bytes_read_ += std::ssize(buffer);
+  }
+
   CountingFileSystem& counts_;
   std::unique_ptr<InputFile> file_;
 };

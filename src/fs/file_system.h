@@ -34,6 +34,8 @@ class InputFile {
   virtual std::int64_t size() const = 0;
   // Fills `buffer`, or throws kCorruptFile if the file ends first.
   virtual void ReadAt(std::int64_t offset, std::span<char> buffer) = 0;
+  // The same, for bytes that the caller keeps. A remote file fetches just these, and keeps none.
+  virtual void ReadOnce(std::int64_t offset, std::span<char> buffer) { ReadAt(offset, buffer); }
 };
 
 // Unbuffered. A file that is destroyed without Close may hold anything.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 #include <mutex>
+#include <utility>
 
 #include "fs/file_descriptor.h"
 #include "settings/resources.h"
@@ -22,14 +23,17 @@ class RangedFile final : public InputFile {
   std::int64_t size() const override { return size_; }
 
   void ReadAt(std::int64_t offset, std::span<char> buffer) override {
-    if (!buffer.empty() && (offset < 0 || std::ssize(buffer) > size_ - offset)) {
-      ThrowTruncated(path_, std::max(offset, size_));
-    }
+    RequireInside(*this, offset, buffer.size());
     while (!buffer.empty()) {
       const std::size_t count = ReadSome(offset, buffer);
       offset += static_cast<std::int64_t>(count);
       buffer = buffer.subspan(count);
     }
+  }
+
+  void ReadOnce(std::int64_t offset, std::span<char> buffer) override {
+    RequireInside(*this, offset, buffer.size());
+    Fetch(offset, buffer);
   }
 
  private:
@@ -111,6 +115,12 @@ class RangedFile final : public InputFile {
 };
 
 }  // namespace
+
+void RequireInside(const InputFile& file, std::int64_t offset, std::size_t length) {
+  if (length > 0 && (offset < 0 || std::cmp_greater(length, file.size() - offset))) {
+    ThrowTruncated(file.path(), std::max(offset, file.size()));
+  }
+}
 
 std::unique_ptr<InputFile> MakeRangedFile(std::string path, std::int64_t size, std::string tail,
                                           FetchRange fetch) {

@@ -15,6 +15,9 @@ using FetchRange = std::function<void(std::int64_t, std::span<char>)>;
 std::unique_ptr<InputFile> MakeRangedFile(std::string path, std::int64_t size, std::string tail,
                                           FetchRange fetch);
 
+// Throws as ReadAt must if the file ends before those bytes do.
+void RequireInside(const InputFile& file, std::int64_t offset, std::size_t length);
+
 // Worth fetching on opening: it holds a footer, or the whole of a small file.
 inline constexpr std::int64_t kTailBytes = 256 << 10;
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <random>
 #include <thread>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -14,12 +15,30 @@
 namespace skep {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+thread_local const Cancellation* abandoned_by = nullptr;
+
+void ThrowIfAbandoned() {
+  if (abandoned_by != nullptr) {
+    abandoned_by->ThrowIfRequested();
+  }
+}
+
+void Pause(Clock::duration length) {
+  for (const auto end = Clock::now() + length; Clock::now() < end; ThrowIfAbandoned()) {
+    std::this_thread::sleep_until(std::min(end, Clock::now() + kCancellationPoll));
+  }
+}
+
 // One of the process's places for a request under way.
 class RequestSlot {
  public:
-  explicit RequestSlot(std::int64_t limit) {
+  explicit RequestSlot(std::size_t limit) {
     std::unique_lock lock(slots_.mutex);
-    slots_.freed.wait(lock, [&] { return slots_.taken < std::max<std::int64_t>(limit, 1); });
+    do {
+      ThrowIfAbandoned();
+    } while (!slots_.freed.wait_for(lock, kCancellationPoll, [&] { return slots_.taken < limit; }));
     ++slots_.taken;
   }
   RequestSlot(const RequestSlot&) = delete;
@@ -35,7 +54,7 @@ class RequestSlot {
   struct Slots {
     std::mutex mutex;
     std::condition_variable freed;
-    std::int64_t taken = 0;
+    std::size_t taken = 0;
   };
 
   Slots& slots_ = OfThisProcess<Slots>();
@@ -52,26 +71,37 @@ std::chrono::milliseconds BackOff(int failures) {
 
 }  // namespace
 
+std::size_t ConnectionLimit(const Settings& settings) {
+  constexpr std::int64_t kMost = 1024;
+  return std::clamp<std::int64_t>(settings.Number("skep.storage.connections"), 1, kMost);
+}
+
+AbandonRequests::AbandonRequests(const Cancellation& cancellation)
+    : outer_(std::exchange(abandoned_by, &cancellation)) {}
+
+AbandonRequests::~AbandonRequests() {
+  abandoned_by = outer_;
+}
+
 bool IsTransient(const Reply& reply) {
   return reply.status == 0 || reply.status == 408 || reply.status == 429 ||
          (reply.status >= 500 && reply.status != 501 && !reply.is_lasting);
 }
 
 Reply SendWithRetries(const Settings& settings, const std::function<Reply(int)>& attempt) {
-  using Clock = std::chrono::steady_clock;
   // Against a store that never answers, each attempt waits out a timeout.
   constexpr std::chrono::seconds kPatiencePerAttempt{10};
   const std::int64_t most =
       std::min<std::int64_t>(settings.Number("skep.storage.attempts"), 10'000);
   // It is held through the pauses, so that a store that asks for less traffic gets less.
-  const RequestSlot slot(settings.Number("skep.storage.connections"));
+  const RequestSlot slot(ConnectionLimit(settings));
   const auto deadline = Clock::now() + kPatiencePerAttempt * most;
   for (int attempts = 1;; ++attempts) {
     Reply reply = attempt(attempts - 1);
     if (!IsTransient(reply) || attempts >= most || Clock::now() > deadline) {
       return reply;
     }
-    std::this_thread::sleep_for(BackOff(attempts));
+    Pause(BackOff(attempts));
   }
 }
 

@@ -1,6 +1,7 @@
 // What one statement's work on tables runs against.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -32,6 +33,9 @@ struct TableContext {
 
   // For placing what is new. Deleting takes a fresh look, under its locks.
   std::shared_ptr<Occupancy> occupancy = std::make_shared<Occupancy>(catalog, settings);
+  // Of remote files, by all of the statement's scans. See fs/read_ahead.h.
+  std::shared_ptr<std::atomic<std::int64_t>> bytes_held_ahead =
+      std::make_shared<std::atomic<std::int64_t>>();
 
   // For a path that is recorded, and that an unconfined process may later act on.
   void RequireReach(const std::string& path) const {
@@ -44,8 +48,9 @@ struct TableContext {
 
   // The same, but making its calls on `other`.
   TableContext On(FileSystem& other) const {
-    return {warehouse,    other,    catalog, transactions, transaction,   settings,
-            cancellation, warnings, inform,  confinement,  unconfined_fs, occupancy};
+    return {warehouse,     other,        catalog,         transactions, transaction,
+            settings,      cancellation, warnings,        inform,       confinement,
+            unconfined_fs, occupancy,    bytes_held_ahead};
   }
 };
 

@@ -13,6 +13,7 @@
 
 namespace skep {
 
+class ReadAhead;
 class RowFilter;
 
 using SharedPartitions = std::span<const std::shared_ptr<const Partition>>;
@@ -36,7 +37,9 @@ class FilteredScan {
   virtual ~FilteredScan() = default;
   virtual std::unique_ptr<FileReader> Open(const FileSplit& split,
                                            std::unique_ptr<InputFile> file) = 0;
-  // As FormatScan::Report.
+  // These two are as FormatScan's.
+  virtual std::vector<ReadStep> PlanReads(const FileSplit& split, std::unique_ptr<InputFile> file,
+                                          const FetchNow& fetch) = 0;
   virtual void Report(Warnings& warnings) const = 0;
 };
 
@@ -51,8 +54,11 @@ class RowFilter {
 
   virtual ~RowFilter() = default;
   // The scan serves all of a table's filters. `with_ids` adds IdTypes() to each chunk's columns.
-  virtual std::unique_ptr<FilteredScan> StartScan(TableContext& context, ReadOptions options,
-                                                  bool with_ids) const = 0;
+  // It opens the files of deletes through `files`.
+  virtual std::unique_ptr<FilteredScan> StartScan(TableContext& context, ReadAhead& files,
+                                                  ReadOptions options, bool with_ids) const = 0;
+  // Those that it reads whole. Filters that share them return the same object.
+  virtual const Listing& DeleteFiles() const = 0;
 };
 
 }  // namespace skep

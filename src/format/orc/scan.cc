@@ -155,6 +155,13 @@ class TailCache {
   std::map<std::pair<std::string, std::int64_t>, std::shared_ptr<Entry>> entries_;
 };
 
+std::span<const Stripe> StripesIn(const Tail& tail, ByteRange range, std::int64_t file_size) {
+  const auto from = [&](std::int64_t offset) {
+    return std::ranges::lower_bound(tail.stripes, offset, {}, &Stripe::offset);
+  };
+  return {from(range.offset), from(range.offset + std::min(range.length, file_size))};
+}
+
 class Scan final : public FormatScan {
  public:
   explicit Scan(std::shared_ptr<const ScanOptions> options) : options_(std::move(options)) {}
@@ -168,15 +175,20 @@ class Scan final : public FormatScan {
     const std::string path = file->path();
     return BlameFile(path, [&]() -> std::unique_ptr<FileReader> {
       const std::shared_ptr<const Tail> tail = tails_.Get(*file, range);
-      const auto from = [&](std::int64_t offset) {
-        return std::ranges::lower_bound(tail->stripes, offset, {}, &Stripe::offset);
-      };
-      const std::span<const Stripe> stripes(
-          from(range.offset), from(range.offset + std::min(range.length, file->size())));
+      const std::span<const Stripe> stripes = StripesIn(*tail, range, file->size());
       if (stripes.empty()) {
         return std::make_unique<EmptyReader>();
       }
       return std::make_unique<Reader>(std::move(file), tail, stripes, options_);
+    });
+  }
+
+  std::vector<ReadStep> PlanReads(std::unique_ptr<InputFile> file, ByteRange range,
+                                  const FetchNow& fetch) override {
+    return BlameFile(file->path(), [&] {
+      const Tail tail = ReadTail(*file);
+      const std::span<const Stripe> stripes = StripesIn(tail, range, file->size());
+      return StripeReader(*file, tail, stripes, options_->read, options_->choices).PlanReads(fetch);
     });
   }
 

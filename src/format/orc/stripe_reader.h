@@ -20,6 +20,9 @@ class StripeReader {
 
   const FilePlan& plan() const { return plan_; }
 
+  // Takes the place of reading. See FormatScan::PlanReads.
+  std::vector<ReadStep> PlanReads(const FetchNow& fetch);
+
   // Moves to the next stripe that may hold matching rows, or returns false.
   bool NextStripe();
 
@@ -37,6 +40,7 @@ class StripeReader {
   std::unique_ptr<orc::SearchArgument> Pushdown(bool utc) const;
   TimeZone ZoneOf(const orc::StripeInformation& stripe) const;
   bool HasRowIndexes(const Stripe& stripe, const std::vector<bool>& selected) const;
+  void LeaveOutSkipped(const Stripe& stripe, const std::vector<bool>& selected, ReadStep& streams);
 
   const Tail& tail_;
   const ReadOptions& options_;

@@ -12,9 +12,11 @@
 #include <duckdb/main/connection.hpp>
 #include <duckdb/main/database.hpp>
 
+#include "base/transformed.h"
 #include "format/parquet/decoder.h"
 #include "format/parquet/map_keys.h"
 #include "format/parquet/parquet_format.h"
+#include "format/parquet/read_planning.h"
 #include "format/parquet/statistics.h"
 #include "format/vectors.h"
 #include "skep/error.h"
@@ -132,6 +134,10 @@ class ParquetFileReader final : public FileReader {
     }
   }
 
+  std::vector<ReadStep> PlanReads() const {
+    return Transformed(groups_, [&](const auto* group) { return ChunksToRead(*group, plans_); });
+  }
+
  private:
   void ReadBatch(duckdb::DataChunk& chunk) {
     if (rows_left_ == 0) {
@@ -196,6 +202,11 @@ class ParquetScan final : public FormatScan {
   std::unique_ptr<FileReader> Open(std::unique_ptr<InputFile> file, ByteRange range) override {
     return std::make_unique<ParquetFileReader>(options_, Decoders(), losses_, std::move(file),
                                                range);
+  }
+
+  std::vector<ReadStep> PlanReads(std::unique_ptr<InputFile> file, ByteRange range,
+                                  const FetchNow& /*fetch*/) override {
+    return ParquetFileReader(options_, Decoders(), losses_, std::move(file), range).PlanReads();
   }
 
   void Report(Warnings& warnings) const override {

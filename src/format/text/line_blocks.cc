@@ -87,6 +87,10 @@ LineBlocks::LineBlocks(InputFile& file, const Dialect& dialect, ByteRange range)
   }
 }
 
+ByteRange LineBlocks::BytesToRead() const {
+  return {offset_, finished_ ? 0 : std::min(end_, file_.size()) + 4 * kOverrun - offset_};
+}
+
 std::optional<Block> LineBlocks::Next() {
   while (!finished_) {
     ReadMore();

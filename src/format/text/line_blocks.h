@@ -10,6 +10,7 @@
 
 #include "format/text/byte_stream.h"
 #include "format/text/dialect.h"
+#include "fs/read_steps.h"
 
 namespace skep::text {
 
@@ -37,6 +38,9 @@ class LineBlocks {
 
   // Never an empty block. Nullopt at the end.
   std::optional<Block> Next();
+
+  // Before Next: the part of the file that it will read, unless its last line is a long one.
+  ByteRange BytesToRead() const;
 
   // Whether the first line returned is the first after the file's header.
   bool starts_file() const { return starts_file_; }

@@ -61,6 +61,11 @@ class TextScan final : public FormatScan {
 
   std::unique_ptr<FileReader> Open(std::unique_ptr<InputFile> file, ByteRange range) override;
 
+  std::vector<ReadStep> PlanReads(std::unique_ptr<InputFile> file, ByteRange range,
+                                  const FetchNow& /*fetch*/) override {
+    return {{LineBlocks(*file, dialect_, range).BytesToRead()}};
+  }
+
   void Report(Warnings& warnings) const override {
     const std::scoped_lock lock(mutex_);
     Findings findings = findings_;

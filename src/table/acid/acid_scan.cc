@@ -260,6 +260,19 @@ std::unique_ptr<FileReader> AcidScan::Open(const FileSplit& split,
   return std::make_unique<Reader>(std::move(rows), std::move(types), std::move(plan), split);
 }
 
+// Which ids Open reads depends on the deletes. They take little room, so here it is all or none.
+std::vector<ReadStep> AcidScan::PlanReads(const FileSplit& split, std::unique_ptr<InputFile> whole,
+                                          const FetchNow& fetch) {
+  const AcidSource& source = SourceOf(split);
+  std::vector<std::size_t> ids;
+  if (source.has_events &&
+      (with_ids_ || source.mixes_writes || !source.view->delete_files.empty())) {
+    ids.assign(kIdColumns.begin(), kIdColumns.end());
+  }
+  return ScanFor(source.has_events, ids, /*row_numbers=*/false)
+      .PlanReads(CutTo(std::move(whole), split.file_size), split.range, fetch);
+}
+
 void AcidScan::Report(Warnings& warnings) const {
   for (const auto& [kind, scan] : scans_) {
     scan->Report(warnings);
@@ -303,13 +316,13 @@ std::shared_ptr<const DeleteSet> AcidScan::DeletesFor(const std::shared_ptr<cons
   if (!cached->loaded) {
     const std::int64_t budget =
         WriterBudget(MemoryLimit(context_.settings)) / 4 / static_cast<std::int64_t>(threads);
-    cached->all = DeleteSet::Load(context_, *view, {}, budget);
+    cached->all = DeleteSet::Load(context_, files_, *view, {}, budget);
     cached->loaded = true;
   }
   lock.unlock();
   // Those of one split take at most a bit for each of its rows.
   const auto deletes =
-      cached->all ? cached->all : DeleteSet::Load(context_, *view, range, INT64_MAX);
+      cached->all ? cached->all : DeleteSet::Load(context_, files_, *view, range, INT64_MAX);
   return deletes->MayHoldAny(range) ? deletes : nullptr;
 }
 

@@ -18,11 +18,13 @@ namespace skep {
 // Safe to share between threads.
 class AcidScan final : public FilteredScan {
  public:
-  AcidScan(TableContext& context, ReadOptions options, bool with_ids)
-      : context_(context), options_(std::move(options)), with_ids_(with_ids) {}
+  AcidScan(TableContext& context, ReadAhead& files, ReadOptions options, bool with_ids)
+      : context_(context), files_(files), options_(std::move(options)), with_ids_(with_ids) {}
 
   std::unique_ptr<FileReader> Open(const FileSplit& split,
                                    std::unique_ptr<InputFile> whole) override;
+  std::vector<ReadStep> PlanReads(const FileSplit& split, std::unique_ptr<InputFile> whole,
+                                  const FetchNow& fetch) override;
   void Report(Warnings& warnings) const override;
 
  private:
@@ -40,6 +42,7 @@ class AcidScan final : public FilteredScan {
   FormatScan& ScanFor(bool events, const std::vector<std::size_t>& extra, bool row_numbers);
 
   TableContext& context_;
+  ReadAhead& files_;
   const ReadOptions options_;
   const bool with_ids_;
   std::mutex mutex_;

@@ -28,10 +28,12 @@ namespace {
 struct AcidFilter final : RowFilter {
   explicit AcidFilter(AcidSource given) : source(std::move(given)) {}
 
-  std::unique_ptr<FilteredScan> StartScan(TableContext& context, ReadOptions options,
-                                          bool with_ids) const override {
-    return std::make_unique<AcidScan>(context, std::move(options), with_ids);
+  std::unique_ptr<FilteredScan> StartScan(TableContext& context, ReadAhead& files,
+                                          ReadOptions options, bool with_ids) const override {
+    return std::make_unique<AcidScan>(context, files, std::move(options), with_ids);
   }
+
+  const Listing& DeleteFiles() const override { return source.view->delete_files; }
 
   const AcidSource source;
 };

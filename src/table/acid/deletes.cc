@@ -28,7 +28,7 @@ void Bound(Predicate& predicate, EventColumn column, std::int64_t first, std::in
 
 }  // namespace
 
-DeleteReader::DeleteReader(FileSystem& fs, const FileInfo& file, const acid::Snapshot& snapshot,
+DeleteReader::DeleteReader(ReadAhead& files, const FileInfo& file, const acid::Snapshot& snapshot,
                            const RowIdRange& range)
     : path_(file.path), snapshot_(snapshot), chunk_(std::make_unique<duckdb::DataChunk>()) {
   ReadOptions options{
@@ -37,7 +37,7 @@ DeleteReader::DeleteReader(FileSystem& fs, const FileInfo& file, const acid::Sna
   Bound(options.predicate, kOriginalWrite, Number(range.first.write), Number(range.last.write));
   Bound(options.predicate, kRowNumber, range.first.row, range.last.row);
   scan_ = OrcDriver().StartScan(std::move(options));
-  reader_ = scan_->Open(CutTo(fs.Open(file.path), file.size), {0, file.size});
+  reader_ = scan_->Open(CutTo(files.Open(file.path), file.size), {0, file.size});
   InitializeChunk(*chunk_, EventTypes());
 }
 
@@ -67,15 +67,16 @@ bool DeleteReader::Read(std::vector<DeleteEvent>& events) {
   return true;
 }
 
-std::shared_ptr<const DeleteSet> DeleteSet::Load(TableContext& context, const AcidView& view,
-                                                 const RowIdRange& range, std::int64_t most_bytes) {
+std::shared_ptr<const DeleteSet> DeleteSet::Load(TableContext& context, ReadAhead& files,
+                                                 const AcidView& view, const RowIdRange& range,
+                                                 std::int64_t most_bytes) {
   constexpr std::int64_t kBytesPerPage = sizeof(Page) + 64;
   const auto set = std::make_shared<DeleteSet>();
   std::mutex mutex;
   std::atomic<bool> too_large = false;
   ParallelFor(view.delete_files.size(), ThreadCount(context.settings), [&](std::size_t i) {
     context.cancellation.ThrowIfRequested();
-    DeleteReader reader(context.fs, view.delete_files[i], view.snapshot, range);
+    DeleteReader reader(files, view.delete_files[i], view.snapshot, range);
     for (std::vector<DeleteEvent> events; !too_large && reader.Read(events); events.clear()) {
       const std::scoped_lock lock(mutex);
       set->Add(events, range);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "format/format.h"
+#include "fs/read_ahead.h"
 #include "table/acid/acid_files.h"
 #include "table/context.h"
 
@@ -32,7 +33,7 @@ struct DeleteEvent {
 // still be returned.
 class DeleteReader {
  public:
-  DeleteReader(FileSystem& fs, const FileInfo& file, const acid::Snapshot& snapshot,
+  DeleteReader(ReadAhead& files, const FileInfo& file, const acid::Snapshot& snapshot,
                const RowIdRange& range = {});
   ~DeleteReader();
 
@@ -54,8 +55,9 @@ class DeleteSet {
   using Page = std::array<std::uint64_t, kPageRows / 64>;
 
   // Of the deletes in `range`. Null if that would take more than `most_bytes`.
-  static std::shared_ptr<const DeleteSet> Load(TableContext& context, const AcidView& view,
-                                               const RowIdRange& range, std::int64_t most_bytes);
+  static std::shared_ptr<const DeleteSet> Load(TableContext& context, ReadAhead& files,
+                                               const AcidView& view, const RowIdRange& range,
+                                               std::int64_t most_bytes);
 
   static acid::RowId PageOf(acid::RowId id) {
     id.row &= ~(kPageRows - 1);

@@ -7,6 +7,7 @@
 #include "format/losses.h"
 #include "format/orc/orc_files.h"
 #include "fs/paths.h"
+#include "fs/trees.h"
 #include "layout/file_names.h"
 #include "layout/storage_formats.h"
 #include "model/declared_format.h"
@@ -17,6 +18,7 @@
 #include "table/acid/acid_writers.h"
 #include "table/file_formats.h"
 #include "table/scan/hidden_values.h"
+#include "table/scan/split_files.h"
 #include "table/write/file_merging.h"
 
 namespace skep {
@@ -49,8 +51,8 @@ std::vector<Splits> CutIntoPieces(const std::vector<const AcidFile*>& files) {
 
 // The directories that a snapshot reads cover rising ranges of write ids, so laying a bucket's
 // files end to end keeps its row ids in order. The writer checks that. Returns the size.
-std::int64_t MergeEvents(TableContext& context, AcidScan& scan, const FileSchema& schema,
-                         std::unique_ptr<OutputFile> output,
+std::int64_t MergeEvents(TableContext& context, SplitFiles& inputs, AcidScan& scan,
+                         const FileSchema& schema, std::unique_ptr<OutputFile> output,
                          const std::vector<const AcidFile*>& files, std::size_t threads) {
   std::vector<Type> types = FieldTypes(schema.columns);
   std::ranges::copy(RowFilter::IdTypes(), std::back_inserter(types));
@@ -58,12 +60,11 @@ std::int64_t MergeEvents(TableContext& context, AcidScan& scan, const FileSchema
   const auto writer = CreateOrcEventWriter(std::move(output), schema);
   writer->WritePieces(pieces.size(), threads, [&](std::size_t piece, const auto& write) {
     for (const FileSplit& split : pieces[piece]) {
-      ForEachBatch(
-          context, *scan.Open(split, context.fs.Open(split.path)), types, [&](Batch batch) {
-            std::ranges::rotate(batch.columns, batch.columns.begin() + std::ssize(schema.columns));
-            batch.columns.insert(batch.columns.begin(), OperationColumn(kInsertOperation));
-            write(batch);
-          });
+      ForEachBatch(context, *scan.Open(split, inputs.OpenSplit(split)), types, [&](Batch batch) {
+        std::ranges::rotate(batch.columns, batch.columns.begin() + std::ssize(schema.columns));
+        batch.columns.insert(batch.columns.begin(), OperationColumn(kInsertOperation));
+        write(batch);
+      });
     }
   });
   const std::int64_t size = writer->Close();
@@ -74,8 +75,8 @@ std::int64_t MergeEvents(TableContext& context, AcidScan& scan, const FileSchema
 // A delete file, read far enough ahead that the usual small one is closed at once.
 class DeleteSource {
  public:
-  DeleteSource(FileSystem& fs, const FileInfo& file, const acid::Snapshot& snapshot)
-      : reader_(std::make_unique<DeleteReader>(fs, file, snapshot)) {
+  DeleteSource(ReadAhead& files, const FileInfo& file, const acid::Snapshot& snapshot)
+      : reader_(std::make_unique<DeleteReader>(files, file, snapshot)) {
     Refill();
   }
 
@@ -121,13 +122,20 @@ std::vector<StagedFile> MergeRows(TableContext& context, Publication& publicatio
   RefuseEncryptedWrite(table.name.ToString(), schema.properties);
   if (IsFullAcid(table) && !context.settings.Flag(kLossyRewrites)) {
     HiddenValues hidden(context, FileFormat::kOrc, schema, nullptr);
-    ParallelFor(files.size(), threads, [&](std::size_t i) {
+    ParallelFor(files.size(), IoThreads(partition.location, threads), [&](std::size_t i) {
       if (files[i].file.size > 0) {
         hidden.Refuse(FilteredSplit(files[i]));
       }
     });
   }
-  AcidScan scan(context, ReadEverything(schema), /*with_ids=*/true);
+  SplitFiles inputs(context);
+  const auto scan =
+      std::make_shared<AcidScan>(context, inputs, ReadEverything(schema), /*with_ids=*/true);
+  for (std::size_t i = 0; IsFullAcid(table) && i < buckets.size(); ++i) {
+    for (const Splits& piece : CutIntoPieces(buckets[i].second)) {
+      inputs.ExpectSplits(piece, std::bind_front(&AcidScan::PlanReads, scan));
+    }
+  }
   std::vector<std::vector<StagedFile>> merged(buckets.size());
   // Buckets differ in size, so unless they are many, each gets all the threads in turn.
   const bool many = buckets.size() >= 4 * threads;
@@ -135,7 +143,7 @@ std::vector<StagedFile> MergeRows(TableContext& context, Publication& publicatio
     const auto& [bucket, own] = buckets[i];
     if (IsFullAcid(table)) {
       StagedFile& file = merged[i].emplace_back(StagedFile{.name = acid::EventFileName(bucket)});
-      file.bytes = MergeEvents(context, scan, schema, publication.Create(place, file), own,
+      file.bytes = MergeEvents(context, inputs, *scan, schema, publication.Create(place, file), own,
                                many ? 1 : threads);
     } else {
       const Listing plain = Transformed(own, &AcidFile::file);
@@ -160,13 +168,17 @@ std::vector<StagedFile> MergeDeletes(TableContext& context, Publication& publica
     return std::tie(right->front().victim, left->front().write) <
            std::tie(left->front().victim, right->front().write);
   };
+  SplitFiles ahead(context);
+  for (const auto& [bucket, files] : by_bucket) {
+    std::ranges::for_each(files, [&](const FileInfo& file) { ahead.ExpectWhole(file); });
+  }
   std::vector<StagedFile> merged;
   for (const auto& [bucket, files] : by_bucket) {
     std::deque<DeleteSource> sources;
     std::priority_queue<DeleteSource*, std::vector<DeleteSource*>, decltype(later)> heap;
     for (const FileInfo& file : files) {
       context.cancellation.ThrowIfRequested();
-      if (DeleteSource& source = sources.emplace_back(context.fs, file, view.snapshot);
+      if (DeleteSource& source = sources.emplace_back(ahead, file, view.snapshot);
           !source.empty()) {
         heap.push(&source);
       }

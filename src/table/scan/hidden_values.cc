@@ -188,8 +188,11 @@ HiddenValues::HiddenValues(TableContext& context, FileFormat format, FileSchema 
       duckdb_(duckdb),
       exempt_(std::move(exempt)) {}
 
-std::optional<std::string> HiddenValues::Find(const FileSplit& split) {
-  const std::vector<Field> stored = StoredColumns(context_, DriverFor(format_), split);
+std::optional<std::string> HiddenValues::Find(const FileSplit& split, InputFile* file) {
+  const FormatDriver& driver = DriverFor(format_);
+  const std::vector<Field> stored =
+      file != nullptr ? driver.StoredColumns(*CutTo(*file, split.file_size), context_.settings)
+                      : StoredColumns(context_, driver, split);
   std::vector<Doubt> doubts =
       Judge(format_, schema_)
           .OfMembers(Type::Struct(stored), Type::Struct(WithCurrentNames(renames_, stored)),
@@ -224,8 +227,8 @@ std::optional<std::string> HiddenValues::Find(const FileSplit& split) {
   return found ? std::optional(split.path + " has " + *found) : std::nullopt;
 }
 
-void HiddenValues::Refuse(const FileSplit& split) {
-  if (const std::optional<std::string> found = Find(split)) {
+void HiddenValues::Refuse(const FileSplit& split, InputFile* file) {
+  if (const std::optional<std::string> found = Find(split, file)) {
     throw HiddenValuesError(schema_, *found,
                             schema_.properties.contains(kNewTableProperty)
                                 ? "No type holds the values of all the files. Import them apart."
@@ -244,11 +247,11 @@ std::unique_ptr<FileReader> HiddenValues::OpenAsStored(const FileSplit& split,
     for (const auto& [key, value] : PositionalReading()) {
       options.schema.properties[key] = value;
     }
-    scan = std::make_unique<SplitScan>(context_, DriverFor(format_), std::move(options),
+    scan = std::make_unique<SplitScan>(context_, files_, DriverFor(format_), std::move(options),
                                        /*with_ids=*/false);
   }
   lock.unlock();
-  return scan->Open(split, context_.fs.Open(split.path));
+  return scan->Open(split, files_.OpenSplit(split));
 }
 
 }  // namespace skep

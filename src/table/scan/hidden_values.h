@@ -16,6 +16,7 @@
 #include "layout/column_renames.h"
 #include "layout/storage_formats.h"
 #include "table/file_split.h"
+#include "table/scan/split_files.h"
 #include "table/scan/split_scan.h"
 
 namespace skep {
@@ -27,10 +28,11 @@ class HiddenValues {
   HiddenValues(TableContext& context, FileFormat format, FileSchema schema,
                duckdb::ClientContext* duckdb, std::set<std::string> exempt = {});
 
-  // Describes the first such value among the split's rows. Deleted rows do not count.
-  std::optional<std::string> Find(const FileSplit& split);
+  // Describes the first such value among the split's rows. Deleted rows do not count. Giving
+  // the file, if it is open already, saves opening it for its footer.
+  std::optional<std::string> Find(const FileSplit& split, InputFile* file = nullptr);
   // Throws if there is one.
-  void Refuse(const FileSplit& split);
+  void Refuse(const FileSplit& split, InputFile* file = nullptr);
 
  private:
   class Judge;
@@ -44,6 +46,7 @@ class HiddenValues {
   const ColumnRenames renames_;
   duckdb::ClientContext* const duckdb_;
   const std::set<std::string> exempt_;
+  SplitFiles files_{context_};
   std::mutex mutex_;
   std::map<std::string, std::unique_ptr<SplitScan>> scans_;  // By the files' columns.
 };

@@ -5,8 +5,9 @@ namespace {
 
 class CutFile final : public InputFile {
  public:
+  CutFile(InputFile& file, std::int64_t size) : file_(&file), size_(size) {}
   CutFile(std::unique_ptr<InputFile> file, std::int64_t size)
-      : file_(std::move(file)), size_(size) {}
+      : owned_(std::move(file)), file_(owned_.get()), size_(size) {}
 
   const std::string& path() const override { return file_->path(); }
   std::int64_t size() const override { return size_; }
@@ -15,7 +16,8 @@ class CutFile final : public InputFile {
   }
 
  private:
-  std::unique_ptr<InputFile> file_;
+  std::unique_ptr<InputFile> owned_;
+  InputFile* file_;
   std::int64_t size_;
 };
 
@@ -23,13 +25,22 @@ class CutFile final : public InputFile {
 
 std::unique_ptr<FileReader> SplitScan::Open(const FileSplit& split,
                                             std::unique_ptr<InputFile> file) {
-  if (!split.filter) {
-    return unfiltered_->Open(std::move(file), split.range);
+  return split.filter ? Filtered(*split.filter).Open(split, std::move(file))
+                      : unfiltered_->Open(std::move(file), split.range);
+}
+
+std::vector<ReadStep> SplitScan::PlanReads(const FileSplit& split, std::unique_ptr<InputFile> file,
+                                           const FetchNow& fetch) {
+  return split.filter ? Filtered(*split.filter).PlanReads(split, std::move(file), fetch)
+                      : unfiltered_->PlanReads(std::move(file), split.range, fetch);
+}
+
+FilteredScan& SplitScan::Filtered(const RowFilter& filter) {
+  const std::scoped_lock lock(mutex_);
+  if (!filtered_) {
+    filtered_ = filter.StartScan(context_, files_, options_, with_ids_);
   }
-  if (const std::scoped_lock lock(mutex_); !filtered_) {
-    filtered_ = split.filter->StartScan(context_, options_, with_ids_);
-  }
-  return filtered_->Open(split, std::move(file));
+  return *filtered_;
 }
 
 void SplitScan::Report() const {
@@ -41,6 +52,10 @@ void SplitScan::Report() const {
 
 std::unique_ptr<InputFile> CutTo(std::unique_ptr<InputFile> file, std::int64_t size) {
   return std::make_unique<CutFile>(std::move(file), size);
+}
+
+std::unique_ptr<InputFile> CutTo(InputFile& file, std::int64_t size) {
+  return std::make_unique<CutFile>(file, size);
 }
 
 std::vector<Field> StoredColumns(const TableContext& context, const FormatDriver& format,

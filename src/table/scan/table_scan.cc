@@ -194,9 +194,11 @@ TableScan::TableScan(TableContext& context, const Table& table, std::vector<std:
       columns_(std::move(columns)),
       predicate_(std::move(predicate)),
       duckdb_(duckdb),
-      files_(context.fs) {}
+      files_(context) {}
 
-TableScan::~TableScan() = default;
+TableScan::~TableScan() {
+  files_.Stop();
+}
 
 bool TableScan::WantsRowIds() const {
   return std::ranges::count(columns_, ScanColumnIndex(table_, VirtualColumn::kRowId)) > 0;
@@ -257,7 +259,7 @@ const TableScan::Layout& TableScan::LayoutOf(const Partition& partition) {
     layout->row_id = std::ranges::find(columns_, ScanColumnIndex(table_, VirtualColumn::kRowId)) -
                      columns_.begin();
   }
-  layout->files = std::make_unique<SplitScan>(context_, DriverFor(table_, storage),
+  layout->files = std::make_unique<SplitScan>(context_, files_, DriverFor(table_, storage),
                                               std::move(options), WantsRowIds());
   return *layouts_.emplace(partition.storage, std::move(layout)).first->second;
 }
@@ -281,10 +283,13 @@ std::vector<FileSplit> TableScan::Divide(std::vector<FileSplit> files) {
       splits.emplace_back(file).range = {start + offset, std::min(step, length - offset)};
     }
   }
-  for (const FileSplit& split : splits) {
-    files_.Expect(split.path);
-  }
   return splits;
+}
+
+void TableScan::Expect(std::span<const FileSplit> splits) {
+  files_.ExpectSplits(splits, [this](const FileSplit& split, auto file, const FetchNow& fetch) {
+    return LayoutOf(*split.partition).files->PlanReads(split, std::move(file), fetch);
+  });
 }
 
 std::unique_ptr<FileReader> TableScan::Open(const FileSplit& split) {
@@ -296,8 +301,9 @@ std::unique_ptr<FileReader> TableScan::Open(const FileSplit& split) {
                                Value::String(split.partition->name)});
 
   const Layout& layout = LayoutOf(*split.partition);
+  std::unique_ptr<InputFile> input = files_.OpenSplit(split);
   if (layout.hidden) {
-    layout.hidden->Refuse(split);
+    layout.hidden->Refuse(split, input.get());
   }
   std::vector<duckdb::Value> constants(columns_.size());
   for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -305,11 +311,12 @@ std::unique_ptr<FileReader> TableScan::Open(const FileSplit& split) {
       constants[i] = ToDuckDbValue(values[columns_[i]], fields_[columns_[i]].type);
     }
   }
-  auto file = layout.files->Open(split, files_.Open(split.path));
+  auto file = layout.files->Open(split, std::move(input));
   return std::make_unique<Reader>(*this, layout, split, std::move(file), std::move(constants));
 }
 
 void TableScan::Report() {
+  files_.Stop();
   for (const auto& [storage, layout] : layouts_) {
     layout->files->Report();
   }

@@ -9,7 +9,7 @@
 
 #include "format/scan_losses.h"
 #include "table/file_split.h"
-#include "table/scan/open_ahead.h"
+#include "table/scan/split_files.h"
 
 namespace skep {
 
@@ -27,6 +27,8 @@ class TableScan {
   bool MayMatch(const Partition& partition) const;
   // Cuts splits into smaller ones, as far as their formats allow.
   std::vector<FileSplit> Divide(std::vector<FileSplit> files);
+  // Before any is opened: says that these all will be, in about this order. Not thread-safe.
+  void Expect(std::span<const FileSplit> splits);
   // The reader fills a vector for each of the scan's columns.
   std::unique_ptr<FileReader> Open(const FileSplit& split);
   // Adds the formats' warnings to the statement's, once the readers are gone.
@@ -44,7 +46,7 @@ class TableScan {
   const std::vector<std::size_t> columns_;
   const Predicate predicate_;
   duckdb::ClientContext* duckdb_;
-  OpenAhead files_;
+  SplitFiles files_;
   ScanLosses losses_;  // Of the casts from partitions' types.
   std::mutex mutex_;
   std::map<std::shared_ptr<const Storage>, std::unique_ptr<Layout>> layouts_;

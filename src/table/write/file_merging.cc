@@ -14,6 +14,7 @@
 #include "settings/refused_settings.h"
 #include "table/file_formats.h"
 #include "table/scan/hidden_values.h"
+#include "table/scan/split_files.h"
 #include "table/write/file_series.h"
 
 namespace skep {
@@ -50,15 +51,23 @@ std::vector<StagedFile> MergeFiles(TableContext& context, Publication& publicati
     return FileSeries::NewFile{std::move(file), std::move(writer)};
   };
   FileSeries series(create, TargetFileSize(storage, context.settings), context);
+  SplitFiles inputs(context);
+  for (const FileInfo& file : files) {
+    if (file.size > 0) {
+      inputs.Expect(file, 0, [&scan, size = file.size](auto input, const FetchNow& fetch) {
+        return scan->PlanReads(std::move(input), {0, size}, fetch);
+      });
+    }
+  }
   for (const FileInfo& file : files) {
     if (file.size == 0) {
       continue;
     }
-    if (lossless && !is_text && hidden.Find(FileSplit::Whole(file))) {
+    std::unique_ptr<InputFile> input = inputs.Open(file.path);
+    if (lossless && !is_text && hidden.Find(FileSplit::Whole(file), input.get())) {
       carry_over(file);
       continue;
     }
-    std::unique_ptr<InputFile> input = context.fs.Open(file.path);
     if (lossless && is_text && context.settings.Flag("hive.fileformat.check")) {
       format.CheckFile(*input);  // A file of another format would not survive being cut into lines.
     }
