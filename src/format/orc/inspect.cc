@@ -1,4 +1,5 @@
 #include <stdexcept>
+#include <utility>
 
 #include "base/strings.h"
 #include "format/orc/input.h"
@@ -26,6 +27,40 @@ EventRanges RangesIn(const orc::Statistics& statistics, const orc::Type& root) {
   return ranges;
 }
 
+EventRanges RangesIn(const proto::StripeStatistics::Stripe& stripe, const orc::Type& root) {
+  EventRanges ranges;
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    const auto id = static_cast<int>(root.getSubtype(i)->getColumnId());
+    if (id >= stripe.columns_size() || stripe.columns(id).values() == 0) {
+      continue;
+    }
+    const proto::ColumnStatistics::Integers& integers = stripe.columns(id).integers();
+    if (integers.has_minimum() && integers.has_maximum()) {
+      ranges[i] = IntegerRange{integers.minimum(), integers.maximum()};
+    }
+  }
+  return ranges;
+}
+
+// Empty for a codec that only the library knows. Asked for these, it reads every stripe's footer.
+proto::StripeStatistics ReadStripeStatistics(const Input& input) {
+  const orc::Reader& reader = input.reader();
+  const Compression compression{reader.getCompression(), reader.getCompressionSize()};
+  if (!compression.IsKnown()) {
+    return {};
+  }
+  const Int128 end = Int128{input.file().size()} - 1 - reader.getFilePostscriptLength() -
+                     reader.getFileFooterLength();
+  const Int128 start = end - reader.getStripeStatisticsLength();
+  if (start < 0) {
+    throw orc::ParseError("the statistics of its stripes lie outside it");
+  }
+  return ParseMessage<proto::StripeStatistics>(StreamReader(input.file(), compression,
+                                                            static_cast<std::int64_t>(start),
+                                                            static_cast<std::int64_t>(end - start))
+                                                   .ReadToEnd());
+}
+
 OrcFileFacts Inspect(InputFile& file) {
   const Tail tail = ReadTail(file);
   const Input input(file, &tail);
@@ -39,13 +74,15 @@ OrcFileFacts Inspect(InputFile& file) {
   if (facts.is_event_file) {
     facts.events = RangesIn(*reader.getStatistics(), reader.getType());
   }
+  const proto::StripeStatistics statistics = facts.is_event_file && tail.stripes.size() > 1
+                                                 ? ReadStripeStatistics(input)
+                                                 : proto::StripeStatistics();
   for (const Stripe& stripe : tail.stripes) {
     OrcStripeFacts& found = facts.stripes.emplace_back(stripe.offset, stripe.rows);
     if (tail.stripes.size() == 1) {
-      found.events = facts.events;  // Saves two reads.
-    } else if (facts.is_event_file &&
-               reader.getNumberOfStripeStatistics() == reader.getNumberOfStripes()) {
-      found.events = RangesIn(*reader.getStripeStatistics(stripe.index, false), reader.getType());
+      found.events = facts.events;
+    } else if (std::cmp_equal(statistics.stripes_size(), reader.getNumberOfStripes())) {
+      found.events = RangesIn(statistics.stripes(static_cast<int>(stripe.index)), reader.getType());
     }
   }
   return facts;
