@@ -233,7 +233,7 @@ class Store final : public FileSystem, public ObjectStore {
     return MakeUploadingFile(
         *this, path, at_least,
         {.starting = [] {},
-         .uploaded = [this, path](const Upload& upload) { CompleteUpload(path, upload); },
+         .closed_large = [this, path](std::size_t, auto await) { CompleteUpload(path, await()); },
          .closed_small = send_whole});
   }
 

@@ -1,5 +1,6 @@
 #include "fs/uploading_file.h"
 
+#include <algorithm>
 #include <deque>
 #include <future>
 #include <utility>
@@ -8,6 +9,59 @@
 
 namespace skep {
 namespace {
+
+// An upload whose start and parts are under way. Destroying it waits for them.
+class PartSender {
+ public:
+  PartSender(ObjectStore& store, const std::string& path, const Encryption& at_least)
+      : store_(store),
+        path_(path),
+        started_(
+            std::async(std::launch::async, &ObjectStore::StartUpload, &store, path, at_least)) {}
+
+  std::size_t parts() const { return tags_.size() + under_way_.size(); }
+  std::size_t parts_under_way() const { return under_way_.size(); }
+
+  void Send(std::string bytes) {
+    if (under_way_.size() == kPartsAtOnce) {
+      AwaitPart();
+    }
+    const int number = static_cast<int>(parts()) + 1;
+    under_way_.push_back(std::async(
+        std::launch::async, [this, started = started_, number, held = std::move(bytes)]() mutable {
+          const std::string part = std::move(held);  // Freed now, and not with the future.
+          return store_.UploadPart(path_, started.get().id, number, part);
+        }));
+  }
+
+  Upload Await() {
+    while (!under_way_.empty()) {
+      AwaitPart();
+    }
+    Upload upload = started_.get();
+    upload.parts = tags_;
+    return upload;
+  }
+
+  void Undo() {
+    under_way_.clear();
+    store_.UndoUpload(path_, started_.get());
+  }
+
+ private:
+  static constexpr std::size_t kPartsAtOnce = 3;
+
+  void AwaitPart() {
+    tags_.push_back(under_way_.front().get());
+    under_way_.pop_front();
+  }
+
+  ObjectStore& store_;
+  const std::string path_;
+  const std::shared_future<Upload> started_;
+  std::vector<std::string> tags_;
+  std::deque<std::future<std::string>> under_way_;
+};
 
 class UploadingFile final : public OutputFile {
  public:
@@ -18,10 +72,9 @@ class UploadingFile final : public OutputFile {
         events_(std::move(events)) {}
 
   ~UploadingFile() override {
-    under_way_.clear();
     try {
-      if (upload_ && !failure_) {
-        store_.UndoUpload(path_, *upload_);
+      if (sender_ && !failure_) {
+        sender_->Undo();
       }
     } catch (const Error&) {
       return;  // It stays invisible.
@@ -44,23 +97,21 @@ class UploadingFile final : public OutputFile {
 
   void Close() override {
     Guard([&] {
-      if (parts_ == 0) {
+      if (!sender_) {
         return events_.closed_small(std::move(part_));
       }
       SendPart();
-      while (!under_way_.empty()) {
-        AwaitPart();
-      }
-      events_.uploaded(*upload_);
-      upload_.reset();
+      const std::size_t bytes =
+          std::min<std::size_t>(sender_->parts_under_way() * PartSize(), size_);
+      events_.closed_large(bytes, [sender = std::move(sender_)] { return sender->Await(); });
     });
   }
 
  private:
-  static constexpr std::size_t kPartsAtOnce = 3;
-
   // An upload may have 10,000 parts, which this stretches to 440 GB.
-  std::size_t PartSize() const { return (std::size_t{8} << 20) * (1 + parts_ / 1000); }
+  std::size_t PartSize() const {
+    return (std::size_t{8} << 20) * (1 + (sender_ ? sender_->parts() : 0) / 1000);
+  }
 
   // A failure leaves a hole in the file, so it is final.
   void Guard(const std::function<void()>& work) {
@@ -76,22 +127,11 @@ class UploadingFile final : public OutputFile {
   }
 
   void SendPart() {
-    if (!upload_) {
+    if (!sender_) {
       events_.starting();
-      upload_ = store_.StartUpload(path_, at_least_);
+      sender_ = std::make_shared<PartSender>(store_, path_, at_least_);
     }
-    if (under_way_.size() == kPartsAtOnce) {
-      AwaitPart();
-    }
-    under_way_.push_back(
-        std::async(std::launch::async, [this, number = ++parts_, bytes = std::exchange(part_, {})] {
-          return store_.UploadPart(path_, upload_->id, number, bytes);
-        }));
-  }
-
-  void AwaitPart() {
-    upload_->parts.push_back(under_way_.front().get());
-    under_way_.pop_front();
+    sender_->Send(std::exchange(part_, {}));
   }
 
   ObjectStore& store_;
@@ -100,10 +140,8 @@ class UploadingFile final : public OutputFile {
   const UploadEvents events_;
   std::int64_t size_ = 0;
   std::string part_;
-  int parts_ = 0;
   std::exception_ptr failure_;
-  std::optional<Upload> upload_;
-  std::deque<std::future<std::string>> under_way_;
+  std::shared_ptr<PartSender> sender_;  // From the first part until Close.
 };
 
 }  // namespace

@@ -10,9 +10,10 @@ namespace skep {
 
 struct UploadEvents {
   std::function<void()> starting;  // Nothing has been sent yet.
-  // Close calls one of these two: with an upload that only needs completing, or else with the
-  // content of a file too small to have started one.
-  std::function<void(Upload)> uploaded;
+  // Close calls one of these two: with the size of the parts that are under way, and a function
+  // that waits for them and gives the upload to complete; or else with the content of a file too
+  // small to have started one.
+  std::function<void(std::size_t, std::function<Upload()>)> closed_large;
   std::function<void(std::string)> closed_small;
 };
 

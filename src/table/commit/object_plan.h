@@ -18,8 +18,8 @@ using SideFiles = std::map<std::string, std::string>;
 // Its calls are those of Publication.
 class ObjectPlan {
  public:
-  ObjectPlan(TableContext& context, StagedUploads::Announce announce)
-      : context_(context), uploads_(context.fs, std::move(announce)) {}
+  ObjectPlan(TableContext& context, UploadQueue& queue, StagedUploads::Announce announce)
+      : context_(context), uploads_(context.fs, queue, std::move(announce)) {}
 
   void KeepEncryptionOf(const Listing& originals);
 

@@ -83,7 +83,7 @@ std::string LocationGivenBy(const CatalogChange& change) {
 }  // namespace
 
 Publication::Publication(TableContext& context)
-    : context_(context), objects_(context, [this](std::span<const std::string> paths) {
+    : context_(context), objects_(context, sending_, [this](std::span<const std::string> paths) {
         for (const std::string& path : paths) {
           context_.RequireReach(path);
         }
@@ -93,6 +93,7 @@ Publication::Publication(TableContext& context)
       }) {}
 
 Publication::~Publication() {
+  sending_.Abandon();  // Nothing may arrive after the cleaning.
   try {
     if (may_clean_) {
       IntentRunner(context_.fs, context_.transaction).CleanUp();
@@ -155,7 +156,8 @@ std::unique_ptr<OutputFile> Publication::Create(const FilePlace& place, StagedFi
     return objects_.Create(place, file);
   }
   file.path = Stage(HomeFor(place));
-  return context_.fs.Create(file.path);
+  std::unique_ptr<OutputFile> output = context_.fs.Create(file.path);
+  return IsRemote(file.path) ? sending_.ClosingLater(std::move(output)) : std::move(output);
 }
 
 StagedFile Publication::CreateCopy(const FilePlace& place, std::string name,
@@ -184,6 +186,7 @@ std::string Publication::Gather(const FilePlace& place, const std::vector<Staged
     objects_.Gather(place.directory, files, std::move(side_files));
     return place.directory;
   }
+  sending_.Wait();
   FileSystem& fs = context_.fs;
   std::string directory = Stage(HomeFor(place));
   fs.MakeDirectory(directory);
@@ -249,6 +252,7 @@ void Publication::Move(const std::string& from, const std::string& to) {
     intent_.steps.push_back({FileStep::Kind::kMove, from, to});
     return;
   }
+  sending_.Wait();
   if (IsObjectPath(to)) {
     objects_.Copy(from, to);
   } else {

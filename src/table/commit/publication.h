@@ -52,7 +52,8 @@ class Publication {
   std::string Stage(const std::string& home);
   // The home to use for a place, so that what is staged or moved aside there has its permissions.
   std::string HomeFor(const FilePlace& place);
-  // Starts a staged file. Sets its path, and may change its name.
+  // Starts a staged file. Sets its path, and may change its name. A remote one is sent after its
+  // Close has returned, and a failure to send it is thrown by a later call, at last by Commit.
   std::unique_ptr<OutputFile> Create(const FilePlace& place, StagedFile& file);
   // The same, with the content of `source`, which it may share if `source` is to be removed.
   StagedFile CreateCopy(const FilePlace& place, std::string name, const std::string& source,
@@ -101,6 +102,7 @@ class Publication {
   DeletionRule rule_{context_};
   std::mutex mutex_;
   Intent intent_;
+  UploadQueue sending_{context_.settings};
   ObjectPlan objects_;
   StagingHomes homes_{context_.fs};
   std::map<std::string, std::string> scratch_by_home_;

@@ -4,30 +4,34 @@
 #include <vector>
 
 #include "base/transformed.h"
-#include "fs/trees.h"
 #include "fs/uploading_file.h"
-#include "settings/resources.h"
 
 namespace skep {
 
 std::unique_ptr<OutputFile> StagedUploads::Create(const std::string& path,
                                                   const Encryption& at_least) {
+  const auto closed_large = [this, path](std::size_t bytes, std::function<Upload()> await) {
+    std::unique_lock lock(mutex_);
+    fixed_.insert(path);
+    lock.unlock();
+    queue_.Add(bytes, [this, path, await = std::move(await)] { Record(path, await()); });
+  };
   return MakeUploadingFile(
       fs_.objects(), path, at_least,
       {.starting = [this, path] { announce_({&path, 1}); },
-       .uploaded = [this, path](Upload upload) { Record(path, std::move(upload)); },
+       .closed_large = closed_large,
        .closed_small = [this, path, at_least](
                            std::string content) { Hold(path, {std::move(content), at_least}); }});
 }
 
 bool StagedUploads::Contains(const std::string& path) {
   const std::scoped_lock lock(mutex_);
-  return held_.contains(path) || sent_.contains(path);
+  return held_.contains(path) || fixed_.contains(path);
 }
 
 bool StagedUploads::Redirect(const std::string& from, const std::string& to) {
   const std::scoped_lock lock(mutex_);
-  if (!held_.contains(from) || held_.contains(to) || sent_.contains(to)) {
+  if (!held_.contains(from) || held_.contains(to) || fixed_.contains(to)) {
     return from == to;
   }
   auto file = held_.extract(from);
@@ -37,7 +41,8 @@ bool StagedUploads::Redirect(const std::string& from, const std::string& to) {
 }
 
 std::map<std::string, Upload> StagedUploads::Finish() {
-  Send(std::exchange(held_, {}));
+  Send(std::unique_lock(mutex_));
+  queue_.Wait();
   return std::move(sent_);
 }
 
@@ -49,30 +54,33 @@ void StagedUploads::Hold(const std::string& path, SmallFile file) {
   held_bytes_ += file.content.size();
   held_[path] = std::move(file);
   if (held_bytes_ > kMostBytes || held_.size() >= kMostFiles) {
-    const Contents files = std::exchange(held_, {});
-    held_bytes_ = 0;
-    lock.unlock();
-    Send(files);
+    Send(std::move(lock));
   }
 }
 
-void StagedUploads::Send(const Contents& files) {
-  if (files.empty()) {
-    return;
-  }
+// Queues the files that are held.
+void StagedUploads::Send(std::unique_lock<std::mutex> lock) {
+  Contents files = std::exchange(held_, {});
+  held_bytes_ = 0;
   const auto paths = Transformed(files, &Contents::value_type::first);
-  announce_(paths);
-  ParallelFor(paths.size(), IoThreads(paths[0]), [&](std::size_t i) {
-    const std::string& path = paths[i];
-    const SmallFile& file = files.at(path);
-    Upload upload = fs_.objects().StartUpload(path, file.at_least);
-    upload.parts = {fs_.objects().UploadPart(path, upload.id, 1, file.content)};
-    Record(path, std::move(upload));
-  });
+  fixed_.insert(paths.begin(), paths.end());
+  lock.unlock();
+  if (!paths.empty()) {
+    announce_(paths);
+  }
+  for (auto& [path, file] : files) {
+    const std::size_t bytes = file.content.size();
+    queue_.Add(bytes, [this, path, file = std::move(file)] {
+      Upload upload = fs_.objects().StartUpload(path, file.at_least);
+      upload.parts = {fs_.objects().UploadPart(path, upload.id, 1, file.content)};
+      Record(path, std::move(upload));
+    });
+  }
 }
 
 void StagedUploads::Record(const std::string& path, Upload upload) {
   const std::scoped_lock lock(mutex_);
+  fixed_.insert(path);
   sent_[path] = std::move(upload);
 }
 
