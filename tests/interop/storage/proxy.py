@@ -79,6 +79,7 @@ class Handler(BaseHTTPRequestHandler):
         request = Request(self.command, unquote(url.path), query, headers)
         fate = self.server.admit(request) if len(body) == size else Fate.DROP
         try:
+            self.server.hold(request)
             status, answer_headers, answer = self.answer_to(request, body, fate)
         finally:
             self.server.leave(request)
@@ -115,7 +116,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Proxy(ThreadingHTTPServer):
-    """`decide` gives each request its fate, one request at a time."""
+    """`decide` gives each request its fate, one request at a time. `hold` may then keep it."""
 
     request_queue_size = socket.SOMAXCONN
 
@@ -135,8 +136,9 @@ class Proxy(ThreadingHTTPServer):
     def handle_error(self, *_):
         """Skep is killed while it is connected."""
 
-    def reset(self, decide=lambda _: Fate.PASS):
+    def reset(self, decide=lambda _: Fate.PASS, hold=lambda _: None):
         wait_until(lambda: not self.under_way)
+        self.hold = hold
         self.decide, self.requests, self.most_at_once = decide, [], 0
 
     def admit(self, request):
@@ -149,6 +151,24 @@ class Proxy(ThreadingHTTPServer):
     def leave(self, request):
         with self.lock:
             self.under_way = [other for other in self.under_way if other != id(request)]
+
+
+class Gate:
+    """Holds each of the chosen requests for a while, until `wanted` have been there together."""
+
+    def __init__(self, wanted, is_chosen):
+        self.wanted, self.is_chosen = wanted, is_chosen
+        self.waiting = self.most = 0
+        self.changed = threading.Condition()
+
+    def __call__(self, request):
+        if self.is_chosen(request):
+            with self.changed:
+                self.waiting += 1
+                self.most = max(self.most, self.waiting)
+                self.changed.notify_all()
+                self.changed.wait_for(lambda: self.most >= self.wanted, timeout=0.4)
+                self.waiting -= 1
 
 
 def flaky(random):
