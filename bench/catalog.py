@@ -14,6 +14,7 @@ from bench import plain_benchmarks as plain
 from bench import scaling_benchmarks as scaling
 from bench.harness import Cases, Contender
 from bench.idioms import idioms
+from bench.remote_benchmarks import remote
 from bench.tpcds import tpcds, tpcds_parquet, tpcds_partitioned
 from bench.tpch import tpch
 from bench.workspace import Workspace
@@ -30,6 +31,7 @@ _TARGETS: dict[Callable[[Workspace], list[Contender] | Cases], float | dict[str,
     tpcds_partitioned: {"geometric mean": 0.7, "total": 0.8, "worst": 1.5},
     tpcds_parquet: {"geometric mean": 0.9, "total": 1, "worst": 1.5},
     idioms: {"geometric mean": 0.7, "total": 0.8, "worst": 1.25},
+    remote: {"geometric mean": 2, "worst": 3},
     plain.merge_join: 1,
     acid.row_changes: 3,
     acid.delta_scan: 1.15,
