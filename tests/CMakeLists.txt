@@ -14,7 +14,9 @@ skep_unit_tests(table/commit skep_table_commit skep_metastore_connect)
 skep_unit_tests(server skep_server)
 skep_unit_tests(format/text skep_format_text deps::duckdb)
 skep_unit_tests(format/orc skep_format_orc skep_orc_metadata deps::duckdb deps::orc)
-skep_unit_tests(format/parquet skep_format_parquet deps::duckdb)
+add_library(libparquet_encoder OBJECT format/parquet/libparquet/encoder.cc)
+target_link_libraries(libparquet_encoder PUBLIC deps::parquet deps::arrow)
+skep_unit_tests(format/parquet skep_format_parquet deps::duckdb libparquet_encoder)
 
 # tests/faults loads this into the program, to make its calls on files fail.
 add_library(inject MODULE faults/inject.cc)

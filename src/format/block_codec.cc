@@ -17,6 +17,7 @@ namespace {
 // The levels that Apache's ORC writers use when they are asked for speed.
 constexpr int kDeflateLevel = 2;
 constexpr int kZstdLevel = 1;
+constexpr int kGzipLevel = 6;  // Hadoop's.
 
 // A library's working memory, which each thread makes on first use and then keeps.
 template <auto kCreate, auto kFree, auto... kArguments>
@@ -45,6 +46,10 @@ std::string_view CompressBlock(BlockCodec codec, std::string_view block, std::st
   } else if (codec == BlockCodec::kDeflate) {
     size = libdeflate_deflate_compress(
         ThreadContext<libdeflate_alloc_compressor, libdeflate_free_compressor, kDeflateLevel>(),
+        block.data(), block.size(), scratch.data(), scratch.size());
+  } else if (codec == BlockCodec::kGzip) {
+    size = libdeflate_gzip_compress(
+        ThreadContext<libdeflate_alloc_compressor, libdeflate_free_compressor, kGzipLevel>(),
         block.data(), block.size(), scratch.data(), scratch.size());
   } else {
     size = ZSTD_compressCCtx(ThreadContext<ZSTD_createCCtx, ZSTD_freeCCtx>(), scratch.data(),

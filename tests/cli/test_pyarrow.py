@@ -1,12 +1,13 @@
 """Apache Arrow reads every type that Skep writes in ORC and Parquet, and the reverse."""
 
+import random
 from datetime import date, datetime
 from decimal import Decimal
 from typing import NamedTuple
 
 import pyarrow as pa
 import pytest
-from pyarrow import orc, parquet
+from pyarrow import compute, orc, parquet
 
 
 class Column(NamedTuple):
@@ -141,3 +142,60 @@ def test_many_batches_pass_through_unchanged(skep, tmp_path, source, target):
         create table t stored as {target} as select * from source;
     """)
     assert read_files(target, skep.warehouse / "t").sort_by("id").to_pylist() == table.to_pylist()
+
+
+def varied_columns(count):
+    """Columns whose dictionaries are kept, given up at once, or given up after some pages."""
+    draw = random.Random(count)
+    numbers = range(count)
+    return pa.table(
+        {
+            "id": pa.array(numbers, pa.int64()),
+            "few": pa.array([draw.choice([None, -128, 0, 127]) for _ in numbers], pa.int8()),
+            "runs": pa.array([n // 1000 - 50 for n in numbers], pa.int32()),
+            "later": [f"{draw.random()}" * 4 if n > 45_000 else "é" * (n % 9) for n in numbers],
+            "late": [None if n < 50_000 else str(n % 300) for n in numbers],
+            "none": pa.array([None] * count, pa.string()),
+            "flag": [None if n % 13 == 0 else n % 3 == 0 for n in numbers],
+            "real": [draw.choice([-1.5, 0.25, draw.random()]) for _ in numbers],
+            "money": pa.array([Decimal(n % 999 - 500) / 100 for n in numbers], pa.decimal128(5, 2)),
+            "huge": pa.array([Decimal(-7) ** (n % 30) for n in numbers], pa.decimal128(30, 0)),
+            "day": [date.fromordinal(730_000 + n % 400) for n in numbers],
+        }
+    )
+
+
+@pytest.mark.parametrize("codec", ["UNCOMPRESSED", "SNAPPY", "GZIP", "ZSTD"])
+def test_parquet_pages_and_statistics_are_true(skep, tmp_path, codec):
+    table = varied_columns(70_001)
+    (tmp_path / "arrow").mkdir()
+    parquet.write_table(table, tmp_path / "arrow/part-0")
+    skep.sql(f"""
+        create external table source (id bigint, few tinyint, runs int, later string, late string,
+          none string, flag boolean, real double, money decimal(5,2), huge decimal(30,0), day date)
+        stored as parquet location '{tmp_path}/arrow';
+        create table t stored as parquet tblproperties ('parquet.compression'='{codec}')
+        as select * from source order by id;
+    """)
+    file = parquet.ParquetFile(skep.warehouse / "t/000000_0", page_checksum_verification=True)
+    assert file.read().equals(table)
+    for i, column in enumerate(table.columns):
+        chunk = file.metadata.row_group(0).column(i)
+        assert chunk.has_offset_index
+        assert chunk.has_column_index
+        assert chunk.statistics.null_count == column.null_count
+        bounds = compute.min_max(column).as_py()
+        assert (chunk.statistics.min, chunk.statistics.max) == (bounds["min"], bounds["max"])
+        assert chunk.has_dictionary_page == (chunk.path_in_schema not in ("id", "flag"))
+
+
+def test_parquet_gives_no_bounds_that_could_mislead(skep):
+    skep.sql(
+        "create table t stored as parquet as select x, space(5000) s, current_timestamp t"
+        " from (select explode(array(1D, double('NaN'), 2D)) x) u"
+    )
+    group = parquet.read_metadata(skep.warehouse / "t/000000_0").row_group(0)
+    for i in range(3):
+        statistics = group.column(i).statistics
+        assert statistics is None or not statistics.has_min_max
+        assert not group.column(i).has_column_index

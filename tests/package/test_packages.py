@@ -113,7 +113,7 @@ print(pyarrow.parquet.read_table("warehouse/zip_part").num_rows)
 
 def test_the_tarball_has_the_program_and_the_licences(run, tarball):
     assert run(tarball / "bin/skep", "-S", "-e", WALKTHROUGH) == ANSWERS
-    for name in ("libduckdb", "orc", "libparquet", "openssl"):
+    for name in ("libduckdb", "orc", "openssl"):
         assert any((tarball / "share/licenses" / name).iterdir())
 
 

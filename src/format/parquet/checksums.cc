@@ -34,19 +34,9 @@ Seal ParseSeal(std::string_view words, std::size_t page_count, std::int64_t offs
 
 }  // namespace
 
-void SealWriter::AddPages(std::string_view bytes) {
-  if (!std::exchange(has_begun_, true)) {
-    bytes.remove_prefix(kMagic.size());
-  }
-  while (!bytes.empty()) {
-    thrift::PageHeader header;
-    const std::optional<std::size_t> header_size = ParseThrift(bytes, header);
-    const std::size_t size = header_size.value_or(0) + header.compressed_page_size;
-    Check(header_size && size <= bytes.size(), "libparquet writes whole pages");
-    AppendWord(pages_, size);
-    AppendWord(pages_, Crc32(bytes.substr(0, *header_size)));
-    bytes.remove_prefix(size);
-  }
+void SealWriter::AddPage(std::string_view page, std::size_t header_size) {
+  AppendWord(pages_, page.size());
+  AppendWord(pages_, Crc32(page.substr(0, header_size)));
 }
 
 void SealWriter::Seal(std::string& ending) const {

@@ -27,14 +27,13 @@ namespace skep::parquet {
 // Follows a file as it is written.
 class SealWriter {
  public:
-  // Takes the magic that begins the file, or whole pages.
-  void AddPages(std::string_view bytes);
+  // The page begins with its header.
+  void AddPage(std::string_view page, std::size_t header_size);
   // Takes all that follows the pages, to the end of the file, and puts the seal into it.
   void Seal(std::string& ending) const;
 
  private:
   std::string pages_;
-  bool has_begun_ = false;
 };
 
 struct Seal {

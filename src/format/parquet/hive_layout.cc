@@ -1,83 +1,125 @@
 #include "format/parquet/hive_layout.h"
 
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "format/encoder_slots.h"
 #include "skep/error.h"
 #include "types/decimal.h"
 
 namespace skep::parquet {
 namespace {
 
-using Annotation = SchemaNode::Annotation;
-using Repetition = SchemaNode::Repetition;
-using Storage = SchemaNode::Storage;
+void AnnotateInteger(thrift::SchemaElement& element, std::int8_t bits) {
+  element.__set_converted_type(bits == 8 ? thrift::ConvertedType::INT_8
+                                         : thrift::ConvertedType::INT_16);
+  thrift::IntType integer;
+  integer.bitWidth = bits;
+  integer.isSigned = true;
+  element.logicalType.__set_INTEGER(integer);
+}
 
-SchemaNode MakeNode(const std::string& name, const Type& type, const Field& column) {
-  const auto node = [&](Storage storage, Annotation annotation = Annotation::kNone,
-                        std::vector<SchemaNode> children = {}) {
-    return SchemaNode{name, Repetition::kOptional, storage, annotation, std::move(children)};
-  };
-  const auto repeated = [](std::string group, std::vector<SchemaNode> children) {
-    return SchemaNode{.name = std::move(group),
-                      .repetition = Repetition::kRepeated,
-                      .children = std::move(children)};
-  };
+void AnnotateDecimal(thrift::SchemaElement& element, const Type& type) {
+  element.__set_type_length(DecimalSize(type.precision()));
+  element.__set_converted_type(thrift::ConvertedType::DECIMAL);
+  element.__set_precision(type.precision());
+  element.__set_scale(type.scale());
+  thrift::DecimalType decimal;
+  decimal.precision = type.precision();
+  decimal.scale = type.scale();
+  element.logicalType.__set_DECIMAL(decimal);
+}
+
+// Annotates the element, and returns how its values are stored.
+thrift::Type::type AnnotateLeaf(thrift::SchemaElement& element, const Type& type,
+                                const Field& column) {
   switch (type.kind()) {
     case TypeKind::kBoolean:
-      return node(Storage::kBoolean);
+      return thrift::Type::BOOLEAN;
     case TypeKind::kTinyInt:
-      return node(Storage::kInt32, Annotation::kInt8);
     case TypeKind::kSmallInt:
-      return node(Storage::kInt32, Annotation::kInt16);
+      AnnotateInteger(element, type.kind() == TypeKind::kTinyInt ? 8 : 16);
+      return thrift::Type::INT32;
     case TypeKind::kInt:
-      return node(Storage::kInt32);
+      return thrift::Type::INT32;
     case TypeKind::kBigInt:
-      return node(Storage::kInt64);
+      return thrift::Type::INT64;
     case TypeKind::kFloat:
-      return node(Storage::kFloat);
+      return thrift::Type::FLOAT;
     case TypeKind::kDouble:
-      return node(Storage::kDouble);
-    case TypeKind::kDecimal: {
-      SchemaNode decimal = node(Storage::kFixed, Annotation::kDecimal);
-      decimal.length = DecimalSize(type.precision());
-      decimal.precision = type.precision();
-      decimal.scale = type.scale();
-      return decimal;
-    }
+      return thrift::Type::DOUBLE;
+    case TypeKind::kDecimal:
+      AnnotateDecimal(element, type);
+      return thrift::Type::FIXED_LEN_BYTE_ARRAY;
     case TypeKind::kString:
     case TypeKind::kVarchar:
     case TypeKind::kChar:
-      return node(Storage::kBytes, Annotation::kUtf8);
+      element.__set_converted_type(thrift::ConvertedType::UTF8);
+      element.logicalType.__set_STRING({});
+      return thrift::Type::BYTE_ARRAY;
     case TypeKind::kBinary:
-      return node(Storage::kBytes);
+      return thrift::Type::BYTE_ARRAY;
     case TypeKind::kDate:
-      return node(Storage::kInt32, Annotation::kDate);
+      element.__set_converted_type(thrift::ConvertedType::DATE);
+      element.logicalType.__set_DATE({});
+      return thrift::Type::INT32;
     case TypeKind::kTimestamp:
-      return node(Storage::kInt96);
-    case TypeKind::kArray:
-      return node(Storage::kGroup, Annotation::kList,
-                  {repeated("bag", {MakeNode("array_element", type.element(), column)})});
-    case TypeKind::kMap: {
-      SchemaNode key = MakeNode("key", type.map_key(), column);
-      key.repetition = Repetition::kRequired;
-      return node(Storage::kGroup, Annotation::kMap,
-                  {repeated("key_value", {key, MakeNode("value", type.map_value(), column)})});
-    }
-    case TypeKind::kStruct: {
-      SchemaNode group = node(Storage::kGroup);
-      for (const Field& field : type.children()) {
-        group.children.push_back(MakeNode(field.name, field.type, column));
-      }
-      return group;
-    }
+      return thrift::Type::INT96;
     default:
       throw Error(ErrorCode::kUnsupported,
                   fmt::format("column {} cannot be stored as Parquet, which has no {} in Hive",
                               column.name, ToUpper(type.ToString())),
                   "Cast it to another type, or store the table as text.");
+  }
+}
+
+// Adds an element of the schema, and moves `place` down to it.
+thrift::SchemaElement& AddElement(HiveLayout& layout, LeafLayout& place, const std::string& name,
+                                  thrift::FieldRepetitionType::type repetition) {
+  place.path.push_back(name);
+  place.definition_level += repetition != thrift::FieldRepetitionType::REQUIRED ? 1 : 0;
+  place.repetition_level += repetition == thrift::FieldRepetitionType::REPEATED ? 1 : 0;
+  thrift::SchemaElement& element = layout.elements.emplace_back();
+  element.name = name;
+  element.__set_repetition_type(repetition);
+  return element;
+}
+
+void AddField(
+    HiveLayout& layout, LeafLayout place, const Field& field, const Field& column,
+    thrift::FieldRepetitionType::type repetition = thrift::FieldRepetitionType::OPTIONAL) {
+  using Repetition = thrift::FieldRepetitionType;
+  const Type& type = field.type;
+  thrift::SchemaElement& element = AddElement(layout, place, field.name, repetition);
+  if (type.kind() == TypeKind::kArray) {
+    element.__set_num_children(1);
+    element.__set_converted_type(thrift::ConvertedType::LIST);
+    element.logicalType.__set_LIST({});
+    element.__isset.logicalType = true;
+    AddElement(layout, place, "bag", Repetition::REPEATED).__set_num_children(1);
+    AddField(layout, place, {"array_element", type.element()}, column);
+  } else if (type.kind() == TypeKind::kMap) {
+    element.__set_num_children(1);
+    element.__set_converted_type(thrift::ConvertedType::MAP);
+    element.logicalType.__set_MAP({});
+    element.__isset.logicalType = true;
+    AddElement(layout, place, "key_value", Repetition::REPEATED).__set_num_children(2);
+    AddField(layout, place, {"key", type.map_key()}, column, Repetition::REQUIRED);
+    AddField(layout, place, {"value", type.map_value()}, column);
+  } else if (type.kind() == TypeKind::kStruct) {
+    element.__set_num_children(static_cast<std::int32_t>(type.children().size()));
+    for (const Field& member : type.children()) {
+      AddField(layout, place, member, column);
+    }
+  } else {
+    place.type = type;
+    place.storage = AnnotateLeaf(element, type, column);
+    element.__set_type(place.storage);
+    element.__isset.logicalType = element.__isset.converted_type;
+    layout.leaves.push_back(std::move(place));
   }
 }
 
@@ -90,14 +132,19 @@ std::optional<std::string> FindOption(const FileSchema& schema, std::string_view
   return schema.settings.Find(key);
 }
 
-Compression ReadCompression(const FileSchema& schema) {
+std::pair<thrift::CompressionCodec::type, std::optional<BlockCodec>> ReadCompression(
+    const FileSchema& schema) {
+  using Codec = thrift::CompressionCodec;
   const std::string name = ToUpper(FindOption(schema, "parquet.compression").value_or("SNAPPY"));
-  for (const auto& [known, compression] : {std::pair("UNCOMPRESSED", Compression::kNone),
-                                           {"SNAPPY", Compression::kSnappy},
-                                           {"GZIP", Compression::kGzip},
-                                           {"ZSTD", Compression::kZstd}}) {
+  if (name == "UNCOMPRESSED") {
+    return {Codec::UNCOMPRESSED, std::nullopt};
+  }
+  for (const auto& [known, stored, codec] :
+       {std::tuple("SNAPPY", Codec::SNAPPY, BlockCodec::kSnappy),
+        {"GZIP", Codec::GZIP, BlockCodec::kGzip},
+        {"ZSTD", Codec::ZSTD, BlockCodec::kZstd}}) {
     if (name == known) {
-      return compression;
+      return {stored, codec};
     }
   }
   throw Error(ErrorCode::kUnsupported,
@@ -119,9 +166,15 @@ std::int64_t ReadRowGroupSize(const FileSchema& schema) {
 }  // namespace
 
 HiveLayout::HiveLayout(const FileSchema& schema)
-    : compression(ReadCompression(schema)), row_group_size(ReadRowGroupSize(schema)) {
-  for (const Field& column : schema.columns) {
-    columns.push_back(MakeNode(column.name, column.type, column));
+    : columns(schema.columns),
+      row_group_size(ReadRowGroupSize(schema)),
+      memory_budget(EncoderBudget(schema.settings)) {
+  std::tie(compression, codec) = ReadCompression(schema);
+  thrift::SchemaElement& root = elements.emplace_back();
+  root.name = "hive_schema";
+  root.__set_num_children(static_cast<std::int32_t>(columns.size()));
+  for (const Field& column : columns) {
+    AddField(*this, {}, column, column);
   }
 }
 

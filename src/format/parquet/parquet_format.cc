@@ -1,4 +1,4 @@
-// Parquet: read by DuckDB's column readers, written by Apache's libparquet.
+// Parquet: read by DuckDB's column readers, and written by our own encoders.
 
 #include "format/parquet/parquet_format.h"
 

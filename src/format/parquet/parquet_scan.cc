@@ -13,6 +13,7 @@
 #include <duckdb/main/database.hpp>
 
 #include "base/transformed.h"
+#include "format/batch_rows.h"
 #include "format/parquet/decoder.h"
 #include "format/parquet/map_keys.h"
 #include "format/parquet/parquet_format.h"
@@ -87,6 +88,20 @@ void Convert(const ColumnPlan& plan, Vector& stored, std::size_t rows, Vector& o
   }
 }
 
+// Roughly what the columns take in batches.
+double DecodedBytes(std::span<const ColumnPlan> plans, const thrift::RowGroup& group) {
+  double bytes = 0;
+  for (const ColumnPlan& plan : plans) {
+    bytes += DecodedBytes(plan.members, group);
+    if (plan.shape != nullptr && plan.shape->kind == Shape::Kind::kLeaf) {
+      const thrift::ColumnMetaData& chunk = group.columns[plan.shape->chunk].meta_data;
+      bytes += static_cast<double>(chunk.total_uncompressed_size) +
+               static_cast<double>(chunk.num_values) * kValueBytes;
+    }
+  }
+  return bytes;
+}
+
 // DuckDB's readers name the file that owns them, which is none.
 std::string ReasonOf(const std::exception& failure) {
   constexpr std::string_view kPrefix = "Failed to read file \"\": ";
@@ -143,9 +158,10 @@ class ParquetFileReader final : public FileReader {
     if (rows_left_ == 0) {
       decoder_->StartRowGroup(*groups_.front());
       rows_left_ = groups_.front()->num_rows;
+      batch_rows_ = BatchRowsFor(DecodedBytes(plans_, *groups_.front()) / rows_left_);
       groups_.pop_front();
     }
-    const std::size_t rows = std::min(kBatchRows, rows_left_);
+    const std::size_t rows = std::min(batch_rows_, rows_left_);
     for (std::size_t i = 0; i < plans_.size(); ++i) {
       const ColumnPlan& plan = plans_[i];
       if (plan.shape == nullptr) {
@@ -172,6 +188,7 @@ class ParquetFileReader final : public FileReader {
   std::unique_ptr<Decoder> decoder_;
   std::deque<const thrift::RowGroup*> groups_;  // Yet to be started.
   std::size_t rows_left_ = 0;                   // In the current one.
+  std::size_t batch_rows_ = kBatchRows;
 };
 
 // DuckDB's column readers need a client, even when no query is running.

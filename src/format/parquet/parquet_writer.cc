@@ -1,88 +1,190 @@
-// Writing Parquet files as Hive 3.1 does.
+// Writing Parquet files as Hive 3.1 does, from any number of threads.
 
 #include <atomic>
-#include <deque>
-#include <exception>
 #include <mutex>
-#include <new>
-#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "format/checksum.h"
+#include "format/encoder_slots.h"
 #include "format/parquet/checksums.h"
-#include "format/parquet/hive_layout.h"
 #include "format/parquet/int96.h"
 #include "format/parquet/parquet_format.h"
-#include "format/parquet/shredder.h"
-#include "skep/error.h"
+#include "format/parquet/row_group_encoder.h"
+#include "format/parquet/thrift_writer.h"
 
 namespace skep::parquet {
 namespace {
 
-// A row group is one task for a reader, so data that compresses well must still make several.
-constexpr std::size_t kMaxGroupRows = std::size_t{1} << 20;
+// Lays row groups end to end, and writes what describes them all. Used by one thread at a time.
+class RowGroupAssembler {
+ public:
+  RowGroupAssembler(std::unique_ptr<OutputFile> file, const HiveLayout& layout)
+      : file_(std::move(file)), layout_(layout) {}
 
-// Threads encode in a pipeline. A batch enters under `entry_`, and takes each leaf's lock before it
-// lets go of the one before. So no batch overtakes another, and all leaves get the same order.
+  OldTimes old_times() const { return old_times_; }
+
+  // Returns its size.
+  std::int64_t Append(EncodedRowGroup encoded) {
+    old_times_.before_1900 |= encoded.old_times.before_1900;
+    old_times_.in_calendar_gap |= encoded.old_times.in_calendar_gap;
+    footer_.num_rows += encoded.rows;
+    thrift::RowGroup& group = footer_.row_groups.emplace_back();
+    group.num_rows = encoded.rows;
+    group.__set_file_offset(offset_);
+    group.columns.reserve(encoded.chunks.size());
+    for (EncodedChunk& chunk : encoded.chunks) {
+      group.total_byte_size += chunk.metadata.total_uncompressed_size;
+      AppendChunk(std::move(chunk), group.columns.emplace_back());
+    }
+    Flush();
+    group.__set_total_compressed_size(offset_ - group.file_offset);
+    return group.total_compressed_size;
+  }
+
+  // Returns the file's size.
+  std::int64_t Close() {
+    for (thrift::RowGroup& group : footer_.row_groups) {
+      for (thrift::ColumnChunk& chunk : group.columns) {
+        chunk.column_index_offset += offset_;
+        chunk.offset_index_offset += offset_ + std::ssize(column_indexes_);
+      }
+    }
+    std::string ending = std::move(column_indexes_) + offset_indexes_;
+    const std::size_t footer_start = ending.size();
+    CompleteFooter();
+    AppendThrift(ending, footer_);
+    AppendWord(ending, ending.size() - footer_start);
+    ending += kMagic;
+    seal_.Seal(ending);
+    Put(ending);
+    Flush();
+    file_->Close();
+    return offset_;
+  }
+
+ private:
+  // The offsets of the page indexes count from the first of their kind, until the file is closed.
+  void AppendChunk(EncodedChunk encoded, thrift::ColumnChunk& chunk) {
+    chunk.__set_meta_data(encoded.metadata);
+    thrift::OffsetIndex locations;
+    for (const EncodedPage& page : encoded.pages) {
+      if (encoded.has_dictionary && &page == &encoded.pages.front()) {
+        chunk.meta_data.__set_dictionary_page_offset(offset_);
+      } else {
+        thrift::PageLocation& location = locations.page_locations.emplace_back();
+        location.offset = offset_;
+        location.compressed_page_size = static_cast<std::int32_t>(page.bytes.size());
+        location.first_row_index = page.first_row;
+      }
+      seal_.AddPage(page.bytes, page.header_size);
+      Put(page.bytes);
+    }
+    chunk.meta_data.data_page_offset = locations.page_locations.front().offset;
+    chunk.__set_offset_index_offset(std::ssize(offset_indexes_));
+    AppendThrift(offset_indexes_, locations);
+    chunk.__set_offset_index_length(
+        static_cast<std::int32_t>(std::ssize(offset_indexes_) - chunk.offset_index_offset));
+    if (!encoded.column_index.empty()) {
+      chunk.__set_column_index_offset(std::ssize(column_indexes_));
+      chunk.__set_column_index_length(static_cast<std::int32_t>(encoded.column_index.size()));
+      column_indexes_ += encoded.column_index;
+    }
+  }
+
+  // Small pages are joined, and large ones are not copied.
+  void Put(std::string_view bytes) {
+    constexpr std::size_t kLeastWrite = 128 << 10;
+    if (bytes.size() >= kLeastWrite) {
+      Flush();
+      file_->Append(bytes);
+    } else if (unwritten_.append(bytes).size() >= 4 * kLeastWrite) {
+      Flush();
+    }
+    offset_ += std::ssize(bytes);
+  }
+
+  void Flush() {
+    if (!unwritten_.empty()) {
+      file_->Append(unwritten_);
+      unwritten_.clear();
+    }
+  }
+
+  // Timestamps are not shifted, so their zone is UTC. Dates are proleptic, which Hive 3.1 assumes
+  // and Hive 4 can be told. Spark refuses or misreads old times unless its own keys explain them.
+  void CompleteFooter() {
+    footer_.version = 1;
+    footer_.schema = layout_.elements;
+    // Apache's Java reader ignores the statistics of strings unless it can parse this.
+    footer_.__set_created_by("skep version " SKEP_VERSION " (build release)");
+    thrift::ColumnOrder by_type;
+    by_type.__set_TYPE_ORDER({});
+    footer_.column_orders.assign(layout_.leaves.size(), by_type);
+    footer_.__isset.column_orders = footer_.__isset.key_value_metadata = true;
+    const auto add = [&](std::string_view key, const std::string& value) {
+      thrift::KeyValue& entry = footer_.key_value_metadata.emplace_back();
+      entry.key = key;
+      entry.__set_value(value);
+    };
+    add(kWriterZoneKey, "UTC");
+    add(kLegacyZoneRulesKey, "false");
+    add(kProlepticDatesKey, "true");
+    if (old_times_.before_1900) {
+      add(kSparkVersionKey, "3.1.0");
+      add(kSparkHybridInt96Key, "");
+      add(kSparkZoneKey, "UTC");
+    }
+  }
+
+  const std::unique_ptr<OutputFile> file_;
+  const HiveLayout& layout_;
+  std::string unwritten_{kMagic};
+  std::int64_t offset_ = std::ssize(kMagic);
+  SealWriter seal_;
+  thrift::FileMetaData footer_;
+  std::string column_indexes_;
+  std::string offset_indexes_;
+  OldTimes old_times_;
+};
+
 class ParquetWriter final : public FileWriter {
  public:
   ParquetWriter(std::unique_ptr<OutputFile> file, const FileSchema& schema)
-      : table_(schema.table), columns_(schema.columns), file_(std::move(file)) {
-    HiveLayout layout(schema);
-    row_group_size_ = layout.row_group_size;
-    AddLeaves(layout.columns);
-    Guarded([&] {
-      encoder_ = MakeEncoder({std::move(layout.columns), layout.compression,
-                              [this](std::string_view bytes) { return Append(bytes); }});
-    });
-  }
-
-  // libparquet finishes a file that is left open, which must not reach the disk.
-  ~ParquetWriter() override {
-    abandoned_ = true;
-    encoder_.reset();
-  }
+      : table_(schema.table),
+        layout_(schema),
+        assembler_(std::move(file), layout_),
+        slots_([this] { return std::make_unique<RowGroupEncoder>(layout_); }) {}
 
   void Write(const Batch& batch) override {
     if (batch.rows == 0) {
       return;
     }
-    const Shredder shredded(columns_, batch);
-    std::unique_lock held(entry_);
-    old_times_.before_1900 |= shredded.old_times().before_1900;
-    old_times_.in_calendar_gap |= shredded.old_times().in_calendar_gap;
-    if (group_size_ >= row_group_size_ || group_rows_ >= kMaxGroupRows) {
-      FinishRowGroup();
-    }
-    if (group_rows_ == 0) {
-      Guarded([&] { encoder_->StartRowGroup(); });
-    }
-    group_rows_ += batch.rows;
-    for (std::size_t i = 0; i < leaves_.size(); ++i) {
-      held = std::unique_lock(leaves_[i].mutex);
-      Guarded([&] {
-        const std::int64_t size = encoder_->Write(i, shredded.leaves()[i]);
-        group_size_ += size - std::exchange(leaves_[i].size, size);
-      });
-    }
+    slots_.Use([&](RowGroupEncoder& encoder) {
+      const std::int64_t before = encoder.size();
+      const std::int64_t added = encoder.Add(batch);
+      size_ += encoder.size() - before;
+      if (encoder.full()) {
+        FinishRowGroup(encoder);
+      }
+      return added;
+    });
   }
 
-  std::int64_t EstimatedSize() const override { return written_ + group_size_; }
+  std::int64_t EstimatedSize() const override { return size_; }
 
   std::int64_t Close() override {
-    const std::scoped_lock lock(entry_);
-    FinishRowGroup();
-    ending_.emplace();
-    Guarded([&] { encoder_->Close(Metadata()); });
-    seal_.Seal(*ending_);
-    file_->Append(*ending_);
-    file_->Close();
-    return written_ += std::ssize(*ending_);
+    slots_.ForEach([&](RowGroupEncoder& encoder) {
+      if (!encoder.empty()) {
+        FinishRowGroup(encoder);
+      }
+    });
+    return assembler_.Close();
   }
 
   void Report(Warnings& warnings) const override {
-    if (old_times_.in_calendar_gap) {
+    if (assembler_.old_times().in_calendar_gap) {
       warnings.Add(fmt::format(
           "timestamps of {} from 1582-10-05 to 1582-10-14 will read back ten days later, since "
           "Hive's Parquet calendar lacks those days.",
@@ -91,112 +193,19 @@ class ParquetWriter final : public FileWriter {
   }
 
  private:
-  struct LeafState {
-    std::mutex mutex;
-    std::int64_t size = 0;
-  };
-
-  void AddLeaves(const std::vector<SchemaNode>& nodes) {
-    for (const SchemaNode& node : nodes) {
-      if (node.storage != SchemaNode::Storage::kGroup) {
-        leaves_.emplace_back();
-      }
-      AddLeaves(node.children);
-    }
-  }
-
-  // With `entry_` held.
-  void FinishRowGroup() {
-    for (LeafState& leaf : leaves_) {
-      const std::scoped_lock after_earlier_batches(leaf.mutex);
-      leaf.size = 0;
-    }
-    if (std::exchange(group_rows_, 0) > 0) {
-      Guarded([&] { encoder_->FinishRowGroup(); });
-    }
-    group_size_ = 0;
-  }
-
-  // Timestamps are not shifted, so their zone is UTC. Dates are proleptic, which Hive 3.1 assumes
-  // and Hive 4 can be told. Spark refuses or misreads old times unless its own keys explain them.
-  std::map<std::string, std::string> Metadata() const {
-    std::map<std::string, std::string> metadata;
-    metadata.emplace(kWriterZoneKey, "UTC");
-    metadata.emplace(kLegacyZoneRulesKey, "false");
-    metadata.emplace(kProlepticDatesKey, "true");
-    if (old_times_.before_1900) {
-      metadata.emplace(kSparkVersionKey, "3.1.0");
-      metadata.emplace(kSparkHybridInt96Key, "");
-      metadata.emplace(kSparkZoneKey, "UTC");
-    }
-    return metadata;
-  }
-
-  bool Append(std::string_view bytes) noexcept {
-    if (abandoned_) {
-      return true;
-    }
-    try {
-      if (ending_) {
-        ending_->append(bytes);
-      } else {
-        seal_.AddPages(bytes);
-        file_->Append(bytes);
-        written_ += std::ssize(bytes);
-      }
-      return true;
-    } catch (...) {
-      RecordFailure(std::current_exception());
-      return false;
-    }
-  }
-
-  void RecordFailure(std::exception_ptr failure) {
-    const std::scoped_lock lock(failure_mutex_);
-    if (!abandoned_) {
-      failure_ = std::move(failure);
-      abandoned_ = true;
-    }
-  }
-
-  // Calls the encoder. The first failure, the file's own if it had one, is thrown from then on.
-  template <class Call>
-  void Guarded(Call call) {
-    try {
-      if (!abandoned_) {
-        call();
-      }
-    } catch (const Error&) {
-      RecordFailure(std::current_exception());
-    } catch (const std::bad_alloc&) {
-      RecordFailure(std::current_exception());
-    } catch (const std::exception& failure) {
-      RecordFailure(std::make_exception_ptr(Error(
-          ErrorCode::kIo, fmt::format("cannot write {}: {}", file_->path(), failure.what()))));
-    }
-    if (abandoned_) {
-      std::rethrow_exception(failure_);
-    }
+  void FinishRowGroup(RowGroupEncoder& encoder) {
+    const std::int64_t estimate = encoder.size();
+    EncodedRowGroup group = encoder.Finish();
+    const std::scoped_lock lock(assembler_mutex_);
+    size_ += assembler_.Append(std::move(group)) - estimate;
   }
 
   const std::string table_;
-  const std::vector<Field> columns_;
-  std::int64_t row_group_size_;
-  std::unique_ptr<OutputFile> file_;
-  SealWriter seal_;
-  std::optional<std::string> ending_;  // What follows the pages, once they are all written.
-  std::atomic<std::int64_t> written_ = 0;
-  std::atomic<std::int64_t> group_size_ = 0;
-
-  std::mutex failure_mutex_;
-  std::exception_ptr failure_;  // Set once, before `abandoned_`.
-  std::atomic<bool> abandoned_ = false;
-
-  std::mutex entry_;
-  std::size_t group_rows_ = 0;
-  OldTimes old_times_;
-  std::deque<LeafState> leaves_;
-  std::unique_ptr<Encoder> encoder_;
+  const HiveLayout layout_;
+  std::atomic<std::int64_t> size_ = 0;
+  std::mutex assembler_mutex_;
+  RowGroupAssembler assembler_;
+  EncoderSlots<RowGroupEncoder> slots_;
 };
 
 }  // namespace

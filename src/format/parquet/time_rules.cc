@@ -103,7 +103,7 @@ TimeZone TimeRules::Int96Zone() const {
 Clock TimeRules::Int96Clock(bool keep_instant) const {
   const bool hybrid = IsSparkHybrid(kSparkHybridInt96Key, "3.1.0").value_or(true);
   const std::optional<std::string> legacy = FindMetadata(footer_, kLegacyZoneRulesKey);
-  // Arrow has only the proleptic calendar. Skep writes with its library, and records a zone.
+  // Arrow has only the proleptic calendar. Skep once wrote with its library, and recorded a zone.
   const bool from_arrow =
       footer_.created_by.starts_with("parquet-cpp") && !FindMetadata(footer_, kWriterZoneKey);
   return {keep_instant ? TimeZone() : Int96Zone(), hybrid && !from_arrow,

@@ -1,20 +1,8 @@
 #include "parquet_fixture.h"
 
-#include <thrift/protocol/TCompactProtocol.h>
-#include <thrift/transport/TTransport.h>
+#include "format/parquet/thrift_writer.h"
 
 namespace skep {
-namespace {
-
-struct ByteSink final : duckdb_apache::thrift::transport::TTransport {
-  void write_virt(const std::uint8_t* data, std::uint32_t size) override {
-    bytes.append(data, data + size);
-  }
-
-  std::string bytes;
-};
-
-}  // namespace
 
 FileSchema ParquetTest::Schema(std::vector<Field> columns, Properties properties) {
   FileSchema schema{"t", std::move(columns), std::move(properties)};
@@ -44,18 +32,18 @@ std::string ParquetTest::Encode(std::vector<parquet::SchemaNode> columns,
     encoder->Write(i, leaves[i]);
   }
   encoder->FinishRowGroup();
-  encoder->Close({});
+  encoder->Close();
   return Put(content);
 }
 
 std::string ParquetTest::Edit(const std::string& path, const std::function<void(Footer&)>& change) {
   Footer footer = FooterOf(path);
   change(footer);
-  const auto buffer = std::make_shared<ByteSink>();
-  duckdb_apache::thrift::protocol::TCompactProtocolT<ByteSink> protocol(buffer);
-  const std::uint32_t size = footer.write(&protocol);
+  std::string bytes;
+  parquet::AppendThrift(bytes, footer);
+  const std::uint32_t size = bytes.size();
   // The old footer stays, as bytes that nothing points at.
-  return Put(Content(path) + buffer->bytes +
+  return Put(Content(path) + bytes +
              std::string(reinterpret_cast<const char*>(&size), sizeof size) + "PAR1");
 }
 

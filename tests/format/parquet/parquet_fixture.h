@@ -8,8 +8,8 @@
 
 #include "format/assertions.h"
 #include "format/format_fixture.h"
-#include "format/parquet/encoder.h"
 #include "format/parquet/footer.h"
+#include "format/parquet/libparquet/encoder.h"
 #include "types/datetime.h"
 
 namespace skep {

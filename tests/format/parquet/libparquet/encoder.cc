@@ -1,16 +1,12 @@
-// The Encoder of format/parquet/encoder.h, on libparquet's low-level writer.
+#include "encoder.h"
 
 #include <cstddef>
 #include <utility>
 
 #include <arrow/io/interfaces.h>
-#include <arrow/memory_pool.h>
 #include <arrow/result.h>
-#include <arrow/util/key_value_metadata.h>
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
-
-#include "format/parquet/encoder.h"
 
 namespace skep::parquet {
 namespace {
@@ -51,9 +47,6 @@ constexpr lib::ConvertedType::type kAnnotations[] = {
     lib::ConvertedType::NONE, lib::ConvertedType::INT_8, lib::ConvertedType::INT_16,
     lib::ConvertedType::UTF8, lib::ConvertedType::DATE,  lib::ConvertedType::DECIMAL,
     lib::ConvertedType::LIST, lib::ConvertedType::MAP};
-constexpr lib::Compression::type kCompressions[] = {lib::Compression::UNCOMPRESSED,
-                                                    lib::Compression::SNAPPY,
-                                                    lib::Compression::GZIP, lib::Compression::ZSTD};
 
 lib::schema::NodePtr MakeNode(const SchemaNode& node) {
   const auto repetition = kRepetitions[static_cast<int>(node.repetition)];
@@ -105,16 +98,10 @@ class LibparquetEncoder final : public Encoder {
                           .repetition = SchemaNode::Repetition::kRequired,
                           .children = std::move(options.columns)};
     lib::WriterProperties::Builder properties;
-    // The encodings and pages that every Hive reads. The system's allocator gives memory back.
     properties.version(lib::ParquetVersion::PARQUET_1_0)
         ->data_page_version(lib::ParquetDataPageVersion::V1)
         ->enable_page_checksum()
-        ->memory_pool(arrow::system_memory_pool())
-        ->compression(kCompressions[static_cast<int>(options.compression)]);
-    if (options.compression == Compression::kGzip) {
-      constexpr int kHadoopLevel = 6;  // Arrow's default, 9, is several times slower.
-      properties.compression_level(kHadoopLevel);
-    }
+        ->compression(lib::Compression::SNAPPY);
     writer_ = lib::ParquetFileWriter::Open(
         std::make_shared<SinkStream>(std::move(options.sink)),
         std::static_pointer_cast<lib::schema::GroupNode>(MakeNode(root)), properties.build());
@@ -122,23 +109,13 @@ class LibparquetEncoder final : public Encoder {
 
   void StartRowGroup() override { group_ = writer_->AppendBufferedRowGroup(); }
 
-  std::int64_t Write(std::size_t leaf, const LeafBatch& batch) override {
-    lib::ColumnWriter& column = *group_->column(static_cast<int>(leaf));
-    WriteBatch(column, batch);
-    return column.total_compressed_bytes() + column.total_compressed_bytes_written() +
-           column.estimated_buffered_value_bytes() + column.estimated_buffered_dict_bytes();
+  void Write(std::size_t leaf, const LeafBatch& batch) override {
+    WriteBatch(*group_->column(static_cast<int>(leaf)), batch);
   }
 
   void FinishRowGroup() override { group_->Close(); }
 
-  void Close(const std::map<std::string, std::string>& metadata) override {
-    const auto entries = std::make_shared<arrow::KeyValueMetadata>();
-    for (const auto& [key, value] : metadata) {
-      entries->Append(key, value);
-    }
-    writer_->AddKeyValueMetadata(entries);
-    writer_->Close();
-  }
+  void Close() override { writer_->Close(); }
 
  private:
   std::unique_ptr<lib::ParquetFileWriter> writer_;
@@ -146,9 +123,9 @@ class LibparquetEncoder final : public Encoder {
 };
 
 }  // namespace
-}  // namespace skep::parquet
 
-void SkepMakeParquetEncoder(skep::parquet::EncoderOptions& options,
-                            std::unique_ptr<skep::parquet::Encoder>& encoder) {
-  encoder = std::make_unique<skep::parquet::LibparquetEncoder>(options);
+std::unique_ptr<Encoder> MakeEncoder(EncoderOptions options) {
+  return std::make_unique<LibparquetEncoder>(options);
 }
+
+}  // namespace skep::parquet
