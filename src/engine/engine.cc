@@ -189,6 +189,7 @@ struct Engine::Database {
     // How many join keys may reach a scan one by one, rather than as a range.
     config.SetOptionByName("dynamic_or_filter_threshold", duckdb::Value::UBIGINT(2048));
     auto database = std::make_unique<duckdb::DuckDB>(nullptr, &config);
+    StopCountingVectors(*database->instance);
     database->LoadStaticExtension<duckdb::CoreFunctionsExtension>();
     duckdb::ExtensionLoader loader(*database->instance, "skep");
     RegisterCallFunction(loader);

@@ -130,6 +130,9 @@ bool AddJoinJob(const plan::Plan& join, LoweredQuery& lowered);
 void DeclareColumns(const plan::Plan& plan, duckdb::vector<duckdb::LogicalType>& types,
                     duckdb::vector<std::string>& names);
 
+// For a database that has run nothing yet.
+void StopCountingVectors(duckdb::DatabaseInstance& database);
+
 void RegisterJoinFunction(duckdb::ExtensionLoader& loader);
 void RegisterCallFunction(duckdb::ExtensionLoader& loader);
 void RegisterScanFunction(duckdb::ExtensionLoader& loader);

@@ -39,9 +39,6 @@ class SizeEstimate {
   void AddStripe(const EncodedStripe& stripe);
   std::int64_t Get() const;
 
-  // Of all the rows so far, before encoding.
-  std::int64_t plain_size() const { return pending_ + finished_; }
-
  private:
   std::atomic<std::int64_t> pending_ = 0;
   std::atomic<std::int64_t> finished_ = 0;

@@ -53,10 +53,12 @@ std::vector<Stripe> ListStripes(const orc::Reader& reader, std::uint64_t file_si
       throw orc::ParseError(fmt::format("stripe {} is out of place", index));
     }
     if (stripe->getNumberOfRows() > 0) {
-      stripes.push_back({.index = index,
-                         .offset = static_cast<std::int64_t>(stripe->getOffset()),
-                         .first_row = static_cast<std::int64_t>(rows),
-                         .rows = static_cast<std::int64_t>(stripe->getNumberOfRows())});
+      stripes.push_back(
+          {.index = index,
+           .offset = static_cast<std::int64_t>(stripe->getOffset()),
+           .first_row = static_cast<std::int64_t>(rows),
+           .rows = static_cast<std::int64_t>(stripe->getNumberOfRows()),
+           .share = static_cast<double>(stripe->getLength()) / static_cast<double>(file_size)});
     }
     end = static_cast<std::uint64_t>(stripe_end);
     rows += stripe->getNumberOfRows();
@@ -66,6 +68,19 @@ std::vector<Stripe> ListStripes(const orc::Reader& reader, std::uint64_t file_si
         fmt::format("its stripes hold {} rows of {}", rows, reader.getNumberOfRows()));
   }
   return stripes;
+}
+
+std::vector<ColumnSize> ListColumnSizes(const proto::Footer& footer) {
+  std::vector<ColumnSize> sizes;
+  proto::ColumnStatistics column;
+  for (const std::string& bytes : footer.statistics()) {
+    if (!column.ParseFromString(bytes)) {
+      break;
+    }
+    sizes.push_back({static_cast<std::int64_t>(column.values()),
+                     std::max(column.strings().sum(), column.binaries().sum())});
+  }
+  return sizes;
 }
 
 }  // namespace
@@ -207,6 +222,7 @@ Tail ReadTail(InputFile& file) {
       .columns = FromOrcType(root).children(),
       .stripes = ListStripes(reader, file.size()),
       .rows = static_cast<std::int64_t>(reader.getNumberOfRows()),
+      .sizes = ListColumnSizes(footer),
       .writer = reader.getWriterId(),
       .writer_version = reader.getWriterVersion(),
       .written_by_skep = footer.software_version().ends_with(kSoftwareSuffix),

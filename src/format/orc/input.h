@@ -38,6 +38,13 @@ struct Stripe {
   std::int64_t offset = 0;
   std::int64_t first_row = 0;
   std::int64_t rows = 0;
+  double share = 0;  // Of the file's bytes.
+};
+
+// From a column's statistics, which are not to be relied on.
+struct ColumnSize {
+  std::int64_t values = 0;
+  std::int64_t text_bytes = 0;
 };
 
 // What the end of a file says. The stripes lie in order inside the file, and add up to its rows.
@@ -45,6 +52,7 @@ struct Tail {
   std::vector<Field> columns;
   std::vector<Stripe> stripes;  // Without the empty ones.
   std::int64_t rows = 0;
+  std::vector<ColumnSize> sizes;  // By the file's column ids, as far as it gives them.
 
   orc::WriterId writer = orc::ORC_JAVA_WRITER;
   orc::WriterVersion writer_version = orc::WriterVersion_ORIGINAL;

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "format/encoder_slots.h"
 #include "skep/error.h"
 #include "types/value_text.h"
 
@@ -137,6 +138,12 @@ WriteChoices ChooseForWriting(const FileSchema& schema, const orc::Type& columns
                           .Number(kUsualBlock, 1, kLargestBlock));
   choices.stripe_size = Option(schema, "orc.stripe.size", "hive.exec.orc.default.stripe.size")
                             .Number(64 * kKiB * kKiB, 1, std::numeric_limits<std::int64_t>::max());
+  const std::int64_t budget = EncoderBudget(schema.settings);
+  choices.stripe_size = std::min(choices.stripe_size, budget);
+  // As in Apache's writers, unless the samples of all the columns would fill a stripe.
+  constexpr std::size_t kBytesPerSample = 128;
+  choices.dictionary_sample = std::clamp<std::size_t>(
+      budget / kBytesPerSample / (columns.getMaximumColumnId() + 1), 100, 10'000);
   const std::int64_t stride =
       Option(schema, "orc.row.index.stride", "hive.exec.orc.default.row.index.stride")
           .Number(10'000, 0, kLargest);

@@ -23,6 +23,7 @@ struct WriteChoices {
   std::int64_t stripe_rows = 0;
   std::int64_t stride = 0;  // Rows in a row group, or 0 for no index.
   double dictionary_threshold = 0;
+  std::size_t dictionary_sample = 0;  // This many values decide whether to go on with a dictionary.
   std::set<std::uint64_t> bloom_columns;
   double bloom_false_positives = 0;
   bool proleptic = true;

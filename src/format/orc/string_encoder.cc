@@ -8,22 +8,47 @@
 namespace skep::orc_format {
 namespace {
 
+// Statistics are held for every row group and read with every file, so long bounds are cut short.
+// They cannot be left out: Hive would take the column for all NULL.
+constexpr std::size_t kLongestOrcBound = 1024;
+
+bool ContinuesCharacter(char byte) {
+  return (byte & 0xC0) == 0x80;
+}
+
+std::string ShortMinimum(std::string_view text) {
+  std::size_t size = std::min(text.size(), kLongestOrcBound);
+  while (size > 0 && size < text.size() && ContinuesCharacter(text[size])) {
+    --size;
+  }
+  return std::string(text.substr(0, size));
+}
+
+// Ends at a character that can be replaced by the next.
+std::string ShortMaximum(std::string_view text) {
+  for (std::size_t size = kLongestOrcBound; size > 0 && size < text.size(); --size) {
+    const auto last = static_cast<std::uint8_t>(text[size - 1]);
+    if (last != 0x7F && last < 0xBF && !ContinuesCharacter(text[size])) {
+      return std::string(text.substr(0, size - 1)) + static_cast<char>(last + 1);
+    }
+  }
+  return std::string(text);
+}
+
 class StringEncoder final : public ColumnEncoder {
  public:
   explicit StringEncoder(const ColumnSetup& setup)
       : ColumnEncoder(setup),
         binary_(setup.type.getKind() == orc::BINARY),
         padded_length_(setup.type.getKind() == orc::CHAR ? setup.type.getMaximumLength() : 0),
-        threshold_(setup.choices.dictionary_threshold) {
+        threshold_(setup.choices.dictionary_threshold),
+        sample_(setup.choices.dictionary_sample) {
     if (!binary_ && threshold_ > 0) {
       dictionary_.emplace();
     }
   }
 
  private:
-  // As in Apache's writers, this many values decide whether the dictionary is worth going on with.
-  static constexpr std::size_t kSampleValues = 10'000;
-
   struct Bound {
     std::string text;
     std::uint64_t prefix = 0;
@@ -73,7 +98,7 @@ class StringEncoder final : public ColumnEncoder {
         recent->id = codes_[first + i];
       }
     }
-    if (first < kSampleValues && codes_.size() >= kSampleValues) {
+    if (first < sample_ && codes_.size() >= sample_) {
       DropPoorDictionary();
     }
     return rows.count + group_bytes_ - size_before;
@@ -135,8 +160,8 @@ class StringEncoder final : public ColumnEncoder {
       group.mutable_strings()->set_sum(static_cast<std::int64_t>(group_bytes_));
     }
     if (std::exchange(bounded_, false)) {
-      group.mutable_strings()->set_minimum(min_.text);
-      group.mutable_strings()->set_maximum(max_.text);
+      group.mutable_strings()->set_minimum(ShortMinimum(min_.text));
+      group.mutable_strings()->set_maximum(ShortMaximum(max_.text));
     }
     group_starts_.push_back(codes_.size());
     recent_.fill({});
@@ -192,6 +217,7 @@ class StringEncoder final : public ColumnEncoder {
   bool binary_;
   int padded_length_;
   double threshold_;
+  std::size_t sample_;
   std::string padded_;
 
   std::optional<TextDictionary> dictionary_;

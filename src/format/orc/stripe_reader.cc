@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "format/batch_rows.h"
 #include "format/orc/pushdown.h"
 
 namespace skep::orc_format {
@@ -14,6 +15,24 @@ namespace {
 bool HasTimestamps(const ColumnPlan& plan) {
   return plan.stored.kind() == TypeKind::kTimestamp ||
          std::ranges::any_of(plan.children, HasTimestamps);
+}
+
+// Roughly what a row of the columns takes in a batch. Without a stripe, the least that any takes.
+double RowBytes(const Tail& tail, const std::vector<bool>& selected, const Stripe* stripe) {
+  double bytes = 0;
+  for (std::size_t id = 0; id < selected.size(); ++id) {
+    if (!selected[id]) {
+      continue;
+    }
+    bytes += kValueBytes;
+    if (stripe != nullptr && id < tail.sizes.size()) {
+      const auto [values, text_bytes] = tail.sizes[id];
+      const auto elements = static_cast<double>(std::max(values, tail.rows) - tail.rows);
+      bytes += (kValueBytes * elements + std::max(static_cast<double>(text_bytes), 0.0)) *
+               stripe->share / static_cast<double>(stripe->rows);
+    }
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -88,6 +107,7 @@ bool StripeReader::Start(const Stripe& stripe) {
   clock_ = StripeClock(zone, hybrid_, tail_.writer == orc::ORC_JAVA_WRITER);
 
   rows_ = reader.createRowReader(unfiltered_.range(stripe.offset, 1));
+  batch_rows_ = BatchRowsFor(RowBytes(tail_, rows_->getSelectedColumns(), &stripe));
   decoder_ = StripeDecoder::Make(input_.file(), reader, *information, rows_->getSelectedColumns());
   if (filtered_ && HasRowIndexes(stripe, rows_->getSelectedColumns())) {
     orc::RowReaderOptions& options = zone.IsUtc() ? *filtered_in_utc_ : *filtered_;
@@ -138,11 +158,14 @@ bool StripeReader::HasRowIndexes(const Stripe& stripe, const std::vector<bool>& 
 }
 
 std::unique_ptr<orc::ColumnVectorBatch> StripeReader::MakeBatch() const {
-  return rows_ ? rows_->createRowBatch(kBatchRows) : nullptr;
+  return rows_ ? rows_->createRowBatch(
+                     BatchRowsFor(RowBytes(tail_, rows_->getSelectedColumns(), nullptr)))
+               : nullptr;
 }
 
 std::size_t StripeReader::Read(orc::ColumnVectorBatch* batch) {
   if (rows_ && !decoder_) {
+    batch->capacity = batch_rows_;  // The library reads as many.
     if (!rows_->next(*batch)) {
       return 0;
     }
@@ -150,7 +173,7 @@ std::size_t StripeReader::Read(orc::ColumnVectorBatch* batch) {
     return batch->numElements;
   }
   row_number_ = next_row_;
-  next_row_ = std::min(end_row_, next_row_ + static_cast<std::int64_t>(kBatchRows));
+  next_row_ = std::min(end_row_, next_row_ + static_cast<std::int64_t>(batch_rows_));
   const std::size_t rows = next_row_ - row_number_;
   if (decoder_ && rows > 0) {
     decoder_->Decode(*batch, rows, nullptr);

@@ -57,6 +57,7 @@ class StripeReader {
   std::unique_ptr<orc::RowReader> rows_;
   std::unique_ptr<StripeDecoder> decoder_;  // If there is one, `rows_` only makes batches.
   StripeClock clock_;
+  std::size_t batch_rows_ = kBatchRows;
   std::int64_t row_number_ = 0;
   std::int64_t next_row_ = 0;
   std::int64_t end_row_ = 0;

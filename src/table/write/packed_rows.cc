@@ -1,5 +1,6 @@
 #include "table/write/packed_rows.h"
 
+#include <bit>
 #include <cstring>
 #include <type_traits>
 
@@ -123,18 +124,20 @@ void RowPacker::Scatter(std::span<char*> targets) {
   }
 }
 
-RowUnpacker::RowUnpacker(std::span<const Type> types) {
-  for (const Type& type : types) {
-    columns_.push_back(std::make_unique<ColumnBuffer>(type, kBatchRows));
-  }
-}
-
 const Batch& RowUnpacker::Next(std::string_view& bytes) {
   cursors_.clear();
   while (!bytes.empty() && cursors_.size() < kBatchRows) {
     const char* cursor = bytes.data();
     bytes.remove_prefix(Take<Size>(cursor));
     cursors_.push_back(cursor);
+  }
+  // Room for a full batch of every column would be too much for thousands of columns.
+  if (cursors_.size() > capacity_) {
+    capacity_ = std::bit_ceil(cursors_.size());
+    columns_.clear();
+    for (const Type& type : types_) {
+      columns_.push_back(std::make_unique<ColumnBuffer>(type, capacity_));
+    }
   }
   batch_.rows = cursors_.size();
   batch_.columns.clear();

@@ -29,14 +29,17 @@ class RowPacker {
 
 class RowUnpacker {
  public:
-  explicit RowUnpacker(std::span<const Type> types);
+  // The types must outlive it.
+  explicit RowUnpacker(std::span<const Type> types) : types_(types) {}
 
   // Takes up to kBatchRows rows off the front of `bytes`. The batch points into them, and is valid
   // until the next call.
   const Batch& Next(std::string_view& bytes);
 
  private:
+  std::span<const Type> types_;
   std::vector<std::unique_ptr<ColumnBuffer>> columns_;
+  std::size_t capacity_ = 0;
   std::vector<const char*> cursors_;
   Batch batch_;
 };

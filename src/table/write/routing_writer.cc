@@ -15,6 +15,7 @@
 #include "settings/refused_settings.h"
 #include "table/file_formats.h"
 #include "table/partitions.h"
+#include "table/write/batch_slices.h"
 #include "types/text_dictionary.h"
 
 namespace skep {
@@ -24,6 +25,13 @@ class RoutingWriter::RoutingSink final : public RowSink::LocalSink {
   explicit RoutingSink(RoutingWriter& writer) : writer_(writer), feeder_(writer.distributor_) {}
 
   void Write(const Batch& batch) override {
+    ForEachSlice(batch, [this](const Batch& slice) { WriteSlice(slice); });
+  }
+
+  void Flush() override { feeder_.Flush(); }
+
+ private:
+  void WriteSlice(const Batch& batch) {
     const std::size_t data_columns = writer_.spec_.table.storage.columns.size();
     const auto keys = std::span(batch.columns).subspan(data_columns);
     data_.rows = batch.rows;
@@ -55,9 +63,6 @@ class RoutingWriter::RoutingSink final : public RowSink::LocalSink {
     feeder_.Write(data_, destinations_);
   }
 
-  void Flush() override { feeder_.Flush(); }
-
- private:
   // This thread's knowledge of a partition.
   struct Route {
     Target* target;

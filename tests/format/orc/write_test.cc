@@ -183,6 +183,21 @@ TEST_F(OrcWriteTest, ADictionaryIsKeptOnlyWhereValuesRepeat) {
   EXPECT_TRUE(ReadOrc(path, schema) == Print(schema, rows));
 }
 
+TEST_F(OrcWriteTest, LongBoundsAreCutBetweenCharactersAndStillHold) {
+  const auto bounds = [&](const std::string& text) {
+    const auto reader = Open(WriteOrc(Schema("s:string"), {Row{Text(text)}}));
+    const auto statistics = reader->getColumnStatistics(1);
+    const auto& strings = dynamic_cast<const orc::StringColumnStatistics&>(*statistics);
+    return Lines{strings.getMinimum(), strings.getMaximum()};
+  };
+  const std::string start(1023, 'a');
+  EXPECT_EQ(bounds(start + "a"), (Lines{start + "a", start + "a"}));
+  EXPECT_EQ(bounds(start + "az"), (Lines{start + "a", start + "b"}));
+  EXPECT_EQ(bounds(start + "é"), (Lines{start, start.substr(1) + "b"}));
+  const std::string highest(2000, '\xFF');
+  EXPECT_EQ(bounds(highest), (Lines{highest.substr(0, 1024), highest}));
+}
+
 TEST_F(OrcWriteTest, EveryCodecCompresses) {
   const auto rows =
       Generate(5000, [](int i) { return Row{Text("much the same text " + std::to_string(i))}; });
