@@ -98,6 +98,7 @@ class Relay:
         self._target, self._delay = target, delay
         self._listener = socket.create_server((_LOOPBACK, 0), backlog=socket.SOMAXCONN)
         self.endpoint = f"http://{_LOOPBACK}:{self._listener.getsockname()[1]}"
+        self._connections: set[object] = set()  # Asyncio holds them only weakly.
         self._closing = threading.Event()
         self._thread = threading.Thread(target=asyncio.run, args=(self._serve(),), daemon=True)
         self._thread.start()
@@ -138,4 +139,7 @@ class Relay:
         requests, answers = map(asyncio.ensure_future, (pass_requests(), pass_answers()))
         requests.add_done_callback(lambda _: store.close())
         answers.add_done_callback(lambda _: client.close())
-        await asyncio.gather(requests, answers, return_exceptions=True)
+        both = asyncio.gather(requests, answers, return_exceptions=True)
+        self._connections.add(both)
+        await both
+        self._connections.remove(both)

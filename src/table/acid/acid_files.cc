@@ -11,12 +11,18 @@
 #include "layout/file_names.h"
 #include "layout/storage_formats.h"
 #include "model/declared_format.h"
+#include "settings/resources.h"
 #include "skep/error.h"
 
 namespace skep {
 namespace {
 
 using acid::DirectoryKind;
+
+// Fewer than IoThreads, since that many partitions may be at it together.
+std::size_t RequestsAtOnce(const Partition& partition) {
+  return IsRemote(partition.location) ? 16 : 1;
+}
 
 bool IsEventFileName(std::string_view path) {
   return BaseName(path).starts_with("bucket_");
@@ -110,12 +116,22 @@ Listing AcidPartition::FilesOf(const acid::Directory& directory) const {
   return std::move(*files);
 }
 
+std::vector<Listing> AcidPartition::FilesOfDeltas(DirectoryKind kind) const {
+  const std::vector<acid::Directory>& deltas = selection_.deltas;
+  const bool are_listed = deltas.empty() || directories_.at(deltas[0].path).contents;
+  std::vector<Listing> files(deltas.size());
+  ParallelFor(deltas.size(), are_listed ? 1 : RequestsAtOnce(partition_), [&](std::size_t i) {
+    if (deltas[i].name.kind == kind) {
+      files[i] = FilesOf(deltas[i]);
+    }
+  });
+  return files;
+}
+
 Listing AcidPartition::DeleteFiles() const {
   Listing files;
-  for (const acid::Directory& delta : selection_.deltas) {
-    if (delta.name.kind == DirectoryKind::kDeleteDelta) {
-      std::ranges::move(FilesOf(delta), std::back_inserter(files));
-    }
+  for (Listing& some : FilesOfDeltas(DirectoryKind::kDeleteDelta)) {
+    std::ranges::move(some, std::back_inserter(files));
   }
   return files;
 }
@@ -135,7 +151,7 @@ std::vector<AcidFile> AcidPartition::Files(const Table& table, bool row_ids) con
   const auto add = [&](Listing listing, const std::optional<acid::DirectoryName>& directory) {
     // Rows are numbered through the files in the order of their whole paths, as text.
     std::ranges::sort(listing, {}, &FileInfo::path);
-    std::map<int, std::int64_t> rows_so_far;
+    std::vector<std::size_t> numbered;  // Indexes into `files`.
     for (FileInfo& info : listing) {
       AcidFile file{std::move(info), 0, directory, {view}};
       file.bucket = BucketOfFile(BaseName(file.file.path)).value_or(0);
@@ -145,10 +161,20 @@ std::vector<AcidFile> AcidPartition::Files(const Table& table, bool row_ids) con
       if (number_rows && !file.source.has_events) {
         const int statement = directory ? directory->statement.value_or(0) : 0;
         file.source.first = {directory ? directory->first : acid::kNoWrite,
-                             acid::EncodeBucket(file.bucket, statement), rows_so_far[file.bucket]};
-        rows_so_far[file.bucket] += InspectOrcFile(*fs_.Open(file.file.path)).rows;
+                             acid::EncodeBucket(file.bucket, statement)};
+        numbered.push_back(files.size());
       }
       files.push_back(std::move(file));
+    }
+    std::vector<std::int64_t> rows(numbered.size());
+    ParallelFor(numbered.size(), RequestsAtOnce(partition_), [&](std::size_t i) {
+      rows[i] = InspectOrcFile(*fs_.Open(files[numbered[i]].file.path)).rows;
+    });
+    std::map<int, std::int64_t> rows_so_far;
+    for (std::size_t i = 0; i < numbered.size(); ++i) {
+      AcidFile& file = files[numbered[i]];
+      file.source.first.row = rows_so_far[file.bucket];
+      rows_so_far[file.bucket] += rows[i];
     }
   };
   if (selection_.base) {
@@ -158,10 +184,9 @@ std::vector<AcidFile> AcidPartition::Files(const Table& table, bool row_ids) con
     std::erase_if(originals, [](const FileInfo& file) { return file.size == 0; });
     add(std::move(originals), std::nullopt);
   }
-  for (const acid::Directory& delta : selection_.deltas) {
-    if (delta.name.kind == DirectoryKind::kDelta) {
-      add(FilesOf(delta), delta.name);
-    }
+  std::vector<Listing> deltas = FilesOfDeltas(DirectoryKind::kDelta);
+  for (std::size_t i = 0; i < deltas.size(); ++i) {
+    add(std::move(deltas[i]), selection_.deltas[i].name);
   }
   return files;
 }

@@ -62,6 +62,8 @@ class AcidPartition {
 
  private:
   Listing FilesOf(const acid::Directory& directory) const;
+  // Of each of the selection's deltas in turn, and empty for one of another kind.
+  std::vector<Listing> FilesOfDeltas(acid::DirectoryKind kind) const;
 
   FileSystem& fs_;
   const Partition& partition_;

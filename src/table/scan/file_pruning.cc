@@ -7,6 +7,7 @@
 #include "base/transformed.h"
 #include "format/vectors.h"
 #include "fs/paths.h"
+#include "fs/trees.h"
 #include "layout/buckets.h"
 #include "layout/file_names.h"
 #include "layout/storage_formats.h"
@@ -118,7 +119,8 @@ std::vector<FileSplit> PruneBuckets(TableContext& context, const Table& table,
     first = end;
   }
   std::vector<Verdict> verdicts(partitions.size());
-  ParallelFor(partitions.size(), ThreadCount(context.settings), [&](std::size_t i) {
+  const std::size_t threads = IoThreads(files[0].path, ThreadCount(context.settings));
+  ParallelFor(partitions.size(), threads, [&](std::size_t i) {
     context.cancellation.ThrowIfRequested();
     verdicts[i] = PrunePartition(context, table, filter, partitions[i], duckdb);
   });
