@@ -93,7 +93,8 @@ void DeleteSet::Add(const std::vector<DeleteEvent>& events, const RowIdRange& ra
       continue;
     }
     if (page == pages_.end() || page->first != PageOf(victim)) {
-      page = pages_.try_emplace(PageOf(victim)).first;
+      // Victims come in order, so the next page is the likely one.
+      page = pages_.try_emplace(page == pages_.end() ? page : std::next(page), PageOf(victim));
     }
     page->second[(victim.row & (kPageRows - 1)) >> 6] |= std::uint64_t{1} << (victim.row & 63);
   }

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from proxy import Proxy, flaky, hadoop_error
+from proxy import Fate, Gate, Proxy, flaky, hadoop_error
 from servers import Hdfs, free_port
 
 pytestmark = pytest.mark.thorough
@@ -32,6 +32,35 @@ def test_a_large_file_is_read_back_whole(on_hdfs):
         SELECT count(DISTINCT n), sum(n), sum(length(s)) FROM t;
     """
     assert on_hdfs.sql(script) == [f"{rows}\t{sum(range(rows))}\t{50 * rows}"]
+
+
+@pytest.mark.parametrize("operation", ["CREATE", "OPEN"])
+def test_one_thread_keeps_many_files_in_flight(on_hdfs, hdfs, operation):
+    gate = Gate(24, lambda request: request.query["op"] == operation)
+    with Proxy(hdfs.port) as proxy:
+        proxy.reset(hold=gate)
+        warehouse = on_hdfs.warehouse.replace(f"127.0.0.1:{hdfs.port}", proxy.address)
+        script = f"""
+            SET skep.threads=1;
+            CREATE TABLE t (n INT) CLUSTERED BY (n) INTO 50 BUCKETS;
+            INSERT INTO t SELECT n FROM ({on_hdfs.numbers(1000)}) numbers;
+            SELECT sum(n) FROM t;
+        """
+        assert on_hdfs.sql(script, "--warehouse", warehouse) == [str(sum(range(1000)))]
+    assert gate.most >= 24
+
+
+@pytest.mark.parametrize("kind", ["", "STORED AS ORC TBLPROPERTIES ('transactional'='true')"])
+def test_a_file_that_is_refused_in_the_background_fails_its_statement(on_hdfs, hdfs, kind):
+    fates = [Fate.REFUSE]
+    with Proxy(hdfs.port) as proxy:
+        warehouse = on_hdfs.warehouse.replace(f"127.0.0.1:{hdfs.port}", proxy.address)
+        through_proxy = ("--warehouse", warehouse)
+        on_hdfs.sql(f"CREATE TABLE t (n INT) PARTITIONED BY (k INT) {kind}", *through_proxy)
+        proxy.reset(lambda r: fates.pop() if fates and r.query["op"] == "CREATE" else Fate.PASS)
+        result = on_hdfs.run(*through_proxy, "-e", "INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)")
+    assert result.returncode == 1 and "cannot write webhdfs://" in result.stderr
+    assert hdfs.leaves(on_hdfs.warehouse) == ["t/"]
 
 
 def test_lost_answers_from_the_name_node_do_no_harm(on_hdfs, hdfs):
