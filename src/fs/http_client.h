@@ -25,4 +25,5 @@ struct HttpResponse {
 
 // One attempt. Connections are kept for later calls, which may come from several threads.
 extern "C" [[gnu::visibility("default")]] void SkepSendHttpRequest(const skep::HttpRequest& request,
-                                                                   skep::HttpResponse& response);
+                                                                   skep::HttpResponse& response,
+                                                                   skep::IsAbandoned is_abandoned);

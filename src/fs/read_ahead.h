@@ -36,7 +36,7 @@ class ReadAhead {
   // Any file, expected or not. A request that failed ahead is thrown to whoever needs its answer.
   std::unique_ptr<InputFile> Open(const std::string& path, std::int64_t start = 0);
 
-  // Abandons what is still expected, and waits for the attempts that are under way.
+  // Abandons what is still expected, and the requests that are under way. No planner runs after it.
   void Stop();
 
  private:

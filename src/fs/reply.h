@@ -15,4 +15,7 @@ struct Reply {
   bool ok() const { return status / 100 == 2; }
 };
 
+// Whether the calling thread's attempt is no longer wanted.
+using IsAbandoned = bool (*)();
+
 }  // namespace skep

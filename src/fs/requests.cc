@@ -83,6 +83,15 @@ AbandonRequests::~AbandonRequests() {
   abandoned_by = outer_;
 }
 
+bool AreRequestsAbandoned() {
+  try {
+    ThrowIfAbandoned();
+    return false;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 bool IsTransient(const Reply& reply) {
   return reply.status == 0 || reply.status == 408 || reply.status == 429 ||
          (reply.status >= 500 && reply.status != 501 && !reply.is_lasting);
@@ -98,6 +107,7 @@ Reply SendWithRetries(const Settings& settings, const std::function<Reply(int)>&
   const auto deadline = Clock::now() + kPatiencePerAttempt * most;
   for (int attempts = 1;; ++attempts) {
     Reply reply = attempt(attempts - 1);
+    ThrowIfAbandoned();
     if (!IsTransient(reply) || attempts >= most || Clock::now() > deadline) {
       return reply;
     }

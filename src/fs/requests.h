@@ -23,8 +23,8 @@ std::size_t ConnectionLimit(const Settings& settings);
 // How often a thread that waits for a store looks for a cancellation.
 inline constexpr std::chrono::milliseconds kCancellationPoll{20};
 
-// While it lives, a cancellation keeps this thread's requests from making further attempts, and is
-// thrown. Only for requests that change nothing.
+// While it lives, a cancellation ends this thread's requests, and is thrown. Only for requests that
+// change nothing.
 class AbandonRequests {
  public:
   explicit AbandonRequests(const Cancellation& cancellation);
@@ -35,6 +35,9 @@ class AbandonRequests {
  private:
   const Cancellation* const outer_;
 };
+
+// Whether that has happened on this thread.
+bool AreRequestsAbandoned();
 
 // Whether the store was busy, broken or out of reach.
 bool IsTransient(const Reply& reply);

@@ -86,4 +86,4 @@ class Client {
 
 // The client is never to be destroyed: the SDK cannot be shut down safely while a process exits.
 extern "C" [[gnu::visibility("default")]] skep::s3::Client* SkepMakeS3Client(
-    const skep::s3::ClientOptions& options);
+    const skep::s3::ClientOptions& options, skep::IsAbandoned is_abandoned);

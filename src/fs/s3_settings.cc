@@ -11,6 +11,7 @@
 #include "base/forks.h"
 #include "base/module.h"
 #include "base/strings.h"
+#include "fs/requests.h"
 #include "fs/s3_setting_names.h"
 #include "skep/error.h"
 
@@ -154,7 +155,7 @@ Client& SharedClient(const ClientOptions& options) {
   const std::scoped_lock lock(clients.mutex);
   Client*& client = clients.by_options[options];
   if (client == nullptr) {
-    client = kMake(options);
+    client = kMake(options, AreRequestsAbandoned);
   }
   return *client;
 }

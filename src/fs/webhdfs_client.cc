@@ -54,7 +54,7 @@ HttpResponse SendOnce(const HttpRequest& request) {
   static const auto kSend = reinterpret_cast<decltype(&SkepSendHttpRequest)>(
       LoadModuleEntry(SKEP_HTTP_MODULE, "SkepSendHttpRequest", "the WebHDFS client"));
   HttpResponse response;
-  kSend(request, response);
+  kSend(request, response, AreRequestsAbandoned);
   if (response.reply.status >= 400) {
     ReadException(response);
   }

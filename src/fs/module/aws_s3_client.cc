@@ -34,14 +34,14 @@ constexpr const char* kTokenName = "skep-upload";
 const Reply kDone = {200};
 const Reply kGarbled = {0, "", "the answer was incomplete"};
 
-void StartSdk() {
+void StartSdk(IsAbandoned is_abandoned) {
   static std::once_flag once;
-  std::call_once(once, [] {
+  std::call_once(once, [&] {
     Aws::SDKOptions options;
     options.httpOptions.compliantRfc3986Encoding = true;
     options.httpOptions.preservePathSeparators = true;
-    options.httpOptions.httpClientFactory_create_fn = [] {
-      return std::make_shared<CountingTransportFactory>();
+    options.httpOptions.httpClientFactory_create_fn = [is_abandoned] {
+      return std::make_shared<CountingTransportFactory>(is_abandoned);
     };
     Aws::InitAPI(options);
   });
@@ -402,7 +402,8 @@ class AwsClient final : public Client {
 }  // namespace
 }  // namespace skep::s3
 
-skep::s3::Client* SkepMakeS3Client(const skep::s3::ClientOptions& options) {
-  skep::s3::StartSdk();
+skep::s3::Client* SkepMakeS3Client(const skep::s3::ClientOptions& options,
+                                   skep::IsAbandoned is_abandoned) {
+  skep::s3::StartSdk(is_abandoned);
   return new skep::s3::AwsClient(options);
 }

@@ -6,11 +6,14 @@
 #include <aws/core/http/curl/CurlHttpClient.h>
 #include <aws/core/http/standard/StandardHttpRequest.h>
 
+#include "fs/module/abandonment.h"
+
 namespace skep::s3 {
 
 class CountingTransport final : public Aws::Http::CurlHttpClient {
  public:
-  using CurlHttpClient::CurlHttpClient;
+  CountingTransport(const Aws::Client::ClientConfiguration& configuration, IsAbandoned is_abandoned)
+      : CurlHttpClient(configuration), is_abandoned_(is_abandoned) {}
 
   // How many times this thread's latest request was sent.
   static int sendings() { return sendings_; }
@@ -23,8 +26,10 @@ class CountingTransport final : public Aws::Http::CurlHttpClient {
       return CURL_PREREQFUNC_OK;
     };
     curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, count);
+    EndTransferWhen(handle, is_abandoned_);
   }
 
+  const IsAbandoned is_abandoned_;
   static inline thread_local int sendings_ = 0;
 };
 
@@ -32,11 +37,13 @@ class CountingTransportFactory final : public Aws::Http::HttpClientFactory {
  public:
   using Request = std::shared_ptr<Aws::Http::HttpRequest>;
 
+  explicit CountingTransportFactory(IsAbandoned is_abandoned) : is_abandoned_(is_abandoned) {}
+
   void InitStaticState() override { CountingTransport::InitGlobalState(); }
 
   std::shared_ptr<Aws::Http::HttpClient> CreateHttpClient(
       const Aws::Client::ClientConfiguration& configuration) const override {
-    return std::make_shared<CountingTransport>(configuration);
+    return std::make_shared<CountingTransport>(configuration, is_abandoned_);
   }
 
   Request CreateHttpRequest(const Aws::String& uri, Aws::Http::HttpMethod method,
@@ -50,6 +57,9 @@ class CountingTransportFactory final : public Aws::Http::HttpClientFactory {
     request->SetResponseStreamFactory(streams);
     return request;
   }
+
+ private:
+  const IsAbandoned is_abandoned_;
 };
 
 }  // namespace skep::s3

@@ -8,6 +8,7 @@
 
 #include "base/forks.h"
 #include "fs/http_client.h"
+#include "fs/module/abandonment.h"
 #include "fs/module/certificates.h"
 
 namespace skep {
@@ -70,7 +71,8 @@ std::size_t KeepAnswer(char* bytes, std::size_t size, std::size_t count, void* s
 }  // namespace
 }  // namespace skep
 
-void SkepSendHttpRequest(const skep::HttpRequest& request, skep::HttpResponse& response) {
+void SkepSendHttpRequest(const skep::HttpRequest& request, skep::HttpResponse& response,
+                         skep::IsAbandoned is_abandoned) {
   static curl_slist* const kUploadHeaders = [] {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     curl_slist* headers = curl_slist_append(nullptr, "Content-Type: application/octet-stream");
@@ -95,6 +97,7 @@ void SkepSendHttpRequest(const skep::HttpRequest& request, skep::HttpResponse& r
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason.data());
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, skep::KeepAnswer);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response.body);
+  skep::EndTransferWhen(curl, is_abandoned);
   if (request.method == "PUT") {
     curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, kUploadHeaders);

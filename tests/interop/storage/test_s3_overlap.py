@@ -173,6 +173,29 @@ def test_an_interrupt_ends_a_scan_that_the_store_keeps_putting_off(on_s3, proxy)
     assert "cancelled" in process.communicate(timeout=60)[1]
 
 
+def test_a_request_that_is_never_answered_holds_up_neither_a_limit_nor_an_interrupt(on_s3, proxy):
+    create_days(on_s3, "orc")
+    asked, released = Event(), Event()
+
+    def stall(request):
+        if is_read(request) and "/day=1/" in request.path:
+            asked.set()
+            released.wait()
+
+    proxy.reset(hold=stall)
+    try:
+        # Skep itself gives up on a request after 30 seconds of silence.
+        limited = "SELECT n FROM t WHERE day IN (0, 1) LIMIT 1"
+        assert on_s3.start(*ONE_THREAD, "-e", limited).wait(timeout=25) == 0
+        asked.clear()
+        process = on_s3.start("-e", TOTALS)
+        assert asked.wait(60)
+        process.send_signal(signal.SIGINT)
+        assert "cancelled" in process.communicate(timeout=25)[1]
+    finally:
+        released.set()
+
+
 @pytest.mark.parametrize("phase", ["uploads", "partNumber", "completion"])
 def test_a_write_keeps_many_files_in_flight(on_s3, proxy, phase):
     def is_chosen(request):
