@@ -8,6 +8,7 @@
 #include <duckdb/storage/statistics/base_statistics.hpp>
 #include <duckdb/storage/statistics/node_statistics.hpp>
 
+#include "base/transformed.h"
 #include "engine/lowered_query.h"
 #include "engine/scan_filters.h"
 #include "format/vectors.h"
@@ -16,6 +17,7 @@
 #include "table/kinds/kinds.h"
 #include "table/scan/file_pruning.h"
 #include "table/scan/listing.h"
+#include "table/scan/scan_threads.h"
 
 namespace skep {
 namespace {
@@ -27,12 +29,13 @@ using ScanData = JobData<ScanJob>;
 
 struct SharedState final : duckdb::GlobalTableFunctionState {
   duckdb::idx_t MaxThreads() const override {
-    return rows_left ? 1 : std::max<std::size_t>(splits.size(), 1);
+    return rows_left ? 1 : std::clamp<std::size_t>(splits.size(), 1, most_threads);
   }
 
   std::shared_ptr<TableScan> scan;
   std::vector<FileSplit> splits;
   std::atomic<std::size_t> next_split = 0;
+  std::size_t most_threads = 1;
   std::optional<std::int64_t> rows_left;  // Of a sample, which one thread reads.
   std::vector<std::size_t> sources;       // For each vector that DuckDB wants, which one is read.
   duckdb::vector<duckdb::LogicalType> read_types;
@@ -98,6 +101,8 @@ duckdb::unique_ptr<duckdb::GlobalTableFunctionState> Start(duckdb::ClientContext
   const auto& data = input.bind_data->Cast<ScanData>();
   ScanJob& job = data.job;
   auto state = duckdb::make_uniq<SharedState>();
+  state->most_threads =
+      ScanThreads(job.context.settings, Transformed(job.plan.output, &plan::Column::type));
   std::vector<std::size_t> columns;
   Predicate predicate;
   for (std::size_t i = 0; i < input.column_ids.size(); ++i) {

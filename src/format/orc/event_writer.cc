@@ -8,9 +8,12 @@
 
 #include <fmt/format.h>
 
+#include "base/strings.h"
 #include "format/orc/file_assembler.h"
 #include "format/orc/orc_files.h"
+#include "format/orc/stripe_copies.h"
 #include "format/orc/types.h"
+#include "layout/column_renames.h"
 #include "settings/resources.h"
 #include "skep/error.h"
 
@@ -20,6 +23,7 @@ namespace {
 
 constexpr std::int32_t kInsert = 0;
 constexpr std::int32_t kDelete = 2;
+constexpr const char* kKeyIndex = "hive.acid.key.index";
 
 struct Event {
   std::int32_t operation;
@@ -143,10 +147,79 @@ class EventEncoder {
   EventStripe stripe_;
 };
 
+// The key of each stripe's last event. Empty if the file does not say.
+std::vector<Event> LastEvents(const orc::Reader& reader) {
+  const std::string index =
+      reader.hasMetadataValue(kKeyIndex) ? reader.getMetadataValue(kKeyIndex) : "";
+  std::vector<Event> events;
+  for (const auto& key : Split(index, ';')) {
+    if (const auto parts = Split(key, ','); parts.size() == 3) {
+      const auto part = [&](std::size_t i) { return ParseInt64(parts[i]).value_or(0); };
+      events.push_back({kInsert, part(0), static_cast<std::int32_t>(part(1)), part(2), 0});
+    }
+  }
+  return events.size() == reader.getNumberOfStripes() ? events : std::vector<Event>();
+}
+
+// Comes no later than the stripe's first event.
+Event LeastEvent(const EncodedStripe& stripe) {
+  const auto least = [&](std::size_t id) { return stripe.statistics[id].integers().minimum(); };
+  return {kInsert, least(2), static_cast<std::int32_t>(least(3)), least(4), 0};
+}
+
+class EventPiece final : public OrcEventWriter::Piece {
+ public:
+  EventPiece(FileLayout& layout, SizeEstimate& size, bool may_copy)
+      : layout_(layout), may_copy_(may_copy), encoder_(layout, size, [this](EventStripe stripe) {
+          stripes_.push_back(std::move(stripe));
+        }) {}
+
+  void Write(const Batch& batch) override { encoder_.Add(batch); }
+
+  bool Copy(InputFile& file, ByteRange range) override {
+    return may_copy_ && BlameFile(file.path(), [&] { return CopyFrom(file, range); });
+  }
+
+  std::vector<EventStripe> Finish() {
+    encoder_.Flush();
+    return std::move(stripes_);
+  }
+
+ private:
+  bool CopyFrom(InputFile& file, ByteRange range) {
+    const Tail tail = ReadTail(file);
+    const auto from = [&](std::int64_t offset) {
+      return std::ranges::lower_bound(tail.stripes, offset, {}, &Stripe::offset);
+    };
+    const std::span<const Stripe> stripes(from(range.offset), from(range.offset + range.length));
+    Input input(file, &tail);
+    const std::vector<Event> lasts = LastEvents(input.reader());
+    auto copies = lasts.empty() ? std::nullopt : CopyStripes(input, tail, stripes, layout_);
+    if (!copies) {
+      return false;
+    }
+    encoder_.Flush();
+    for (std::size_t i = 0; i < stripes.size(); ++i) {
+      const std::size_t index = stripes[i].index;
+      Event first = index > 0 ? lasts[index - 1] : LeastEvent((*copies)[i]);
+      first.row_id += index > 0 ? 1 : 0;
+      stripes_.push_back({std::move((*copies)[i]), first, lasts[index], stripes[i].rows});
+    }
+    return true;
+  }
+
+  FileLayout& layout_;
+  const bool may_copy_;
+  EventEncoder encoder_;
+  std::vector<EventStripe> stripes_;
+};
+
 class EventWriter final : public OrcEventWriter {
  public:
   EventWriter(std::unique_ptr<OutputFile> file, const FileSchema& schema)
       : layout_(schema, true),
+        // After renames, a file's columns may not be those of their names.
+        may_copy_(!schema.properties.contains(std::string(kRenamesProperty))),
         encoder_(layout_, size_, [this](const EventStripe& stripe) { Append(stripe); }),
         assembler_(std::move(file), layout_) {}
 
@@ -162,17 +235,15 @@ class EventWriter final : public OrcEventWriter {
   }
 
   void WritePieces(std::size_t count, std::size_t threads,
-                   const std::function<void(std::size_t, const Sink&)>& produce) override {
+                   const std::function<void(std::size_t, Piece&)>& produce) override {
     std::condition_variable changed;
     std::size_t turn = 0;
     ParallelFor(count, threads, [&](std::size_t piece) {
       std::unique_lock lock(mutex_, std::defer_lock);
       try {
-        std::vector<EventStripe> stripes;
-        EventEncoder encoder(layout_, size_,
-                             [&](EventStripe stripe) { stripes.push_back(std::move(stripe)); });
-        produce(piece, [&](const Batch& batch) { encoder.Add(batch); });
-        encoder.Flush();
+        EventPiece events(layout_, size_, may_copy_);
+        produce(piece, events);
+        const std::vector<EventStripe> stripes = events.Finish();
         lock.lock();
         changed.wait(lock, [&] { return turn == piece || failure_; });
         RepeatFailure();
@@ -200,7 +271,7 @@ class EventWriter final : public OrcEventWriter {
     RepeatFailure();
     encoder_.Flush();
     return assembler_.Close({
-        {"hive.acid.key.index", key_index_},
+        {kKeyIndex, key_index_},
         {"hive.acid.stats", fmt::format("{},0,{}", inserts_, deletes_)},
         {"hive.acid.version", "2"},
     });
@@ -225,6 +296,7 @@ class EventWriter final : public OrcEventWriter {
   }
 
   FileLayout layout_;
+  const bool may_copy_;
   SizeEstimate size_;
 
   std::mutex mutex_;

@@ -100,4 +100,7 @@ class Input {
   std::unique_ptr<orc::Reader> reader_;
 };
 
+// Empty for a codec that only the library knows. Asked for these, it reads every stripe's footer.
+proto::StripeStatistics ReadStripeStatistics(const Input& input);
+
 }  // namespace skep::orc_format

@@ -42,25 +42,6 @@ EventRanges RangesIn(const proto::StripeStatistics::Stripe& stripe, const orc::T
   return ranges;
 }
 
-// Empty for a codec that only the library knows. Asked for these, it reads every stripe's footer.
-proto::StripeStatistics ReadStripeStatistics(const Input& input) {
-  const orc::Reader& reader = input.reader();
-  const Compression compression{reader.getCompression(), reader.getCompressionSize()};
-  if (!compression.IsKnown()) {
-    return {};
-  }
-  const Int128 end = Int128{input.file().size()} - 1 - reader.getFilePostscriptLength() -
-                     reader.getFileFooterLength();
-  const Int128 start = end - reader.getStripeStatisticsLength();
-  if (start < 0) {
-    throw orc::ParseError("the statistics of its stripes lie outside it");
-  }
-  return ParseMessage<proto::StripeStatistics>(StreamReader(input.file(), compression,
-                                                            static_cast<std::int64_t>(start),
-                                                            static_cast<std::int64_t>(end - start))
-                                                   .ReadToEnd());
-}
-
 OrcFileFacts Inspect(InputFile& file) {
   const Tail tail = ReadTail(file);
   const Input input(file, &tail);

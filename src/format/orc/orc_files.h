@@ -56,12 +56,20 @@ inline bool IsOrcPlaceholderName(std::string_view name) {
 
 class OrcEventWriter : public FileWriter {
  public:
-  using Sink = std::function<void(const Batch&)>;
+  class Piece {
+   public:
+    virtual ~Piece() = default;
+
+    virtual void Write(const Batch& batch) = 0;
+    // Takes the stripes that start in a range of an event file, which holds only inserts, without
+    // decoding them. Returns false, and takes none, unless they are as this writer would make them.
+    virtual bool Copy(InputFile& file, ByteRange range) = 0;
+  };
 
   // Writes the events of pieces 0 to count - 1 in that order, making and encoding them on several
   // threads. Each piece becomes whole stripes. Not to be mixed with Write.
   virtual void WritePieces(std::size_t count, std::size_t threads,
-                           const std::function<void(std::size_t piece, const Sink&)>& produce) = 0;
+                           const std::function<void(std::size_t number, Piece&)>& produce) = 0;
 };
 
 // Writes an event file for a table with this schema, with the metadata that Hive looks for.

@@ -273,6 +273,17 @@ std::vector<ReadStep> AcidScan::PlanReads(const FileSplit& split, std::unique_pt
       .PlanReads(CutTo(std::move(whole), split.file_size), split.range, fetch);
 }
 
+bool AcidScan::KeepsEveryEvent(const FileSplit& split, InputFile& whole) {
+  const AcidSource& source = SourceOf(split);
+  if (!source.has_events || source.mixes_writes || whole.size() != split.file_size) {
+    return false;
+  }
+  bool any_rows = false;
+  const EventPlan plan{.ranges = RangesOf(InspectOrcFile(whole), split.range, any_rows)};
+  return plan.ranges[kOperation] == IntegerRange{kInsertOperation, kInsertOperation} &&
+         !DeletesFor(source.view, plan.Ids());
+}
+
 void AcidScan::Report(Warnings& warnings) const {
   for (const auto& [kind, scan] : scans_) {
     scan->Report(warnings);

@@ -27,6 +27,9 @@ class AcidScan final : public FilteredScan {
                                   const FetchNow& fetch) override;
   void Report(Warnings& warnings) const override;
 
+  // Whether the split's stripes hold only inserts that the snapshot sees and has not deleted.
+  bool KeepsEveryEvent(const FileSplit& split, InputFile& whole);
+
  private:
   class Reader;
 

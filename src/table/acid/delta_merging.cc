@@ -18,6 +18,7 @@
 #include "table/acid/acid_writers.h"
 #include "table/file_formats.h"
 #include "table/scan/hidden_values.h"
+#include "table/scan/scan_threads.h"
 #include "table/scan/split_files.h"
 #include "table/write/file_merging.h"
 
@@ -28,6 +29,8 @@ using Splits = std::vector<FileSplit>;
 
 // Each piece becomes whole stripes, on one thread.
 constexpr std::int64_t kPieceBytes = std::int64_t{16} << 20;
+// A smaller file is not worth a second look at its footer.
+constexpr std::int64_t kSmallestCopied = 64 << 10;
 
 // Cuts large files and joins small ones.
 std::vector<Splits> CutIntoPieces(const std::vector<const AcidFile*>& files) {
@@ -58,15 +61,22 @@ std::int64_t MergeEvents(TableContext& context, SplitFiles& inputs, AcidScan& sc
   std::ranges::copy(RowFilter::IdTypes(), std::back_inserter(types));
   const std::vector<Splits> pieces = CutIntoPieces(files);
   const auto writer = CreateOrcEventWriter(std::move(output), schema);
-  writer->WritePieces(pieces.size(), threads, [&](std::size_t piece, const auto& write) {
-    for (const FileSplit& split : pieces[piece]) {
-      ForEachBatch(context, *scan.Open(split, inputs.OpenSplit(split)), types, [&](Batch batch) {
-        std::ranges::rotate(batch.columns, batch.columns.begin() + std::ssize(schema.columns));
-        batch.columns.insert(batch.columns.begin(), OperationColumn(kInsertOperation));
-        write(batch);
+  writer->WritePieces(
+      pieces.size(), threads, [&](std::size_t number, OrcEventWriter::Piece& piece) {
+        for (const FileSplit& split : pieces[number]) {
+          context.cancellation.ThrowIfRequested();
+          std::unique_ptr<InputFile> file = inputs.OpenSplit(split);
+          if (split.file_size >= kSmallestCopied && scan.KeepsEveryEvent(split, *file) &&
+              piece.Copy(*file, split.range)) {
+            continue;
+          }
+          ForEachBatch(context, *scan.Open(split, std::move(file)), types, [&](Batch batch) {
+            std::ranges::rotate(batch.columns, batch.columns.begin() + std::ssize(schema.columns));
+            batch.columns.insert(batch.columns.begin(), OperationColumn(kInsertOperation));
+            piece.Write(batch);
+          });
+        }
       });
-    }
-  });
   const std::int64_t size = writer->Close();
   CheckWrittenValues(*writer, context.settings, context.warnings);
   return size;
@@ -117,7 +127,7 @@ std::vector<StagedFile> MergeRows(TableContext& context, Publication& publicatio
   }
   const std::vector<std::pair<int, std::vector<const AcidFile*>>> buckets(by_bucket.begin(),
                                                                           by_bucket.end());
-  const std::size_t threads = ThreadCount(context.settings);
+  const std::size_t threads = ScanThreads(context.settings, FieldTypes(table.storage.columns));
   const FileSchema schema = SchemaFor(table, table.storage, context.settings);
   RefuseEncryptedWrite(table.name.ToString(), schema.properties);
   if (IsFullAcid(table) && !context.settings.Flag(kLossyRewrites)) {
