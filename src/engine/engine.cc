@@ -197,6 +197,7 @@ struct Engine::Database {
     RegisterJoinFunction(loader);
     RegisterGatherFunction(loader);
     RegisterFramesFunction(loader);
+    RegisterTextExtremes(loader);
     RegisterJoinKeySupport(loader);
     RegisterWindowSupport(loader);
     RegisterGroupSlices(loader);

@@ -15,19 +15,7 @@ static_assert(sizeof(GroupTicket) == sizeof(duckdb::hugeint_t));
 
 constexpr std::size_t kPrefetchRows = 16;
 
-class ChainColumn {
- public:
-  ChainColumn(duckdb::Vector& states, duckdb::idx_t count) {
-    states.ToUnifiedFormat(count, format_);
-  }
-
-  ValueLog::Chain& operator()(duckdb::idx_t row) const {
-    return *reinterpret_cast<ValueLog::Chain* const*>(format_.data)[format_.sel->get_index(row)];
-  }
-
- private:
-  duckdb::UnifiedVectorFormat format_;
-};
+using ChainColumn = StateColumn<ValueLog::Chain>;
 
 template <class ChainOf>
 void GatherValues(duckdb::Vector& input, duckdb::AggregateInputData& aggregate,
@@ -102,13 +90,6 @@ std::size_t ThreadsLogBudget(const Settings& settings) {
   return std::max(kLeast, MemoryLimit(settings) / 8 / ThreadCount(settings));
 }
 
-std::deque<SummaryJob>& JobsOf(LoweredQuery& lowered) {
-  if (!lowered.summaries) {
-    lowered.summaries = std::make_shared<SummaryJobs>(lowered.context.settings);
-  }
-  return lowered.summaries->jobs;
-}
-
 }  // namespace
 
 std::unique_ptr<Summarizer> SummaryJob::MakeSummarizer() const {
@@ -124,8 +105,15 @@ std::unique_ptr<Summarizer> SummaryJob::MakeSummarizer() const {
 
 SummaryJobs::SummaryJobs(const Settings& settings) : log(ThreadsLogBudget(settings)) {}
 
+SummaryJobs& SummariesOf(LoweredQuery& lowered) {
+  if (!lowered.summaries) {
+    lowered.summaries = std::make_shared<SummaryJobs>(lowered.context.settings);
+  }
+  return *lowered.summaries;
+}
+
 std::size_t AddGatherJob(LoweredQuery& lowered, const SummaryJob& job) {
-  const std::deque<SummaryJob>& jobs = JobsOf(lowered);
+  const std::deque<SummaryJob>& jobs = SummariesOf(lowered).jobs;
   const auto alike = std::ranges::find_if(jobs, [&](const SummaryJob& other) {
     return other.summary->form == job.summary->form &&
            other.summary->ignores_repeats == job.summary->ignores_repeats;
@@ -134,8 +122,8 @@ std::size_t AddGatherJob(LoweredQuery& lowered, const SummaryJob& job) {
 }
 
 std::size_t AddFramesJob(LoweredQuery& lowered, const SummaryJob& job) {
-  JobsOf(lowered).push_back(job);
-  return JobsOf(lowered).size() - 1;
+  SummariesOf(lowered).jobs.push_back(job);
+  return SummariesOf(lowered).jobs.size() - 1;
 }
 
 Kernel TicketKernel(LoweredQuery& lowered, SummaryJob job) {
@@ -167,8 +155,8 @@ duckdb::unique_ptr<SummaryData> BindSummaryJob(duckdb::ClientContext& client,
                                                const duckdb::Expression& number) {
   LoweredQuery& lowered = LoweredQuery::Of(client);
   const duckdb::Value index = duckdb::ExpressionExecutor::EvaluateScalar(client, number);
-  return duckdb::make_uniq<SummaryData>(lowered,
-                                        JobsOf(lowered).at(index.GetValue<std::uint64_t>()));
+  return duckdb::make_uniq<SummaryData>(
+      lowered, SummariesOf(lowered).jobs.at(index.GetValue<std::uint64_t>()));
 }
 
 void RegisterGatherFunction(duckdb::ExtensionLoader& loader) {

@@ -110,6 +110,14 @@ void SetFrame(duckdb::WindowExpression& lowered, const plan::WindowCall& window)
   }
 }
 
+std::string NameByGroup(const AggregatePart& part) {
+  const std::string& name = part.duckdb_name;
+  if (part.result.physical() == Physical::kString && (name == "min" || name == "max")) {
+    return name == "min" ? kLeastTextFunction : kGreatestTextFunction;
+  }
+  return name;
+}
+
 }  // namespace
 
 Expression ExpressionLowering::Lower(const ExprPtr& expression) {
@@ -264,8 +272,8 @@ Expression ExpressionLowering::Lower(const plan::AggregateCall& call,
     Expression value =
         window != nullptr
             ? OverWindow(part.duckdb_name, std::move(arguments), *window)
-            : make_uniq<duckdb::FunctionExpression>(part.duckdb_name, std::move(arguments), nullptr,
-                                                    nullptr, call.distinct);
+            : make_uniq<duckdb::FunctionExpression>(NameByGroup(part), std::move(arguments),
+                                                    nullptr, nullptr, call.distinct);
     parts.push_back(CastTo(part.result, std::move(value)));
   }
   const std::optional<BoundFunction>& finish = call.function->finish;

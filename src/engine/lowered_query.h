@@ -138,6 +138,7 @@ void RegisterCallFunction(duckdb::ExtensionLoader& loader);
 void RegisterScanFunction(duckdb::ExtensionLoader& loader);
 void RegisterGatherFunction(duckdb::ExtensionLoader& loader);
 void RegisterFramesFunction(duckdb::ExtensionLoader& loader);
+void RegisterTextExtremes(duckdb::ExtensionLoader& loader);
 void RegisterGroupSlices(duckdb::ExtensionLoader& loader);
 void RegisterJoinKeySupport(duckdb::ExtensionLoader& loader);
 void RegisterWindowSupport(duckdb::ExtensionLoader& loader);

@@ -15,6 +15,9 @@ namespace skep {
 
 inline constexpr const char* kGatherFunction = "skep_gather";
 inline constexpr const char* kFramesFunction = "skep_frames";
+// min and max of strings by group, which also keep their values in the log.
+inline constexpr const char* kLeastTextFunction = "skep_min";
+inline constexpr const char* kGreatestTextFunction = "skep_max";
 
 struct SummaryJob {
   std::shared_ptr<const Summary> summary;
@@ -33,6 +36,9 @@ struct SummaryJobs {
   std::deque<SummaryJob> jobs;
 };
 
+// Makes them on first use, which must be before the query runs.
+SummaryJobs& SummariesOf(LoweredQuery& lowered);
+
 // A HUGEINT to DuckDB.
 struct GroupTicket {
   ValueLog::Link last;
@@ -45,6 +51,22 @@ std::size_t AddFramesJob(LoweredQuery& lowered, const SummaryJob& job);
 
 // Takes a ticket, and the second argument unless the job has it. The gather job must be there.
 Kernel TicketKernel(LoweredQuery& lowered, SummaryJob job);
+
+// The states that DuckDB gives an aggregate, one for each row.
+template <class State>
+class StateColumn {
+ public:
+  StateColumn(duckdb::Vector& states, duckdb::idx_t count) {
+    states.ToUnifiedFormat(count, format_);
+  }
+
+  State& operator()(duckdb::idx_t row) const {
+    return *reinterpret_cast<State* const*>(format_.data)[format_.sel->get_index(row)];
+  }
+
+ private:
+  duckdb::UnifiedVectorFormat format_;
+};
 
 using SummaryData = JobData<const SummaryJob, duckdb::FunctionData>;
 

@@ -29,6 +29,42 @@ ValueLog::Writer& ValueLog::WriterOfThisThread() {
   return writers_.emplace_back(*this, (writers_.size() + 1) << kLogOffsetBits);
 }
 
+const ValueLog::Writer& ValueLog::WriterOf(std::uint64_t address) const {
+  return writers_[(address >> kLogOffsetBits) - 1];
+}
+
+void ValueLog::Read(std::uint64_t address, std::span<char> buffer) const {
+  const Writer& writer = WriterOf(address);
+  if (address >= writer.start_) {
+    std::memcpy(buffer.data(), writer.At(address), buffer.size());
+  } else {
+    writer.file_.ReadAt(static_cast<std::int64_t>(address % (1ULL << kLogOffsetBits)), buffer);
+  }
+}
+
+void ValueLog::Writer::Replace(std::uint64_t& address, std::uint32_t& capacity,
+                               std::string_view value) {
+  if (!Holds(address) || value.size() > capacity) {
+    // A value that keeps growing must not leave a copy of each size behind.
+    const std::size_t grown =
+        Holds(address) ? std::min<std::size_t>(2ULL * capacity, INT32_MAX) : 0;
+    capacity = std::max(value.size(), grown);
+    address = Allocate(capacity);
+  }
+  CopyText(At(address), value);
+}
+
+std::string_view ValueLog::Writer::Read(std::uint64_t address, std::size_t size,
+                                        std::string& scratch) const {
+  if (Holds(address)) {
+    return {At(address), size};
+  }
+  scratch.resize(size);
+  const std::shared_lock lock(owner_.mutex_);
+  owner_.Read(address, scratch);
+  return scratch;
+}
+
 void ValueLog::Writer::AppendUnlessRecent(Chain& chain, const ValueForm& form,
                                           std::string_view value) {
   constexpr std::size_t kRecentValues = 1 << 17;
@@ -124,13 +160,9 @@ std::uint64_t ValueLog::Writer::Allocate(std::size_t size) {
 }
 
 void ValueLog::Reader::Prefetch(Link last) const {
-  if (last.size > 0 && last.address >= WriterOf(last.address).start_) {
-    __builtin_prefetch(WriterOf(last.address).At(last.address));
+  if (last.size > 0 && last.address >= log_.WriterOf(last.address).start_) {
+    __builtin_prefetch(log_.WriterOf(last.address).At(last.address));
   }
-}
-
-const ValueLog::Writer& ValueLog::Reader::WriterOf(std::uint64_t address) const {
-  return log_.writers_[(address >> kLogOffsetBits) - 1];
 }
 
 void ValueLog::Reader::Open(Link last) {
@@ -150,7 +182,7 @@ void ValueLog::Reader::Open(Link last) {
     if (found != nullptr) {
       std::memcpy(links.data(), found, links.size());
     } else {
-      Read(link.address, links);
+      log_.Read(link.address, links);
     }
     unvisited_.push_back(earlier[0]);
     if (is_joint) {
@@ -166,7 +198,7 @@ void ValueLog::Reader::Open(Link last) {
 // Null if the bytes are on disk, and there is no room to keep them.
 const char* ValueLog::Reader::Find(std::uint64_t address, std::size_t size) {
   constexpr std::size_t kMostFetched = 1 << 20;
-  const Writer& writer = WriterOf(address);
+  const Writer& writer = log_.WriterOf(address);
   if (address >= writer.start_) {
     return writer.At(address);
   }
@@ -176,13 +208,8 @@ const char* ValueLog::Reader::Find(std::uint64_t address, std::size_t size) {
   }
   fetched_.reserve(kMostFetched);
   fetched_.resize(offset + size);
-  Read(address, std::span(fetched_).subspan(offset));
+  log_.Read(address, std::span(fetched_).subspan(offset));
   return fetched_.data() + offset;
-}
-
-void ValueLog::Reader::Read(std::uint64_t address, std::span<char> buffer) const {
-  const auto offset = static_cast<std::int64_t>(address & ((1ULL << kLogOffsetBits) - 1));
-  WriterOf(address).file_.ReadAt(offset, buffer);
 }
 
 void ValueLog::Reader::ForEachRun(const std::function<void(std::string_view)>& visit) const {
@@ -191,7 +218,7 @@ void ValueLog::Reader::ForEachRun(const std::function<void(std::string_view)>& v
       visit({values, link.size});
     } else {
       run_.resize(link.size);
-      Read(link.address + sizeof(Link), run_);
+      log_.Read(link.address + sizeof(Link), run_);
       visit(run_);
     }
   }

@@ -67,6 +67,11 @@ class ValueLog {
     // Puts the values of `later` after the chain's own.
     void Join(Chain& chain, const Chain& later);
 
+    // These two are for one value that is no part of a chain. The first reuses its place if it can.
+    void Replace(std::uint64_t& address, std::uint32_t& capacity, std::string_view value);
+    // From any thread's log. Valid until this one or the scratch changes.
+    std::string_view Read(std::uint64_t address, std::size_t size, std::string& scratch) const;
+
    private:
     friend class ValueLog;
 
@@ -110,9 +115,7 @@ class ValueLog {
       const char* values;  // Null if they have to be read.
     };
 
-    const Writer& WriterOf(std::uint64_t address) const;
     const char* Find(std::uint64_t address, std::size_t size);
-    void Read(std::uint64_t address, std::span<char> buffer) const;
 
     const ValueLog& log_;
     const std::shared_lock<std::shared_mutex> lock_;
@@ -128,6 +131,10 @@ class ValueLog {
   Writer& WriterOfThisThread();
 
  private:
+  // These two need the mutex, which may be shared.
+  const Writer& WriterOf(std::uint64_t address) const;
+  void Read(std::uint64_t address, std::span<char> buffer) const;
+
   const std::size_t thread_budget_;
   std::shared_mutex mutex_;
   std::deque<Writer> writers_;

@@ -5,6 +5,7 @@
 #include "functions/nested_keys.h"
 #include "functions/ordered_bytes.h"
 #include "types/decimal.h"
+#include "types/packed_value.h"
 #include "types/value_text.h"
 
 namespace skep {
@@ -124,13 +125,30 @@ BoundAggregate BindMinOrMax(const FunctionCall& call) {
   RequireCount(call, 1, 1);
   const Type& type = TypeOf(call, 0);
   RequireType(call, 0, type.kind() != kMap, "of a type that has an order");
-  AggregatePart part{std::string(call.name), {0}, type};
-  if (type.IsNested()) {
-    // A NULL inside a value is neither the least nor the greatest.
-    const bool nulls_last = call.name == "min";
-    part = {"arg_" + part.duckdb_name, {0, 0}, type, BindOrderedBytes(type, nulls_last)};
+  if (!type.IsNested()) {
+    return Recipe(call, {type}, type, {{std::string(call.name), {0}, type}});
   }
-  return Recipe(call, {type}, type, {part});
+  // A nested value is compared as bytes that sort as it does. After them comes the value itself,
+  // and then where that starts. A NULL inside it is neither the least nor the greatest.
+  auto pack = [nulls_last = call.name == "min", bytes = std::string()](
+                  Columns values, std::size_t row, ColumnWriter& out) mutable {
+    bytes.clear();
+    AppendOrderedBytes(bytes, values[0].GetValue(row), values[0].type, nulls_last);
+    const auto start = static_cast<std::uint32_t>(bytes.size());
+    AppendPacked(bytes, values[0], row);
+    out.Set(row, bytes.append(reinterpret_cast<const char*>(&start), sizeof start));
+  };
+  const auto unpack = [](Columns best, std::size_t row, ColumnWriter& out) {
+    const auto bytes = best[0].Get<Text>(row);
+    std::uint32_t start = 0;
+    std::memcpy(&start, bytes.end() - sizeof start, sizeof start);
+    const char* cursor = bytes.data() + start;
+    TakePacked(cursor, out, row, UnpackedText::kCopied);
+  };
+  const BoundFunction prepare{
+      "ordered for " + std::string(call.name), {type}, kBinary, Form::kKernel, EachValidRow(pack)};
+  return Recipe(call, {type}, type, {{std::string(call.name), {0}, kBinary, prepare}},
+                EachValidRow(unpack));
 }
 
 AggregateBinder Collecting(bool distinct) {

@@ -65,15 +65,14 @@ void AppendOrderedBytes(std::string& out, const Value& value, const Type& type, 
   }
 }
 
-BoundFunction BindOrderedBytes(const Type& type, bool nulls_last) {
-  auto encode = [nulls_last, bytes = std::string()](Columns arguments, std::size_t row,
-                                                    ColumnWriter& out) mutable {
+BoundFunction BindOrderedBytes(const Type& type) {
+  auto encode = [bytes = std::string()](Columns arguments, std::size_t row,
+                                        ColumnWriter& out) mutable {
     bytes.clear();
-    AppendOrderedBytes(bytes, arguments[0].GetValue(row), arguments[0].type, nulls_last);
+    AppendOrderedBytes(bytes, arguments[0].GetValue(row), arguments[0].type);
     out.Set(row, bytes);
   };
-  const char* name = nulls_last ? "ordered with nulls last" : "ordered";
-  return {name, {type}, TypeKind::kBinary, Form::kKernel, EachValidRow(std::move(encode))};
+  return {"ordered", {type}, TypeKind::kBinary, Form::kKernel, EachValidRow(std::move(encode))};
 }
 
 }  // namespace skep

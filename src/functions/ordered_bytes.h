@@ -13,6 +13,6 @@ void AppendOrderedBytes(std::string& out, const Value& value, const Type& type,
                         bool nulls_last = false);
 
 // The same as a function, except that NULL itself stays NULL.
-BoundFunction BindOrderedBytes(const Type& type, bool nulls_last = false);
+BoundFunction BindOrderedBytes(const Type& type);
 
 }  // namespace skep

@@ -165,3 +165,28 @@ def test_a_large_partition_is_not_read_again_for_each_row(skep):
     total = sum(range(count))
     sliding = sum(min(n + 1, 100_000) for n in range(count))
     assert cells(lines[0]) == [count * count, total + count, sliding, total, total, 3 * count]
+
+
+@pytest.mark.parametrize("limit", ["0", "64m"])
+def test_the_least_and_greatest_strings(skep, limit):
+    """Strings of about the lengths at which they are kept differently, and prefixes of others."""
+    draw = random.Random(limit)
+    stems = ["", "a" * 7, "a" * 15, "é" * 8, "a" * 900]
+    rows = [
+        (n % 3000, draw.choice(stems[n % 3000 % 5 :]) + "".join(draw.choices("\0az", k=n % 4)))
+        for n in range(20_000)
+    ]
+    skep.write("rows.txt", "".join(f"{k}\1{s}\n" for k, s in rows) + "3000\1\\N\n")
+    lines = skep.sql(
+        f"""CREATE TABLE t (k INT, s STRING); LOAD DATA LOCAL INPATH 'rows.txt' INTO TABLE t;
+        SET skep.memory.limit={limit};
+        SELECT hex(min(s)), hex(max(s)), hex(max(array(s))[0]) FROM t GROUP BY k ORDER BY k;
+        SELECT hex(min(s)), hex(max(s)), hex(max(array(s))[0]) FROM t"""
+    )
+
+    def expected(some):
+        texts = [s.encode() for _, s in some]
+        return "\t".join(text.hex().upper() for text in (min(texts), max(texts), max(texts)))
+
+    groups = [expected(rows[k::3000]) for k in range(3000)]
+    assert lines == [*groups, "NULL\tNULL\tNULL", expected(rows)]
