@@ -44,7 +44,10 @@ def _queries(work: Workspace) -> dict[str, str]:
         names = set(jar.namelist())
         paths = [f"tpcds/q{number}.sql" for number in range(1, 100)]
         paths = [path if path in names else path.replace(".sql", "a.sql") for path in paths]
-        return {f"Q{number}": jar.read(path).decode() for number, path in enumerate(paths, 1)}
+        texts = [jar.read(path).decode() for path in paths]
+    # The generator follows a later edition of the specification.
+    texts = [re.sub(r"\bc_last_review_date\b", "c_last_review_date_sk", text) for text in texts]
+    return {f"Q{number}": text for number, text in enumerate(texts, 1)}
 
 
 def _parquet_files(work: Workspace) -> list[Path]:
