@@ -1,9 +1,10 @@
 #include "engine/adapt_plan.h"
 
 #include <algorithm>
-#include <atomic>
 
 #include "base/transformed.h"
+#include "engine/fresh_ids.h"
+#include "engine/grouping_sets.h"
 #include "engine/plain_shapes.h"
 #include "plan/randomness.h"
 
@@ -63,9 +64,7 @@ bool CanRunTwice(const Plan& plan) {
 
 // The same rows, computed ahead if they could not be read twice.
 PlanPtr Rereadable(const PlanPtr& plan) {
-  // Negative, and so unlike the analyzer's. The queries of one statement share their sources.
-  static std::atomic<int> last_source = 0;
-  return CanRunTwice(*plan) ? plan : MakePlan(Reused{--last_source}, {plan}, plan->output);
+  return CanRunTwice(*plan) ? plan : ComputedAhead(plan);
 }
 
 // An outer join as the inner join, and the rows that it leaves out.
@@ -124,6 +123,11 @@ class Adapter {
     if (plan->inputs.empty() || plan->As<Script>() != nullptr || plan->As<Reused>() != nullptr) {
       return plan;
     }
+    if (PlanPtr cascade = plan->As<Aggregate>() != nullptr && !UsesAny(*plan, outer)
+                              ? CascadeGroupingSets(*plan)
+                              : nullptr) {
+      return cascade;
+    }
     Plan next{plan->node, {}, plan->output};
     if (IsOuterRangeJoin(*plan) && HasOnlyMovableExpressions(*plan) && !UsesAny(*plan, outer)) {
       next.inputs = Transformed(plan->inputs, Rereadable);
@@ -160,9 +164,8 @@ class Adapter {
     return MakePlan(std::move(plan.node), std::move(plan.inputs), std::move(plan.output));
   }
 
-  // A new column for the value. Its id is negative, and so unlike the analyzer's.
-  ExprPtr Name(const ExprPtr& value, std::vector<Computed>& computed) {
-    const Column column{ColumnId{--last_id_}, value->type, ""};
+  static ExprPtr Name(const ExprPtr& value, std::vector<Computed>& computed) {
+    const Column column = FreshColumn(value->type);
     computed.push_back({column, value});
     return MakeColumn(column);
   }
@@ -271,8 +274,6 @@ class Adapter {
     branches.insert(branches.end(), totals, AddProject(total, std::move(constants)));
     return UnionAll(std::move(branches), output);
   }
-
-  int last_id_ = 0;
 };
 
 }  // namespace

@@ -16,11 +16,14 @@
 #include <duckdb/storage/buffer_manager.hpp>
 #include <fmt/format.h>
 
+#include "base/strings.h"
 #include "base/transformed.h"
 #include "engine/adapt_plan.h"
 #include "engine/lowered_query.h"
-#include "engine/plain_shapes.h"
+#include "engine/optimizer.h"
+#include "engine/scalar_subqueries.h"
 #include "engine/script_run.h"
+#include "engine/step_meter.h"
 #include "format/vectors.h"
 #include "fs/temporary_directory.h"
 #include "settings/resources.h"
@@ -147,24 +150,6 @@ Error Translate(const duckdb::ErrorData& failure, LoweredQuery& lowered, const S
   }
 }
 
-// Those of DuckDB 1.5.1's optimizers that can change the plan's rows.
-std::set<duckdb::OptimizerType> UnsoundOptimizers(const plan::Plan& plan) {
-  using enum duckdb::OptimizerType;
-  std::set<duckdb::OptimizerType> unsound = {
-      COMMON_SUBPLAN,            // Mixes up the columns of what it shares.
-      JOIN_ELIMINATION,          // Takes rows for distinct that UNNEST has repeated.
-      STATISTICS_PROPAGATION,    // Empties an anti join whose right side may be empty.
-      TOP_N_WINDOW_ELIMINATION,  // Loses rows whose key is NULL.
-  };
-  if (!plan::HasOnlyPlainTotals(plan)) {
-    unsound.insert(WINDOW_SELF_JOIN);  // Ignores ROWS frames, and runs its input twice.
-  }
-  if (!plan::HasOnlyPlainCorrelation(plan)) {
-    unsound.insert(DELIMINATOR);  // Loses conditions, and lets NULL meet <>.
-  }
-  return unsound;
-}
-
 }  // namespace
 
 struct Engine::Database {
@@ -201,6 +186,7 @@ struct Engine::Database {
     RegisterJoinKeySupport(loader);
     RegisterWindowSupport(loader);
     RegisterGroupSlices(loader);
+    RegisterOptimizer(loader);
     return database;
   }
 
@@ -219,7 +205,8 @@ class Engine::Execution final : public Cursor {
             const LoweredQuery* waiting = nullptr)
       : client_(*database.connection.context),
         spill_(database.spill),
-        query_{plan::AdaptPlan(query.plan), query.columns},
+        is_ahead_(waiting != nullptr),
+        query_{query.plan, query.columns},
         ordered_(plan::IsOrdered(*query.plan)),
         types_(Transformed(query.columns, &plan::Column::type)),
         lowered_(duckdb::make_shared_ptr<LoweredQuery>(context, counts)) {
@@ -229,6 +216,8 @@ class Engine::Execution final : public Cursor {
     } else if (lowered_->held != nullptr) {
       lowered_->reused = lowered_->held->reused;
     }
+    query_.plan = plan::AdaptPlan(plan::SettleScalarSubqueries(
+        query_.plan, [&](const plan::Subquery& subquery) { return ValueOf(database, subquery); }));
     RunAhead(database, *query_.plan);
     client_.registered_state->Insert(LoweredQuery::kKey, lowered_);
   }
@@ -242,7 +231,10 @@ class Engine::Execution final : public Cursor {
   }
 
   // Without a sink, the rows are left for Next.
-  void Start(RowSink* sink) {
+  void Start(RowSink* sink, duckdb::QueryParameters parameters) {
+    if (lowered_->counts.executed) {
+      lowered_->meter = &meter_.emplace(client_, query_.plan);
+    }
     if (sink != nullptr) {
       duckdb::ClientConfig::GetConfig(client_).get_result_collector =
           [this, sink](duckdb::ClientContext& /*client*/,
@@ -250,14 +242,8 @@ class Engine::Execution final : public Cursor {
         return data.physical_plan->Make<SinkOperator>(data, *lowered_, *sink, types_, ordered_);
       };
     }
-    duckdb::DBConfig::GetConfig(client_).options.disabled_optimizers =
-        UnsoundOptimizers(*query_.plan);
-    // Below this many rows DuckDB joins on inequalities by merging, which is slower and sound.
-    const duckdb::idx_t most_merged =
-        plan::HasOuterRangeJoin(*query_.plan) ? std::numeric_limits<duckdb::idx_t>::max() : 1000;
-    duckdb::DBConfig::GetConfig(client_).SetOptionByName("merge_join_threshold",
-                                                         duckdb::Value::UBIGINT(most_merged));
-    const auto pending = client_.PendingQuery(Lower(query_, *lowered_), sink == nullptr);
+    ChooseOptimizers(client_, *query_.plan);
+    const auto pending = client_.PendingQuery(Lower(query_, *lowered_), parameters);
     Require(*pending);
     // Starting a query clears any earlier interrupt.
     lowered_->context.cancellation.ThrowIfRequested();
@@ -275,17 +261,13 @@ class Engine::Execution final : public Cursor {
 
   const std::shared_ptr<ReusedRows>& reused() const { return lowered_->reused; }
 
-  // Takes the place of Next.
+  // Takes the place of Start and Next.
   duckdb::unique_ptr<duckdb::ColumnDataCollection> Collect() {
-    auto rows = duckdb::make_uniq<duckdb::ColumnDataCollection>(
-        duckdb::BufferManager::GetBufferManager(client_), result_->types);
-    try {
-      while (Fetch()) {
-        rows->Append(*chunk_);
-      }
-    } catch (const duckdb::Exception& failure) {
-      throw Translate(duckdb::ErrorData(failure), *lowered_, spill_);
-    }
+    duckdb::QueryParameters parameters;
+    parameters.memory_type = duckdb::QueryResultMemoryType::BUFFER_MANAGED;
+    Start(nullptr, parameters);
+    auto rows = result_->Cast<duckdb::MaterializedQueryResult>().TakeCollection();
+    Finish();
     return rows;
   }
 
@@ -300,8 +282,8 @@ class Engine::Execution final : public Cursor {
       if (!lowered_->reused->contains(reused->source)) {
         Execution rows(database, {plan.inputs[0], plan.output}, lowered_->context, lowered_->counts,
                        lowered_.get());
-        rows.Start(nullptr);
-        (*lowered_->reused)[reused->source] = rows.Collect();
+        const auto& held = (*lowered_->reused)[reused->source] = rows.Collect();
+        NoteReader(held.get(), "Computed once for all its uses", rows);
       }
     } else {
       plan::ForEachSubquery(
@@ -312,13 +294,37 @@ class Engine::Execution final : public Cursor {
     }
   }
 
+  // Nullopt if it has several rows, which is an error only if the query gets as far as using it.
+  std::optional<Value> ValueOf(Database& database, const plan::Subquery& subquery) {
+    Execution execution(database, {subquery.plan, {subquery.column}}, lowered_->context,
+                        lowered_->counts, lowered_.get());
+    const auto rows = execution.Collect();
+    if (execution.executed_) {
+      subqueries_.push_back(
+          {.title = "Subquery, run first", .inputs = {*std::move(execution.executed_)}});
+    }
+    if (rows->Count() != 1) {
+      return rows->Count() == 0 ? std::optional(Value()) : std::nullopt;
+    }
+    return FromDuckDbValue(rows->GetRows().GetValue(0, 0), subquery.column.type);
+  }
+
+  void NoteReader(const void* rows, std::string title, Execution& maker) {
+    if (maker.executed_) {
+      lowered_->counts.executed->by_rows[rows] = {.title = std::move(title),
+                                                  .inputs = {*std::move(maker.executed_)}};
+    }
+  }
+
   void RunScriptOf(Database& database, const plan::Plan& plan, const plan::Script& script) {
     Execution rows(database, {plan.inputs[0], script.columns}, lowered_->context, lowered_->counts,
                    lowered_.get());
-    rows.Start(nullptr);
+    rows.Start(nullptr, duckdb::QueryResultOutputType::ALLOW_STREAMING);
     std::unique_ptr<InputFile> printed = RunScript(script, rows, lowered_->context);
     try {
       lowered_->printed[&plan] = ReadPrinted(plan, std::move(printed));
+      NoteReader(lowered_->printed[&plan].rows.get(),
+                 "Transform using " + QuoteString(script.command), rows);
     } catch (const duckdb::Exception& failure) {
       throw Translate(duckdb::ErrorData(failure), *lowered_, spill_);
     }
@@ -359,10 +365,23 @@ class Engine::Execution final : public Cursor {
       throw Translate(result_->HasError() ? result_->GetErrorObject() : failure, *lowered_, spill_);
     }
     if (!chunk_ || chunk_->size() == 0) {
-      End();
+      Finish();
       return false;
     }
     return true;
+  }
+
+  // After the last row.
+  void Finish() {
+    End();
+    if (meter_) {
+      executed_ = meter_->Read();
+      meter_.reset();
+      std::ranges::move(subqueries_, std::back_inserter(executed_->inputs));
+      if (!is_ahead_) {
+        lowered_->counts.executed->queries.push_back(*executed_);
+      }
+    }
   }
 
   void Require(duckdb::BaseQueryResult& result) {
@@ -396,7 +415,8 @@ class Engine::Execution final : public Cursor {
 
   duckdb::ClientContext& client_;
   const SpillPlace& spill_;
-  const plan::Query query_;
+  const bool is_ahead_;
+  plan::Query query_;
   const bool ordered_;
   std::vector<Type> types_;
   duckdb::shared_ptr<LoweredQuery> lowered_;
@@ -404,6 +424,9 @@ class Engine::Execution final : public Cursor {
   duckdb::unique_ptr<duckdb::DataChunk> chunk_;
   Batch batch_;
   bool ended_ = false;
+  std::optional<StepMeter> meter_;
+  std::vector<plan::ExplainedStep> subqueries_;  // Those that were settled first, as they ran.
+  std::optional<plan::ExplainedStep> executed_;
 };
 
 Engine::Engine() = default;
@@ -429,13 +452,13 @@ Engine::Database& Engine::Start(const Settings& settings) {
 std::unique_ptr<Cursor> Engine::Open(const plan::Query& query, TableContext& context,
                                      RunCounts& counts) {
   auto execution = std::make_unique<Execution>(Start(context.settings), query, context, counts);
-  execution->Start(nullptr);
+  execution->Start(nullptr, duckdb::QueryResultOutputType::ALLOW_STREAMING);
   return execution;
 }
 
 void Engine::Run(const plan::Query& query, TableContext& context, RunCounts& counts,
                  RowSink& sink) {
-  Execution(Start(context.settings), query, context, counts).Start(&sink);
+  Execution(Start(context.settings), query, context, counts).Start(&sink, {});
 }
 
 std::shared_ptr<HeldRows> Engine::Hold(const plan::Query& query, TableContext& context,
@@ -446,9 +469,11 @@ std::shared_ptr<HeldRows> Engine::Hold(const plan::Query& query, TableContext& c
     held->names.push_back(ColumnName(column.id));
   }
   Execution execution(database, query, context, counts);
-  execution.Start(nullptr);
   held->rows = execution.Collect();
   held->reused = execution.reused();
+  if (counts.executed) {
+    counts.executed->by_rows[held->rows.get()] = {"Shared source"};
+  }
   database.held = held;
   return held;
 }

@@ -7,7 +7,7 @@
 #include <memory>
 #include <mutex>
 
-#include "plan/expression.h"
+#include "plan/explain.h"
 #include "plan/plan.h"
 #include "table/context.h"
 #include "table/row_sink.h"
@@ -22,11 +22,19 @@ struct ScanCounts {
   std::int64_t rows = 0;
 };
 
+// Plans as they ran.
+struct ExecutedPlans {
+  std::vector<plan::ExplainedStep> queries;  // In the order in which they ended.
+  // For rows that were computed ahead, the step that reads them. Its first reader takes its input.
+  std::map<const void*, plan::ExplainedStep> by_rows;
+};
+
 // What other threads, and EXPLAIN ANALYZE, can see of a statement's queries.
 struct RunCounts {
   std::atomic<std::int64_t> bytes_to_read = 0;
   std::atomic<std::int64_t> bytes_done = 0;
   std::map<plan::ColumnId, ScanCounts> scans;  // By Scan::first. Filled as each query ends.
+  std::optional<ExecutedPlans> executed;       // If set, every step is measured.
 };
 
 // Destroying it stops the query.

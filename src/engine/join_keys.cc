@@ -24,7 +24,7 @@ BoundExpression Flattened(BoundExpression key) {
     result.Flatten(input.size());
   };
   const duckdb::LogicalType type = key->return_type;
-  duckdb::ScalarFunction function("flattened", {type}, type, flatten);
+  duckdb::ScalarFunction function(kFlattenFunction, {type}, type, flatten);
   // Otherwise DuckDB may compute it once for a constant, or for each entry of a dictionary.
   function.SetStability(duckdb::FunctionStability::VOLATILE);
   duckdb::vector<BoundExpression> arguments;

@@ -24,6 +24,8 @@ namespace skep {
 inline constexpr const char* kCallFunction = "skep_call";
 inline constexpr const char* kScanFunction = "skep_scan";
 inline constexpr const char* kJoinFunction = "skep_join";
+// Gives its argument back, stored once for each row.
+inline constexpr const char* kFlattenFunction = "flattened";
 
 // Users' names never reach DuckDB.
 inline std::string ColumnName(plan::ColumnId id) {
@@ -46,7 +48,6 @@ struct ScanJob {
   const plan::Scan& scan;
   CountingFileSystem fs;
   TableContext context;  // The statement's, on `fs`.
-  std::optional<std::int64_t> estimated_rows;
 
   std::atomic<std::int64_t> partitions = 0;
   std::atomic<std::int64_t> files = 0;
@@ -60,6 +61,7 @@ struct JoinJob {
 };
 
 struct SummaryJobs;
+class StepMeter;
 
 class LoweredQuery final : public duckdb::ClientContextState {
  public:
@@ -97,6 +99,11 @@ class LoweredQuery final : public duckdb::ClientContextState {
   std::deque<ScanJob> scans;
   std::deque<JoinJob> joins;
   std::shared_ptr<SummaryJobs> summaries;  // Null until it has one.
+  StepMeter* meter = nullptr;              // Only for EXPLAIN ANALYZE.
+  // See plain_shapes.h.
+  bool has_only_plain_correlation = false;
+  bool has_only_plain_totals = false;
+  std::atomic<std::int64_t> bytes_read_early = 0;
 
   std::mutex mutex;
   std::vector<Error> errors;

@@ -1,42 +1,38 @@
-// The filters that DuckDB pushes into a scan.
+// Reads batches through a scan's conditions. A column is decoded only for the rows that passed the
+// conditions before it, and the conditions that drop most go first.
 #pragma once
 
-#include <string>
+#include <memory>
 #include <vector>
 
 #include <duckdb/common/types/data_chunk.hpp>
-#include <duckdb/planner/table_filter.hpp>
-#include <duckdb/planner/table_filter_state.hpp>
 
-#include "format/predicate.h"
+#include "engine/scan_conditions.h"
+#include "format/format.h"
 
 namespace skep {
 
-// What has no counterpart becomes true.
-Predicate ToPredicate(const duckdb::TableFilter& filter, std::size_t column, const Type& type);
-
-// One thread's. The filters must outlive it.
+// One thread's.
 class ScanFilters {
  public:
-  void Add(duckdb::ClientContext& client, std::size_t vector, const duckdb::TableFilter& filter);
-  void Apply(duckdb::DataChunk& chunk);
+  ScanFilters(duckdb::ClientContext& client, const ScanConditions& conditions);
+  ~ScanFilters();
+
+  // Resets the chunk, and leaves in it those rows of the reader's next batch that pass, which may
+  // be none. Only the `wanted` columns are valid. Returns the batch's size, or 0 at the end.
+  std::size_t Read(FileReader& reader, duckdb::DataChunk& chunk,
+                   const std::vector<std::size_t>& wanted);
+
+  class Test;
 
  private:
-  struct Filter {
-    // Each narrows `selection`, which has `kept` of the vector's `rows`.
-    void Test(duckdb::Vector& values, duckdb::idx_t rows, duckdb::SelectionVector& selection,
-              duckdb::idx_t& kept) const;
-    void TestDictionary(duckdb::Vector& values, duckdb::SelectionVector& selection,
-                        duckdb::idx_t& kept);
+  void Reorder();
 
-    std::size_t vector;
-    const duckdb::TableFilter& filter;
-    duckdb::unique_ptr<duckdb::TableFilterState> state;
-    std::string dictionary;    // The id of the last one,
-    std::vector<char> passes;  // and the verdict on each of its entries.
-  };
-
-  std::vector<Filter> filters_;
+  std::vector<std::unique_ptr<Test>> tests_;
+  std::size_t batches_ = 0;
+  std::vector<std::uint32_t> chosen_;  // Of the batch. Empty while all are.
+  std::vector<std::size_t> filled_;
+  std::vector<bool> is_filled_;
 };
 
 }  // namespace skep

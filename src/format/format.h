@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +38,8 @@ struct ReadOptions {
   FileSchema schema;
   std::vector<std::size_t> projection;  // Indexes into the schema. Empty to count rows only.
   Predicate predicate;                  // A hint for skipping data; the caller filters the rows.
+  // Another hint, for some of the columns: the type with VOID for each field that may be left NULL.
+  std::map<std::size_t, Type> used_fields;
   duckdb::ClientContext* duckdb = nullptr;  // Null has a format that needs one start its own.
 
   // Adds a last vector to each chunk, except in Parquet: a BIGINT that holds each row's position in
@@ -46,6 +51,9 @@ struct ReadOptions {
   bool acid_events = false;
 };
 
+// Some of a batch's rows, in ascending order. None stands for all.
+using ChosenRows = std::span<const std::uint32_t>;
+
 // Used by one thread at a time. Any damage is a kCorruptFile error that names the file.
 class FileReader {
  public:
@@ -55,6 +63,11 @@ class FileReader {
   // projected column, with at least one row; or returns false at the end. The vectors share
   // ownership of whatever they point at.
   virtual bool Next(duckdb::DataChunk& chunk) = 0;
+
+  // Next in two steps, for a caller that drops rows. Advance sets the chunk's size. A vector is
+  // valid only after Fill, which may be called once for each, and gives it just the chosen rows.
+  virtual bool Advance(duckdb::DataChunk& chunk) { return Next(chunk); }
+  virtual void Fill(duckdb::DataChunk& chunk, std::size_t column, ChosenRows rows);
 };
 
 // One query's reading of files that share a schema. Safe to share between threads.
@@ -120,6 +133,7 @@ class FormatDriver {
                                            const Settings& /*settings*/) const {
     return {};
   }
+  virtual std::optional<std::int64_t> CountRows(InputFile& /*file*/) const { return std::nullopt; }
   // How many levels of structs, the row first, the schema has matched by position and not by name.
   virtual int PositionalLevels(const FileSchema& /*schema*/) const { return kEveryLevel; }
   // Whether a file's columns have only made-up names, so that they too are matched by position.

@@ -103,6 +103,15 @@ void InitializeChunk(duckdb::DataChunk& chunk, std::span<const Type> types) {
   chunk.Initialize(duckdb::Allocator::DefaultAllocator(), vector_types);
 }
 
+void SetAllNull(duckdb::Vector& vector, std::size_t rows) {
+  duckdb::FlatVector::Validity(vector).SetAllInvalid(rows);
+  if (vector.GetType().id() == duckdb::LogicalTypeId::STRUCT) {
+    for (const auto& field : duckdb::StructVector::GetEntries(vector)) {
+      SetAllNull(*field, rows);
+    }
+  }
+}
+
 ColumnView ViewVector(duckdb::Vector& vector, const Type& type, std::size_t rows) {
   using duckdb::VectorType;
   const auto is_flat = [](const duckdb::Vector& other) {

@@ -18,6 +18,9 @@ Value FromDuckDbValue(const duckdb::Value& value, const Type& type);
 
 void InitializeChunk(duckdb::DataChunk& chunk, std::span<const Type> types);
 
+// For a flat vector, which stays flat.
+void SetAllNull(duckdb::Vector& vector, std::size_t rows);
+
 // Valid until the vector changes. A nested vector is flattened first.
 ColumnView ViewVector(duckdb::Vector& vector, const Type& type, std::size_t rows);
 Batch ViewChunk(duckdb::DataChunk& chunk, std::span<const Type> types);

@@ -152,11 +152,9 @@ Relation Analyzer::AnalyzeNamedTable(const ast::NamedTable& named, Position posi
       place_.common_tables = common;
       open_common_tables_.push_back(&*found);
       Query query = AnalyzeQuery(*found->query);
-      if (IsRandom(*query.plan)) {
-        const int source =
-            common->first_number + static_cast<int>(found - common->definitions.begin());
-        query.plan = MakePlan(Reused{source}, {query.plan}, query.columns);
-      }
+      const int source =
+          common->first_number + static_cast<int>(found - common->definitions.begin());
+      query.plan = MakePlan(Reused{source}, {query.plan}, query.columns);
       return NameColumns(std::move(query), alias, found->columns);
     }
   }
@@ -230,6 +228,13 @@ Relation Analyzer::ExpandView(const Table& view, const std::string& alias, Posit
                     "Define the view again.");
       }
       kept.columns.push_back(*next++);
+    }
+    // Each use of a view draws random values of its own.
+    if (!IsRandom(*kept.plan)) {
+      const auto [number, is_new] =
+          view_numbers_.try_emplace(view.name.ToString(), next_common_table_);
+      next_common_table_ += is_new ? 1 : 0;
+      kept.plan = MakePlan(Reused{number->second}, {kept.plan}, kept.columns);
     }
     return NameColumns(std::move(kept), alias, FieldNames(view.AllColumns()));
   } catch (const Error& error) {

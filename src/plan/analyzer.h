@@ -151,6 +151,7 @@ class Analyzer {
   Relation shared_;
   int next_column_ = 0;
   int next_common_table_ = 0;
+  std::map<std::string, int> view_numbers_;  // Views are numbered as common tables are.
   int depth_ = 0;
   int queries_ = 0;
   int macro_calls_ = 0;

@@ -28,7 +28,8 @@ Query ShowCharsUnpadded(Query query, Analyzer& analyzer) {
       for (const auto& [column, value] : project->computed) {
         values.emplace(column.id, value);
       }
-    } else if (plan->As<Filter>() == nullptr && plan->As<Limit>() == nullptr) {
+    } else if (plan->As<Filter>() == nullptr && plan->As<Limit>() == nullptr &&
+               plan->As<Reused>() == nullptr) {
       return query;
     }
   }

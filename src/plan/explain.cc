@@ -159,39 +159,21 @@ std::string Describe(const SampleSize& sample) {
   return sample.rows ? Counted(*sample.rows, "row") : Counted(sample.bytes.value(), "byte");
 }
 
-void Print(const Plan& plan, const ScanNotes& notes, const std::string& indent,
-           std::vector<std::string>& lines) {
-  lines.push_back(indent + Title(plan));
-  const std::string inner = indent + "  ";
-  if (const auto* scan = plan.As<Scan>()) {
-    lines.push_back(inner + "columns: " + (plan.output.empty() ? "none" : List(plan.output, Name)));
-    lines.push_back(fmt::format("{}partitions: {} of {}", inner, scan->partitions.size(),
-                                scan->partition_count));
-    if (scan->pruned_by) {
-      lines.push_back(inner + "pruned by: " + Text(scan->pruned_by));
-    }
-    if (const std::string buckets = BucketsRead(*scan); !buckets.empty()) {
-      lines.push_back(fmt::format("{}buckets: {}", inner, buckets));
-    }
-    if (scan->sample.IsSet()) {
-      lines.push_back(inner + "sample: " + Describe(scan->sample));
-    }
-    for (const std::string& note : notes(*scan)) {
-      lines.push_back(inner + note);
-    }
+Notes NotesOn(const Plan& plan, const Scan& scan) {
+  Notes notes = {
+      {"columns", plan.output.empty() ? "none" : List(plan.output, Name)},
+      {"partitions", fmt::format("{} of {}", scan.partitions.size(), scan.partition_count)},
+  };
+  if (scan.pruned_by) {
+    notes.emplace_back("pruned by", Text(scan.pruned_by));
   }
-  if (const auto* join = plan.As<Join>(); join != nullptr && join->buckets) {
-    lines.push_back(fmt::format("{}strategy: {} join, {}", inner,
-                                join->buckets->order ? "sorted merge" : "bucket hash",
-                                Counted(join->buckets->groups, "bucket")));
+  if (std::string buckets = BucketsRead(scan); !buckets.empty()) {
+    notes.emplace_back("buckets", std::move(buckets));
   }
-  ForEachSubquery(plan, [&](const Subquery& subquery) {
-    lines.push_back(inner + "Subquery");
-    Print(*subquery.plan, notes, inner + "  ", lines);
-  });
-  for (const PlanPtr& input : plan.inputs) {
-    Print(*input, notes, inner, lines);
+  if (scan.sample.IsSet()) {
+    notes.emplace_back("sample", Describe(scan.sample));
   }
+  return notes;
 }
 
 }  // namespace
@@ -228,10 +210,25 @@ std::string Describe(const Expr& expression) {
   return fmt::format("{}({})", name, List(arguments, Text));
 }
 
-std::vector<std::string> Explain(const Plan& plan, const ScanNotes& notes) {
-  std::vector<std::string> lines;
-  Print(plan, notes, "", lines);
-  return lines;
+ExplainedStep Explain(const Plan& plan, const ScanNotes& notes) {
+  ExplainedStep step{Title(plan)};
+  if (const auto* scan = plan.As<Scan>()) {
+    step.notes = NotesOn(plan, *scan);
+    std::ranges::copy(notes(*scan), std::back_inserter(step.notes));
+  }
+  if (const auto* join = plan.As<Join>(); join != nullptr && join->buckets) {
+    step.notes.emplace_back(
+        "strategy",
+        fmt::format("{} join, {}", join->buckets->order ? "sorted merge" : "bucket hash",
+                    Counted(join->buckets->groups, "bucket")));
+  }
+  ForEachSubquery(plan, [&](const Subquery& subquery) {
+    step.inputs.push_back({.title = "Subquery", .inputs = {Explain(*subquery.plan, notes)}});
+  });
+  for (const PlanPtr& input : plan.inputs) {
+    step.inputs.push_back(Explain(*input, notes));
+  }
+  return step;
 }
 
 }  // namespace skep::plan

@@ -11,10 +11,30 @@ namespace skep::plan {
 
 std::string Describe(const Expr& expression);
 
-// Further lines for a scan, such as its size: these need the file system.
-using ScanNotes = std::function<std::vector<std::string>(const Scan&)>;
+using Notes = std::vector<std::pair<std::string, std::string>>;  // Each has a name and a text.
 
-// One line for each step, with its inputs indented below it.
-std::vector<std::string> Explain(const Plan& plan, const ScanNotes& notes);
+// What EXPLAIN ANALYZE found.
+struct Measures {
+  std::int64_t estimated_rows = 0;
+  std::int64_t rows = 0;
+  double seconds = 0;  // Of all threads together, without the step's inputs.
+  // For a step that holds rows, how much the query's use of each grew while it took them in.
+  std::int64_t memory = 0;
+  std::int64_t spilled = 0;
+};
+
+struct ExplainedStep {
+  std::string title;
+  Notes notes;
+  std::vector<ExplainedStep> inputs;
+  std::optional<Measures> measures;
+  // For a scan or a join of buckets that has run: its plan, from which the rest is still to come.
+  PlanPtr origin;
+};
+
+// Further notes on a scan, such as its size: these need the file system.
+using ScanNotes = std::function<Notes(const Scan&)>;
+
+ExplainedStep Explain(const Plan& plan, const ScanNotes& notes);
 
 }  // namespace skep::plan

@@ -74,7 +74,8 @@ ExprPtr RewriteSubqueries(const ExprPtr& expression,
 PlanPtr MakePlan(Node node, std::vector<PlanPtr> inputs, std::vector<Column> output) {
   Plan plan{std::move(node), std::move(inputs), std::move(output)};
   for (const PlanPtr& input : plan.inputs) {
-    plan.depth = std::max(plan.depth, input->depth + 1);
+    // Reused rows are a query of their own, or else the node is dropped.
+    plan.depth = std::max(plan.depth, input->depth + (plan.As<Reused>() != nullptr ? 0 : 1));
   }
   ForEachSubquery(plan, [&](const Subquery& subquery) {
     plan.depth = std::max(plan.depth, subquery.plan->depth + 1);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <variant>
@@ -41,6 +42,7 @@ struct Scan {
   std::vector<std::shared_ptr<const Partition>> partitions;
   std::int64_t partition_count = 0;
   ExprPtr pruned_by;
+  std::map<std::size_t, Type> used_fields;  // As in ReadOptions.
   // If set, just these are read, and no directory is listed.
   std::shared_ptr<const std::vector<FileSplit>> splits;
 
@@ -62,8 +64,8 @@ struct SharedRows {
   bool ordered = false;
 };
 
-// Rows that are read more than once, such as a random common table expression's. Of the nodes with
-// one `source`, only one runs its input, and all give those rows.
+// Rows that are read more than once, such as a common table expression's or a view's. Of the nodes
+// with one `source`, only one runs its input, and all give those rows.
 struct Reused {
   int source;
 };

@@ -1,4 +1,5 @@
-// Decides which random common table expressions are kept for their readers, and how much of each.
+// Decides which common table expressions and views are computed once for all their readers, and how
+// much of each.
 
 #include <algorithm>
 #include <map>
@@ -52,6 +53,32 @@ ExprPtr Translate(const ExprPtr& condition, const std::vector<Column>& from,
   });
 }
 
+// Such as a regular expression or a parser, as against arithmetic.
+bool ReadsText(const Expr& expression) {
+  const BoundFunction* function = expression.function();
+  const auto is_text = [](const ExprPtr& argument) { return argument->type.IsText(); };
+  return (function != nullptr && function->form == Form::kKernel &&
+          std::ranges::any_of(expression.children, is_text)) ||
+         std::ranges::any_of(expression.children,
+                             [](const ExprPtr& one) { return ReadsText(*one); });
+}
+
+// Whether holding its rows costs less than computing them again. Plain scans and joins are better
+// repeated, since each reader's conditions and join keys then reach their tables.
+bool IsCostly(const Plan& root) {
+  bool costly = false;
+  ForEachNode(root, [&](const Plan& plan) {
+    const auto* operation = plan.As<SetOperation>();
+    costly = costly || plan.As<Aggregate>() != nullptr || plan.As<Window>() != nullptr ||
+             plan.As<Limit>() != nullptr || plan.As<Script>() != nullptr ||
+             (operation != nullptr &&
+              (operation->kind != SetOperation::Kind::kUnion || !operation->all));
+    ForEachExpression(
+        plan, [&](const ExprPtr& one) { costly = costly || !one->movable || ReadsText(*one); });
+  });
+  return costly;
+}
+
 // What the readers of one source want of it. Each use has a copy of the source's plan, with column
 // ids of its own.
 class Readers {
@@ -79,19 +106,35 @@ class Readers {
     }
   }
 
-  // Whether they could see different rows if each ran its own copy.
-  bool CouldDisagree() const {
-    return count_ > 1 && IsRandom(*PruneColumns(InlineAll(first_), IdsOf(ColumnsOf(*first_))));
+  // Random rows must be shared, or the readers could disagree.
+  bool ShouldShare() const {
+    if (count_ < 2) {
+      return false;
+    }
+    const PlanPtr needed = PruneColumns(InlineAll(first_), IdsOf(ColumnsOf(*first_)));
+    return IsRandom(*needed) || IsCostly(*needed);
   }
 
   // The use, with just the rows and columns that some reader wants.
   PlanPtr Narrow(const Plan& use) const {
-    const ExprPtr wanted =
-        every_row_ ? nullptr : Translate(AnyOf(conditions_), first_->output, use.output);
+    const ExprPtr wanted = every_row_ ? nullptr : Translate(Wanted(), first_->output, use.output);
     return MakePlan(use.node, {AddFilter(use.inputs[0], wanted)}, ColumnsOf(use));
   }
 
  private:
+  // With what it implies about each column alone, since that can move further down the plan.
+  ExprPtr Wanted() const {
+    Conditions terms = {AnyOf(conditions_)};
+    for (const ColumnId column : conditions_.size() > 1 ? UsedColumns(conditions_) : ColumnSet()) {
+      for (ExprPtr& term : Weaken(Conditions{terms[0]}, ColumnSet{column})) {
+        if (!IsAmong(*term, terms)) {
+          terms.push_back(std::move(term));
+        }
+      }
+    }
+    return AllOf(std::move(terms));
+  }
+
   std::vector<Column> ColumnsOf(const Plan& use) const {
     return Transformed(places_, [&](std::size_t place) { return use.output.at(place); });
   }
@@ -110,9 +153,10 @@ class ReusePlanner {
   explicit ReusePlanner(std::span<Query* const> queries) : queries_(queries) {}
 
   void Run() {
+    InlineSingleUses();
     for (Sources sources = NextSources(); !sources.empty(); sources = NextSources()) {
       std::map<int, Readers> readers = FindReaders(sources);
-      std::erase_if(readers, [](const auto& entry) { return !entry.second.CouldDisagree(); });
+      std::erase_if(readers, [](const auto& entry) { return !entry.second.ShouldShare(); });
       for (Query* query : queries_) {
         query->plan = ReplaceReused(query->plan, [&](const PlanPtr& use, int source) -> PlanPtr {
           if (const auto kept = readers.find(source); kept != readers.end()) {
@@ -126,6 +170,31 @@ class ReusePlanner {
   }
 
  private:
+  // Only a short cut, for the usual long chain of common tables.
+  void InlineSingleUses() {
+    std::map<int, int> uses;
+    for (const Query* query : queries_) {
+      CountUses(*query->plan, uses);
+    }
+    const std::function<PlanPtr(const PlanPtr&)> inlined = [&](const PlanPtr& plan) {
+      return ReplaceReused(plan, [&](const PlanPtr& use, int source) {
+        return uses[source] == 1 ? inlined(use->inputs[0]) : nullptr;
+      });
+    };
+    for (Query* query : queries_) {
+      query->plan = uses.empty() ? query->plan : inlined(query->plan);
+    }
+  }
+
+  static void CountUses(const Plan& root, std::map<int, int>& uses) {
+    ForEachNode(root, [&](const Plan& plan) {
+      if (const auto* reused = plan.As<Reused>()) {
+        ++uses[reused->source];
+      }
+      ForEachSubquery(plan, [&](const Subquery& subquery) { CountUses(*subquery.plan, uses); });
+    });
+  }
+
   // The unsettled sources that no other of them reads.
   Sources NextSources() const {
     Sources outer;
@@ -153,13 +222,16 @@ class ReusePlanner {
 
   std::map<int, Readers> FindReaders(const Sources& sources) const {
     std::map<int, Readers> readers;
+    Sources entered;
     for (const Query* query : queries_) {
       // In a trial plan, a leaf with the use's number takes its place, and is pruned as a scan is.
       std::vector<PlanPtr> uses;
       const PlanPtr trial =
           ReplaceReused(query->plan, [&](const PlanPtr& use, int source) -> PlanPtr {
             if (!sources.contains(source)) {
-              return nullptr;
+              // Of the copies of a shared source, only one runs.
+              const bool is_copy = settled_.contains(source) && !entered.insert(source).second;
+              return is_copy ? MakePlan(SharedRows(), {}, use->output) : nullptr;
             }
             uses.push_back(use);
             return MakePlan(Reused{static_cast<int>(uses.size()) - 1}, {}, use->output);

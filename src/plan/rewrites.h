@@ -9,8 +9,8 @@
 
 namespace skep::plan {
 
-// Drops the Reused nodes whose readers agree without them, and narrows the others to the rows and
-// columns that some reader wants. The queries are those that share their reused rows.
+// Keeps the Reused nodes that are random or costly, and have several readers. It narrows those to
+// the rows and columns that some reader wants. The queries are those that share their reused rows.
 void PlanReuse(std::span<Query* const> queries);
 
 // Gives each scan the partitions that can matter, and makes the strict-mode checks that depend on
@@ -20,6 +20,9 @@ PlanPtr PrunePartitions(const PlanPtr& plan, const Context& context);
 // Drops every column and call that nothing in `wanted` depends on.
 PlanPtr PruneColumns(const PlanPtr& plan, const ColumnSet& wanted);
 
+// Tells each scan which fields of its structs are used.
+PlanPtr PruneFields(const Query& query);
+
 // Marks the joins that are to run bucket by bucket. It comes last.
 PlanPtr ChooseBucketJoins(const PlanPtr& plan, const Context& context);
 
@@ -28,6 +31,7 @@ inline void OptimizeTogether(std::span<Query* const> queries, const Context& con
   for (Query* query : queries) {
     query->plan = PrunePartitions(query->plan, context);
     query->plan = PruneColumns(query->plan, IdsOf(query->columns));
+    query->plan = PruneFields(*query);
     query->plan = ChooseBucketJoins(query->plan, context);
   }
 }

@@ -44,6 +44,8 @@ class Statement {
   // For work that EXPLAIN ANALYZE is not to count.
   TableContext Uncounted() const;
   const RunCounts& counts() const { return control_->counts; }
+  // Has the queries from now on leave their plans, as they ran, in the counts.
+  void MeasureSteps() { control_->counts.executed.emplace(); }
 
   // These three are the Engine's, in this statement's context.
   std::unique_ptr<Cursor> Open(const plan::Query& query);

@@ -15,6 +15,8 @@ std::vector<std::size_t> BlockCompressor::Append(std::string& out, std::string_v
     out += bytes;
     return {};
   }
+  const bool is_for_speed =
+      choices_.codec == orc::CompressionKind_SNAPPY || choices_.codec == orc::CompressionKind_LZ4;
   const std::size_t start = out.size();
   std::vector<std::size_t> blocks = {0};
   while (!bytes.empty()) {
@@ -25,7 +27,8 @@ std::vector<std::size_t> BlockCompressor::Append(std::string& out, std::string_v
             ? block
             : CompressBlock(BlockCodecOf(choices_.codec), block, scratch_);
     // A slight gain is not worth the time that every reader would spend on it.
-    const bool as_it_is = compressed.size() >= block.size() - block.size() / 16;
+    const bool as_it_is =
+        compressed.size() >= block.size() - block.size() / (is_for_speed ? 4 : 16);
     const std::string_view stored = as_it_is ? block : compressed;
     const std::size_t header = stored.size() << 1 | (as_it_is ? 1 : 0);
     for (const int shift : {0, 8, 16}) {

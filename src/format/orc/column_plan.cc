@@ -105,7 +105,10 @@ FilePlan::FilePlan(const orc::Type& root, const std::vector<Field>& stored,
   std::vector<ColumnPlan*> in_root;
   std::vector<ColumnPlan*> in_row;
   for (const std::size_t index : std::set(options.projection.begin(), options.projection.end())) {
-    PlanMembers(columns_.at(index), declared[index].name, 1);
+    const auto used = options.used_fields.find(index);
+    PlanMembers(columns_.at(index),
+                used != options.used_fields.end() ? used->second : declared[index].type,
+                declared[index].name, 1);
     (IsInsideRow(index) ? in_row : in_root).push_back(&columns_[index]);
   }
   row_slot_ = AssignSlots(in_root);
@@ -141,7 +144,7 @@ std::vector<ColumnPlan> FilePlan::MatchFields(const std::vector<Field>& declared
   return plans;
 }
 
-void FilePlan::PlanMembers(ColumnPlan& plan, const std::string& name, int level) {
+void FilePlan::PlanMembers(ColumnPlan& plan, const Type& used, const std::string& name, int level) {
   if (plan.source == nullptr) {
     return;
   }
@@ -168,8 +171,13 @@ void FilePlan::PlanMembers(ColumnPlan& plan, const std::string& name, int level)
     }
   }
   std::vector<ColumnPlan*> members;
+  const std::vector<Type> used_members = Members(used);
   for (ColumnPlan& child : plan.children) {
-    PlanMembers(child, name, level + 1);
+    const Type& used_member = used_members[members.size()];
+    if (used_member == TypeKind::kVoid && child.type != TypeKind::kVoid) {
+      child.source = nullptr;
+    }
+    PlanMembers(child, used_member, name, level + 1);
     members.push_back(&child);
   }
   // Including a member includes what holds it.

@@ -49,7 +49,8 @@ class FilePlan {
  private:
   std::vector<ColumnPlan> MatchFields(const std::vector<Field>& declared, const orc::Type& source,
                                       const std::vector<Field>& stored, int level) const;
-  void PlanMembers(ColumnPlan& plan, const std::string& name, int level);
+  // `used` is as in ReadOptions::used_fields.
+  void PlanMembers(ColumnPlan& plan, const Type& used, const std::string& name, int level);
   void SetDecimalScale(ColumnPlan& plan) const;
 
   std::string path_;

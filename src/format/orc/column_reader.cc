@@ -80,9 +80,7 @@ class MissingReader final : public ColumnReader {
       out.Reference(duckdb::Value(out.GetType()));
       return;
     }
-    for (std::size_t row = 0; row < rows; ++row) {
-      FlatVector::SetNull(out, row, true);
-    }
+    SetAllNull(out, rows);
   }
 
  private:

@@ -47,6 +47,10 @@ class Orc final : public FormatDriver {
     return facts.is_event_file ? facts.columns.back().type.children() : facts.columns;
   }
 
+  std::optional<std::int64_t> CountRows(InputFile& file) const override {
+    return BlameFile(file.path(), [&] { return ReadTail(file).rows; });
+  }
+
   int PositionalLevels(const FileSchema& schema) const override {
     return ChooseForReading(schema).positional_levels;
   }

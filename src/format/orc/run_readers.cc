@@ -1,5 +1,7 @@
 #include "format/orc/run_readers.h"
 
+#include <emmintrin.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -7,12 +9,7 @@
 
 #include <orc/Exceptions.hh>
 
-// The loader chooses among clones before ThreadSanitizer has started, which crashes it.
-#ifdef __SANITIZE_THREAD__
-#define SKEP_ALSO_FOR_AVX2
-#else
-#define SKEP_ALSO_FOR_AVX2 [[gnu::target_clones("avx2", "default")]]
-#endif
+#include "base/target_clones.h"
 
 namespace skep::orc_format {
 namespace {
@@ -59,7 +56,7 @@ const std::uint8_t* UnpackBits(const std::uint8_t* bytes, std::size_t code, std:
   return bytes + (count * kBitWidths[code] + 7) / 8;
 }
 
-std::uint64_t TakeVarint(const std::uint8_t*& bytes) {
+[[gnu::always_inline]] inline std::uint64_t TakeVarint(const std::uint8_t*& bytes) {
   std::uint64_t value = 0;
   for (int shift = 0; shift < 64; shift += 7) {
     value |= std::uint64_t{*bytes & 0x7FU} << shift;
@@ -81,12 +78,13 @@ std::uint64_t JoinSevens(std::uint64_t word) {
 
 // A bit for each of 64 bytes, set where a number ends.
 std::uint64_t VarintEnds(const std::uint8_t* bytes) {
-  std::uint64_t ends = 0;
-#pragma GCC unroll 8
-  for (int i = 0; i < 64; i += 8) {
-    ends |= (~LoadWord(bytes + i) & 0x8080808080808080) * 0x0002040810204081 >> 56 << i;
+  std::uint64_t goes_on = 0;
+#pragma GCC unroll 4
+  for (int i = 0; i < 64; i += 16) {
+    const __m128i sixteen = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + i));
+    goes_on |= static_cast<std::uint64_t>(_mm_movemask_epi8(sixteen)) << i;
   }
-  return ends;
+  return ~goes_on;
 }
 
 // Copies the word that each number starts, until one is near that is longer than a word. Finding
@@ -130,6 +128,51 @@ SKEP_ALSO_FOR_AVX2 void FillSeries(std::span<std::int64_t> out, std::int64_t fir
   }
 }
 
+void ReadEveryVarint(StreamReader& stream, std::span<std::int64_t> out) {
+  while (!out.empty()) {
+    const std::size_t count = GatherShortVarints(stream, out);
+    DecodeShortVarints(out.first(count));
+    out = out.subspan(count);
+    // Long ones seldom come alone.
+    for (int i = 0; i < 8 && !out.empty(); ++i, out = out.subspan(1)) {
+      const std::uint8_t* number = stream.Peek();
+      out[0] = FromZigZag(TakeVarint(number));
+      stream.SkipTo(number);
+    }
+  }
+}
+
+// Counts the numbers that end in each 64 bytes, and decodes only those that are picked.
+SKEP_ALSO_FOR_AVX2 void PickVarints(StreamReader& stream, const Picks& picks, std::int64_t* out) {
+  const std::uint32_t* place = picks.places.data();
+  const std::uint32_t* const last = place + picks.places.size();
+  for (std::size_t done = 0; done < picks.count;) {
+    const std::uint8_t* const bytes = stream.Peek();
+    const std::uint64_t ends = VarintEnds(bytes);
+    if (ends == 0) {
+      throw orc::ParseError("a number is too long");
+    }
+    const std::size_t found = std::popcount(ends);
+    const std::size_t end = std::min(done + found, picks.count);
+    std::uint64_t starts = ends << 1 | 1;  // Of the numbers from `done` on.
+    const auto pass_to = [&](std::size_t number) {
+      for (; done < number; ++done) {
+        starts &= starts - 1;
+      }
+      return bytes + std::countr_zero(starts);
+    };
+    const std::size_t after_all = done + found;
+    for (; place != last && *place < end; ++place) {
+      const std::uint8_t* number = pass_to(*place);
+      const std::uint64_t word = LoadWord(number);
+      const bool is_short = (~word & 0x8080808080808080) != 0;
+      *out++ = FromZigZag(is_short ? JoinSevens(word) : TakeVarint(number));
+    }
+    stream.SkipTo(end == after_all ? bytes + std::bit_width(ends) : pass_to(end));
+    done = end;
+  }
+}
+
 std::size_t WidthCodeOf(const std::uint8_t* run) {
   return run[0] >> 1 & 0x1F;
 }
@@ -146,14 +189,98 @@ std::span<const std::int64_t> IntegerRunReader::Next(std::size_t count) {
     size_ -= std::exchange(taken_, 0);
   }
   while (size_ - taken_ < count) {
-    const std::uint8_t* run = stream_.Peek();
-    const int kind = run[0] >> 6;
-    stream_.SkipTo(kind == 0   ? ReadRepeat(run)
-                   : kind == 1 ? ReadDirect(run)
-                   : kind == 2 ? ReadPatched(run)
-                               : ReadDelta(run));
+    ReadRun();
   }
   return {values_.data() + std::exchange(taken_, taken_ + count), count};
+}
+
+// Takes values out of a repeat, a plainly packed run or an even series without decoding the rest.
+void IntegerRunReader::Pick(const Picks& picks, std::int64_t* out) {
+  const std::uint32_t* place = picks.places.data();
+  const std::uint32_t* const last = place + picks.places.size();
+  const auto signed_if_need_be = [is_signed = is_signed_](std::uint64_t stored) {
+    return is_signed ? FromZigZag(stored) : static_cast<std::int64_t>(stored);
+  };
+  for (std::size_t done = 0; done < picks.count;) {
+    if (taken_ == size_) {
+      taken_ = size_ = 0;
+      const std::uint8_t* run = stream_.Peek();
+      const int kind = run[0] >> 6;
+      const std::size_t length = kind == 0 ? (run[0] & 7) + 3 : LengthOf(run);
+      const bool is_whole = length <= picks.count - done;
+      if (is_whole && kind == 0) {
+        const int bytes = (run[0] >> 3 & 7) + 1;
+        for (done += length; place != last && *place < done; ++place) {
+          *out++ = signed_if_need_be(LoadBits(run + 1, 0, 8 * bytes));
+        }
+        stream_.SkipTo(run + 1 + bytes);
+        continue;
+      }
+      if (is_whole && kind == 1) {
+        const int width = kBitWidths[WidthCodeOf(run)];
+        for (; place != last && *place < done + length; ++place) {
+          const std::size_t bit = (*place - done) * width;
+          *out++ = signed_if_need_be(LoadBits(run + 2 + bit / 8, static_cast<int>(bit % 8), width));
+        }
+        stream_.SkipTo(run + 2 + (length * width + 7) / 8);
+        done += length;
+        continue;
+      }
+      if (is_whole && kind == 3 && WidthCodeOf(run) == 0) {
+        run += 2;
+        const std::int64_t first = signed_if_need_be(TakeVarint(run));
+        const std::int64_t step = FromZigZag(TakeVarint(run));
+        for (; place != last && *place < done + length; ++place) {
+          *out++ = first + step * static_cast<std::int64_t>(*place - done);
+        }
+        stream_.SkipTo(run);
+        done += length;
+        continue;
+      }
+      ReadRun();
+    }
+    const std::size_t length = std::min(size_ - taken_, picks.count - done);
+    for (; place != last && *place < done + length; ++place) {
+      *out++ = values_[taken_ + *place - done];
+    }
+    taken_ += length;
+    done += length;
+  }
+}
+
+bool IntegerRunReader::SkipRepeats(std::int64_t value, std::size_t count) {
+  const auto is_other = [&](std::int64_t one) { return one != value; };
+  const std::size_t ready = std::min(count, size_ - taken_);
+  if (count > kBatchRows ||
+      std::ranges::any_of(std::span(values_).subspan(taken_, ready), is_other)) {
+    return false;
+  }
+  // A long repeat is stored as a series with no step. The window holds all that a batch can need.
+  const std::uint8_t* run = stream_.Peek();
+  for (std::size_t found = ready; found < count;) {
+    const std::size_t length = LengthOf(run);
+    if (run[0] >> 1 != 0x60 || length < kLongestRun / 8) {
+      return false;
+    }
+    run += 2;
+    const std::uint64_t stored = TakeVarint(run);
+    if (is_other(is_signed_ ? FromZigZag(stored) : static_cast<std::int64_t>(stored)) ||
+        *run++ != 0) {
+      return false;
+    }
+    found += length;
+  }
+  Skip(count);
+  return true;
+}
+
+inline void IntegerRunReader::ReadRun() {
+  const std::uint8_t* run = stream_.Peek();
+  const int kind = run[0] >> 6;
+  stream_.SkipTo(kind == 0   ? ReadRepeat(run)
+                 : kind == 1 ? ReadDirect(run)
+                 : kind == 2 ? ReadPatched(run)
+                             : ReadDelta(run));
 }
 
 const std::uint8_t* IntegerRunReader::ReadRepeat(const std::uint8_t* run) {
@@ -263,14 +390,16 @@ void ByteRunReader::ReadBits(std::span<char> out) {
   };
   give_kept_bits();
   std::array<char, kBatchRows / 8> packed;
-  const std::span<char> whole = std::span(packed).first(out.size() / 8);
-  Read(whole);
-  for (const char byte : whole) {
-    // The product has each bit at the top of a byte of its own, the highest first.
-    const std::uint64_t spread =
-        (static_cast<std::uint8_t>(byte) * 0x8040201008040201 & 0x8080808080808080) >> 7;
-    std::memcpy(out.data(), &spread, sizeof spread);
-    out = out.subspan(8);
+  while (out.size() >= 8) {
+    const std::span<char> whole = std::span(packed).first(std::min(packed.size(), out.size() / 8));
+    Read(whole);
+    for (const char byte : whole) {
+      // The product has each bit at the top of a byte of its own, the highest first.
+      const std::uint64_t spread =
+          (static_cast<std::uint8_t>(byte) * 0x8040201008040201 & 0x8080808080808080) >> 7;
+      std::memcpy(out.data(), &spread, sizeof spread);
+      out = out.subspan(8);
+    }
   }
   if (!out.empty()) {
     Read({reinterpret_cast<char*>(&byte_), 1});
@@ -279,18 +408,8 @@ void ByteRunReader::ReadBits(std::span<char> out) {
   }
 }
 
-void ReadVarints(StreamReader& stream, std::span<std::int64_t> out) {
-  while (!out.empty()) {
-    const std::size_t count = GatherShortVarints(stream, out);
-    DecodeShortVarints(out.first(count));
-    out = out.subspan(count);
-    // Long ones seldom come alone.
-    for (int i = 0; i < 8 && !out.empty(); ++i, out = out.subspan(1)) {
-      const std::uint8_t* number = stream.Peek();
-      out[0] = FromZigZag(TakeVarint(number));
-      stream.SkipTo(number);
-    }
-  }
+void ReadVarints(StreamReader& stream, const Picks& picks, std::int64_t* out) {
+  picks.all ? ReadEveryVarint(stream, {out, picks.count}) : PickVarints(stream, picks, out);
 }
 
 }  // namespace skep::orc_format

@@ -1,10 +1,12 @@
 // Decoding the run-length encodings of a stripe's streams. Damage throws orc::ParseError.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
 
+#include "format/orc/picks.h"
 #include "format/orc/stream_reader.h"
 #include "skep/column.h"
 
@@ -19,9 +21,28 @@ class IntegerRunReader {
   // At most kBatchRows. They are valid until the next call.
   std::span<const std::int64_t> Next(std::size_t count);
 
+  // Any number.
+  template <class T>
+  void Read(const Picks& picks, T* out) {
+    if (!picks.all) {
+      std::array<std::int64_t, kBatchRows> picked;
+      Pick(picks, picked.data());
+      std::copy_n(picked.data(), picks.size(), out);
+      return;
+    }
+    for (std::size_t done = 0; done < picks.count; done += kBatchRows) {
+      std::ranges::copy(Next(std::min(kBatchRows, picks.count - done)), out + done);
+    }
+  }
+  void Skip(std::size_t count) { Pick(Picks::None(count), nullptr); }
+  // Skips the next values if it is plain that all are `value`. Otherwise skips none.
+  bool SkipRepeats(std::int64_t value, std::size_t count);
+
  private:
   static constexpr std::size_t kLongestRun = 512;
 
+  void Pick(const Picks& picks, std::int64_t* out);
+  void ReadRun();
   // Each decodes one run at the end of `values_`, and returns the byte after it.
   const std::uint8_t* ReadRepeat(const std::uint8_t* run);
   const std::uint8_t* ReadDirect(const std::uint8_t* run);
@@ -54,6 +75,6 @@ class ByteRunReader {
 };
 
 // Signed numbers of seven bits a byte, as decimals are stored.
-void ReadVarints(StreamReader& stream, std::span<std::int64_t> out);
+void ReadVarints(StreamReader& stream, const Picks& picks, std::int64_t* out);
 
 }  // namespace skep::orc_format

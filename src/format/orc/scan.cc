@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <numeric>
 #include <utility>
 
 #include "base/sole_owner.h"
+#include "format/footer_cache.h"
+#include "format/lazy_reader.h"
 #include "format/orc/column_reader.h"
 #include "format/orc/orc_format.h"
 #include "format/orc/stripe_reader.h"
@@ -29,7 +30,7 @@ class EmptyReader final : public FileReader {
   bool Next(duckdb::DataChunk& /*chunk*/) override { return false; }
 };
 
-class Reader final : public FileReader {
+class Reader final : public LazyReader {
  public:
   Reader(std::unique_ptr<InputFile> file, std::shared_ptr<const Tail> tail,
          std::span<const Stripe> stripes, std::shared_ptr<const ScanOptions> options)
@@ -39,23 +40,57 @@ class Reader final : public FileReader {
         stripes_(*file_, *tail_, stripes, options_->read, options_->choices) {
     static const std::vector<Field> kEventFields = EventFields();
     const std::vector<Field>& fields = options_->read.schema.columns;
+    std::map<const orc::Type*, std::size_t> first_reader;
     for (const std::size_t index : options_->read.projection) {
+      const orc::Type* source = stripes_.plan().column(index).source;
+      const auto [first, is_new] = first_reader.try_emplace(source, columns_.size());
+      first_with_source_.push_back(first->second);
+      shares_sources_ = shares_sources_ || (!is_new && source != nullptr);
       const Field& field =
           index < fields.size() ? fields[index] : kEventFields.at(index - fields.size());
       columns_.push_back(MakeColumnReader(stripes_.plan().column(index), options_->choices.zone,
                                           {options_->losses.get(), &field, &file_->path()}));
     }
+    decoded_.resize(columns_.size());
   }
 
-  bool Next(duckdb::DataChunk& chunk) override {
+  bool Advance(duckdb::DataChunk& chunk) override {
     return BlameFile(file_->path(), [&] {
       while (in_stripe_ || stripes_.NextStripe()) {
-        in_stripe_ = ReadBatch(chunk);
+        owner_.reset();
+        owner_ = UnusedBatch();
+        rows_ = stripes_.Advance(root());
+        in_stripe_ = rows_ > 0;
         if (in_stripe_) {
+          std::ranges::fill(decoded_, nullptr);
+          chunk.SetCardinality(rows_);
           return true;
         }
       }
       return false;
+    });
+  }
+
+  void Fill(duckdb::DataChunk& chunk, std::size_t column, ChosenRows chosen) override {
+    duckdb::Vector& out = chunk.data[column];
+    if (column == columns_.size()) {
+      auto* numbers = duckdb::FlatVector::GetData<std::int64_t>(out);
+      std::iota(numbers, numbers + rows_, stripes_.row_number());
+      return KeepRows(out, chosen);
+    }
+    BlameFile(file_->path(), [&] {
+      // A source that several columns share is decoded once, and so for every row.
+      const std::size_t first = first_with_source_[column];
+      const std::size_t index = options_->read.projection[column];
+      if (decoded_[first] == nullptr) {
+        decoded_[first] = stripes_.Column(root(), index, shares_sources_ ? ChosenRows() : chosen);
+      }
+      orc::ColumnVectorBatch* part = decoded_[first];
+      const std::size_t rows = part != nullptr ? part->numElements : rows_;
+      columns_[column]->Read(part, rows, {owner_, stripes_.clock()}, out);
+      if (rows != chosen.size()) {
+        KeepRows(out, chosen);
+      }
     });
   }
 
@@ -65,31 +100,7 @@ class Reader final : public FileReader {
   // A pipeline lets go of one chunk only after it has fetched the next.
   static constexpr std::size_t kPooledBatches = 3;
 
-  bool ReadBatch(duckdb::DataChunk& chunk) {
-    const Owner owner = UnusedBatch();
-    orc::ColumnVectorBatch* root = static_cast<BatchOwner&>(*owner).owned.get();
-    const std::size_t rows = stripes_.Read(root);
-    if (rows == 0) {
-      return false;
-    }
-    const FilePlan& plan = stripes_.plan();
-    const BatchContext context{owner, stripes_.clock()};
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      const std::size_t index = options_->read.projection[i];
-      const ColumnPlan& column = plan.column(index);
-      orc::ColumnVectorBatch* parent = root;
-      if (column.source != nullptr && plan.IsInsideRow(index)) {
-        parent = static_cast<orc::StructVectorBatch*>(root)->fields[plan.row_slot()];
-      }
-      columns_[i]->Read(FieldBatch(parent, column), rows, context, chunk.data[i]);
-    }
-    if (options_->read.row_numbers) {
-      auto* numbers = duckdb::FlatVector::GetData<std::int64_t>(chunk.data[columns_.size()]);
-      std::iota(numbers, numbers + rows, stripes_.row_number());
-    }
-    chunk.SetCardinality(rows);
-    return true;
-  }
+  orc::ColumnVectorBatch* root() const { return static_cast<BatchOwner&>(*owner_).owned.get(); }
 
   // A batch that no vector points into.
   Owner UnusedBatch() {
@@ -114,45 +125,14 @@ class Reader final : public FileReader {
   std::shared_ptr<const ScanOptions> options_;
   StripeReader stripes_;
   std::vector<std::unique_ptr<ColumnReader>> columns_;
+  std::vector<std::size_t> first_with_source_;  // For each column, the first that has its source.
+  bool shares_sources_ = false;
   std::vector<Owner> batches_;
+  // Of the current batch.
+  Owner owner_;
+  std::size_t rows_ = 0;
+  std::vector<orc::ColumnVectorBatch*> decoded_;
   bool in_stripe_ = false;
-};
-
-// Reads a file's tail once for all its ranges, and forgets it when they have covered the file.
-class TailCache {
- public:
-  std::shared_ptr<const Tail> Get(InputFile& file, ByteRange range) {
-    const std::shared_ptr<Entry> entry = EntryFor(file, range);
-    const std::lock_guard lock(entry->mutex);
-    if (!entry->tail) {
-      entry->tail = std::make_shared<const Tail>(ReadTail(file));
-    }
-    return entry->tail;
-  }
-
- private:
-  struct Entry {
-    std::int64_t covered = 0;  // Guarded by the cache's mutex.
-    std::mutex mutex;
-    std::shared_ptr<const Tail> tail;
-  };
-
-  std::shared_ptr<Entry> EntryFor(const InputFile& file, ByteRange range) {
-    const std::lock_guard lock(mutex_);
-    const auto [place, added] = entries_.try_emplace({file.path(), file.size()});
-    if (added) {
-      place->second = std::make_shared<Entry>();
-    }
-    std::shared_ptr<Entry> entry = place->second;
-    entry->covered += std::min(range.length, file.size());
-    if (entry->covered >= file.size()) {
-      entries_.erase(place);
-    }
-    return entry;
-  }
-
-  std::mutex mutex_;
-  std::map<std::pair<std::string, std::int64_t>, std::shared_ptr<Entry>> entries_;
 };
 
 std::span<const Stripe> StripesIn(const Tail& tail, ByteRange range, std::int64_t file_size) {
@@ -174,7 +154,8 @@ class Scan final : public FormatScan {
     }
     const std::string path = file->path();
     return BlameFile(path, [&]() -> std::unique_ptr<FileReader> {
-      const std::shared_ptr<const Tail> tail = tails_.Get(*file, range);
+      const std::shared_ptr<const Tail> tail =
+          tails_.Get(*file, range, [&] { return std::make_shared<const Tail>(ReadTail(*file)); });
       const std::span<const Stripe> stripes = StripesIn(*tail, range, file->size());
       if (stripes.empty()) {
         return std::make_unique<EmptyReader>();
@@ -198,7 +179,7 @@ class Scan final : public FormatScan {
 
  private:
   std::shared_ptr<const ScanOptions> options_;
-  TailCache tails_;
+  FooterCache<Tail> tails_;
 };
 
 }  // namespace

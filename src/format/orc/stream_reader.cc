@@ -126,6 +126,17 @@ void StreamReader::Read(std::span<char> out) {
   }
 }
 
+void StreamReader::Skip(std::size_t size) {
+  while (size > static_cast<std::size_t>(end_ - next_)) {
+    size -= end_ - std::exchange(next_, end_);
+    Refill();
+    if (next_ == end_) {
+      ThrowEnded();
+    }
+  }
+  next_ += size;
+}
+
 std::string StreamReader::ReadToEnd() {
   std::string bytes;
   for (Peek(); next_ != end_; Refill()) {

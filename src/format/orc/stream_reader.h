@@ -52,6 +52,7 @@ class StreamReader {
   }
 
   void Read(std::span<char> out);
+  void Skip(std::size_t size);
   std::string ReadToEnd();
 
  private:

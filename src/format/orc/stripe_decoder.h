@@ -1,5 +1,5 @@
-// Decodes a whole stripe into the library's batches, in a fraction of the time that the library
-// takes. It knows only the usual types and encodings, and leaves other stripes to the library.
+// Decodes a stripe into the library's batches, in a fraction of the time that the library takes.
+// It knows only the usual types and encodings, and leaves other stripes to the library.
 #pragma once
 
 #include <memory>
@@ -7,23 +7,32 @@
 
 #include <orc/Reader.hh>
 
-#include "fs/file_system.h"
+#include "format/format.h"
 
 namespace skep::orc_format {
 
-// Damage throws orc::ParseError.
+// Decodes one column, a batch at a time. Damage throws orc::ParseError.
 class StripeDecoder {
  public:
-  // Null if it cannot decode one of the `selected` columns. Reads nothing yet.
+  // The decoder of the root. Null if it cannot decode one of the `selected` columns. Reads nothing.
   static std::unique_ptr<StripeDecoder> Make(InputFile& file, const orc::Reader& reader,
                                              const orc::StripeInformation& stripe,
                                              const std::vector<bool>& selected);
   virtual ~StripeDecoder() = default;
 
   // The batch is one that a row reader of those columns has made, with tight numbers and lazy
-  // dictionaries. `rows` is at most kBatchRows. `parent` has a zero for each row in which the
-  // struct that holds the column is NULL, or is null itself.
-  virtual void Decode(orc::ColumnVectorBatch& batch, std::size_t rows, const char* parent) = 0;
+  // dictionaries. `parent` has a zero for each row in which the struct that holds the column is
+  // NULL, or is null itself. A column that is not nested leaves just the chosen rows in the batch.
+  virtual void Decode(orc::ColumnVectorBatch& batch, std::size_t rows, const char* parent,
+                      ChosenRows chosen) = 0;
+  // Passes over that many rows in which the parent is not NULL.
+  virtual void Skip(std::size_t rows) = 0;
+
+  // For a struct, these two take the place of Decode. Begin finds only which rows are NULL. A field
+  // that is then asked for must be decoded or begun, and the others cost nothing until one day they
+  // are asked for.
+  virtual void Begin(orc::ColumnVectorBatch& batch, std::size_t rows, const char* parent);
+  virtual StripeDecoder& Field(std::size_t slot);
 };
 
 }  // namespace skep::orc_format

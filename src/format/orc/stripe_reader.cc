@@ -112,7 +112,7 @@ bool StripeReader::Start(const Stripe& stripe) {
   if (filtered_ && HasRowIndexes(stripe, rows_->getSelectedColumns())) {
     orc::RowReaderOptions& options = zone.IsUtc() ? *filtered_in_utc_ : *filtered_;
     // Only the library can skip row groups, which pays if there are enough to skip.
-    constexpr double kLeastShareToDecodeAll = 0.9;
+    constexpr double kLeastShareToDecodeAll = 0.2;
     const double share = input_.ShareToRead(options.range(stripe.offset, 1), *information);
     if (share == 0) {
       return false;
@@ -163,7 +163,7 @@ std::unique_ptr<orc::ColumnVectorBatch> StripeReader::MakeBatch() const {
                : nullptr;
 }
 
-std::size_t StripeReader::Read(orc::ColumnVectorBatch* batch) {
+std::size_t StripeReader::Advance(orc::ColumnVectorBatch* batch) {
   if (rows_ && !decoder_) {
     batch->capacity = batch_rows_;  // The library reads as many.
     if (!rows_->next(*batch)) {
@@ -176,9 +176,39 @@ std::size_t StripeReader::Read(orc::ColumnVectorBatch* batch) {
   next_row_ = std::min(end_row_, next_row_ + static_cast<std::int64_t>(batch_rows_));
   const std::size_t rows = next_row_ - row_number_;
   if (decoder_ && rows > 0) {
-    decoder_->Decode(*batch, rows, nullptr);
+    decoder_->Begin(*batch, rows, nullptr);
+    row_decoder_ = nullptr;
   }
   return rows;
+}
+
+orc::ColumnVectorBatch* StripeReader::Column(orc::ColumnVectorBatch* batch, std::size_t index,
+                                             ChosenRows chosen) {
+  const ColumnPlan& column = plan_.column(index);
+  if (column.source == nullptr) {
+    return nullptr;
+  }
+  const auto field = [](orc::ColumnVectorBatch* parent, std::size_t slot) {
+    return static_cast<orc::StructVectorBatch*>(parent)->fields[slot];
+  };
+  const auto presence = [](const orc::ColumnVectorBatch* parent) {
+    return parent->hasNulls ? parent->notNull.data() : nullptr;
+  };
+  StripeDecoder* decoder = decoder_.get();
+  if (plan_.IsInsideRow(index)) {
+    orc::ColumnVectorBatch* row = field(batch, plan_.row_slot());
+    if (decoder != nullptr && row_decoder_ == nullptr) {
+      row_decoder_ = &decoder->Field(plan_.row_slot());
+      row_decoder_->Begin(*row, batch->numElements, presence(batch));
+    }
+    batch = row;
+    decoder = decoder != nullptr ? row_decoder_ : nullptr;
+  }
+  orc::ColumnVectorBatch* part = field(batch, column.slot);
+  if (decoder != nullptr) {
+    decoder->Field(column.slot).Decode(*part, batch->numElements, presence(batch), chosen);
+  }
+  return part;
 }
 
 }  // namespace skep::orc_format

@@ -30,7 +30,11 @@ class StripeReader {
   // of the file is needed, and then rows are counted without reading any.
   std::unique_ptr<orc::ColumnVectorBatch> MakeBatch() const;
   // Returns the number of rows, at most kBatchRows, or 0 at the stripe's end.
-  std::size_t Read(orc::ColumnVectorBatch* batch);
+  std::size_t Advance(orc::ColumnVectorBatch* batch);
+  // Then gives the part of that batch that holds a column, as ReadOptions counts them, or null if
+  // the file lacks it. The part has just the chosen rows, or else every row. Once for each column.
+  orc::ColumnVectorBatch* Column(orc::ColumnVectorBatch* batch, std::size_t index,
+                                 ChosenRows chosen);
   // The position in the file of the first row of the latest batch.
   std::int64_t row_number() const { return row_number_; }
   const StripeClock& clock() const { return clock_; }
@@ -56,6 +60,7 @@ class StripeReader {
 
   std::unique_ptr<orc::RowReader> rows_;
   std::unique_ptr<StripeDecoder> decoder_;  // If there is one, `rows_` only makes batches.
+  StripeDecoder* row_decoder_ = nullptr;    // Of an event's `row`, once begun for this batch.
   StripeClock clock_;
   std::size_t batch_rows_ = kBatchRows;
   std::int64_t row_number_ = 0;

@@ -95,17 +95,17 @@ const Shape* Planner::FindMember(const Shape& parent, const std::vector<Field>& 
   return &*found;
 }
 
-ColumnPlan Planner::Plan(std::size_t column) const {
+ColumnPlan Planner::Plan(std::size_t column, const Type* used) const {
   const Field& field = schema_.columns[column];
   return PlanValue(FindMember(root_, schema_.columns, column, by_position_, field), field.type,
-                   field,
+                   used != nullptr ? *used : field.type, field,
                    /*is_map_entry=*/false);
 }
 
-ColumnPlan Planner::PlanValue(const Shape* shape, const Type& declared, const Field& column,
-                              bool is_map_entry) const {
+ColumnPlan Planner::PlanValue(const Shape* shape, const Type& declared, const Type& used,
+                              const Field& column, bool is_map_entry) const {
   ColumnPlan plan{.declared = declared};
-  if (shape == nullptr || declared.kind() == TypeKind::kVoid ||
+  if (shape == nullptr || used.kind() == TypeKind::kVoid ||
       (shape->kind == Shape::Kind::kLeaf && IsNullType(*shape->element))) {
     return plan;
   }
@@ -116,14 +116,14 @@ ColumnPlan Planner::PlanValue(const Shape* shape, const Type& declared, const Fi
     if (declared.kind() != TypeKind::kStruct) {
       Refuse(column, "a struct", declared);
     }
-    PlanStruct(plan, column, is_map_entry);
+    PlanStruct(plan, used, column, is_map_entry);
   } else {
     if (declared.physical() != Physical::kList) {
       Refuse(column, "an array or map", declared);
     }
     const Shape& item = shape->children[0];
-    ColumnPlan element =
-        PlanValue(&item, declared.element(), column, declared.kind() == TypeKind::kMap);
+    ColumnPlan element = PlanValue(&item, declared.element(), used.element(), column,
+                                   declared.kind() == TypeKind::kMap);
     plan.member_of_field.push_back(element.shape != nullptr ? std::optional(0) : std::nullopt);
     plan.members.push_back(element.shape != nullptr ? std::move(element) : PlanLevelsOnly(item));
     plan.stored = Type::Array(plan.members[0].stored);
@@ -132,13 +132,14 @@ ColumnPlan Planner::PlanValue(const Shape* shape, const Type& declared, const Fi
   return plan;
 }
 
-void Planner::PlanStruct(ColumnPlan& plan, const Field& column, bool is_map_entry) const {
+void Planner::PlanStruct(ColumnPlan& plan, const Type& used, const Field& column,
+                         bool is_map_entry) const {
   const std::vector<Field>& fields = plan.declared.children();
   plan.verbatim = true;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     ColumnPlan member =
         PlanValue(FindMember(*plan.shape, fields, i, by_position_ || is_map_entry, column),
-                  fields[i].type, column, /*is_map_entry=*/false);
+                  fields[i].type, used.children()[i].type, column, /*is_map_entry=*/false);
     plan.verbatim &= member.verbatim;
     plan.member_of_field.emplace_back();
     if (member.shape != nullptr) {

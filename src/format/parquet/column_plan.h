@@ -38,15 +38,16 @@ class Planner {
           const std::string& path, ScanLosses& losses);
 
   // Throws if the file's column cannot be read as the declared type.
-  ColumnPlan Plan(std::size_t column) const;
+  // `used` is as in ReadOptions::used_fields.
+  ColumnPlan Plan(std::size_t column, const Type* used = nullptr) const;
 
  private:
   void NoteNewNames(const Shape& shape, const Type& renamed);
   const Shape* FindMember(const Shape& parent, const std::vector<Field>& fields, std::size_t index,
                           bool by_position, const Field& column) const;
-  ColumnPlan PlanValue(const Shape* shape, const Type& declared, const Field& column,
-                       bool is_map_entry) const;
-  void PlanStruct(ColumnPlan& plan, const Field& column, bool is_map_entry) const;
+  ColumnPlan PlanValue(const Shape* shape, const Type& declared, const Type& used,
+                       const Field& column, bool is_map_entry) const;
+  void PlanStruct(ColumnPlan& plan, const Type& used, const Field& column, bool is_map_entry) const;
   void PlanLeaf(ColumnPlan& plan, const Field& column) const;
   LossSite SiteOf(const Field& column) const { return {&losses_, &column, &path_}; }
   [[noreturn]] void Refuse(const Field& column, std::string_view found, const Type& declared) const;

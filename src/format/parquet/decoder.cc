@@ -135,11 +135,18 @@ class FileDecoder final : public Decoder {
     }
   }
 
-  void Decode(std::size_t column, std::size_t rows, duckdb::Vector& out) override {
-    if (readers_[column]->Read(rows, definitions_.data(), repetitions_.data(), out) != rows) {
+  void Decode(std::size_t column, std::size_t rows, ChosenRows chosen,
+              duckdb::Vector& out) override {
+    ColumnReader& reader = *readers_[column];
+    if (!chosen.empty() && !out.GetType().IsNested()) {
+      const duckdb::SelectionVector selection(const_cast<std::uint32_t*>(chosen.data()));
+      reader.Select(rows, definitions_.data(), repetitions_.data(), out, selection, chosen.size());
+    } else if (reader.Read(rows, definitions_.data(), repetitions_.data(), out) != rows) {
       ThrowCorrupt(path_, "a column has fewer rows than its row group");
     }
   }
+
+  void Skip(std::size_t column, std::size_t rows) override { readers_[column]->Skip(rows); }
 
  private:
   duckdb::unique_ptr<ColumnReader> MakeReader(const ColumnPlan& plan) {

@@ -23,7 +23,11 @@ class Decoder {
 
   virtual void StartRowGroup(const thrift::RowGroup& group) = 0;
   // Fills a fresh vector with the next rows of plans[column], as its stored type.
-  virtual void Decode(std::size_t column, std::size_t rows, duckdb::Vector& out) = 0;
+  // The rows that are not chosen may be left with any bytes.
+  virtual void Decode(std::size_t column, std::size_t rows, ChosenRows chosen,
+                      duckdb::Vector& out) = 0;
+  // Passes over rows of the row group. Decode must come next for that column.
+  virtual void Skip(std::size_t column, std::size_t rows) = 0;
 };
 
 // Safe to share between threads. It must outlive its decoders.

@@ -40,6 +40,10 @@ class Parquet final : public FormatDriver {
     return ParquetColumns(file, settings);
   }
 
+  std::optional<std::int64_t> CountRows(InputFile& file) const override {
+    return ReadFooter(file).num_rows;
+  }
+
   int PositionalLevels(const FileSchema& schema) const override {
     return ReadsParquetByPosition(schema) ? kEveryLevel : 0;
   }

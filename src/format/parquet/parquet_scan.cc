@@ -14,6 +14,8 @@
 
 #include "base/transformed.h"
 #include "format/batch_rows.h"
+#include "format/footer_cache.h"
+#include "format/lazy_reader.h"
 #include "format/parquet/decoder.h"
 #include "format/parquet/map_keys.h"
 #include "format/parquet/parquet_format.h"
@@ -82,8 +84,7 @@ void Convert(const ColumnPlan& plan, Vector& stored, std::size_t rows, Vector& o
     if (const std::optional<std::size_t> index = plan.member_of_field[i]) {
       Convert(plan.members[*index], member(stored, *index), rows, member(out, i));
     } else {
-      FillWithNull(member(out, i));
-      member(out, i).Flatten(rows);
+      SetAllNull(member(out, i), rows);
     }
   }
 }
@@ -109,20 +110,31 @@ std::string ReasonOf(const std::exception& failure) {
   return reason.starts_with(kPrefix) ? reason.substr(kPrefix.size()) : reason;
 }
 
-class ParquetFileReader final : public FileReader {
+// What the end of a file says.
+struct FileMetadata {
+  explicit FileMetadata(InputFile& file)
+      : footer(ReadFooter(file, &seal)), root(ReadShape(footer, file.path())) {}
+
+  std::optional<Seal> seal;
+  const thrift::FileMetaData footer;
+  const Shape root;
+};
+
+class ParquetFileReader final : public LazyReader {
  public:
   ParquetFileReader(const ReadOptions& options, DecoderFactory& decoders, ScanLosses& losses,
-                    std::unique_ptr<InputFile> file, ByteRange range)
-      : file_(std::move(file)),
-        footer_(ReadFooter(*file_, &seal_)),
-        pages_(*file_, seal_),
-        root_(ReadShape(footer_, file_->path())) {
-    const Planner planner(options.schema, footer_, root_, file_->path(), losses);
+                    std::unique_ptr<InputFile> file, std::shared_ptr<const FileMetadata> end,
+                    ByteRange range)
+      : file_(std::move(file)), end_(std::move(end)), pages_(*file_, end_->seal) {
+    const thrift::FileMetaData& footer = end_->footer;
+    const Planner planner(options.schema, footer, end_->root, file_->path(), losses);
     for (const std::size_t column : options.projection) {
-      plans_.push_back(planner.Plan(column));
+      const auto used = options.used_fields.find(column);
+      plans_.push_back(
+          planner.Plan(column, used != options.used_fields.end() ? &used->second : nullptr));
     }
-    const RowGroupFilter filter(options.predicate, planner, footer_);
-    for (const thrift::RowGroup& group : footer_.row_groups) {
+    const RowGroupFilter filter(options.predicate, planner, footer);
+    for (const thrift::RowGroup& group : footer.row_groups) {
       const std::int64_t start = group.num_rows > 0 ? StartOf(group.columns[0]) : -1;
       if (start >= range.offset && start - range.offset < range.length && filter.MayMatch(group)) {
         groups_.push_back(&group);
@@ -131,13 +143,60 @@ class ParquetFileReader final : public FileReader {
     decoder_ = decoders.Open(pages_, plans_);
   }
 
-  bool Next(duckdb::DataChunk& chunk) override {
-    if (rows_left_ == 0 && groups_.empty()) {
-      return false;
+  bool Advance(duckdb::DataChunk& chunk) override {
+    if (batch_end_ == group_rows_) {
+      if (groups_.empty()) {
+        return false;
+      }
+      BlameFile([&] { decoder_->StartRowGroup(*groups_.front()); });
+      group_rows_ = groups_.front()->num_rows;
+      batch_rows_ = BatchRowsFor(DecodedBytes(plans_, *groups_.front()) / group_rows_);
+      groups_.pop_front();
+      batch_end_ = 0;
+      reached_.assign(plans_.size(), 0);
     }
+    batch_start_ = std::exchange(batch_end_, std::min(batch_end_ + batch_rows_, group_rows_));
+    chunk.SetCardinality(batch_end_ - batch_start_);
+    return true;
+  }
+
+  void Fill(duckdb::DataChunk& chunk, std::size_t column, ChosenRows chosen) override {
+    const ColumnPlan& plan = plans_[column];
+    Vector& out = chunk.data[column];
+    if (plan.shape == nullptr) {
+      return FillWithNull(out);
+    }
+    const std::size_t rows = batch_end_ - batch_start_;
+    BlameFile([&] {
+      if (const std::size_t behind = batch_start_ - std::exchange(reached_[column], batch_end_);
+          behind > 0) {
+        decoder_->Skip(column, behind);
+      }
+      if (plan.verbatim) {
+        decoder_->Decode(column, rows, chosen, out);
+      } else if (plan.shape->kind == Shape::Kind::kLeaf && !chosen.empty()) {
+        Vector stored(DuckDbType(plan.stored));
+        decoder_->Decode(column, rows, chosen, stored);
+        KeepRows(stored, chosen);
+        return ConvertLeaf(plan, stored, chosen.size(), out);
+      } else {
+        Vector stored(DuckDbType(plan.stored));
+        decoder_->Decode(column, rows, {}, stored);
+        Convert(plan, stored, rows, out);
+      }
+      DropRepeatedKeys(out, plan.declared, rows);
+      KeepRows(out, chosen);
+    });
+  }
+
+  std::vector<ReadStep> PlanReads() const {
+    return Transformed(groups_, [&](const auto* group) { return ChunksToRead(*group, plans_); });
+  }
+
+ private:
+  void BlameFile(const auto& read) const {
     try {
-      ReadBatch(chunk);
-      return true;
+      read();
     } catch (const Error&) {
       throw;
     } catch (const std::bad_alloc&) {
@@ -149,45 +208,17 @@ class ParquetFileReader final : public FileReader {
     }
   }
 
-  std::vector<ReadStep> PlanReads() const {
-    return Transformed(groups_, [&](const auto* group) { return ChunksToRead(*group, plans_); });
-  }
-
- private:
-  void ReadBatch(duckdb::DataChunk& chunk) {
-    if (rows_left_ == 0) {
-      decoder_->StartRowGroup(*groups_.front());
-      rows_left_ = groups_.front()->num_rows;
-      batch_rows_ = BatchRowsFor(DecodedBytes(plans_, *groups_.front()) / rows_left_);
-      groups_.pop_front();
-    }
-    const std::size_t rows = std::min(batch_rows_, rows_left_);
-    for (std::size_t i = 0; i < plans_.size(); ++i) {
-      const ColumnPlan& plan = plans_[i];
-      if (plan.shape == nullptr) {
-        FillWithNull(chunk.data[i]);
-      } else if (plan.verbatim) {
-        decoder_->Decode(i, rows, chunk.data[i]);
-      } else {
-        Vector stored(DuckDbType(plan.stored));
-        decoder_->Decode(i, rows, stored);
-        Convert(plan, stored, rows, chunk.data[i]);
-      }
-      DropRepeatedKeys(chunk.data[i], plan.declared, rows);
-    }
-    rows_left_ -= rows;
-    chunk.SetCardinality(rows);
-  }
-
   std::unique_ptr<InputFile> file_;
-  std::optional<Seal> seal_;
-  const thrift::FileMetaData footer_;
+  const std::shared_ptr<const FileMetadata> end_;
   CheckedPages pages_;
-  const Shape root_;
   std::vector<ColumnPlan> plans_;
   std::unique_ptr<Decoder> decoder_;
   std::deque<const thrift::RowGroup*> groups_;  // Yet to be started.
-  std::size_t rows_left_ = 0;                   // In the current one.
+  // These count the rows of the current one.
+  std::size_t group_rows_ = 0;
+  std::size_t batch_start_ = 0;
+  std::size_t batch_end_ = 0;
+  std::vector<std::size_t> reached_;  // By each column's decoder.
   std::size_t batch_rows_ = kBatchRows;
 };
 
@@ -217,13 +248,16 @@ class ParquetScan final : public FormatScan {
   bool IsSplittable(const std::string& /*path*/) const override { return true; }
 
   std::unique_ptr<FileReader> Open(std::unique_ptr<InputFile> file, ByteRange range) override {
+    auto end = ends_.Get(*file, range, [&] { return std::make_shared<const FileMetadata>(*file); });
     return std::make_unique<ParquetFileReader>(options_, Decoders(), losses_, std::move(file),
-                                               range);
+                                               std::move(end), range);
   }
 
   std::vector<ReadStep> PlanReads(std::unique_ptr<InputFile> file, ByteRange range,
                                   const FetchNow& /*fetch*/) override {
-    return ParquetFileReader(options_, Decoders(), losses_, std::move(file), range).PlanReads();
+    auto end = std::make_shared<const FileMetadata>(*file);
+    return ParquetFileReader(options_, Decoders(), losses_, std::move(file), std::move(end), range)
+        .PlanReads();
   }
 
   void Report(Warnings& warnings) const override {
@@ -249,6 +283,7 @@ class ParquetScan final : public FormatScan {
   ReadOptions options_;
   std::unique_ptr<DecoderFactory> decoders_;
   ScanLosses losses_;
+  FooterCache<FileMetadata> ends_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/transformed.h"
+#include "format/lazy_reader.h"
 #include "format/orc/orc_files.h"
 #include "format/vectors.h"
 #include "plan/plan.h"
@@ -79,7 +80,7 @@ struct EventPlan {
 
 }  // namespace
 
-class AcidScan::Reader final : public FileReader {
+class AcidScan::Reader final : public LazyReader {
  public:
   Reader(std::unique_ptr<FileReader> file, std::vector<Type> types, EventPlan plan,
          const FileSplit& split)
@@ -99,30 +100,43 @@ class AcidScan::Reader final : public FileReader {
     InitializeChunk(ids_, RowFilter::IdTypes());
   }
 
-  bool Next(duckdb::DataChunk& chunk) override {
+  bool Advance(duckdb::DataChunk& chunk) override {
     while (true) {
       read_.Reset();
-      if (!file_->Next(read_)) {
+      if (!file_->Advance(read_)) {
         return false;
+      }
+      for (std::size_t column = data_columns_; column < read_.ColumnCount(); ++column) {
+        file_->Fill(read_, column, {});
       }
       CheckOperations();
       const bool filters = plan_.deletes || plan_.check_writes;
       if (filters || plan_.with_ids) {
         FindIds();
       }
-      duckdb::SelectionVector kept(filters ? read_.size() : 0);
-      const std::size_t count = filters ? Filter(kept.data()) : read_.size();
-      if (count == 0) {
-        continue;
+      const std::size_t count = filters ? Filter(live_.data()) : read_.size();
+      live_count_ = count < read_.size() ? count : 0;
+      if (count > 0) {
+        chunk.SetCardinality(count);
+        return true;
       }
-      for (std::size_t i = 0; i < chunk.ColumnCount(); ++i) {
-        chunk.data[i].Reference(i < data_columns_ ? read_.data[i] : ids_.data[i - data_columns_]);
-      }
-      chunk.SetCardinality(read_.size());
-      if (count < read_.size()) {
-        chunk.Slice(kept, count);
-      }
-      return true;
+    }
+  }
+
+  void Fill(duckdb::DataChunk& chunk, std::size_t column, ChosenRows chosen) override {
+    std::array<std::uint32_t, kBatchRows> in_file;
+    if (live_count_ > 0) {
+      std::ranges::transform(chosen, in_file.begin(),
+                             [&](std::uint32_t row) { return live_[row]; });
+      chosen = chosen.empty() ? ChosenRows(live_.data(), live_count_)
+                              : ChosenRows(in_file.data(), chosen.size());
+    }
+    if (column < data_columns_) {
+      file_->Fill(read_, column, chosen);
+      chunk.data[column].Reference(read_.data[column]);
+    } else {
+      chunk.data[column].Reference(ids_.data[column - data_columns_]);
+      KeepRows(chunk.data[column], chosen);
     }
   }
 
@@ -205,6 +219,8 @@ class AcidScan::Reader final : public FileReader {
   const std::shared_ptr<const AcidView> view_;
   duckdb::DataChunk read_;
   duckdb::DataChunk ids_;
+  std::array<std::uint32_t, kBatchRows> live_;  // The batch's rows that the snapshot sees.
+  std::size_t live_count_ = 0;                  // Or 0, if it sees all.
   bool constants_set_ = false;
 };
 

@@ -11,6 +11,7 @@
 #include "layout/skew_directories.h"
 #include "layout/storage_formats.h"
 #include "settings/resources.h"
+#include "table/file_formats.h"
 #include "table/scan/other_table_search.h"
 
 namespace skep {
@@ -146,6 +147,30 @@ std::vector<FileSplit> PartitionListings::TakeSplits(const VersionReader& read_v
   return splits;
 }
 
+namespace {
+
+// Takes the largest file to stand for the rest.
+std::optional<std::int64_t> RowsByFooter(TableContext& context, const Storage& storage,
+                                         const Listing& files, std::int64_t bytes) {
+  if (bytes == 0) {
+    return 0;
+  }
+  const FileFormat format = FileFormatOf(storage);
+  if (format == FileFormat::kOther || TraitsOf(storage).has_lines) {
+    return std::nullopt;
+  }
+  const FileInfo& largest = *std::ranges::max_element(files, {}, &FileInfo::size);
+  try {
+    const auto rows = DriverFor(format).CountRows(*context.fs.Open(largest.path));
+    return rows ? std::optional(static_cast<std::int64_t>(Int128{*rows} * bytes / largest.size))
+                : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;  // If the query needs the file, its scan will say what is the matter.
+  }
+}
+
+}  // namespace
+
 std::int64_t EstimateRows(TableContext& context, SharedPartitions partitions, bool may_list) {
   constexpr std::int64_t kBytesPerValue = 6;
   constexpr std::int64_t kMostListings = 3;
@@ -155,8 +180,11 @@ std::int64_t EstimateRows(TableContext& context, SharedPartitions partitions, bo
   std::int64_t listings = 0;
   for (const auto& partition : partitions) {
     std::optional<Statistics> statistics = partition->statistics;
-    if ((!statistics || statistics->bytes == 0) && may_list && listings++ < kMostListings) {
-      statistics = Measure(ListDataFiles(context.fs, partition->location));
+    if ((!statistics || statistics->bytes == 0 || !statistics->rows) && may_list &&
+        listings++ < kMostListings) {
+      const Listing files = ListDataFiles(context.fs, partition->location);
+      statistics = Measure(files);
+      statistics->rows = RowsByFooter(context, *partition->storage, files, statistics->bytes);
     }
     if (statistics) {
       const std::int64_t row_bytes = kBytesPerValue * std::ssize(partition->storage->columns);

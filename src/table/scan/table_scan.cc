@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "format/lazy_reader.h"
 #include "format/losses.h"
 #include "format/narrowing.h"
 #include "format/vectors.h"
@@ -37,36 +38,6 @@ Predicate Restrict(const Predicate& predicate, const std::function<bool(std::siz
     }
   }
   return restricted;
-}
-
-// `values` are those of the columns from `first` on. A test of any other column may hold.
-bool MayHold(const Predicate& predicate, std::size_t first, const std::vector<Value>& values) {
-  const auto may_hold = [&](const Predicate& child) { return MayHold(child, first, values); };
-  if (predicate.op == Op::kAnd || predicate.op == Op::kOr) {
-    return predicate.op == Op::kAnd ? std::ranges::all_of(predicate.children, may_hold)
-                                    : std::ranges::any_of(predicate.children, may_hold);
-  }
-  if (predicate.column < first || predicate.column >= first + values.size()) {
-    return true;
-  }
-  const Value& value = values[predicate.column - first];
-  if (value.is_null()) {
-    return predicate.op == Op::kIsNull;
-  }
-  switch (predicate.op) {
-    case Op::kIn:
-      return std::ranges::find(predicate.values, value) != predicate.values.end();
-    case Op::kLess:
-      return value.Compare(predicate.values[0]) < 0;
-    case Op::kLessOrEqual:
-      return value.Compare(predicate.values[0]) <= 0;
-    case Op::kGreater:
-      return value.Compare(predicate.values[0]) > 0;
-    case Op::kGreaterOrEqual:
-      return value.Compare(predicate.values[0]) >= 0;
-    default:
-      return predicate.op == Op::kIsNotNull;
-  }
 }
 
 // The type that a partition declares, with as many fields in each struct as the table now has, so
@@ -109,6 +80,35 @@ void RefuseLossyCasts(const FileSchema& partition, const std::vector<Field>& wan
 
 }  // namespace
 
+bool MayHold(const Predicate& predicate, std::size_t first, const std::vector<Value>& values) {
+  const auto may_hold = [&](const Predicate& child) { return MayHold(child, first, values); };
+  if (predicate.op == Op::kAnd || predicate.op == Op::kOr) {
+    return predicate.op == Op::kAnd ? std::ranges::all_of(predicate.children, may_hold)
+                                    : std::ranges::any_of(predicate.children, may_hold);
+  }
+  if (predicate.column < first || predicate.column >= first + values.size()) {
+    return true;
+  }
+  const Value& value = values[predicate.column - first];
+  if (value.is_null()) {
+    return predicate.op == Op::kIsNull;
+  }
+  switch (predicate.op) {
+    case Op::kIn:
+      return std::ranges::find(predicate.values, value) != predicate.values.end();
+    case Op::kLess:
+      return value.Compare(predicate.values[0]) < 0;
+    case Op::kLessOrEqual:
+      return value.Compare(predicate.values[0]) <= 0;
+    case Op::kGreater:
+      return value.Compare(predicate.values[0]) > 0;
+    case Op::kGreaterOrEqual:
+      return value.Compare(predicate.values[0]) >= 0;
+    default:
+      return predicate.op == Op::kIsNotNull;
+  }
+}
+
 // How the files of the partitions that share one Storage yield the scan's columns.
 struct TableScan::Layout {
   struct Source {
@@ -123,7 +123,7 @@ struct TableScan::Layout {
   std::vector<std::optional<Source>> sources;  // Nullopt for a column that is not in the files.
 };
 
-class TableScan::Reader final : public FileReader {
+class TableScan::Reader final : public LazyReader {
  public:
   Reader(TableScan& scan, const Layout& layout, const FileSplit& split,
          std::unique_ptr<FileReader> file, std::vector<duckdb::Value> constants)
@@ -148,32 +148,39 @@ class TableScan::Reader final : public FileReader {
     InitializeChunk(read_, types);
   }
 
-  bool Next(duckdb::DataChunk& chunk) override {
+  bool Advance(duckdb::DataChunk& chunk) override {
     read_.Reset();
-    if (!file_->Next(read_)) {
+    if (!file_->Advance(read_)) {
       return false;
     }
     chunk.SetCardinality(read_.size());
-    for (std::size_t i = 0; i < sources_.size(); ++i) {
-      const std::optional<Layout::Source>& source = sources_[i];
-      if (i == row_id_) {
-        std::size_t part = first_id_;
-        for (const auto& field : duckdb::StructVector::GetEntries(chunk.data[i])) {
-          read_.data[part].Flatten(read_.size());
-          field->Reference(read_.data[part++]);
-        }
-      } else if (!source) {
-        chunk.data[i].Reference(constants_[i]);
-      } else if (!source->cast) {
-        chunk.data[i].Reference(read_.data[source->vector]);
-      } else {
-        const ColumnView from =
-            ViewVector(read_.data[source->vector], source->cast->parameters[0], read_.size());
-        VectorWriter to(chunk.data[i], source->cast->result);
-        source->cast->kernel({&from, 1}, read_.size(), to);
-      }
-    }
     return true;
+  }
+
+  void Fill(duckdb::DataChunk& chunk, std::size_t column, ChosenRows chosen) override {
+    const std::optional<Layout::Source>& source = sources_[column];
+    const std::size_t rows = chosen.empty() ? read_.size() : chosen.size();
+    duckdb::Vector& out = chunk.data[column];
+    if (column == row_id_) {
+      std::size_t part = first_id_;
+      for (const auto& field : duckdb::StructVector::GetEntries(out)) {
+        file_->Fill(read_, part, chosen);
+        read_.data[part].Flatten(rows);
+        field->Reference(read_.data[part++]);
+      }
+      return;
+    }
+    if (!source) {
+      return out.Reference(constants_[column]);
+    }
+    file_->Fill(read_, source->vector, chosen);
+    if (!source->cast) {
+      return out.Reference(read_.data[source->vector]);
+    }
+    const ColumnView from =
+        ViewVector(read_.data[source->vector], source->cast->parameters[0], rows);
+    VectorWriter to(out, source->cast->result);
+    source->cast->kernel({&from, 1}, rows, to);
   }
 
  private:
@@ -187,12 +194,14 @@ class TableScan::Reader final : public FileReader {
 };
 
 TableScan::TableScan(TableContext& context, const Table& table, std::vector<std::size_t> columns,
-                     Predicate predicate, duckdb::ClientContext* duckdb)
+                     Predicate predicate, duckdb::ClientContext* duckdb,
+                     std::map<std::size_t, Type> used_fields)
     : context_(context),
       table_(table),
       fields_(ScanColumns(table)),
       columns_(std::move(columns)),
       predicate_(std::move(predicate)),
+      used_fields_(std::move(used_fields)),
       duckdb_(duckdb),
       files_(context) {}
 
@@ -202,11 +211,6 @@ TableScan::~TableScan() {
 
 bool TableScan::WantsRowIds() const {
   return std::ranges::count(columns_, ScanColumnIndex(table_, VirtualColumn::kRowId)) > 0;
-}
-
-bool TableScan::MayMatch(const Partition& partition) const {
-  return MayHold(predicate_, table_.storage.columns.size(),
-                 PartitionValues(table_.partition_columns, partition.name));
 }
 
 const TableScan::Layout& TableScan::LayoutOf(const Partition& partition) {
@@ -239,6 +243,8 @@ const TableScan::Layout& TableScan::LayoutOf(const Partition& partition) {
       layout->types.push_back(stored[column].type);
       if (stored[column].type != wanted[column].type) {
         source->cast = BindCast(stored[column].type, wanted[column].type, context_.settings.Zone());
+      } else if (const auto used = used_fields_.find(column); used != used_fields_.end()) {
+        options.used_fields.insert(*used);
       }
     }
   }

@@ -13,22 +13,26 @@
 
 namespace skep {
 
+// `values` are those of the columns from `first` on. A test of any other column may hold.
+bool MayHold(const Predicate& predicate, std::size_t first, const std::vector<Value>& values);
+
 // Safe to share between threads.
 class TableScan {
  public:
   // `columns` and the predicate's columns index ScanColumns(table). The predicate only saves work:
-  // rows that fail it may still be returned. `duckdb` is as in ReadOptions.
+  // rows that fail it may still be returned. The last two are as in ReadOptions.
   TableScan(TableContext& context, const Table& table, std::vector<std::size_t> columns,
-            Predicate predicate, duckdb::ClientContext* duckdb);
+            Predicate predicate, duckdb::ClientContext* duckdb,
+            std::map<std::size_t, Type> used_fields = {});
   ~TableScan();
 
   bool WantsRowIds() const;
-  // False if the partition's values rule the predicate out.
-  bool MayMatch(const Partition& partition) const;
   // Cuts splits into smaller ones, as far as their formats allow.
   std::vector<FileSplit> Divide(std::vector<FileSplit> files);
   // Before any is opened: says that these all will be, in about this order. Not thread-safe.
   void Expect(std::span<const FileSplit> splits);
+  // Takes that back, for those that are not open yet.
+  void StopExpecting() { files_.Stop(); }
   // The reader fills a vector for each of the scan's columns.
   std::unique_ptr<FileReader> Open(const FileSplit& split);
   // Adds the formats' warnings to the statement's, once the readers are gone.
@@ -45,6 +49,7 @@ class TableScan {
   const std::vector<Field> fields_;
   const std::vector<std::size_t> columns_;
   const Predicate predicate_;
+  const std::map<std::size_t, Type> used_fields_;
   duckdb::ClientContext* duckdb_;
   SplitFiles files_;
   ScanLosses losses_;  // Of the casts from partitions' types.

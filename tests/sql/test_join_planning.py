@@ -1,0 +1,164 @@
+"""Joins of tables that are too large to be read whole while planning, against SQLite."""
+
+import json
+import random
+import sqlite3
+
+import pytest
+
+TABLES = {
+    "sales": "id bigint, item int, buyer bigint, code string, amount int, day int",
+    "returns": "id bigint, item int, reason int",
+    "items": "item bigint, brand string, size int, code string",
+    "buyers": "buyer int, name string, town string, born int",
+    "days": "day int, month int",
+}
+QUERIES = [
+    # Keys pass from a small table to a large one, and on to a third.
+    """SELECT name, count(*), sum(amount) FROM sales s, items i, buyers b, days d
+       WHERE s.item = i.item AND s.buyer = b.buyer AND s.day = d.day AND size = 3 AND month = 1
+       GROUP BY name""",
+    """SELECT reason, count(*) FROM sales s JOIN returns r ON s.id = r.id AND s.item = r.item
+       JOIN items i ON i.item = r.item WHERE brand = 'brand 2' GROUP BY reason""",
+    # Too many rows pass for the large table to be finished early.
+    """SELECT brand, town, month, count(*) FROM sales s JOIN items i ON s.item = i.item
+       JOIN buyers b ON s.buyer = b.buyer JOIN days d ON s.day = d.day
+       WHERE size > 0 GROUP BY brand, town, month""",
+    "SELECT count(*), sum(amount) FROM sales s JOIN items i ON s.code = i.code WHERE size < 2",
+    # The side whose rows are all kept gets no keys.
+    """SELECT brand, count(*) FROM sales s LEFT JOIN items i ON s.item = i.item AND size = 1
+       GROUP BY brand""",
+    """SELECT count(*), count(r.id), count(b.buyer) FROM sales s
+       LEFT JOIN returns r ON s.id = r.id AND reason = 2 LEFT JOIN buyers b ON b.born = r.item
+       JOIN days d ON d.day = s.day WHERE month = 0 AND (r.reason IS NULL OR amount > 50)""",
+    """SELECT count(*) FROM sales s
+       WHERE NOT EXISTS (SELECT 1 FROM items i WHERE i.item = s.item AND size > 1)""",
+    "SELECT count(*) FROM items WHERE item NOT IN (SELECT item FROM sales WHERE amount = 1)",
+    """SELECT count(*) FROM sales s WHERE amount = 2 AND id IN
+       (SELECT a.id FROM returns a JOIN returns b ON a.item = b.item AND a.reason < b.reason)""",
+    # Keys pass through groups and windows on that key, and through nothing that mixes keys.
+    """SELECT i.item, n FROM items i JOIN (SELECT item, count(*) n FROM sales GROUP BY item) g
+       ON g.item = i.item WHERE size = 4""",
+    """SELECT sum(place), sum(by_day) FROM items i JOIN
+       (SELECT item, rank() OVER (PARTITION BY item ORDER BY amount) place,
+               count(*) OVER (PARTITION BY day) by_day FROM sales) w
+       ON w.item = i.item WHERE size = 4""",
+    """SELECT count(*) FROM items i JOIN (SELECT item FROM sales ORDER BY id LIMIT 5000) f
+       ON f.item = i.item WHERE size = 4""",
+    """SELECT count(*) FROM days d JOIN (SELECT day FROM sales UNION ALL SELECT item FROM returns) u
+       ON u.day = d.day WHERE month = 2""",
+    """SELECT count(*) FROM sales s JOIN items i ON s.item = i.item WHERE size = 2
+       AND amount > (SELECT avg(amount) FROM sales t WHERE t.item = i.item)""",
+    "SELECT count(*) FROM sales WHERE day = (SELECT max(day) FROM days WHERE month = 1)",
+    """WITH totals AS (SELECT buyer, day, sum(amount) total FROM sales GROUP BY buyer, day)
+       SELECT count(*), sum(a.total - b.total) FROM totals a JOIN totals b ON a.buyer = b.buyer
+       WHERE a.day = 1 AND b.day = 2 AND b.total > 10""",
+]
+
+
+def make_tables():
+    draw = random.Random(2)
+
+    def key(count):
+        return None if draw.random() < 0.03 else draw.randrange(count)
+
+    sales = [
+        (n * 10**9, key(600), key(40_000), f"c{draw.randrange(900)}", draw.randrange(100), key(30))
+        for n in range(200_000)
+    ]
+    return {
+        "sales": sales,
+        "returns": [(row[0], row[1], draw.randrange(4)) for row in sales if draw.random() < 0.1],
+        "items": [
+            (n, None if n % 9 == 0 else f"brand {n % 7}", key(10), f"c{n}") for n in range(500)
+        ],
+        "buyers": [
+            (n, f"a long name {n % 999}", f"town {n % 5}", key(90_000)) for n in range(39_000)
+        ],
+        "days": [(n, n // 10) for n in range(30)],
+    }
+
+
+def lines(rows):
+    return sorted("\t".join("NULL" if one is None else str(one) for one in row) for row in rows)
+
+
+@pytest.fixture(scope="module")
+def judged():
+    tables = make_tables()
+    judge = sqlite3.connect(":memory:")
+    for name, rows in tables.items():
+        judge.execute(f"CREATE TABLE {name} ({TABLES[name]})")
+        judge.executemany(f"INSERT INTO {name} VALUES ({','.join('?' * len(rows[0]))})", rows)
+    judge.executescript("CREATE INDEX a ON sales (item); CREATE INDEX b ON items (item)")
+    return tables, {query: lines(judge.execute(query)) for query in QUERIES}
+
+
+def load(skep, tables, storage, partitioned=False):
+    script = "SET hive.exec.dynamic.partition.mode=nonstrict;"
+    for name, rows in tables.items():
+        skep.write(name, "\n".join(lines(rows)).replace("NULL", "\\N"))
+        by_day = partitioned and name == "sales"
+        columns = TABLES[name].replace(
+            ", day int", ") PARTITIONED BY (day int" if by_day else ", day int"
+        )
+        script += f"""
+            CREATE TABLE raw_{name} ({TABLES[name]}) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t';
+            LOAD DATA LOCAL INPATH '{name}' INTO TABLE raw_{name};
+            CREATE TABLE {name} ({columns}) STORED AS {storage};
+            INSERT INTO {name} SELECT * FROM raw_{name};
+        """
+    skep.sql(script)
+
+
+@pytest.mark.parametrize(
+    "storage, partitioned", [("ORC", False), ("ORC", True), ("PARQUET", False), ("TEXTFILE", True)]
+)
+def test_joins_give_the_rows_of_another_engine(skep, judged, storage, partitioned):
+    tables, answers = judged
+    load(skep, tables, storage, partitioned)
+    for query, answer in answers.items():
+        assert sorted(skep.sql(query)) == answer, query
+
+
+def steps_of(skep, query):
+    def flatten(step):
+        return [step, *(one for below in step["inputs"] for one in flatten(below))]
+
+    (text,) = skep.sql("EXPLAIN ANALYZE FORMATTED " + query)
+    return flatten(json.loads(text)["plans"][0])
+
+
+def test_explain_analyze_shows_what_ran(skep, judged):
+    tables, _ = judged
+    load(skep, tables, "ORC")
+    chosen = {row[0] for row in tables["items"] if row[2] == 3}
+    matches = sum(row[1] in chosen for row in tables["sales"])
+    query = "SELECT amount FROM items i JOIN sales s ON s.item = i.item WHERE size = 3"
+    join, probed, built = steps_of(skep, query)
+    assert join["step"] == "Inner join on item = item"
+    assert join["build side"] == "the second input"
+    assert (built["step"], built["filter"]) == ("Scan default.items as i", "size = 3")
+    assert built["rows"] == built["estimated_rows"] == len(chosen)
+    assert probed["keys"].startswith(f"item ({len(chosen)} values)")
+    assert join["rows"] == probed["rows"] == matches
+    assert probed["seconds"] > 0
+
+    # The common table's own steps appear once.
+    titles = [step["step"] for step in steps_of(skep, QUERIES[-1])]
+    assert titles.count("Computed once for all its uses") == 2
+    assert titles.count("Scan default.sales") == 1
+
+
+def test_explain_analyze_shows_which_step_spilled(skep):
+    query = f"""
+        WITH t AS ({skep.numbers(1500)})
+        SELECT count(*) FROM (SELECT DISTINCT concat(a.n, space(60), b.n) FROM t a, t b) d
+    """
+    (text,) = skep.sql("SET skep.memory.limit=128m; EXPLAIN ANALYZE FORMATTED " + query)
+    (total,) = json.loads(text)["plans"]
+    (distinct,) = total["inputs"]
+    assert distinct["rows"] == 1500**2
+    assert distinct["memory_bytes"] > 10 << 20
+    assert distinct["spilled_bytes"] > 10 << 20
+    assert total["spilled_bytes"] < distinct["spilled_bytes"]
