@@ -233,7 +233,8 @@ class Store final : public FileSystem, public ObjectStore {
     return MakeUploadingFile(
         *this, path, at_least,
         {.starting = [] {},
-         .closed_large = [this, path](std::size_t, auto await) { CompleteUpload(path, await()); },
+         .closed_large = [this, path](std::size_t,
+                                      const auto& await) { CompleteUpload(path, await()); },
          .closed_small = send_whole});
   }
 
