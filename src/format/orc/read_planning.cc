@@ -32,6 +32,15 @@ SelectedStreams StreamsOf(const orc::StripeInformation& stripe, const std::vecto
   return found;
 }
 
+// Compaction may copy such a stripe, indexes and all, and the rest costs other readers little.
+bool IsNearlyAllOf(const orc::StripeInformation& stripe, const std::vector<ByteRange>& streams) {
+  std::uint64_t bytes = 0;
+  for (const ByteRange& stream : streams) {
+    bytes += static_cast<std::uint64_t>(stream.length);
+  }
+  return bytes >= stripe.getLength() / 8 * 7;
+}
+
 }  // namespace
 
 std::vector<ReadStep> StripeReader::PlanReads(const FetchNow& fetch) {
@@ -55,7 +64,12 @@ std::vector<ReadStep> StripeReader::PlanReads(const FetchNow& fetch) {
   std::vector<ReadStep> steps;
   std::vector<ByteRange> indexes;
   for (const Stripe& stripe : stripes) {
-    SelectedStreams streams = StreamsOf(*input_.OpenStripe(stripe), selected);
+    const auto information = input_.OpenStripe(stripe);
+    SelectedStreams streams = StreamsOf(*information, selected);
+    if (!filtered_ && IsNearlyAllOf(*information, streams.data)) {
+      streams.data = StreamsOf(*information, std::vector(selected.size(), true)).data;
+      streams.data.push_back(RangeAt(information->getOffset(), information->getIndexLength()));
+    }
     std::ranges::copy(streams.indexes, std::back_inserter(indexes));
     steps.push_back(std::move(streams.data));
   }
@@ -71,7 +85,7 @@ std::vector<ReadStep> StripeReader::PlanReads(const FetchNow& fetch) {
 // Where most row groups are skipped, the reader fetches its own parts of long streams.
 void StripeReader::LeaveOutSkipped(const Stripe& stripe, const std::vector<bool>& selected,
                                    ReadStep& streams) {
-  constexpr double kLeastShareToFetchAll = 0.5;
+  constexpr double kLeastShareToFetchAll = 0.2;
   constexpr std::int64_t kLongestShortStream = 512 << 10;
   const auto information = input_.OpenStripe(stripe);
   if (!HasRowIndexes(stripe, selected)) {

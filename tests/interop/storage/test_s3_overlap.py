@@ -144,6 +144,7 @@ def test_a_compaction_fetches_ahead(on_s3, proxy, properties):
     proxy.reset(hold=(gate := Gate(16, is_body_read)))
     on_s3.sql("ALTER TABLE t COMPACT 'major' AND WAIT", *ONE_THREAD)
     assert gate.most >= 16
+    assert sum(map(is_body_read, proxy.requests)) <= count + 2
     assert on_s3.sql(TOTALS) == totals(range(count * ROWS_A_DAY))
 
 
