@@ -2,6 +2,7 @@
 #include <condition_variable>
 #include <exception>
 #include <iterator>
+#include <map>
 #include <mutex>
 #include <tuple>
 #include <utility>
@@ -236,22 +237,30 @@ class EventWriter final : public OrcEventWriter {
 
   void WritePieces(std::size_t count, std::size_t threads,
                    const std::function<void(std::size_t, Piece&)>& produce) override {
+    // A thread may go on while earlier pieces are unfinished, but not far, since its own must wait.
+    const std::size_t most_ahead = threads + threads / 2;
     std::condition_variable changed;
+    std::map<std::size_t, std::vector<EventStripe>> finished;
     std::size_t turn = 0;
     ParallelFor(count, threads, [&](std::size_t piece) {
-      std::unique_lock lock(mutex_, std::defer_lock);
+      std::unique_lock lock(mutex_);
       try {
+        changed.wait(lock, [&] { return piece < turn + most_ahead || failure_; });
+        RepeatFailure();
+        lock.unlock();
         EventPiece events(layout_, size_, may_copy_);
         produce(piece, events);
-        const std::vector<EventStripe> stripes = events.Finish();
+        std::vector<EventStripe> stripes = events.Finish();
         lock.lock();
-        changed.wait(lock, [&] { return turn == piece || failure_; });
-        RepeatFailure();
-        for (const EventStripe& stripe : stripes) {
-          Append(stripe);
+        finished.emplace(piece, std::move(stripes));
+        // Whoever takes a piece out has the file to itself until it moves the turn on.
+        while (const auto next = finished.extract(turn)) {
+          lock.unlock();
+          std::ranges::for_each(next.mapped(), [&](const EventStripe& stripe) { Append(stripe); });
+          lock.lock();
+          ++turn;
+          changed.notify_all();
         }
-        ++turn;
-        changed.notify_all();
       } catch (...) {
         if (!lock.owns_lock()) {
           lock.lock();
