@@ -1,5 +1,6 @@
 #include "types/text_dictionary.h"
 
+#include <array>
 #include <numeric>
 
 namespace skep {
@@ -28,7 +29,36 @@ std::uint64_t HashText(std::string_view text) {
 
 std::uint32_t TextDictionary::Add(std::string_view text) {
   const std::uint64_t prefix = SortPrefix(text);
-  const auto hash = static_cast<std::uint32_t>(AddRestToHash(prefix + text.size(), text));
+  return Add(text, prefix, AddRestToHash(prefix + text.size(), text));
+}
+
+void TextDictionary::Add(std::span<const std::string_view> texts, std::uint32_t* ids) {
+  std::array<std::uint64_t, kMostAtOnce> prefixes;
+  std::array<std::uint32_t, kMostAtOnce> hashes;
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    prefixes[i] = SortPrefix(texts[i]);
+    hashes[i] = AddRestToHash(prefixes[i] + texts[i].size(), texts[i]);
+    __builtin_prefetch(&slots_[hashes[i] & mask]);
+  }
+  constexpr std::size_t kCachedEntries = 4096;
+  if (entries_.size() > kCachedEntries) {
+    const auto likely_entry = [&](std::size_t i) -> const Entry& {
+      return entries_[std::min<std::size_t>(slots_[hashes[i] & mask], entries_.size() - 1)];
+    };
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      __builtin_prefetch(&likely_entry(i));
+    }
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      __builtin_prefetch(bytes_.data() + likely_entry(i).offset);
+    }
+  }
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    ids[i] = Add(texts[i], prefixes[i], hashes[i]);
+  }
+}
+
+std::uint32_t TextDictionary::Add(std::string_view text, std::uint64_t prefix, std::uint32_t hash) {
   const std::size_t mask = slots_.size() - 1;
   std::size_t slot = hash & mask;
   for (; slots_[slot] != kFree; slot = (slot + 1) & mask) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,9 @@ class TextDictionary {
  public:
   // The text's number, which for a new one is what size() was.
   std::uint32_t Add(std::string_view text);
+  // The same for a few texts. In a large dictionary, their waits for memory overlap.
+  static constexpr std::size_t kMostAtOnce = 32;
+  void Add(std::span<const std::string_view> texts, std::uint32_t* ids);
 
   std::size_t size() const { return entries_.size(); }
   // Valid until the next Add.
@@ -55,6 +59,7 @@ class TextDictionary {
     std::uint64_t prefix;
   };
 
+  std::uint32_t Add(std::string_view text, std::uint64_t prefix, std::uint32_t hash);
   void Grow();
 
   std::string bytes_;

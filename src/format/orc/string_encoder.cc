@@ -54,11 +54,12 @@ class StringEncoder final : public ColumnEncoder {
     std::uint64_t prefix = 0;
   };
 
-  // A short text that this row group has had, known by the StringRef that holds all its bytes.
+  // A text that this row group has had, known by its StringRef. That of a long one only points at
+  // the bytes, and so is good for one batch.
   struct Recent {
     using Words = std::array<std::uint64_t, 2>;
     static constexpr Words kNothing = {UINT64_MAX, 0};
-    static constexpr int kPlaceBits = 6;
+    static constexpr int kPlaceBits = 8;
 
     static std::size_t SizeOf(Words text) { return static_cast<std::uint32_t>(text[0]); }
     static std::size_t PlaceOf(Words text) {
@@ -68,34 +69,26 @@ class StringEncoder final : public ColumnEncoder {
 
     Words words = kNothing;
     std::uint32_t id = 0;
+    std::uint32_t batch = 0;
   };
 
   std::size_t AddValues(const ColumnView& column, const RowSet& rows) override {
     const std::size_t size_before = group_bytes_;
     const std::size_t first = codes_.size();
     codes_.resize(first + rows.count);
-    for (std::size_t i = 0; i < rows.count; ++i) {
-      Recent* recent = nullptr;
-      if (dictionary_ && padded_length_ == 0) {
-        const auto words = column.Get<Recent::Words>(rows[i]);
-        recent = &recent_[Recent::PlaceOf(words)];
-        if (recent->Holds(words)) {
-          group_bytes_ += Recent::SizeOf(words);
-          codes_[first + i] = recent->id;
-          continue;
+    if (dictionary_ && padded_length_ == 0) {
+      LookUp(column, rows, codes_.data() + first);
+    } else {
+      for (std::size_t i = 0; i < rows.count; ++i) {
+        auto text = column.Get<std::string_view>(rows[i]);
+        if (padded_length_ > 0) {
+          padded_.clear();
+          AppendPadded(padded_, text, padded_length_);
+          text = padded_;
         }
-        recent->words = Recent::SizeOf(words) <= StringRef::kInlineSize ? words : Recent::kNothing;
-      }
-      auto text = column.Get<std::string_view>(rows[i]);
-      if (padded_length_ > 0) {
-        padded_.clear();
-        AppendPadded(padded_, text, padded_length_);
-        text = padded_;
-      }
-      group_bytes_ += text.size();
-      codes_[first + i] = dictionary_ ? AddToDictionary(text) : AddDirectly(text);
-      if (recent != nullptr) {
-        recent->id = codes_[first + i];
+        group_bytes_ += text.size();
+        codes_[first + i] =
+            dictionary_ ? NoteEntry(dictionary_->Add(text), text) : AddDirectly(text);
       }
     }
     if (first < sample_ && codes_.size() >= sample_) {
@@ -104,8 +97,38 @@ class StringEncoder final : public ColumnEncoder {
     return rows.count + group_bytes_ - size_before;
   }
 
-  std::uint32_t AddToDictionary(std::string_view text) {
-    const std::uint32_t id = dictionary_->Add(text);
+  void LookUp(const ColumnView& column, const RowSet& rows, std::uint32_t* codes) {
+    constexpr std::size_t kMost = TextDictionary::kMostAtOnce;
+    std::array<std::string_view, kMost> texts;
+    std::array<std::size_t, kMost> places;
+    std::array<std::uint32_t, kMost> ids;
+    const std::uint32_t batch = ++batches_;
+    std::size_t bytes = 0;
+    for (std::size_t next = 0; next < rows.count;) {
+      std::size_t unknown = 0;
+      for (; next < rows.count && unknown < kMost; ++next) {
+        const auto words = column.Get<Recent::Words>(rows[next]);
+        const Recent& recent = recent_[Recent::PlaceOf(words)];
+        bytes += Recent::SizeOf(words);
+        if (recent.Holds(words) &&
+            (Recent::SizeOf(words) <= StringRef::kInlineSize || recent.batch == batch)) {
+          codes[next] = recent.id;
+        } else {
+          texts[unknown] = column.Get<std::string_view>(rows[next]);
+          places[unknown++] = next;
+        }
+      }
+      dictionary_->Add({texts.data(), unknown}, ids.data());
+      for (std::size_t i = 0; i < unknown; ++i) {
+        const auto words = column.Get<Recent::Words>(rows[places[i]]);
+        codes[places[i]] = NoteEntry(ids[i], texts[i]);
+        recent_[Recent::PlaceOf(words)] = {words, ids[i], batch};
+      }
+    }
+    group_bytes_ += bytes;
+  }
+
+  std::uint32_t NoteEntry(std::uint32_t id, std::string_view text) {
     if (id == last_groups_.size()) {
       last_groups_.push_back(0);
     }
@@ -222,6 +245,7 @@ class StringEncoder final : public ColumnEncoder {
 
   std::optional<TextDictionary> dictionary_;
   std::array<Recent, 1 << Recent::kPlaceBits> recent_;
+  std::uint32_t batches_ = 0;
   std::vector<std::uint32_t> last_groups_;  // Where each entry was last met, counted from 1.
   // Each value's entry in the dictionary, or without one its length in `data_`.
   std::vector<std::uint32_t> codes_;

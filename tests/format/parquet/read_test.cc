@@ -270,7 +270,11 @@ TEST_F(ParquetSkipping, ByBoundsAndNulls) {
 }
 
 TEST_F(ParquetSkipping, NeverLosesNan) {
-  const std::string path = WriteColumn(kDouble, {Value::Real(1), Value::Real(NAN)});
+  // Apache's writer gives the bounds of the other values.
+  const double values[] = {1, NAN};
+  const std::int16_t defined[] = {1, 1};
+  const std::string path = Encode({{.name = "c", .storage = parquet::SchemaNode::Storage::kDouble}},
+                                  {{.definition_levels = defined, .values = values}});
   EXPECT_FALSE(Skips(path, kDouble, Is(Op::kGreater, Value::Real(5))));
   EXPECT_FALSE(Skips(path, kDouble, Is(Op::kIn, Value::Real(NAN))));
   EXPECT_TRUE(Skips(path, kDouble, Is(Op::kIn, Value::Real(5))));
@@ -325,7 +329,7 @@ TEST_F(ParquetTest, DamageNamesTheFile) {
         Edit(good, [](Footer& footer) { footer.schema.pop_back(); }),
         Edit(good, [](Footer& footer) { footer.row_groups.clear(); }),
         Edit(good, [](Footer& footer) { footer.row_groups[0].num_rows = 3; }),
-        Edit(good, [&](Footer& footer) { chunk(footer).dictionary_page_offset = 1 << 20; }),
+        Edit(good, [&](Footer& footer) { chunk(footer).__set_dictionary_page_offset(1 << 20); }),
         Edit(good,
              [&](Footer& footer) { chunk(footer).codec = thrift::CompressionCodec::ZSTD; })}) {
     EXPECT_TRUE(Fails(ErrorCode::kCorruptFile, path, [&] { ReadAs(path, kString); }));
