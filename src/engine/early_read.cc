@@ -40,17 +40,46 @@ class EarlyScan {
     return splits;
   }
 
-  void ReadAndTime(ScanRun::Split& split) {
-    const auto start = std::chrono::steady_clock::now();
-    Read(split);
-    run_.seconds_read_early +=
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  // Each stays open, so the more columns there are, the fewer.
+  std::size_t SplitsToSample() const {
+    constexpr std::size_t kMostOpenColumns = 64;
+    return std::clamp<std::size_t>(kMostOpenColumns / (run_.job.plan.output.size() + 1), 1, 8);
   }
 
-  void Read(ScanRun::Split& split) {
-    if (HasEnough()) {
-      return;
+  // Reads a little, and notes how much of that passed.
+  void Sample(ScanRun::Split& split) {
+    constexpr std::int64_t kSampleRows = 4 * kBatchRows;
+    const auto [read, kept] =
+        Read(split, [&](std::int64_t rows) { return rows >= kSampleRows || bytes_ > most_bytes_; });
+    // A split that its statistics rule out counts, but not one in which no stripe starts.
+    if (read > 0 || !run_.conditions.predicate.children.empty()) {
+      pass_rates_ += read > 0 ? static_cast<double>(kept) / static_cast<double>(read) : 0;
+      ++samples_;
     }
+  }
+
+  void GoOn(ScanRun::Split& split) {
+    if (!split.is_finished && !HasEnough()) {
+      Read(split, [&](std::int64_t /*rows*/) { return HasEnough(); });
+    }
+  }
+
+  void SetExpectedRows() {
+    double held = 0;
+    for (const ScanRun::Split& split : run_.splits) {
+      held += split.held ? static_cast<double>(split.held->Count()) : 0;
+    }
+    // In sorted files the samples can miss every row that passes, and too low a guess is the worse.
+    const double least = run_.splits.size() > 1 && read_ < table_rows_ / 4 ? table_rows_ / 64 : 0;
+    run_.expected_rows = IsReadWhole(run_) ? held : std::max({held, least, Projected()});
+  }
+
+ private:
+  // Returns how many rows it read, and how many of them passed.
+  std::pair<std::int64_t, std::int64_t> Read(ScanRun::Split& split, const auto& should_pause) {
+    const auto start = std::chrono::steady_clock::now();
+    std::int64_t total = 0;
+    std::int64_t kept = 0;
     ScanFilters filters(client_, run_.conditions);
     duckdb::DataChunk read;
     read.Initialize(client_, run_.AllTypes());
@@ -63,10 +92,13 @@ class EarlyScan {
       run_.lowered.context.cancellation.ThrowIfRequested();
       const auto rows = static_cast<std::int64_t>(filters.Read(*split.reader, read, run_.used));
       if (rows == 0) {
-        return run_.Finish(split);
+        run_.Finish(split);
+        break;
       }
       run_.job.rows += rows;
       read_ += rows;
+      total += rows;
+      kept += static_cast<std::int64_t>(read.size());
       kept_ += static_cast<std::int64_t>(read.size());
       if (read.size() > 0) {
         if (!split.held) {
@@ -80,18 +112,12 @@ class EarlyScan {
         split.held->Append(appending, used);
         bytes_ += static_cast<std::int64_t>(split.held->SizeInBytes() - before);
       }
-    } while (!HasEnough());
+    } while (!should_pause(total));
+    run_.seconds_read_early +=
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return {total, kept};
   }
 
-  void SetExpectedRows() {
-    double held = 0;
-    for (const ScanRun::Split& split : run_.splits) {
-      held += split.held ? static_cast<double>(split.held->Count()) : 0;
-    }
-    run_.expected_rows = IsReadWhole(run_) ? held : std::max(held, Projected());
-  }
-
- private:
   // DuckDB's allocator counts against the memory limit, and suits the many small collections of a
   // partitioned table better than its blocks would.
   duckdb::unique_ptr<duckdb::ColumnDataCollection> NewCollection(
@@ -102,7 +128,9 @@ class EarlyScan {
 
   double Projected() const {
     const auto read = static_cast<double>(read_);
-    return std::max(table_rows_, read) * (static_cast<double>(kept_) + 1) / (read + 1);
+    const double so_far = (static_cast<double>(kept_) + 1) / (read + 1);
+    return std::max(table_rows_, read) *
+           (samples_ > 1 && pass_rates_ > 0 ? pass_rates_ / samples_ : so_far);
   }
 
   bool HasEnough() const {
@@ -119,6 +147,8 @@ class EarlyScan {
   const std::int64_t most_bytes_;
   std::atomic<std::int64_t> read_ = 0;
   std::atomic<std::int64_t> kept_ = 0;
+  std::atomic<double> pass_rates_ = 0;  // The sum of the samples'.
+  std::atomic<int> samples_ = 0;
   std::atomic<std::int64_t>& bytes_ = run_.lowered.bytes_read_early;
 };
 
@@ -128,18 +158,24 @@ void ReadEarly(duckdb::ClientContext& client, std::span<const EarlyRead> request
   LoweredQuery& lowered = LoweredQuery::Of(client);
   const Settings& settings = lowered.context.settings;
   std::deque<EarlyScan> scans;
-  std::vector<std::pair<EarlyScan*, ScanRun::Split*>> tasks;
+  std::vector<std::pair<EarlyScan*, ScanRun::Split*>> samples;
+  std::vector<std::pair<EarlyScan*, ScanRun::Split*>> splits;
   lowered.Guard([&] {
     std::size_t threads = ThreadCount(settings);
     for (const EarlyRead& request : requests) {
       threads = std::min(threads, request.run->MostThreads());
       EarlyScan& scan = scans.emplace_back(client, request, MemoryLimit(settings) / 16);
-      for (ScanRun::Split* split : scan.Splits()) {
-        tasks.emplace_back(&scan, split);
+      for (std::size_t count = 0; ScanRun::Split* split : scan.Splits()) {
+        splits.emplace_back(&scan, split);
+        if (count++ < scan.SplitsToSample()) {
+          samples.push_back(splits.back());
+        }
       }
     }
-    ParallelFor(tasks.size(), threads,
-                [&](std::size_t task) { tasks[task].first->ReadAndTime(*tasks[task].second); });
+    ParallelFor(samples.size(), threads,
+                [&](std::size_t i) { samples[i].first->Sample(*samples[i].second); });
+    ParallelFor(splits.size(), threads,
+                [&](std::size_t i) { splits[i].first->GoOn(*splits[i].second); });
   });
   std::ranges::for_each(scans, &EarlyScan::SetExpectedRows);
 }

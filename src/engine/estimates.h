@@ -29,24 +29,24 @@ class Estimates {
   // The share of rows that pass.
   double Selectivity(const duckdb::Expression& condition) const;
 
+  // Among that many rows.
+  double GroupCount(const duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& keys,
+                    double rows) const;
   // The number of different keys on one side of an equality.
   static double DistinctKeys(const ColumnEstimate& own, const ColumnEstimate& other);
   // For a join with conditions, and inputs of these sizes.
   double JoinRows(const duckdb::LogicalOperator& join, double left, double right) const;
 
+  // The correlated joins whose right sides are being planned, the innermost last.
+  std::vector<const duckdb::LogicalOperator*> delim_joins;
+
  private:
   double Rows(duckdb::LogicalOperator& op);
   double ScanRows(duckdb::LogicalOperator& op);
-  double GroupCount(const duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& keys,
-                    double rows) const;
 
   duckdb::ClientContext& client_;
   const DistinctCounts counts_;
   std::map<std::pair<duckdb::idx_t, duckdb::idx_t>, ColumnEstimate> columns_;  // By binding.
-
- public:
-  // While the right side of a correlated join is planned: that join.
-  std::vector<const duckdb::LogicalOperator*> delim_joins;
 };
 
 }  // namespace skep

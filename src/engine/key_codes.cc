@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 
 #include <duckdb/function/create_sort_key.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
@@ -112,24 +113,35 @@ Operand Reference(const duckdb::LogicalType& type, ColumnBinding binding) {
   return duckdb::make_uniq<BoundColumnRefExpression>(type, binding);
 }
 
-// Where a key comes from, if it is a scan's column that no outer join makes NULL.
+// Where a key comes from, if it uses just the columns of one scan, and no outer join makes it NULL.
 struct Origin {
   LogicalPlan* scan = nullptr;
-  ColumnBinding column;
+  Operand value;                                        // Of the scan's columns.
   std::vector<duckdb::LogicalProjection*> projections;  // On the way, the lowest first.
 };
 
-std::optional<Origin> OriginOf(LogicalPlan& op, const duckdb::Expression& key) {
+std::optional<Origin> OriginOf(LogicalPlan& op, Operand key) {
   using enum duckdb::LogicalOperatorType;
-  if (key.type != duckdb::ExpressionType::BOUND_COLUMN_REF || key.return_type.IsNested()) {
+  std::set<duckdb::idx_t> tables;
+  std::size_t mentions = 0;
+  ForEachBinding(*key, [&](ColumnBinding column) {
+    tables.insert(column.table_index);
+    ++mentions;
+  });
+  constexpr std::size_t kMostMentions = 8;  // Or substitution could double it at each step.
+  if (tables.size() != 1 || mentions > kMostMentions || key->IsVolatile()) {
     return std::nullopt;
   }
-  const ColumnBinding column = key.Cast<BoundColumnRefExpression>().binding;
-  if (std::ranges::count(op->GetTableIndex(), column.table_index) > 0) {
+  if (std::ranges::count(op->GetTableIndex(), *tables.begin()) > 0) {
     if (op->type != LOGICAL_PROJECTION) {
-      return ScanRun::Of(*op) != nullptr ? std::optional(Origin{&op, column}) : std::nullopt;
+      return ScanRun::Of(*op) != nullptr ? std::optional(Origin{&op, std::move(key)})
+                                         : std::nullopt;
     }
-    std::optional<Origin> origin = OriginOf(op->children[0], *op->expressions[column.column_index]);
+    duckdb::ExpressionIterator::VisitExpressionMutable<BoundColumnRefExpression>(
+        key, [&](BoundColumnRefExpression& column, Operand& owner) {
+          owner = op->expressions[column.binding.column_index]->Copy();
+        });
+    std::optional<Origin> origin = OriginOf(op->children[0], std::move(key));
     if (origin) {
       origin->projections.push_back(&op->Cast<duckdb::LogicalProjection>());
     }
@@ -142,7 +154,7 @@ std::optional<Origin> OriginOf(LogicalPlan& op, const duckdb::Expression& key) {
   }
   std::optional<Origin> origin;
   for (std::size_t side = 0; side < sides && !origin && !op->HasProjectionMap(); ++side) {
-    origin = OriginOf(op->children[side], key);
+    origin = OriginOf(op->children[side], key->Copy());
   }
   return origin;
 }
@@ -156,8 +168,11 @@ class KeyCoder {
   duckdb::vector<Operand> Run() {
     std::map<duckdb::idx_t, std::vector<std::pair<std::size_t, Origin>>> by_scan;
     for (std::size_t i = 0; i < aggregate_.groups.size(); ++i) {
-      if (auto origin = OriginOf(aggregate_.children[0], *aggregate_.groups[i])) {
-        by_scan[origin->column.table_index].emplace_back(i, *std::move(origin));
+      const duckdb::Expression& key = *aggregate_.groups[i];
+      auto origin =
+          key.return_type.IsNested() ? std::nullopt : OriginOf(aggregate_.children[0], key.Copy());
+      if (origin) {
+        by_scan[(*origin->scan)->GetTableIndex()[0]].emplace_back(i, *std::move(origin));
       }
     }
     std::erase_if(by_scan, [&](const auto& entry) { return !IsWorthCoding(entry.second); });
@@ -218,7 +233,11 @@ class KeyCoder {
     const auto book = std::make_shared<CodeBook>();
     duckdb::vector<Operand> arguments;
     for (const auto& [place, origin] : keys) {
-      arguments.push_back(columns[origin.column.column_index]->Copy());
+      duckdb::ExpressionIterator::VisitExpressionMutable<BoundColumnRefExpression>(
+          arguments.emplace_back(origin.value->Copy()),
+          [&](BoundColumnRefExpression& column, Operand& /*owner*/) {
+            column.binding.table_index = get.table_index;
+          });
     }
     columns.push_back(
         CallOf(kEncodeFunction, EncodeRows, kCodeType, std::move(arguments), {book, 0}));

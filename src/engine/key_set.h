@@ -24,6 +24,7 @@ class KeySet {
 
   static bool IsInteger(const duckdb::LogicalType& type);
 
+  bool is_exact() const { return is_exact_; }
   // A Bloom filter's is a little low.
   std::size_t distinct() const { return distinct_; }
 

@@ -29,6 +29,34 @@ bool HasStreamingLimit(const duckdb::LogicalOperator& op, bool below_limit = fal
                                });
 }
 
+std::shared_ptr<const KeySet> CollectKeys(const LeafColumn& source) {
+  std::vector<const duckdb::ColumnDataCollection*> parts;
+  duckdb::column_t place = source.column;
+  duckdb::LogicalType type;
+  if (const ScanRun* run = ScanRun::Of(*source.leaf)) {
+    place = std::ranges::find(run->used, source.column) - run->used.begin();
+    type = run->TypesOf({source.column})[0];
+    for (const ScanRun::Split& split : run->splits) {
+      parts.push_back(split.held.get());
+    }
+    std::erase(parts, nullptr);
+  } else {
+    parts.push_back(source.leaf->Cast<duckdb::LogicalColumnDataGet>().collection.get());
+    type = parts[0]->Types()[place];
+  }
+  std::size_t count = 0;
+  for (const auto* part : parts) {
+    count += part->Count();
+  }
+  return std::make_shared<KeySet>(type, count, [&](const KeySet::Visit& visit) {
+    for (const auto* part : parts) {
+      for (duckdb::DataChunk& chunk : part->Chunks({place})) {
+        visit(chunk.data[0], chunk.size());
+      }
+    }
+  });
+}
+
 class KeyTransfer {
  public:
   KeyTransfer(duckdb::ClientContext& client, duckdb::LogicalOperator& plan)
@@ -235,37 +263,12 @@ class KeyTransfer {
     return {ScanRun::Of(*leaf), std::max(kTinyRows, worth), may_read_all ? kAllRows : kSampleRows};
   }
 
-  static std::shared_ptr<const KeySet> CollectKeys(const LeafColumn& source) {
-    std::vector<const duckdb::ColumnDataCollection*> parts;
-    duckdb::column_t place = source.column;
-    duckdb::LogicalType type;
-    if (const ScanRun* run = ScanRun::Of(*source.leaf)) {
-      place = std::ranges::find(run->used, source.column) - run->used.begin();
-      type = run->TypesOf({source.column})[0];
-      for (const ScanRun::Split& split : run->splits) {
-        parts.push_back(split.held.get());
-      }
-      std::erase(parts, nullptr);
-    } else {
-      parts.push_back(source.leaf->Cast<duckdb::LogicalColumnDataGet>().collection.get());
-      type = parts[0]->Types()[place];
-    }
-    std::size_t count = 0;
-    for (const auto* part : parts) {
-      count += part->Count();
-    }
-    return std::make_shared<KeySet>(type, count, [&](const KeySet::Visit& visit) {
-      for (const auto* part : parts) {
-        for (duckdb::DataChunk& chunk : part->Chunks({place})) {
-          visit(chunk.data[0], chunk.size());
-        }
-      }
-    });
-  }
-
   void PassOnKeys(Leaf leaf) {
     for (const auto& [source, unused] : KeysOf(leaf)) {
       const std::shared_ptr<const KeySet> keys = CollectKeys(source);
+      if (ScanRun* run = ScanRun::Of(*leaf)) {
+        run->own_keys[source.column] = keys;
+      }
       const auto distinct = static_cast<double>(keys->distinct());
       counts_[source] = distinct;
       for (const LeafColumn& target : UnreadTargets(source)) {

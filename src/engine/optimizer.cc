@@ -9,9 +9,11 @@
 #include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/optimizer/window_self_join.hpp>
 
+#include "engine/distinct_inputs.h"
 #include "engine/join_order.h"
 #include "engine/key_codes.h"
 #include "engine/lowered_query.h"
+#include "engine/needless_joins.h"
 #include "engine/outer_joins.h"
 #include "engine/plain_shapes.h"
 #include "engine/scan_pushdown.h"
@@ -43,6 +45,8 @@ void PrepareAndOrderJoins(duckdb::OptimizerExtensionInput& input, LogicalPlan& p
   MoveConditionsIntoScans(plan);
   Estimates estimates(input.context, TransferKeys(input.context, *plan));
   OrderJoins(plan, estimates);
+  DropNeedlessJoins(plan);
+  MakeSetInputsDistinct(input.optimizer.binder, *plan, estimates);
   GroupByCodes(input.optimizer.binder, *plan);
 }
 

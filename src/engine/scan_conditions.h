@@ -19,6 +19,7 @@ struct ScanConditions {
   struct Keys {
     std::size_t column;
     std::shared_ptr<const KeySet> set;
+    bool is_required = false;  // In place of a join, whose whole work it does.
   };
 
   // The last value that a sort with a LIMIT would keep so far. It tightens as the query runs.

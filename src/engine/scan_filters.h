@@ -7,7 +7,7 @@
 
 #include <duckdb/common/types/data_chunk.hpp>
 
-#include "engine/scan_conditions.h"
+#include "engine/row_tests.h"
 #include "format/format.h"
 
 namespace skep {
@@ -16,19 +16,16 @@ namespace skep {
 class ScanFilters {
  public:
   ScanFilters(duckdb::ClientContext& client, const ScanConditions& conditions);
-  ~ScanFilters();
 
   // Resets the chunk, and leaves in it those rows of the reader's next batch that pass, which may
   // be none. Only the `wanted` columns are valid. Returns the batch's size, or 0 at the end.
   std::size_t Read(FileReader& reader, duckdb::DataChunk& chunk,
                    const std::vector<std::size_t>& wanted);
 
-  class Test;
-
  private:
   void Reorder();
 
-  std::vector<std::unique_ptr<Test>> tests_;
+  std::vector<std::unique_ptr<RowTest>> tests_;
   std::size_t batches_ = 0;
   std::vector<std::uint32_t> chosen_;  // Of the batch. Empty while all are.
   std::vector<std::size_t> filled_;

@@ -52,6 +52,8 @@ class ScanRun {
   ScanConditions conditions;
   std::vector<std::size_t> used;  // The columns that are needed beyond the conditions.
   std::vector<Split> splits;
+  std::map<std::size_t, std::shared_ptr<const KeySet>>
+      own_keys;  // By column, once it is read whole.
   std::atomic<double> seconds_read_early = 0;
   std::optional<double> expected_rows;  // That pass the conditions, going by what has been read.
 

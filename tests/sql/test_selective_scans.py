@@ -29,6 +29,7 @@ LAYOUTS = {
     "orc": "STORED AS ORC TBLPROPERTIES ('orc.stripe.row.count'='7000')",
     "small_blocks": "STORED AS ORC TBLPROPERTIES ('orc.compress.size'='4096')",
     "parquet": "STORED AS PARQUET",
+    "small_groups": "STORED AS PARQUET TBLPROPERTIES ('parquet.block.size'='500000')",
     "acid": "STORED AS ORC TBLPROPERTIES ('transactional'='true')",
 }
 CONDITIONS = {
@@ -38,6 +39,7 @@ CONDITIONS = {
     "luck = 3 OR runs IS NULL": lambda row: row["luck"] == 3 or row["runs"] is None,
     # Whole batches are passed over, at the start and in the middle.
     "id + 0 IN (4500, 8999)": lambda row: row["id"] in (4500, 8999),
+    "id % 2500 < 3": lambda row: row["id"] % 2500 < 3,
     "id % 4100 < 3": lambda row: row["id"] % 4100 < 3,
 }
 

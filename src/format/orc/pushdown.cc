@@ -113,10 +113,50 @@ class Translator {
       // A field's statistics leave out the rows in which its struct is NULL.
       return !(context_.row_may_be_null && context_.plan.IsInsideRow(predicate.column));
     }
+    if (const std::optional<bool> may_hold = JudgeSmallFile(predicate, column)) {
+      return !*may_hold;
+    }
     return predicate.op == Op::kIsNotNull ||
            (!predicate.values.empty() &&
             std::ranges::all_of(predicate.values,
                                 [&](const Value& value) { return CanCompare(value, column); }));
+  }
+
+  // Whether a test of integers may hold, going by the whole file's bounds. Nullopt leaves it to the
+  // library, which takes longer to prepare a test than a few row groups take to read. But only the
+  // library consults Bloom filters.
+  std::optional<bool> JudgeSmallFile(const Predicate& predicate, const ColumnPlan& column) const {
+    constexpr std::int64_t kSmallFileRows = 30'000;
+    constexpr std::size_t kFewKeys = 4;
+    const bool is_list = predicate.op == Op::kIn;
+    if (tail_.rows > kSmallFileRows || tail_.stripes.size() > 1 || !column.stored.IsInteger() ||
+        predicate.values.size() <= (is_list ? kFewKeys : 0) ||
+        column.source->getColumnId() >= tail_.sizes.size()) {
+      return std::nullopt;
+    }
+    const auto statistics = context_.reader.getColumnStatistics(
+        static_cast<std::uint32_t>(column.source->getColumnId()));
+    const auto* bounds = dynamic_cast<const orc::IntegerColumnStatistics*>(statistics.get());
+    if (bounds == nullptr || !bounds->hasMinimum() || !bounds->hasMaximum()) {
+      return std::nullopt;
+    }
+    const std::int64_t least = bounds->getMinimum();
+    const std::int64_t greatest = bounds->getMaximum();
+    return std::ranges::any_of(predicate.values, [&](const Value& value) {
+      const Int128 key = value.integer();
+      switch (predicate.op) {
+        case Op::kIn:
+          return least <= key && key <= greatest;
+        case Op::kLess:
+          return least < key;
+        case Op::kLessOrEqual:
+          return least <= key;
+        case Op::kGreater:
+          return greatest > key;
+        default:
+          return greatest >= key;
+      }
+    });
   }
 
   bool CanCompare(const Value& value, const ColumnPlan& column) const {
@@ -202,7 +242,7 @@ class Translator {
       return;
     }
     const ColumnPlan& column = context_.plan.column(predicate.column);
-    if (column.source == nullptr) {
+    if (column.source == nullptr || JudgeSmallFile(predicate, column).has_value()) {
       builder_->literal(orc::TruthValue::NO);
     } else if (predicate.op == Op::kIsNull) {
       builder_->isNull(column.source->getColumnId(), PredicateDataType::LONG);

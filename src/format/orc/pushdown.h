@@ -15,6 +15,7 @@
 namespace skep::orc_format {
 
 struct PushdownContext {
+  const orc::Reader& reader;
   const Tail& tail;
   const FilePlan& plan;
   bool hybrid = false;           // The file's calendar.

@@ -67,11 +67,14 @@ StripeReader::StripeReader(InputFile& file, const Tail& tail, std::span<const St
   }
   // Copying options that are not const would empty them.
   filtered_.emplace(std::as_const(unfiltered_)).searchArgument(std::move(argument));
-  filtered_in_utc_.emplace(std::as_const(unfiltered_)).searchArgument(Pushdown(true));
+  if (ReadsTimestamps()) {
+    filtered_in_utc_.emplace(std::as_const(unfiltered_)).searchArgument(Pushdown(true));
+  }
 }
 
 std::unique_ptr<orc::SearchArgument> StripeReader::Pushdown(bool utc) const {
-  PushdownContext context{.tail = tail_, .plan = plan_, .hybrid = hybrid_, .utc = utc};
+  PushdownContext context{
+      .reader = input_.reader(), .tail = tail_, .plan = plan_, .hybrid = hybrid_, .utc = utc};
   if (plan_.row() != nullptr) {
     const auto statistics = input_.reader().getStatistics();
     const auto id = static_cast<std::uint32_t>(plan_.row()->getColumnId());
@@ -110,7 +113,8 @@ bool StripeReader::Start(const Stripe& stripe) {
   batch_rows_ = BatchRowsFor(RowBytes(tail_, rows_->getSelectedColumns(), &stripe));
   decoder_ = StripeDecoder::Make(input_.file(), reader, *information, rows_->getSelectedColumns());
   if (filtered_ && HasRowIndexes(stripe, rows_->getSelectedColumns())) {
-    orc::RowReaderOptions& options = zone.IsUtc() ? *filtered_in_utc_ : *filtered_;
+    orc::RowReaderOptions& options =
+        filtered_in_utc_ && zone.IsUtc() ? *filtered_in_utc_ : *filtered_;
     // Only the library can skip row groups, which pays if there are enough to skip.
     constexpr double kLeastShareToDecodeAll = 0.2;
     const double share = input_.ShareToRead(options.range(stripe.offset, 1), *information);
@@ -125,13 +129,17 @@ bool StripeReader::Start(const Stripe& stripe) {
   return true;
 }
 
+bool StripeReader::ReadsTimestamps() const {
+  return std::ranges::any_of(options_.projection,
+                             [&](std::size_t index) { return HasTimestamps(plan_.column(index)); });
+}
+
 TimeZone StripeReader::ZoneOf(const orc::StripeInformation& stripe) const {
   const std::string& name = stripe.getWriterTimezone();
   if (const std::optional<TimeZone> zone = name.empty() ? choices_.zone : TimeZone::Find(name)) {
     return *zone;
   }
-  if (std::ranges::any_of(options_.projection,
-                          [&](std::size_t index) { return HasTimestamps(plan_.column(index)); })) {
+  if (ReadsTimestamps()) {
     throw Error(ErrorCode::kCorruptFile,
                 fmt::format("{} holds timestamps in the unknown time zone '{}'",
                             input_.reader().getStreamName(), name));

@@ -42,6 +42,7 @@ class StripeReader {
  private:
   bool Start(const Stripe& stripe);
   std::unique_ptr<orc::SearchArgument> Pushdown(bool utc) const;
+  bool ReadsTimestamps() const;
   TimeZone ZoneOf(const orc::StripeInformation& stripe) const;
   bool HasRowIndexes(const Stripe& stripe, const std::vector<bool>& selected) const;
   void LeaveOutSkipped(const Stripe& stripe, const std::vector<bool>& selected, ReadStep& streams);

@@ -116,15 +116,18 @@ class FileDecoder final : public Decoder {
   FileDecoder(const duckdb::ParquetReader& owner, duckdb::DatabaseInstance& database,
               InputFile& file, std::span<const ColumnPlan> plans)
       : owner_(owner),
+        plans_(plans),
         path_(file.path()),
         adapter_(&file, database),
-        protocol_(std::make_shared<duckdb::ThriftFileTransport>(adapter_.handle, false)) {
-    for (const ColumnPlan& plan : plans) {
-      readers_.push_back(plan.shape != nullptr ? MakeReader(plan) : nullptr);
-    }
-  }
+        protocol_(std::make_shared<duckdb::ThriftFileTransport>(adapter_.handle, false)) {}
 
   void StartRowGroup(const thrift::RowGroup& group) override {
+    // A reader that did not reach the end of its row group would go on with the page it was in.
+    readers_.clear();
+    schemas_.clear();
+    for (const ColumnPlan& plan : plans_) {
+      readers_.push_back(plan.shape != nullptr ? MakeReader(plan) : nullptr);
+    }
     for (const ParquetColumnSchema& schema : schemas_) {
       CheckCodec(group.columns[schema.column_index], path_);
     }
@@ -195,6 +198,7 @@ class FileDecoder final : public Decoder {
   }
 
   const duckdb::ParquetReader& owner_;
+  const std::span<const ColumnPlan> plans_;
   const std::string& path_;
   FileAdapter adapter_;
   duckdb_apache::thrift::protocol::TCompactProtocolT<duckdb::ThriftFileTransport> protocol_;

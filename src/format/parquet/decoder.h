@@ -37,7 +37,7 @@ class DecoderFactory {
 
   virtual ~DecoderFactory() = default;
 
-  // `file` must outlive the decoder. Plans for columns that the file lacks cannot be decoded.
+  // Both must outlive the decoder. Plans for columns that the file lacks cannot be decoded.
   virtual std::unique_ptr<Decoder> Open(InputFile& file, std::span<const ColumnPlan> plans) = 0;
 };
 
