@@ -79,11 +79,13 @@ class Reader final : public LazyReader {
       return KeepRows(out, chosen);
     }
     BlameFile(file_->path(), [&] {
-      // A source that several columns share is decoded once, and so for every row.
+      // A source that several columns share is decoded once, and so for every row. That is also
+      // quicker than picking nearly all of them, such as those that a few deletes leave.
+      const bool decodes_all = shares_sources_ || chosen.size() > rows_ / 8 * 7;
       const std::size_t first = first_with_source_[column];
       const std::size_t index = options_->read.projection[column];
       if (decoded_[first] == nullptr) {
-        decoded_[first] = stripes_.Column(root(), index, shares_sources_ ? ChosenRows() : chosen);
+        decoded_[first] = stripes_.Column(root(), index, decodes_all ? ChosenRows() : chosen);
       }
       orc::ColumnVectorBatch* part = decoded_[first];
       const std::size_t rows = part != nullptr ? part->numElements : rows_;
