@@ -40,14 +40,43 @@ class StringRef {
   static constexpr std::size_t kInlineSize = 12;
 
   StringRef() = default;
-  explicit StringRef(std::string_view text) : size_(static_cast<std::uint32_t>(text.size())) {
-    if (text.size() > kInlineSize) {
-      const char* pointer = text.data();
-      std::memcpy(bytes_, pointer, kPrefixSize);
-      std::memcpy(bytes_ + kPrefixSize, static_cast<const void*>(&pointer), sizeof pointer);
-    } else {
-      CopyText(bytes_, text);
+  explicit StringRef(std::string_view text) { Store(this, text); }
+
+  // Makes one at `place`, which need not be aligned. It is put together in registers, since a copy
+  // of bytes that have just been written one by one would stall.
+  [[gnu::always_inline]] static void Store(void* place, std::string_view text) {
+    const std::size_t size = text.size();
+    const auto four_at = [&](std::size_t offset) {
+      std::uint32_t word = 0;
+      std::memcpy(&word, text.data() + offset, sizeof word);
+      return std::uint64_t{word};
+    };
+    const auto byte_at = [&](std::size_t offset) {
+      return std::uint64_t{static_cast<unsigned char>(text[offset])} << (8 * offset);
+    };
+    std::uint64_t prefix = 0;
+    std::uint64_t rest = 0;
+    if (size > kInlineSize) {
+      prefix = four_at(0);
+      rest = reinterpret_cast<std::uintptr_t>(text.data());
+    } else if (size >= 4) {
+      const std::size_t second = size < 8 ? size - 4 : 4;
+      prefix = four_at(0);
+      rest = four_at(second) >> (32 - 8 * second) | four_at(size - 4) >> (8 * (8 + second - size))
+                                                                             << 32;
+    } else if (size > 0) {
+      prefix = byte_at(0) | byte_at(size / 2) | byte_at(size - 1);
     }
+    const std::uint64_t head = static_cast<std::uint32_t>(size) | prefix << 32;
+    std::memcpy(place, &head, sizeof head);
+    std::memcpy(static_cast<char*>(place) + sizeof head, &rest, sizeof rest);
+  }
+
+  friend bool operator==(const StringRef& left, const StringRef& right) {
+    if (left.size_ <= kInlineSize) {
+      return std::memcmp(&left, &right, sizeof left) == 0;  // The unused bytes are zero.
+    }
+    return left.view() == right.view();
   }
 
   // Valid only while this object stays where it is.

@@ -163,6 +163,7 @@ VectorWriter::VectorWriter(duckdb::Vector& vector, const Type& type)
   vector.SetVectorType(duckdb::VectorType::FLAT_VECTOR);
   data_ = reinterpret_cast<std::byte*>(vector.GetData());
   if (type.physical() == Physical::kList) {
+    elements_ = &vector.GetAuxiliary()->Cast<duckdb::VectorListBuffer>();
     children_.push_back(
         std::make_unique<VectorWriter>(duckdb::ListVector::GetEntry(vector), type.element()));
   } else if (type.physical() == Physical::kStruct) {
@@ -185,12 +186,12 @@ void VectorWriter::SetNull(std::size_t row) {
 }
 
 std::size_t VectorWriter::SetList(std::size_t row, std::size_t length) {
-  const std::size_t first = duckdb::ListVector::GetListSize(vector_);
-  if (first + length > duckdb::ListVector::GetListCapacity(vector_)) {
-    duckdb::ListVector::Reserve(vector_, first + length);
+  const std::size_t first = elements_->GetSize();
+  if (first + length > elements_->GetCapacity()) {
+    elements_->Reserve(first + length);
     FindData();
   }
-  duckdb::ListVector::SetListSize(vector_, first + length);
+  elements_->SetSize(first + length);
   Set(row, ListEntry{first, length});
   return first;
 }

@@ -47,6 +47,7 @@ class VectorWriter final : public ColumnWriter {
   void FindData();
 
   duckdb::Vector& vector_;
+  duckdb::VectorListBuffer* elements_ = nullptr;  // Of a list.
 };
 
 }  // namespace skep

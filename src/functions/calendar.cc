@@ -15,10 +15,6 @@ int DaysInMonth(int year, int month) {
 
 }  // namespace
 
-std::int32_t DayOf(Int128 timestamp) {
-  return static_cast<std::int32_t>(FloorDiv(SplitNanos(timestamp).seconds, kSecondsPerDay));
-}
-
 std::int32_t EndOfMonth(std::int32_t days) {
   const CivilDate date = CivilFromDays(days);
   return days - date.day + DaysInMonth(date.year, date.month);
@@ -35,11 +31,15 @@ std::int32_t AddMonths(std::int32_t days, std::int32_t months) {
 std::optional<int> TakeCalendarName(std::string_view& text,
                                     std::span<const std::string_view> names) {
   for (std::size_t i = 0; i < names.size(); ++i) {
-    for (const std::string_view name : {names[i], names[i].substr(0, 3)}) {
-      if (EqualsIgnoreCase(text.substr(0, name.size()), name)) {
-        text.remove_prefix(name.size());
-        return static_cast<int>(i) + 1;
-      }
+    const std::string_view name = names[i];
+    const std::size_t most = std::min(name.size(), text.size());
+    std::size_t same = 0;
+    while (same < most && (text[same] | 0x20) == (name[same] | 0x20)) {
+      ++same;
+    }
+    if (same == name.size() || same >= 3) {
+      text.remove_prefix(same == name.size() ? same : 3);
+      return static_cast<int>(i) + 1;
     }
   }
   return std::nullopt;

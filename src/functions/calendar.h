@@ -11,7 +11,9 @@
 
 namespace skep {
 
-std::int32_t DayOf(Int128 timestamp);
+inline std::int32_t DayOf(Int128 timestamp) {
+  return static_cast<std::int32_t>(FloorDiv(SplitNanos(timestamp).seconds, kSecondsPerDay));
+}
 inline Int128 Midnight(std::int32_t days) {
   return Int128{days} * kNanosPerDay;
 }

@@ -1,5 +1,7 @@
 #include "functions/cast.h"
 
+#include <charconv>
+
 #include <fmt/format.h>
 
 #include "base/strings.h"
@@ -47,6 +49,20 @@ Kernel ToBoolean(const Type& from) {
   }
 }
 
+// Most numbers in text have no sign, point or space, and too few digits to overflow.
+[[gnu::always_inline]] inline bool ReadPlainDigits(Text text, std::int64_t& value) {
+  if (text.empty() || text.size() > Type::kMaxNarrowPrecision) {
+    return false;
+  }
+  for (const char c : text) {
+    if (!IsDigit(c)) {
+      return false;
+    }
+    value = value * 10 + (c - '0');
+  }
+  return true;
+}
+
 Kernel ToInteger(const Type& from, const Type& to) {
   const Int128 limit = Int128{1} << (8 * WidthOf(to.physical()) - 1);
   const auto in_range = [limit](Int128 value) {
@@ -58,6 +74,9 @@ Kernel ToInteger(const Type& from, const Type& to) {
   }
   if (from.IsText()) {
     return Strict([in_range](Text text) {
+      if (std::int64_t plain = 0; ReadPlainDigits(text, plain)) {
+        return in_range(plain);
+      }
       const std::optional<std::int64_t> value = ParseHiveInteger(Trim(text));
       const bool is_bare_point = value == 0 && std::ranges::none_of(text, IsDigit);
       return value && !is_bare_point ? in_range(*value) : std::nullopt;
@@ -148,11 +167,17 @@ Kernel ToText(const Type& from, const Type& to, const TimeZone& zone) {
     return Through(from, kString, to, zone);
   }
   if (from.IsInteger()) {
-    return Strict(AppendInteger);
+    return Strict([digits = std::array<char, 20>()](std::int64_t value) mutable {
+      return Text(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+    });
   }
   switch (from.kind()) {
     case kBoolean:
       return Strict([](bool value) -> Text { return value ? "TRUE" : "FALSE"; });
+    case kDate:
+      return Strict(AppendDate);
+    case kTimestamp:
+      return Strict(AppendTimestamp);
     case kDecimal:
       return Strict([scale = from.scale()](std::string& out, Int128 value) {
         AppendTrimmedDecimal(out, value, scale);
@@ -171,7 +196,7 @@ Kernel ToDate(const Type& from, const TimeZone& zone) {
   if (from.IsText()) {
     return Strict([](Text text) -> std::optional<std::int32_t> {
       if (const std::optional<std::int32_t> date = ParseDate(text)) {
-        return date;
+        return *date;
       }
       const std::optional<ZonedTime> time = ParseZonedTime(text);
       return time ? std::optional(DayOf(time->wall_clock)) : std::nullopt;
@@ -201,7 +226,10 @@ Kernel ToTimestamp(const Type& from, const TimeZone& zone) {
     return Strict([](std::int64_t millis) { return SecondsToTimestamp(millis, 3); });
   }
   if (from.IsText()) {
-    return Strict([](Text text) {
+    return Strict([](Text text) -> std::optional<Int128> {
+      if (const std::optional<Int128> plain = ParseTimestamp(text, /*allow_bare_date=*/true)) {
+        return *plain;
+      }
       const std::optional<ZonedTime> time = ParseZonedTime(text);
       return time ? std::optional(time->wall_clock) : std::nullopt;
     });

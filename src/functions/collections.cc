@@ -123,15 +123,24 @@ BoundFunction BindExtractUnion(const FunctionCall& call) {
                }));
 }
 
-// The row of `elements`, within `entry`, that equals row `row` of `wanted`.
-std::optional<std::size_t> FindElement(const ColumnView& elements, ListEntry entry,
-                                       const ColumnView& wanted, std::size_t row) {
-  for (std::size_t i = entry.offset; i < entry.offset + entry.length; ++i) {
-    if (!elements.IsNull(i) && CompareRows(elements, i, wanted, row) == 0) {
-      return i;
+constexpr std::size_t kAbsent = SIZE_MAX;
+
+// The row of `elements`, within `entry`, that equals row `row` of `wanted`, which is not NULL.
+[[gnu::always_inline]] inline std::size_t FindElement(const ColumnView& elements, ListEntry entry,
+                                                      const ColumnView& wanted, std::size_t row) {
+  const auto find = [&](auto is_wanted) {
+    for (std::size_t i = entry.offset; i < entry.offset + entry.length; ++i) {
+      if (!elements.IsNull(i) && is_wanted(i)) {
+        return i;
+      }
     }
+    return kAbsent;
+  };
+  if (elements.type.physical() == Physical::kString) {
+    const auto text = wanted.Get<StringRef>(row);
+    return find([&](std::size_t i) { return elements.Get<StringRef>(i) == text; });
   }
-  return std::nullopt;
+  return find([&](std::size_t i) { return CompareRows(elements, i, wanted, row) == 0; });
 }
 
 // The type in which to compare argument 2 with the members of argument 1.
@@ -153,9 +162,9 @@ BoundFunction BindIndex(const FunctionCall& call) {
     return Bound(call, {Type::Map(key, type.map_value()), key}, type.map_value(),
                  EachValidRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
                    const std::vector<ColumnView>& sides = arguments[0].children[0].children;
-                   const auto found =
+                   const std::size_t found =
                        FindElement(sides[0], arguments[0].Get<ListEntry>(row), arguments[1], row);
-                   found ? out.SetFrom(row, sides[1], *found) : out.SetNull(row);
+                   found != kAbsent ? out.SetFrom(row, sides[1], found) : out.SetNull(row);
                  }));
   }
   RequireType(call, 0, type.kind() == kArray, "an array or a map");
@@ -185,13 +194,13 @@ BoundFunction BindSize(const FunctionCall& call) {
 BoundFunction BindContains(const FunctionCall& call) {
   RequireCount(call, 2, 2);
   const Type element = SearchType(call, AcceptNested(call, 0, kArray).element());
-  return Bound(
-      call, {Type::Array(element), element}, kBoolean,
-      EachRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
-        const ColumnView& list = arguments[0];
-        out.Set(row, !list.IsNull(row) && FindElement(list.children[0], list.Get<ListEntry>(row),
-                                                      arguments[1], row));
-      }));
+  return Bound(call, {Type::Array(element), element}, kBoolean,
+               EachRow([](Columns arguments, std::size_t row, ColumnWriter& out) {
+                 const ColumnView& list = arguments[0];
+                 out.Set(row, !list.IsNull(row) && !arguments[1].IsNull(row) &&
+                                  FindElement(list.children[0], list.Get<ListEntry>(row),
+                                              arguments[1], row) != kAbsent);
+               }));
 }
 
 // An array of one field of each struct in a list.
@@ -286,6 +295,7 @@ BoundFunction BindFieldAccess(const Type& type, std::size_t index) {
               : EachValidRow([index](Columns arguments, std::size_t row, ColumnWriter& out) {
                   out.SetFrom(row, arguments[0].children[index], row);
                 });
+  access.field = of_each ? std::nullopt : std::optional(index);
   return access;
 }
 

@@ -130,6 +130,13 @@ BoundFunction BindComparison(const FunctionCall& call, Form form) {
     };
     return Bound(call, {left, right}, kBoolean, ComparisonKernel(form, order));
   }
+  if (form == Form::kEqual && !type.IsNested() && !type.IsFloating()) {
+    return Bound(call, {type, type}, kBoolean,
+                 type.physical() == Physical::kString
+                     ? Strict([](Text a, Text b) { return SameText(a, b); })
+                     : Strict([](Int128 a, Int128 b) { return a == b; }),
+                 form);
+  }
   const auto order = [](Columns sides, std::size_t row) {
     return CompareRows(sides[0], row, sides[1], row);
   };
@@ -184,8 +191,24 @@ BoundFunction BindNullIf(const FunctionCall& call) {
                });
 }
 
+template <class T>
+Kernel GreatestOrLeastInteger(int sign) {
+  return EachValidRow([sign](Columns arguments, std::size_t row, ColumnWriter& out) {
+    T best = arguments[0].Get<T>(row);
+    for (const ColumnView& other : arguments.subspan(1)) {
+      best = sign > 0 ? std::max(best, other.Get<T>(row)) : std::min(best, other.Get<T>(row));
+    }
+    out.Set(row, best);
+  });
+}
+
 BoundFunction BindGreatestOrLeast(const FunctionCall& call, int sign) {
   const Type type = CommonComparisonType(call);
+  if (type.physical() == Physical::kInt32 || type.physical() == Physical::kInt64) {
+    return Bound(call, std::vector(call.arguments.size(), type), type,
+                 type.physical() == Physical::kInt32 ? GreatestOrLeastInteger<std::int32_t>(sign)
+                                                     : GreatestOrLeastInteger<std::int64_t>(sign));
+  }
   return Bound(call, std::vector(call.arguments.size(), type), type,
                EachValidRow([sign](Columns arguments, std::size_t row, ColumnWriter& out) {
                  const ColumnView* best = arguments.data();

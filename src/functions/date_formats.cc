@@ -26,7 +26,7 @@ DatePattern RequirePattern(Text pattern) {
 }
 
 Kernel DateFormatKernel() {
-  return Strict([last = LastUsed<std::optional<DatePattern>>()](std::string& out, Int128 time,
+  return Strict([last = LastUsed<std::optional<DatePattern>>()](TextBuffer& out, Int128 time,
                                                                 Text pattern) mutable {
     const std::optional<DatePattern>& compiled = last.Get(pattern, DatePattern::Compile);
     if (compiled) {
@@ -37,7 +37,7 @@ Kernel DateFormatKernel() {
 }
 
 Kernel AddMonthsKernel() {
-  return Strict([last = LastUsed<DatePattern>()](std::string& out, Int128 time, std::int32_t months,
+  return Strict([last = LastUsed<DatePattern>()](TextBuffer& out, Int128 time, std::int32_t months,
                                                  Text pattern) mutable {
     const std::int32_t from = DayOf(time);
     const std::int32_t to = AddMonths(from, months);
@@ -50,7 +50,7 @@ Kernel AddMonthsKernel() {
 
 BoundFunction BindFromEpoch(const FunctionCall& call) {
   auto format = [zone = call.context.zone, last = LastUsed<DatePattern>()](
-                    std::string& out, std::int64_t seconds, Text pattern) mutable {
+                    TextBuffer& out, std::int64_t seconds, Text pattern) mutable {
     constexpr std::int64_t kLimit = std::numeric_limits<std::int32_t>::max() * kSecondsPerDay;
     last.Get(pattern, RequirePattern).Append(out, Int128{seconds} * kNanosPerSecond, zone);
     return seconds > -kLimit && seconds < kLimit;

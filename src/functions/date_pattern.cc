@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <iterator>
 
 #include <fmt/format.h>
 
@@ -30,13 +29,13 @@ std::int32_t FirstWeekStart(int year) {
 struct Moment {
   std::int32_t days;
   CivilDate date;
-  int second_of_day;
+  int hour;
+  int second_of_hour;
   int millis;
 
   int WeekYear() const { return date.year + (days >= FirstWeekStart(date.year + 1) ? 1 : 0); }
 
-  int Number(char letter) const {
-    const int hour = second_of_day / 3600;
+  [[gnu::always_inline]] int Number(char letter) const {
     switch (letter) {
       case 'y':
         return YearOfEra(date.year);
@@ -63,9 +62,9 @@ struct Moment {
       case 'h':
         return (hour + 11) % 12 + 1;
       case 'm':
-        return second_of_day / 60 % 60;
+        return second_of_hour / 60;
       case 's':
-        return second_of_day % 60;
+        return second_of_hour % 60;
       case 'S':
         return millis;
       default:
@@ -78,7 +77,7 @@ struct Moment {
       case 'G':
         return kEras[date.year > 0 ? 1 : 0];
       case 'a':
-        return kHalvesOfDay[second_of_day / (kSecondsPerDay / 2)];
+        return kHalvesOfDay[hour / 12];
       case 'E':
         return kWeekdayNames[Weekday(days)];
       default:
@@ -87,25 +86,48 @@ struct Moment {
   }
 };
 
-void AppendOffset(std::string& out, int seconds, char letter, int count) {
+bool IsNumberField(char letter, int count) {
+  return letter == 'M' || letter == 'L' ? count < 3
+                                        : Text("yYwWDdFuHkKhmsS").find(letter) != Text::npos;
+}
+
+// With zeros in front, up to `width`.
+[[gnu::always_inline]] inline void AppendField(TextBuffer& out, int number, int width) {
+  const auto append_pair = [&](unsigned pair) {
+    const char digits[] = {static_cast<char>('0' + pair / 10), static_cast<char>('0' + pair % 10)};
+    std::memcpy(out.Extend(sizeof digits), digits, sizeof digits);
+  };
+  if (const auto value = static_cast<unsigned>(number); width == 2 && value < 100) {
+    append_pair(value);
+  } else if (width == 4 && value < 10'000) {
+    append_pair(value / 100);
+    append_pair(value % 100);
+  } else {
+    const fmt::format_int digits(number);
+    for (int size = static_cast<int>(digits.size()); size < width; ++size) {
+      out += '0';
+    }
+    std::memcpy(out.Extend(digits.size()), digits.data(), digits.size());
+  }
+}
+
+void AppendOffset(TextBuffer& out, int seconds, char letter, int count) {
   if (letter == 'X' && seconds == 0) {
     out += 'Z';
     return;
   }
   const int minutes = std::abs(seconds) / 60;
-  fmt::format_to(std::back_inserter(out), "{}{:02}", seconds < 0 ? '-' : '+', minutes / 60);
+  out += seconds < 0 ? '-' : '+';
+  AppendField(out, minutes / 60, 2);
   if (letter == 'Z' || count > 1) {
-    fmt::format_to(std::back_inserter(out), "{}{:02}", letter == 'X' && count == 3 ? ":" : "",
-                   minutes % 60);
+    if (letter == 'X' && count == 3) {
+      out += ':';
+    }
+    AppendField(out, minutes % 60, 2);
   }
 }
 
 }  // namespace
-
-bool DatePattern::Part::IsNumber() const {
-  return letter == 'M' || letter == 'L' ? count < 3
-                                        : Text("yYwWDdFuHkKhmsS").find(letter) != Text::npos;
-}
 
 std::vector<DatePattern::Part> DatePattern::Split(std::string_view pattern) {
   std::vector<Part> parts;
@@ -123,6 +145,7 @@ std::vector<DatePattern::Part> DatePattern::Split(std::string_view pattern) {
     }
     ++parts.back().count;
     parts.back().text += c;
+    parts.back().is_number = IsNumberField(letter, parts.back().count);
   }
   return parts;
 }
@@ -139,23 +162,21 @@ std::optional<DatePattern> DatePattern::Compile(std::string_view pattern) {
   return is_valid ? std::optional(std::move(result)) : std::nullopt;
 }
 
-void DatePattern::Append(std::string& out, Int128 instant, const TimeZone& zone) const {
+void DatePattern::Append(TextBuffer& out, Int128 instant, const TimeZone& zone) const {
   const auto [seconds, nanos] = SplitNanos(instant);
   const int offset = zone.OffsetAt(seconds);
   const std::int64_t days = FloorDiv(seconds + offset, kSecondsPerDay);
-  const Moment moment{
-      static_cast<std::int32_t>(days), CivilFromDays(static_cast<std::int32_t>(days)),
-      static_cast<int>(seconds + offset - days * kSecondsPerDay), nanos / 1'000'000};
-  for (const Part& part : parts_) {
-    const auto& [letter, count, text] = part;
+  const auto second_of_day = static_cast<int>(seconds + offset - days * kSecondsPerDay);
+  const Moment moment{static_cast<std::int32_t>(days),
+                      CivilFromDays(static_cast<std::int32_t>(days)), second_of_day / 3600,
+                      second_of_day % 3600, nanos / 1'000'000};
+  for (const auto& [letter, count, text, is_number] : parts_) {
     if (letter == 0) {
-      out += text;
-    } else if (part.IsNumber()) {
-      const bool short_year = (letter == 'y' || letter == 'Y') && count == 2;
-      const fmt::format_int digits(short_year ? moment.Number(letter) % 100
-                                              : moment.Number(letter));
-      out.append(std::max(0, count - static_cast<int>(digits.size())), '0');
-      out.append(digits.data(), digits.size());
+      count == 1 ? out += text[0] : out += text;
+    } else if (is_number) {
+      const int number = moment.Number(letter);
+      const bool short_year = count == 2 && (letter == 'y' || letter == 'Y');
+      AppendField(out, short_year ? number % 100 : number, count);
     } else if (letter == 'z') {
       out += count < 4 ? zone.AbbreviationAt(seconds) : LongZoneName(zone, seconds);
     } else if (letter == 'Z' || letter == 'X') {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "functions/text_buffer.h"
 #include "types/time_zone.h"
 
 namespace skep {
@@ -20,8 +21,7 @@ class DatePattern {
     char letter = 0;  // 0 for literal text.
     int count = 0;
     std::string text;
-
-    bool IsNumber() const;
+    bool is_number = false;
   };
 
   // Runs of one letter, and the text between them. Joda's patterns divide in the same way, and in
@@ -33,7 +33,7 @@ class DatePattern {
   const std::vector<Part>& parts() const { return parts_; }
 
   // `instant` is in nanoseconds since the epoch.
-  void Append(std::string& out, Int128 instant, const TimeZone& zone) const;
+  void Append(TextBuffer& out, Int128 instant, const TimeZone& zone) const;
 
  private:
   std::vector<Part> parts_;

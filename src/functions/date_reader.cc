@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include "base/byte_search.h"
 #include "base/strings.h"
 #include "functions/calendar.h"
 #include "functions/java.h"
@@ -21,7 +22,7 @@ std::size_t DigitCount(Text text) {
 }
 
 // As Java reads a whole number: it may have a minus and an exponent, and is then cut to 32 bits.
-std::optional<int> TakeFieldNumber(Text& text) {
+std::optional<int> TakeAnyFieldNumber(Text& text) {
   const std::size_t sign = text.starts_with('-') ? 1 : 0;
   const std::size_t digits = DigitCount(text.substr(sign));
   if (digits == 0) {
@@ -41,6 +42,22 @@ std::optional<int> TakeFieldNumber(Text& text) {
   const double real = *ParseDouble(number);
   return std::abs(real) < 0x1p63 ? static_cast<int>(static_cast<int64_t>(real))
                                  : SaturatingCast<int>(real);
+}
+
+[[gnu::always_inline]] inline std::optional<int> TakeFieldNumber(Text& text) {
+  int value = 0;
+  std::size_t size = 0;
+  for (; size < text.size() && IsDigit(text[size]); ++size) {
+    value = value * 10 + (text[size] - '0');
+  }
+  if (size == 0 || size > 9 || (size < text.size() && text[size] == 'E')) [[unlikely]] {
+    Text rest = text;  // Which leaves `text` in registers.
+    const std::optional<int> number = TakeAnyFieldNumber(rest);
+    text = rest;
+    return number;
+  }
+  text.remove_prefix(size);
+  return value;
 }
 
 // Seconds east of UTC, from text in the shape of `form`, such as "+hh:mm".
@@ -69,24 +86,15 @@ std::optional<int> TakeOffsetLike(Text& text, Text form) {
 // The fields read so far, by their pattern letters. Where they disagree, the later ones count.
 class DateFields {
  public:
-  void Set(char letter, int value) {
-    switch (letter) {
-      case 'k':
-        return Set('H', value == 24 ? 0 : value);
-      case 'h':
-        return Set('K', value == 12 ? 0 : value);
-      case 'L':
-        return Set('M', value);
-      case 'E':
-        return Set('u', value);
-      default:
-        fields_[letter - 'A'] = {value, ++count_};
-    }
+  [[gnu::always_inline]] void Set(char letter, int value) {
+    const bool is_zero = (letter == 'k' && value == 24) || (letter == 'h' && value == 12);
+    values_[SlotOf(letter)] = is_zero ? 0 : value;
+    orders_[SlotOf(letter)] = ++count_;
   }
 
   void AddCentury() {
-    fields_['y' - 'A'].value += 100;
-    fields_['Y' - 'A'].value += 100;
+    values_[SlotOf('y')] += 100;
+    values_[SlotOf('Y')] += 100;
   }
 
   int64_t WallClockMillis() const {
@@ -99,21 +107,32 @@ class DateFields {
   }
 
  private:
-  struct Field {
-    int value = 0;
-    int order = 0;  // From 1, if it was read.
-  };
+  static constexpr Text kLetters = "GyYMwWDdFuaHKmsS";
+  static constexpr auto kSlots = [] {
+    std::array<std::uint8_t, 'z' + 1> slots{};
+    for (std::size_t slot = 0; slot < kLetters.size(); ++slot) {
+      slots[kLetters[slot]] = static_cast<std::uint8_t>(slot);
+    }
+    for (const Text same : {"kH", "hK", "LM", "Eu"}) {
+      slots[same[0]] = slots[same[1]];
+    }
+    return slots;
+  }();
 
-  int Order(char letter) const { return fields_[letter - 'A'].order; }
+  [[gnu::always_inline]] static std::size_t SlotOf(char letter) { return kSlots[letter]; }
+  [[gnu::always_inline]] int Order(char letter) const { return orders_[SlotOf(letter)]; }
   int Both(char one, char other) const {
     return Order(one) > 0 && Order(other) > 0 ? std::max(Order(one), Order(other)) : 0;
   }
-  int64_t Get(char letter, int otherwise) const {
-    return Order(letter) > 0 ? fields_[letter - 'A'].value : otherwise;
+  [[gnu::always_inline]] int64_t Get(char letter, int otherwise) const {
+    return Order(letter) > 0 ? values_[SlotOf(letter)] : otherwise;
   }
 
   // Years repeat every 400, which keeps the count of days from overflowing.
   static int64_t FirstOfMonth(int64_t year, int64_t month) {
+    if (year >= 0 && year <= 9999 && month >= 1 && month <= 12) {
+      return DaysFromCivil({static_cast<int>(year), static_cast<int>(month), 1});
+    }
     constexpr int64_t kDaysIn400Years = 146'097;
     const int64_t months = year * 12 + month - 1;
     const int64_t cycles = FloorDiv(months, 400 * 12);
@@ -167,7 +186,8 @@ class DateFields {
   int64_t Date() const {
     const int64_t year = Get('G', 2) == 1 ? 1 - Get('y', 1970) : Get('y', 1970);
     const int64_t month = Get('M', 1);
-    switch (DayLetter()) {
+    const bool is_plain = Order('D') + Order('w') + Order('W') + Order('F') + Order('u') == 0;
+    switch (is_plain ? 'd' : DayLetter()) {
       case 'D':
         return FirstOfMonth(year, 1) + Get('D', 1) - 1;
       case 'w':
@@ -185,7 +205,8 @@ class DateFields {
     }
   }
 
-  std::array<Field, 'z' - 'A' + 1> fields_;
+  std::array<int, kLetters.size()> values_{};
+  std::array<int, kLetters.size()> orders_{};  // From 1, for those that were read.
   int count_ = 0;
 };
 
@@ -225,8 +246,11 @@ std::span<const Text> NamesOfField(char letter) {
                          : Names(kMonthNames);
 }
 
-Text WithoutBlanks(Text text) {
-  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
+[[gnu::always_inline]] inline Text WithoutBlanks(Text text) {
+  while (!text.empty() && (text[0] == ' ' || text[0] == '\t')) {
+    text.remove_prefix(1);
+  }
+  return text;
 }
 
 }  // namespace
@@ -248,21 +272,22 @@ std::optional<std::int64_t> DateReader::Read(const DatePattern& pattern, std::st
   }
   for (auto part = parts.begin(); part != parts.end(); ++part) {
     if (part->letter == 0) {
-      if (!text.starts_with(part->text)) {
+      if (!SameText(text.substr(0, part->text.size()), part->text)) {
         return std::nullopt;
       }
       text.remove_prefix(part->text.size());
       continue;
     }
     if (part->letter == 'z' || part->letter == 'Z' || part->letter == 'X') {
-      text = WithoutBlanks(text);
-      if (!zone.Take(*part, text, zone_names_)) {
+      Text rest = WithoutBlanks(text);
+      if (!zone.Take(*part, rest, zone_names_)) {
         return std::nullopt;
       }
+      text = rest;
       continue;
     }
     std::optional<int> value;
-    if (part->IsNumber()) {
+    if (part->is_number) {
       // Only a number that touches the next field is limited to its count of letters.
       const bool touches = part + 1 != parts.end() && part[1].letter != 0;
       const Text room = WithoutBlanks(touches ? text.substr(0, part->count) : text);
@@ -275,7 +300,9 @@ std::optional<std::int64_t> DateReader::Read(const DatePattern& pattern, std::st
         in_first_year = value == century_start_year_;
       }
     } else {
-      value = TakeCalendarName(text, NamesOfField(part->letter));
+      Text rest = text;
+      value = TakeCalendarName(rest, NamesOfField(part->letter));
+      text = rest;
     }
     if (!value) {
       return std::nullopt;

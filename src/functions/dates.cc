@@ -30,15 +30,16 @@ Binder OrInterval(Binder usual, TypeKind interval, Kernel of_interval) {
   };
 }
 
-// The number of whole `unit`s of seconds, counted up to `period`.
-Binder OfClock(int64_t unit, int64_t period) {
-  const auto of_time = [=](Int128 time) {
+// The number of whole units of seconds, counted up to the period.
+template <int64_t kUnit, int64_t kPeriod>
+Binder OfClock() {
+  const auto of_time = [](Int128 time) {
     const int64_t seconds = SplitNanos(time).seconds;
     const int64_t of_day = seconds - FloorDiv(seconds, kSecondsPerDay) * kSecondsPerDay;
-    return static_cast<int32_t>(of_day / unit % period);
+    return static_cast<int32_t>(of_day / kUnit % kPeriod);
   };
-  const auto of_interval = [=](Int128 length) {
-    return static_cast<int32_t>(length / kNanosPerSecond / unit % period);
+  const auto of_interval = [](Int128 length) {
+    return static_cast<int32_t>(length / kNanosPerSecond / kUnit % kPeriod);
   };
   return OrInterval(Fixed({kTimestamp}, kInt, Strict(of_time)), kIntervalDayTime,
                     Strict(of_interval));
@@ -217,9 +218,10 @@ void AddParts(Family& family) {
                 OfDate(Strict([](int32_t days) { return (Weekday(days) + 1) % 7 + 1; })));
   family.Scalar("weekofyear", "weekofyear(date)", "The ISO week, from 1 to 53.",
                 OfDate(Strict(IsoWeek)));
-  family.Scalar("hour", "hour(time)", "The hour of a time or an interval.", OfClock(3600, 24));
-  family.Scalar("minute", "minute(time)", "The minute of a time or an interval.", OfClock(60, 60));
-  family.Scalar("second", "second(time)", "The second of a time or an interval.", OfClock(1, 60));
+  family.Scalar("hour", "hour(time)", "The hour of a time or an interval.", OfClock<3600, 24>());
+  family.Scalar("minute", "minute(time)", "The minute of a time or an interval.",
+                OfClock<60, 60>());
+  family.Scalar("second", "second(time)", "The second of a time or an interval.", OfClock<1, 60>());
 }
 
 void AddUnits(Family& family) {

@@ -3,12 +3,12 @@
 
 #include <zlib.h>
 
-#include <absl/strings/escaping.h>
 #include <fmt/format.h>
 #include <openssl/evp.h>
 
 #include "functions/families.h"
 #include "functions/hash.h"
+#include "functions/md5_lanes.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -30,6 +30,56 @@ Binder Hashing(HashVersion version) {
         [version, zone = call.context.zone](Columns columns, std::size_t rows, ColumnWriter& out) {
           HashRows(columns, version, {reinterpret_cast<std::int32_t*>(out.data()), rows}, zone);
         });
+  };
+}
+
+// Two digits for each byte, in lower case.
+void WriteHex(char* target, Text bytes) {
+  static constexpr auto kPairs = [] {
+    constexpr Text kDigits = "0123456789abcdef";
+    std::array<std::array<char, 2>, 256> pairs{};
+    for (std::size_t byte = 0; byte < pairs.size(); ++byte) {
+      pairs[byte] = {kDigits[byte / 16], kDigits[byte % 16]};
+    }
+    return pairs;
+  }();
+  for (const unsigned char byte : bytes) {
+    std::memcpy(target, kPairs[byte].data(), 2);
+    target += 2;
+  }
+}
+
+Kernel Md5Kernel() {
+  return [digest = Digest("MD5"), hex = std::string()](Columns arguments, std::size_t rows,
+                                                       ColumnWriter& out) mutable {
+    std::array<Text, kMd5Lanes> messages;
+    std::array<std::size_t, kMd5Lanes> their_rows{};
+    std::size_t waiting = 0;
+    const auto digest_waiting = [&] {
+      const auto sums = Md5OfEach({messages.data(), waiting});
+      char digits[kMd5Lanes][2 * sizeof(Md5Sum)];
+      for (std::size_t i = 0; i < waiting; ++i) {
+        WriteHex(digits[i], {sums[i].data(), sums[i].size()});
+      }
+      for (std::size_t i = 0; i < waiting; ++i) {
+        out.Set(their_rows[i], Text(digits[i], sizeof digits[i]));
+      }
+      waiting = 0;
+    };
+    VisitValidRows(arguments, rows, out, [&](std::size_t row) {
+      const auto message = arguments[0].Get<Text>(row);
+      if (message.size() > kLongestMd5Message) {
+        hex.clear();
+        digest.AppendHex(hex, message);
+        return out.Set(row, hex);
+      }
+      messages[waiting] = message;
+      their_rows[waiting] = row;
+      if (++waiting == kMd5Lanes) {
+        digest_waiting();
+      }
+    });
+    digest_waiting();
   };
 }
 
@@ -104,7 +154,8 @@ void Digest::AppendHex(std::string& out, std::string_view bytes) {
       EVP_DigestFinal_ex(context, sum, &size) != 1) {
     throw Error(ErrorCode::kUnsupported, fmt::format("OpenSSL cannot compute {}", algorithm_));
   }
-  out += absl::BytesToHexString({reinterpret_cast<const char*>(sum), size});
+  out.resize(out.size() + 2 * size);
+  WriteHex(out.data() + out.size() - 2 * size, {reinterpret_cast<const char*>(sum), size});
 }
 
 void AddDigests(Family family) {
@@ -116,7 +167,8 @@ void AddDigests(Family family) {
                 Fixed({kString}, kBigInt, Strict([](Text bytes) {
                         return static_cast<std::int64_t>(crc32_z(0, Bytes(bytes), bytes.size()));
                       })));
-  family.Scalar("md5", "md5(bytes)", "The MD5 digest in hex.", Digesting("MD5"));
+  family.Scalar("md5", "md5(bytes)", "The MD5 digest in hex.",
+                Fixed({kString}, kString, Md5Kernel()));
   family.Scalar("sha1 sha", "sha1(bytes)", "The SHA-1 digest in hex.", Digesting("SHA1"));
   family.Scalar("sha2", "sha2(bytes, bits)",
                 "The SHA-2 digest of 224, 256 (or 0), 384 or 512 bits, in hex.",

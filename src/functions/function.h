@@ -69,6 +69,9 @@ struct BoundFunction {
   Form form = Form::kKernel;
   Kernel kernel;  // For every form, so that constants fold without an engine.
   bool deterministic = true;
+  // For two kinds of kernel, the engine can refer to the argument's values instead of copying them.
+  std::optional<std::size_t> field;  // The result is this field of the one argument, a struct.
+  bool wraps_elements = false;  // The result is the one argument with each element in a struct.
 };
 
 struct Summary;

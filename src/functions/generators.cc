@@ -42,7 +42,9 @@ BoundFunction BindExplode(const FunctionCall& call, bool numbered) {
       }
     }
   };
-  return Bound(call, {list}, Rows(std::move(columns)), EachValidRow(spread));
+  BoundFunction function = Bound(call, {list}, Rows(std::move(columns)), EachValidRow(spread));
+  function.wraps_elements = !numbered;
+  return function;
 }
 
 BoundFunction BindInline(const FunctionCall& call) {

@@ -1,7 +1,10 @@
 #include "functions/json.h"
 
+#include <algorithm>
 #include <cmath>
 
+#include "base/byte_search.h"
+#include "base/strings.h"
 #include "types/utf8.h"
 #include "types/value_text.h"
 
@@ -12,50 +15,45 @@ using Text = std::string_view;
 
 constexpr int kMaxDepth = 1000;
 
-// Each of these gives the size of the token that `text` starts with, or 0.
-std::size_t StringSize(Text text) {
-  for (std::size_t i = 1; i < text.size(); ++i) {
-    if (text[i] == '"') {
-      return i + 1;
-    }
-    if (text[i] == '\\') {
-      if (Text rest = text.substr(i); rest.starts_with("\\u") && !TakeUnicodeEscape(rest)) {
-        return 0;
-      }
-      ++i;
-    }
-  }
-  return 0;
-}
+constexpr std::size_t kMaxTextSize = INT32_MAX;
 
-std::size_t NumberSize(Text text) {
+// Each of these gives the size of the token that `text` starts with, or 0.
+[[gnu::always_inline]] inline std::size_t NumberSize(Text text) {
   std::size_t size = 0;
-  const auto accept = [&](Text choices) {
-    const bool found = size < text.size() && choices.find(text[size]) != Text::npos;
+  const auto accept = [&](char choice) {
+    const bool found = size < text.size() && text[size] == choice;
     size += found ? 1 : 0;
     return found;
   };
   const auto digits = [&] {
     const std::size_t start = size;
-    while (size < text.size() && text[size] >= '0' && text[size] <= '9') {
+    while (size < text.size() && IsDigit(text[size])) {
       ++size;
     }
     return size > start;
   };
-  accept("-");
-  if ((!accept("0") && !digits()) || (accept(".") && !digits())) {
+  accept('-');
+  if ((!accept('0') && !digits()) || (accept('.') && !digits())) {
     return 0;
   }
-  if (accept("eE")) {
-    accept("+-");
+  if (accept('e') || accept('E')) {
+    if (!accept('+')) {
+      accept('-');
+    }
     return digits() ? size : 0;
   }
   return size;
 }
 
 std::size_t WordSize(Text text, bool non_finite) {
-  for (const Text word : {"true", "false", "null", "NaN", "Infinity", "-Infinity"}) {
-    if (text.starts_with(word) && (non_finite || word[0] >= 'a')) {
+  if (text.starts_with("true") || text.starts_with("null")) {
+    return 4;
+  }
+  if (text.starts_with("false")) {
+    return 5;
+  }
+  for (const Text word : {"NaN", "Infinity", "-Infinity"}) {
+    if (non_finite && text.starts_with(word)) {
       return word.size();
     }
   }
@@ -80,73 +78,157 @@ void AppendUnescaped(std::string& out, Text text) {
 }
 
 Text WithoutQuotes(Text token) {
-  return token.substr(1, token.size() - 2);
+  return {token.data() + 1, token.size() - 2};
 }
 
 }  // namespace
 
-bool JsonDocument::Parse(std::string_view text) {
-  rest_ = text;
-  tokens_.clear();
-  return ParseValue(0);
-}
+// It lives in registers: all of it is inlined into Add, and it does not recurse.
+class JsonDocument::Parser {
+ public:
+  Parser(JsonDocument& document, Text text)
+      : document_(document),
+        text_(text.substr(0, kMaxTextSize)),
+        tokens_(document.tokens_.data()),
+        capacity_(document.tokens_.size()),
+        count_(document.size_) {}
 
-// Skips white space first.
-bool JsonDocument::Accept(char c) {
-  while (!rest_.empty() &&
-         (rest_[0] == ' ' || rest_[0] == '\n' || rest_[0] == '\t' || rest_[0] == '\r')) {
-    rest_.remove_prefix(1);
-  }
-  const bool found = rest_.starts_with(c);
-  rest_.remove_prefix(found ? 1 : 0);
-  return found;
-}
+  std::size_t position() const { return at_; }
+  std::size_t count() const { return count_; }
 
-bool JsonDocument::ParseValue(int depth) {
-  const Node node = tokens_.size();
-  const bool is_object = Accept('{');
-  if (is_object || Accept('[')) {
-    const char* const begin = rest_.data() - 1;
-    tokens_.emplace_back();
-    const bool ok = depth < kMaxDepth && ParseItems(is_object ? '}' : ']', depth + 1);
-    tokens_[node] = {{begin, rest_.data()}, tokens_.size()};
-    return ok;
+  [[gnu::always_inline]] bool TakeDocument() {
+    while (true) {
+      if (closer_ == '}' && !(Peek() == '"' && TakeString() && Accept(':'))) {
+        return false;
+      }
+      if (const char first = Peek(); first == '{' || first == '[') {
+        if (!Open(first)) {
+          return false;
+        }
+        if (Peek() != closer_) {
+          continue;
+        }
+      } else if (!(first == '"' ? TakeString() : TakeNumberOrWord())) {
+        return false;
+      }
+      while (depth_ > 0 && !Accept(',')) {
+        if (!Accept(closer_)) {
+          return false;
+        }
+        Close();
+      }
+      if (depth_ == 0) {
+        return true;
+      }
+    }
   }
-  std::size_t size = rest_.starts_with('"') ? StringSize(rest_) : NumberSize(rest_);
-  if (size == 0) {
-    size = WordSize(rest_, numbers_ == Numbers::kAlsoNonFinite);
-  }
-  tokens_.push_back({rest_.substr(0, size), node + 1});
-  rest_.remove_prefix(size);
-  return size > 0;
-}
 
-bool JsonDocument::ParseItems(char closer, int depth) {
-  if (Accept(closer)) {
+ private:
+  static char CloserOf(char opener) { return opener == '{' ? '}' : ']'; }
+
+  // Skips white space. Gives 0 at the end.
+  [[gnu::always_inline]] char Peek() {
+    for (; at_ < text_.size(); ++at_) {
+      const char c = text_[at_];
+      if (c > ' ' || (c != ' ' && c != '\n' && c != '\t' && c != '\r')) [[likely]] {
+        return c;
+      }
+    }
+    return 0;
+  }
+
+  [[gnu::always_inline]] bool Accept(char c) {
+    if (Peek() != c) {
+      return false;
+    }
+    ++at_;
     return true;
   }
-  do {
-    const Node key = tokens_.size();
-    if (closer == '}' && !(ParseValue(depth) && tokens_[key].text[0] == '"' && Accept(':'))) {
-      return false;
+
+  [[gnu::always_inline]] void Take(std::size_t size, bool has_escapes, std::size_t next) {
+    if (count_ == capacity_) [[unlikely]] {
+      capacity_ = 2 * capacity_ + 16;
+      document_.tokens_.resize(capacity_);
+      tokens_ = document_.tokens_.data();
     }
-    if (!ParseValue(depth)) {
-      return false;
+    tokens_[count_++] = {text_.data() + at_, static_cast<std::uint32_t>(size), has_escapes,
+                         static_cast<std::uint32_t>(next)};
+    at_ += size;
+  }
+
+  [[gnu::always_inline]] bool TakeString() {
+    const auto is_special = [](ByteBlock block) { return block.Equal('"') | block.Equal('\\'); };
+    bool has_escapes = false;
+    for (std::size_t end = at_ + 1; (end = FindFirst(text_, end, is_special)) != Text::npos;
+         end += 2) {
+      if (text_[end] == '"') [[likely]] {
+        Take(end + 1 - at_, has_escapes, count_ + 1);
+        return true;
+      }
+      if (Text rest = text_.substr(end); rest.starts_with("\\u") && !TakeUnicodeEscape(rest)) {
+        return false;
+      }
+      has_escapes = true;
     }
-  } while (Accept(','));
-  return Accept(closer);
+    return false;
+  }
+
+  [[gnu::always_inline]] bool TakeNumberOrWord() {
+    const Text rest(text_.data() + at_, text_.size() - at_);
+    std::size_t size = NumberSize(rest);
+    if (size == 0) {
+      size = WordSize(rest, document_.numbers_ == Numbers::kAlsoNonFinite);
+    }
+    Take(size, /*has_escapes=*/false, count_ + 1);
+    return size > 0;
+  }
+
+  [[gnu::always_inline]] bool Open(char opener) {
+    Take(1, /*has_escapes=*/false, open_);
+    open_ = count_ - 1;
+    closer_ = CloserOf(opener);
+    return ++depth_ <= kMaxDepth;
+  }
+
+  [[gnu::always_inline]] void Close() {
+    Token& token = tokens_[open_];
+    open_ = token.next;
+    token = {token.text, static_cast<std::uint32_t>(text_.data() + at_ - token.text), false,
+             static_cast<std::uint32_t>(count_)};
+    if (--depth_ > 0) {
+      closer_ = CloserOf(tokens_[open_].text[0]);
+    }
+  }
+
+  JsonDocument& document_;
+  Text text_;
+  std::size_t at_ = 0;
+  Token* tokens_;
+  std::size_t capacity_;
+  std::size_t count_;
+  // Of the innermost array or object.
+  std::size_t open_ = 0;
+  char closer_ = 0;
+  int depth_ = 0;
+};
+
+bool JsonDocument::Add(std::string_view text) {
+  Parser parser(*this, text);
+  if (!parser.TakeDocument()) {
+    return false;
+  }
+  size_ = parser.count();
+  rest_ = text.substr(parser.position());
+  return true;
 }
 
-std::optional<JsonDocument::Node> JsonDocument::Member(Node node, std::string_view key) {
-  std::optional<Node> found;
-  for (Node at = node + 1; IsObject(node) && at < tokens_[node].next; at = tokens_[at + 1].next) {
-    Text name = WithoutQuotes(tokens_[at].text);
-    if (name.size() >= key.size() && name.find('\\') != Text::npos) {
-      key_.clear();
-      AppendUnescaped(key_, name);
-      name = key_;
+JsonDocument::Node JsonDocument::FindMember(Node node, std::string_view key) {
+  Node found = node;
+  const Node end = IsObject(node) ? After(node) : node;
+  for (Node at = node + 1; at < end; at = After(at + 1)) {
+    if (SameText(tokens_[at].has_escapes ? Unquoted(at, key_) : WithoutQuotes(Source(at)), key)) {
+      found = at + 1;
     }
-    found = name == key ? at + 1 : found;
   }
   return found;
 }
@@ -158,7 +240,7 @@ void JsonDocument::AppendElements(std::vector<Node>& out, Node array) const {
 }
 
 void JsonDocument::Append(std::string& out, Node node, bool exact) const {
-  const Text text = tokens_[node].text;
+  const Text text = Source(node);
   if (IsObject(node) || IsArray(node)) {
     out += text[0];
     int count = 0;
@@ -167,7 +249,7 @@ void JsonDocument::Append(std::string& out, Node node, bool exact) const {
       Append(out, at, exact);
     }
     out += IsObject(node) ? '}' : ']';
-  } else if (text[0] == '"' && text.find('\\') != Text::npos) {
+  } else if (tokens_[node].has_escapes) {
     std::string plain;
     AppendUnescaped(plain, WithoutQuotes(text));
     const std::size_t start = out.size();
@@ -191,7 +273,7 @@ void JsonDocument::Append(std::string& out, Node node, bool exact) const {
 
 std::string_view JsonDocument::Unquoted(Node node, std::string& scratch) const {
   const std::string_view text = IsString(node) ? WithoutQuotes(Source(node)) : Source(node);
-  if (!IsString(node) || text.find('\\') == std::string_view::npos) {
+  if (!tokens_[node].has_escapes) {
     return text;
   }
   scratch.clear();
@@ -200,16 +282,20 @@ std::string_view JsonDocument::Unquoted(Node node, std::string& scratch) const {
 }
 
 void JsonDocument::AppendText(std::string& out, Node node) const {
-  if (tokens_[node].text[0] == '"') {
-    AppendUnescaped(out, WithoutQuotes(tokens_[node].text));
-  } else {
-    const std::size_t start = out.size();
-    AppendJson(out, node);
-    if (out[start] == '"') {  // A number too large for a double.
-      out.pop_back();
-      out.erase(start, 1);
-    }
+  std::string scratch;
+  out += AsText(node, scratch);
+}
+
+std::string_view JsonDocument::AsText(Node node, std::string& scratch) const {
+  if (IsString(node)) {
+    return Unquoted(node, scratch);
   }
+  if (std::ranges::all_of(Source(node), IsDigit)) {
+    return Source(node);
+  }
+  scratch.clear();
+  AppendJson(scratch, node);
+  return scratch[0] == '"' ? WithoutQuotes(scratch) : scratch;  // A number too large for a double.
 }
 
 }  // namespace skep

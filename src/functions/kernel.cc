@@ -183,14 +183,11 @@ int CompareRows(const ColumnView& left, std::size_t left_row, const ColumnView& 
   });
 }
 
-void SetOptionalText(ColumnWriter& out, std::size_t row, std::optional<Text> text) {
-  return text ? out.Set(row, *text) : out.SetNull(row);
-}
-
 void SetTextList(ColumnWriter& out, std::size_t row, std::span<const Text> items) {
   std::size_t element = out.SetList(row, items.size());
+  ColumnWriter& elements = out.child(0);
   for (const Text item : items) {
-    out.child(0).Set(element++, item);
+    elements.Set(element++, item);
   }
 }
 

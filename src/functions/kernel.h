@@ -10,7 +10,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/byte_search.h"
 #include "functions/function.h"
+#include "functions/text_buffer.h"
 
 namespace skep {
 
@@ -117,17 +119,17 @@ Kernel Adapt(Body body, std::type_identity<std::function<Result(Parameters...)>>
   };
 }
 
-template <class Body, class Result, class... Parameters>
-Kernel Adapt(Body body, std::type_identity<std::function<Result(std::string&, Parameters...)>>) {
+template <class Body, class Result, class Buffer, class... Parameters>
+Kernel Adapt(Body body, std::type_identity<std::function<Result(Buffer&, Parameters...)>>) {
   auto build = [body = std::move(body),
-                text = std::string()](Parameters... values) mutable -> std::optional<Text> {
+                text = Buffer()](Parameters... values) mutable -> std::optional<Text> {
     text.clear();
     if constexpr (std::is_void_v<Result>) {
       body(text, values...);
     } else if (!body(text, values...)) {
       return std::nullopt;
     }
-    return text;
+    return Text(text);
   };
   using Signature = std::function<std::optional<Text>(Parameters...)>;
   return Adapt(std::move(build), std::type_identity<Signature>());
@@ -142,7 +144,8 @@ using SignatureOf = std::type_identity<decltype(std::function(std::declval<Body>
 //  - Its parameters and result are physical types, with Text for strings. An integer may be wider
 //    than its column, so Int128 serves for any decimal. A result that is too wide wraps.
 //  - It returns std::optional if it can give NULL.
-//  - To build text it takes an empty `std::string&` first, and returns nothing, or false for NULL.
+//  - To build text it takes an empty `TextBuffer&` or `std::string&` first, and returns nothing, or
+//    false for NULL.
 template <class Body>
 Kernel Strict(Body body) {
   return kernel_internal::Adapt(std::move(body), kernel_internal::SignatureOf<Body>());
@@ -158,16 +161,22 @@ Kernel EachRow(Body body) {
   };
 }
 
-// The same, but only for rows in which no argument is NULL. The other results are NULL.
+// Calls `visit(row)` for the rows in which no argument is NULL, and makes the other results NULL.
+template <class Visit>
+void VisitValidRows(Columns arguments, std::size_t rows, ColumnWriter& out, Visit visit) {
+  kernel_internal::ValidRuns runs(arguments, rows, out);
+  for (std::size_t begin = 0, run_end = 0; runs.Next(begin, run_end);) {
+    for (std::size_t row = begin, end = run_end; row < end; ++row) {
+      visit(row);
+    }
+  }
+}
+
+// As EachRow, but only for those rows.
 template <class Body>
 Kernel EachValidRow(Body body) {
   return [body = std::move(body)](Columns arguments, std::size_t rows, ColumnWriter& out) mutable {
-    kernel_internal::ValidRuns runs(arguments, rows, out);
-    for (std::size_t row = 0, end = 0; runs.Next(row, end);) {
-      for (; row < end; ++row) {
-        body(arguments, row, out);
-      }
-    }
+    VisitValidRows(arguments, rows, out, [&](std::size_t row) { body(arguments, row, out); });
   };
 }
 
@@ -187,7 +196,9 @@ Kernel WithLastArgument(const Value& value, const Type& type, Kernel kernel);
 int CompareRows(const ColumnView& left, std::size_t left_row, const ColumnView& right,
                 std::size_t right_row);
 
-void SetOptionalText(ColumnWriter& out, std::size_t row, std::optional<Text> text);
+inline void SetOptionalText(ColumnWriter& out, std::size_t row, std::optional<Text> text) {
+  return text ? out.Set(row, *text) : out.SetNull(row);
+}
 // Makes `row` an array of these strings.
 void SetTextList(ColumnWriter& out, std::size_t row, std::span<const Text> items);
 
@@ -196,19 +207,24 @@ template <class T>
 class LastUsed {
  public:
   template <class Make>
-  T& Get(Text key, Make make) {
-    if (!value_ || key != key_) {
-      value_.reset();
-      value_.emplace(make(key));
-      key_ = key;
+  [[gnu::always_inline]] T& Get(Text key, Make make) {
+    if (!value_ || !SameText(key, key_)) [[unlikely]] {
+      Replace(key, make);
     }
     return *value_;
   }
-  T& Get(Text key) {
+  [[gnu::always_inline]] T& Get(Text key) {
     return Get(key, [](Text text) { return T(text); });
   }
 
  private:
+  template <class Make>
+  [[gnu::noinline]] void Replace(Text key, Make make) {
+    value_.reset();
+    value_.emplace(make(key));
+    key_ = key;
+  }
+
   std::string key_;
   std::optional<T> value_;
 };

@@ -6,6 +6,7 @@
 
 #include <utf8proc.h>
 
+#include "base/byte_search.h"
 #include "types/utf8.h"
 
 namespace skep {
@@ -36,9 +37,8 @@ void AppendMapped(std::string& out, std::string_view text, char first, char last
     return c >= first && c <= last ? static_cast<char>(c ^ 0x20) : c;
   };
   if (IsAscii(text)) {
-    const std::size_t start = out.size();
-    out += text;
-    std::transform(out.begin() + start, out.end(), out.begin() + start, flip);
+    out.resize(out.size() + text.size());
+    CopyFlippingCase(out.data() + out.size() - text.size(), text, first);
     return;
   }
   for (std::string_view rest = text; !rest.empty();) {
@@ -77,6 +77,31 @@ bool WordHasCasedLetter(std::string_view text, bool backwards) {
 }
 
 }  // namespace
+
+void CopyFlippingCase(char* target, std::string_view ascii, char first_letter) {
+  // A byte's top bit says whether adding to it has reached 128. The last word may overlap another.
+  const auto by_words = [&]<class Word>(Word) {
+    constexpr Word kOnes = static_cast<Word>(0x0101010101010101);
+    const auto flip_at = [&](std::size_t at) {
+      const auto word = LoadWord<Word>(ascii.data() + at);
+      const Word from_first = word + kOnes * (0x80 - first_letter);
+      const Word past_last = word + kOnes * (0x80 - first_letter - 26);
+      const Word flipped = word ^ (from_first & ~past_last & kOnes << 7) >> 2;
+      std::memcpy(target + at, &flipped, sizeof flipped);
+    };
+    for (std::size_t at = 0; at + sizeof(Word) < ascii.size(); at += sizeof(Word)) {
+      flip_at(at);
+    }
+    flip_at(ascii.size() - sizeof(Word));
+  };
+  if (ascii.size() >= 8) {
+    by_words(std::uint64_t{});
+  } else if (ascii.size() >= 4) {
+    by_words(std::uint32_t{});
+  } else if (!ascii.empty()) {
+    by_words(std::uint8_t{});
+  }
+}
 
 std::int32_t SimpleUpperCase(std::int32_t code_point) {
   return MapCase(code_point, utf8proc_toupper);

@@ -12,6 +12,9 @@ inline bool IsAsciiLetter(std::int32_t code_point) {
   return (code_point | 0x20) >= 'a' && (code_point | 0x20) <= 'z';
 }
 
+// Copies ASCII text, changing the case of the 26 letters from `first_letter`, which is 'a' or 'A'.
+void CopyFlippingCase(char* target, std::string_view ascii, char first_letter);
+
 // These map one character to one.
 std::int32_t SimpleUpperCase(std::int32_t code_point);
 std::int32_t SimpleLowerCase(std::int32_t code_point);

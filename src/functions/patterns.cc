@@ -1,5 +1,4 @@
 // LIKE, and the functions that take a regular expression.
-#include <cstring>
 #include <unordered_map>
 
 #include <fmt/format.h>
@@ -61,7 +60,7 @@ class LikePattern {
         }
         text.remove_prefix(FirstCharacters(text, 1).size());
       }
-      if (!text.starts_with(piece[i])) {
+      if (!SameText(text.substr(0, piece[i].size()), piece[i])) {
         return false;
       }
       text.remove_prefix(piece[i].size());
@@ -69,34 +68,12 @@ class LikePattern {
     return true;
   }
 
-  // As find, which stops at every place where the first byte matches.
-  static std::size_t FindText(Text text, Text wanted, std::size_t from) {
-    if (wanted.size() < 2 || text.size() < wanted.size()) {
-      return text.find(wanted, from);
-    }
-    // Eight places at a time, passing those whose first or last byte differs.
-    constexpr std::uint64_t kOnes = 0x0101010101010101;
-    const std::size_t last = wanted.size() - 1;
-    const auto differences = [&](std::size_t at, char byte) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, text.data() + at, sizeof word);
-      return word ^ kOnes * static_cast<unsigned char>(byte);
-    };
-    for (; from + last + 8 <= text.size(); from += 8) {
-      const std::uint64_t both =
-          differences(from, wanted[0]) | differences(from + last, wanted[last]);
-      if (((both - kOnes) & ~both & kOnes << 7) != 0) {
-        if (const std::size_t found = text.substr(from, last + 8).find(wanted);
-            found != Text::npos) {
-          return from + found;
-        }
-      }
-    }
-    return text.find(wanted, from);
-  }
-
   static bool TakeThroughFirst(const Piece& piece, Text& text) {
     for (std::size_t at = 0; (at = FindText(text, piece[0], at)) != Text::npos;) {
+      if (piece.size() == 1) {
+        text.remove_prefix(at + piece[0].size());
+        return true;
+      }
       if (Text rest = text.substr(at); TakePrefix(piece, rest)) {
         text = rest;
         return true;
@@ -106,8 +83,12 @@ class LikePattern {
     return false;
   }
 
+  static bool EndsWith(Text text, Text end) {
+    return text.size() >= end.size() && SameText({text.end() - end.size(), end.size()}, end);
+  }
+
   static bool IsSuffix(const Piece& piece, Text text) {
-    for (std::size_t i = piece.size() - 1; text.ends_with(piece[i]); --i) {
+    for (std::size_t i = piece.size() - 1; EndsWith(text, piece[i]); --i) {
       text.remove_suffix(piece[i].size());
       if (i == 0 || text.empty()) {
         return i == 0;
@@ -161,7 +142,7 @@ int TakeGroupReference(const Regex& regex, Text& replacement) {
   return *group;
 }
 
-void AppendReplacement(std::string& out, const Regex& regex, Text replacement) {
+void AppendReplacement(TextBuffer& out, const Regex& regex, Text replacement) {
   while (!replacement.empty()) {
     const char c = replacement[0];
     replacement.remove_prefix(1);
@@ -179,17 +160,17 @@ void AppendReplacement(std::string& out, const Regex& regex, Text replacement) {
 }
 
 Kernel ReplaceKernel() {
-  return Strict([last = LastUsed<Regex>()](std::string& out, Text text, Text pattern,
+  return Strict([last = LastUsed<Regex>()](TextBuffer& out, Text text, Text pattern,
                                            Text replacement) mutable {
     Regex& regex = last.Get(pattern);
     const char* copied = text.begin();
     for (bool found = regex.Find(text); found; found = regex.FindNext()) {
       const Text match = *regex.Group(0);
-      out.append(copied, match.begin());
+      out += Text(copied, match.begin());
       AppendReplacement(out, regex, replacement);
       copied = match.end();
     }
-    out.append(copied, text.end());
+    out += Text(copied, text.end());
   });
 }
 
@@ -219,7 +200,7 @@ class Splitter {
     }
   }
 
-  // At most `limit` parts, which last until the next call.
+  // At most `limit` parts, which last until the next call. The limit is at least 2.
   std::vector<Text>& Split(Text text, std::size_t limit = kAnyNumber) {
     parts_.clear();
     std::size_t start = 0;
@@ -233,13 +214,15 @@ class Splitter {
         }
       }
     } else {
-      for (std::size_t at = 0;
-           parts_.size() + 1 < limit && (at = text.find(literal_, start)) != Text::npos;) {
-        parts_.push_back(text.substr(start, at - start));
-        start = at + literal_.size();
-      }
+      VisitOccurrences(text, literal_, 0, [&](std::size_t at) {
+        if (at >= start) {
+          parts_.emplace_back(text.data() + start, at - start);
+          start = at + literal_.size();
+        }
+        return parts_.size() + 1 < limit;
+      });
     }
-    parts_.push_back(text.substr(start));
+    parts_.emplace_back(text.data() + start, text.size() - start);
     return parts_;
   }
 
@@ -293,10 +276,10 @@ class TextToMap {
 
   Entry& EntryFor(Text key, std::size_t pair_count) {
     constexpr std::size_t kMostToScan = 64;
-    const std::size_t place =
-        pair_count <= kMostToScan
-            ? std::ranges::find(entries_, key, &Entry::first) - entries_.begin()
-            : places_.try_emplace(key, entries_.size()).first->second;
+    const auto has_key = [key](const Entry& entry) { return SameText(entry.first, key); };
+    const std::size_t place = pair_count <= kMostToScan
+                                  ? std::ranges::find_if(entries_, has_key) - entries_.begin()
+                                  : places_.try_emplace(key, entries_.size()).first->second;
     return place < entries_.size() ? entries_[place] : entries_.emplace_back(key, std::nullopt);
   }
 

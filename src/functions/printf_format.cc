@@ -265,8 +265,9 @@ std::string FormatTime(char letter, std::int64_t millis, const TimeZone& zone) {
     ThrowInvalidArgument("printf", fmt::format("%t is followed by {}, which is no part of a time",
                                                QuoteString({&letter, 1})));
   }
-  std::string text;
-  DatePattern::Compile(found->second)->Append(text, Int128{millis} * 1'000'000, zone);
+  TextBuffer buffer;
+  DatePattern::Compile(found->second)->Append(buffer, Int128{millis} * 1'000'000, zone);
+  const std::string text(buffer);
   return letter == 'p' ? ToLower(text) : letter == 'C' ? text.substr(0, text.size() - 2) : text;
 }
 

@@ -142,13 +142,13 @@ struct Regex::Matcher {
       throw std::bad_alloc();
     }
     pcre2_set_match_limit(context.get(), kMostSteps);
+    bounds = pcre2_get_ovector_pointer(data.get());
   }
 
-  const PCRE2_SIZE* Bounds(int group) const {
-    return pcre2_get_ovector_pointer(data.get()) + 2 * group;
-  }
+  const PCRE2_SIZE* Bounds(int group) const { return bounds + 2 * group; }
 
   Owned<pcre2_match_data> data;
+  const PCRE2_SIZE* bounds = nullptr;
   Owned<pcre2_match_context> context{pcre2_match_context_create(nullptr), pcre2_match_context_free};
   Owned<pcre2_jit_stack> stack{nullptr, pcre2_jit_stack_free};
   const pcre2_code* codes[2][2] = {};  // The pattern's, without its lock.
@@ -206,9 +206,15 @@ bool Regex::FindFrom(std::size_t offset, bool not_at_offset) {
   if (code == nullptr) {
     code = pattern_->Code(matcher.general, not_at_offset);
   }
-  const int status = pcre2_match(code, reinterpret_cast<PCRE2_SPTR>(matcher.subject.data()),
-                                 matcher.subject.size(), offset, PCRE2_NO_UTF_CHECK,
-                                 matcher.data.get(), matcher.context.get());
+  const auto match_with = [&](auto function) {
+    return function(code, reinterpret_cast<PCRE2_SPTR>(matcher.subject.data()),
+                    matcher.subject.size(), offset, PCRE2_NO_UTF_CHECK, matcher.data.get(),
+                    matcher.context.get());
+  };
+  int status = match_with(pcre2_jit_match);   // It skips the checks of its arguments.
+  if (status == PCRE2_ERROR_JIT_BADOPTION) {  // The pattern has no machine code.
+    status = match_with(pcre2_match);
+  }
   if (status == PCRE2_ERROR_JIT_STACKLIMIT && !matcher.stack) {
     matcher.stack.reset(pcre2_jit_stack_create(1 << 20, Matcher::kLargestStack, nullptr));
     if (matcher.stack) {

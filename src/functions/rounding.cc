@@ -52,6 +52,13 @@ BoundFunction BindDecimalRounding(const FunctionCall& call, std::int64_t places,
   const auto kept = static_cast<int>(std::clamp<std::int64_t>(places, -100, type.scale()));
   std::vector<Type> parameters = {type, kInt};
   parameters.resize(call.arguments.size());
+  if (rounding == Rounding::kHalfUp && type.physical() == Physical::kInt64 && kept == scale) {
+    const auto unit = static_cast<std::int64_t>(PowerOfTen(type.scale() - kept));
+    return Bound(call, parameters, Type::Decimal(precision, scale),
+                 Strict([unit, half = unit / 2](std::int64_t value) {
+                   return (value + (value < 0 ? -half : half)) / unit;
+                 }));
+  }
   return Bound(call, parameters, Type::Decimal(precision, scale),
                Strict([=, dropped = type.scale() - kept](Int128 value) -> std::optional<Int128> {
                  const Int128 rounded = DropDigits(value, dropped, rounding);

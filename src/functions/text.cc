@@ -16,10 +16,14 @@ namespace {
 using enum TypeKind;
 using std::int32_t;
 
-void RequireTextSize(std::string_view function, std::int64_t bytes) {
+[[noreturn]] void ThrowTooLong(std::string_view function) {
+  throw Error(ErrorCode::kLimitExceeded,
+              fmt::format("the result of {} would be longer than 2 GB", function));
+}
+
+[[gnu::always_inline]] inline void RequireTextSize(std::string_view function, std::int64_t bytes) {
   if (bytes > std::numeric_limits<std::int32_t>::max()) {
-    throw Error(ErrorCode::kLimitExceeded,
-                fmt::format("the result of {} would be longer than 2 GB", function));
+    ThrowTooLong(function);
   }
 }
 
@@ -57,10 +61,10 @@ Type ConcatenationType(const FunctionCall& call) {
 BoundFunction BindConcat(const FunctionCall& call) {
   RequireCount(call, 1, kAnyNumber);
   const Type result = ConcatenationType(call);
-  auto join = [text = std::string()](Columns parts, std::size_t row, ColumnWriter& out) mutable {
+  auto join = [text = TextBuffer()](Columns parts, std::size_t row, ColumnWriter& out) mutable {
     text.clear();
     for (const ColumnView& part : parts) {
-      text += part.Get<Text>(row);
+      text.Append(part, row);
     }
     RequireTextSize("concat", std::ssize(text));
     out.Set(row, text);
@@ -79,32 +83,34 @@ BoundFunction BindConcatWithSeparator(const FunctionCall& call) {
   for (const Argument& argument : call.arguments.subspan(1)) {
     parameters.push_back(argument.type.kind() == kArray ? Type::Array(kString) : kString);
   }
-  auto join = [text = std::string()](Columns arguments, std::size_t row,
-                                     ColumnWriter& out) mutable {
+  auto join = [text = TextBuffer()](Columns arguments, std::size_t row, ColumnWriter& out) mutable {
     if (arguments[0].IsNull(row)) {
       return out.SetNull(row);
     }
     text.clear();
     bool first = true;
-    const auto append = [&](Text part) {
-      text += std::exchange(first, false) ? "" : arguments[0].Get<Text>(row);
-      text += part;
+    const auto separate = [&] {
+      if (!std::exchange(first, false)) {
+        text.Append(arguments[0], row);
+      }
     };
     for (const ColumnView& part : arguments.subspan(1)) {
       if (part.IsNull(row)) {
         continue;
       }
-      if (!part.type.IsNested()) {
-        append(part.Get<Text>(row));
+      if (part.children.empty()) {
+        separate();
+        text.Append(part, row);
         continue;
       }
       const auto entry = part.Get<ListEntry>(row);
       if (entry.length == 0) {
-        append("");
+        separate();
       }
       for (std::size_t i = entry.offset; i < entry.offset + entry.length; ++i) {
+        separate();
         // Hive skips a NULL argument, but spells out a NULL element.
-        append(part.children[0].IsNull(i) ? "null" : part.children[0].Get<Text>(i));
+        part.children[0].IsNull(i) ? text += "null" : text.Append(part.children[0], i);
       }
     }
     RequireTextSize("concat_ws", std::ssize(text));
@@ -148,7 +154,7 @@ Text SubstringIndex(Text text, Text delimiter, std::int64_t count) {
     if (count < 0 && at == 0) {
       return text;
     }
-    at = count > 0 ? text.find(delimiter, at + 1) : text.rfind(delimiter, at - 1);
+    at = count > 0 ? FindText(text, delimiter, at + 1) : text.rfind(delimiter, at - 1);
     if (at == Text::npos) {
       return text;
     }
@@ -157,14 +163,22 @@ Text SubstringIndex(Text text, Text delimiter, std::int64_t count) {
 }
 
 // Keeps a CHAR's or VARCHAR's type.
-Binder ChangingCase(void (*append)(std::string&, Text)) {
-  return [append](const FunctionCall& call) {
+Binder ChangingCase(char first_letter, void (*append)(std::string&, Text)) {
+  return [first_letter, append](const FunctionCall& call) {
     RequireCount(call, 1, 1);
     const Type type = TypeOf(call, 0).IsText() ? TypeOf(call, 0) : kString;
-    return Fixed({type}, type, Strict([append, type](std::string& out, Text text) {
-                   append(out, text);
-                   out.resize(FitText(out, type).size());
-                 }))(call);
+    auto change = [first_letter, append, type, ascii = TextBuffer(),
+                   other = std::string()](Text text) mutable -> Text {
+      if (IsAscii(text)) {
+        ascii.clear();
+        CopyFlippingCase(ascii.Extend(text.size()), text, first_letter);
+        return ascii;
+      }
+      other.clear();
+      append(other, text);
+      return FitText(other, type);
+    };
+    return Fixed({type}, type, Strict(std::move(change)))(call);
   };
 }
 
@@ -191,7 +205,7 @@ Text TrimRight(Text text) {
 
 Binder Padding(bool left) {
   return Fixed({kString, kInt, kString}, kString,
-               Strict([left](std::string& out, Text text, int32_t length, Text pad) {
+               Strict([left](TextBuffer& out, Text text, int32_t length, Text pad) {
                  const int32_t missing = length - Length(text);
                  const int32_t pad_length = Length(pad);
                  if (length < 0 || pad_length == 0) {
@@ -218,6 +232,10 @@ void AppendRepeated(std::string& out, Text text, int32_t count) {
 }
 
 void AppendReversed(std::string& out, Text text) {
+  if (IsAscii(text)) {
+    out.append(text.rbegin(), text.rend());
+    return;
+  }
   while (!text.empty()) {
     const Text last = LastCharacters(text, 1);
     out += last;
@@ -226,7 +244,7 @@ void AppendReversed(std::string& out, Text text) {
 }
 
 // Empty text occurs before each character, and at the end.
-void AppendReplaced(std::string& out, Text text, Text old_text, Text new_text) {
+void AppendReplaced(TextBuffer& out, Text text, Text old_text, Text new_text) {
   if (old_text.empty()) {
     RequireTextSize("replace",
                     std::ssize(text) + (Length(text) + std::int64_t{1}) * std::ssize(new_text));
@@ -235,13 +253,17 @@ void AppendReplaced(std::string& out, Text text, Text old_text, Text new_text) {
     }
     return;
   }
-  for (std::size_t at = 0; (at = text.find(old_text)) != Text::npos;) {
-    out += text.substr(0, at);
-    out += new_text;
-    RequireTextSize("replace", std::ssize(out));
-    text.remove_prefix(at + old_text.size());
-  }
-  out += text;
+  std::size_t copied = 0;
+  VisitOccurrences(text, old_text, 0, [&](std::size_t at) {
+    if (at >= copied) {
+      out += Text(text.data() + copied, at - copied);
+      out += new_text;
+      RequireTextSize("replace", std::ssize(out));
+      copied = at + old_text.size();
+    }
+    return true;
+  });
+  out += text.substr(copied);
 }
 
 void AppendTranslated(std::string& out, Text text, Text from, Text to) {
@@ -260,7 +282,7 @@ int32_t Locate(Text part, Text text, int32_t start) {
   if (part.empty()) {
     return 1;
   }
-  const std::size_t at = text.find(part, FirstCharacters(text, start - 1).size());
+  const std::size_t at = FindText(text, part, FirstCharacters(text, start - 1).size());
   return at == Text::npos ? 0 : Length(text.substr(0, at)) + 1;
 }
 
@@ -350,8 +372,8 @@ void AddText(Family family) {
   family.Scalar("substring_index", "substring_index(text, delimiter, n)",
                 "What precedes the nth delimiter, or follows the nth from the end if n < 0.",
                 Fixed({kString, kString, kInt}, kString, Strict(SubstringIndex)));
-  family.Scalar("upper ucase", "upper(text)", "In upper case.", ChangingCase(AppendUpperCase));
-  family.Scalar("lower lcase", "lower(text)", "In lower case.", ChangingCase(AppendLowerCase));
+  family.Scalar("upper ucase", "upper(text)", "In upper case.", ChangingCase('a', AppendUpperCase));
+  family.Scalar("lower lcase", "lower(text)", "In lower case.", ChangingCase('A', AppendLowerCase));
   family.Scalar("initcap", "initcap(text)", "With a capital at the start of each word only.",
                 editing(Strict(AppendCapitalized)));
   family.Scalar("trim", "trim(text)", "Without spaces at either end.",

@@ -5,7 +5,7 @@
 namespace skep {
 
 void ColumnWriter::SetInteger(std::size_t row, Int128 value) {
-  switch (type_.physical()) {
+  switch (physical_) {
     case Physical::kInt8:
       return Set(row, static_cast<std::int8_t>(value));
     case Physical::kInt16:
@@ -23,7 +23,7 @@ void ColumnWriter::SetValue(std::size_t row, const Value& value) {
   if (value.is_null()) {
     return SetNull(row);
   }
-  switch (type_.physical()) {
+  switch (physical_) {
     case Physical::kBool:
       return Set(row, value.boolean());
     case Physical::kFloat:
@@ -49,22 +49,20 @@ void ColumnWriter::SetValue(std::size_t row, const Value& value) {
   }
 }
 
-void ColumnWriter::SetFrom(std::size_t row, const ColumnView& source, std::size_t source_row) {
-  const Physical physical = type_.physical();
-  if (source.IsNull(source_row)) {
-    SetNull(row);
-  } else if (physical == Physical::kList) {
+void ColumnWriter::SetFromOtherThanText(std::size_t row, const ColumnView& source,
+                                        std::size_t source_row) {
+  if (physical_ == Physical::kList) {
     const auto entry = source.Get<ListEntry>(source_row);
     const std::size_t first = SetList(row, entry.length);
     for (std::size_t i = 0; i < entry.length; ++i) {
       child(0).SetFrom(first + i, source.children[0], entry.offset + i);
     }
-  } else if (physical == Physical::kStruct) {
+  } else if (physical_ == Physical::kStruct) {
     for (std::size_t i = 0; i < children_.size(); ++i) {
       child(i).SetFrom(row, source.children[i], source_row);
     }
   } else {
-    VisitPrimitive(physical, [&]<class T>(T) { Set(row, source.Get<T>(source_row)); });
+    VisitPrimitive(physical_, [&]<class T>(T) { Set(row, source.Get<T>(source_row)); });
   }
 }
 

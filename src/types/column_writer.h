@@ -23,9 +23,11 @@ class ColumnWriter {
 
   // T is the physical type. Text is copied; a StringRef must outlive the column.
   template <class T>
-  void Set(std::size_t row, const T& value) {
+  [[gnu::always_inline]] void Set(std::size_t row, const T& value) {
     if constexpr (std::is_convertible_v<const T&, std::string_view>) {
-      Set(row, Keep(value));
+      const std::string_view text = value;
+      StringRef::Store(data_ + row * sizeof(StringRef),
+                       text.size() <= StringRef::kInlineSize ? text : Keep(text));
     } else {
       std::memcpy(data_ + row * sizeof(T), &value, sizeof(T));
     }
@@ -35,7 +37,18 @@ class ColumnWriter {
   void SetInteger(std::size_t row, Int128 value);
   void SetValue(std::size_t row, const Value& value);
   // Copies a row of a column of the same physical shape.
-  void SetFrom(std::size_t row, const ColumnView& source, std::size_t source_row);
+  [[gnu::always_inline]] void SetFrom(std::size_t row, const ColumnView& source,
+                                      std::size_t source_row) {
+    if (source.IsNull(source_row)) {
+      SetNull(row);
+    } else if (physical_ == Physical::kString) {
+      const auto text = source.Get<std::string_view>(source_row);
+      text.size() <= StringRef::kInlineSize ? Set(row, source.Get<StringRef>(source_row))
+                                            : Set(row, text);
+    } else {
+      SetFromOtherThanText(row, source, source_row);
+    }
+  }
 
   // A NULL struct's fields become NULL too.
   virtual void SetNull(std::size_t row) = 0;
@@ -49,7 +62,7 @@ class ColumnWriter {
   std::byte* data() { return data_; }
 
  protected:
-  explicit ColumnWriter(Type type) : type_(std::move(type)) {}
+  explicit ColumnWriter(Type type) : type_(std::move(type)), physical_(type_.physical()) {}
 
   // Memory for strings that lives as long as the column's content.
   virtual char* Allocate(std::size_t size) = 0;
@@ -59,22 +72,21 @@ class ColumnWriter {
   std::vector<std::unique_ptr<ColumnWriter>> children_;
 
  private:
-  StringRef Keep(std::string_view text) {
-    if (text.size() <= StringRef::kInlineSize) {
-      return StringRef(text);
-    }
+  [[gnu::always_inline]] std::string_view Keep(std::string_view text) {
     if (text.size() > space_left_) {
       AddStringSpace(text.size());
     }
     char* copy = space_;
-    std::memcpy(copy, text.data(), text.size());
     space_ += text.size();
     space_left_ -= text.size();
-    return StringRef({copy, text.size()});
+    std::memcpy(copy, text.data(), text.size());
+    return {copy, text.size()};
   }
+  void SetFromOtherThanText(std::size_t row, const ColumnView& source, std::size_t source_row);
   void AddStringSpace(std::size_t at_least);
 
   Type type_;
+  Physical physical_;
   char* space_ = nullptr;
   std::size_t space_left_ = 0;
   std::size_t next_space_size_ = 256;

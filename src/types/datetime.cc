@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/byte_search.h"
 #include "types/decimal.h"
 
 namespace skep {
@@ -13,29 +14,9 @@ namespace {
 
 constexpr int kFractionDigits = 9;
 
-// Both calendars count in years that start on 1 March, which puts the leap day last.
-constexpr std::int64_t kGregorianEpoch = 719'468;  // Days from 0000-03-01 to 1970-01-01.
+using namespace datetime_internal;
+
 constexpr std::int64_t kJulianEpoch = 719'470;
-constexpr std::int64_t kDaysIn400Years = 146'097;
-constexpr std::int64_t kDaysIn4Years = 1'461;
-
-struct MarchDate {
-  std::int64_t year;
-  int day;  // From 0.
-};
-
-MarchDate ToMarchDate(CivilDate date) {
-  const bool early = date.month <= 2;
-  const int month = date.month + (early ? 9 : -3);
-  return {date.year - (early ? 1 : 0), (153 * month + 2) / 5 + date.day - 1};
-}
-
-CivilDate FromMarchDate(MarchDate date) {
-  const int month = (5 * date.day + 2) / 153;
-  const bool early = month >= 10;
-  return {static_cast<int>(date.year) + (early ? 1 : 0), month + (early ? -9 : 3),
-          date.day - (153 * month + 2) / 5 + 1};
-}
 
 // Splits a count of days in which every fourth year is a leap year.
 MarchDate SplitJulianDays(std::int64_t days) {
@@ -120,6 +101,49 @@ class Scanner {
   bool ok_ = true;
 };
 
+// Eight bytes that should have a digit wherever `form` has 0, and elsewhere be as it is.
+class DigitWord {
+ public:
+  DigitWord(const char* text, const char (&form)[9])
+      : form_(LoadWord<std::uint64_t>(form)), digits_(LoadWord<std::uint64_t>(text) ^ form_) {}
+
+  bool ok() const {
+    constexpr std::uint64_t kOnes = 0x0101010101010101;
+    // Of the forms' characters only 0 lacks bit 3.
+    const std::uint64_t most = (~form_ >> 3 & kOnes) * 9;
+    return ((digits_ | (digits_ + 0x7F * kOnes - most)) & 0x80 * kOnes) == 0;
+  }
+
+  int TwoDigitsAt(int place) const {
+    return static_cast<int>((digits_ * 10 + (digits_ >> 8)) >> (8 * place) & 0xFF);
+  }
+
+ private:
+  std::uint64_t form_;
+  std::uint64_t digits_;
+};
+
+constexpr std::size_t kUsualDateSize = 10;
+constexpr std::size_t kUsualTimestampSize = 19;
+
+// Nearly every date is written as 2020-01-02, alone or before a time.
+[[gnu::always_inline]] inline bool ReadUsualDate(std::string_view text, std::int32_t& days) {
+  if (text.size() < kUsualDateSize ||
+      (text.size() > kUsualDateSize && text[kUsualDateSize] != ' ' &&
+       text[kUsualDateSize] != 'T')) {
+    return false;
+  }
+  const DigitWord start(text.data(), "0000-00-");
+  const DigitWord end(text.data() + 2, "00-00-00");
+  const int month = end.TwoDigitsAt(3);
+  if (!start.ok() || !end.ok() || month < 1 || month > 12) {
+    return false;
+  }
+  days =
+      DaysFromCivil({start.TwoDigitsAt(0) * 100 + end.TwoDigitsAt(0), month, end.TwoDigitsAt(6)});
+  return true;
+}
+
 void WriteTwoDigits(char* out, unsigned value) {
   out[0] = static_cast<char>('0' + value / 10);
   out[1] = static_cast<char>('0' + value % 10);
@@ -143,28 +167,6 @@ void AppendNanos(std::string& out, unsigned nanos) {
 
 }  // namespace
 
-std::int32_t DaysFromCivil(CivilDate date) {
-  const auto [year, day] = ToMarchDate(date);
-  const std::int64_t century = FloorDiv(year, 100);
-  const std::int64_t leap_days = (year >> 2) - century + (century >> 2);
-  return static_cast<std::int32_t>(year * 365 + leap_days + day - kGregorianEpoch);
-}
-
-CivilDate CivilFromDays(std::int32_t days) {
-  const std::int64_t count = days + kGregorianEpoch;
-  const std::int64_t century = FloorDiv(4 * count + 3, kDaysIn400Years);
-  // Putting back the leap days that centuries skip leaves a Julian count.
-  return FromMarchDate(SplitJulianDays(count + century - (century >> 2)));
-}
-
-SplitTimestamp SplitNanos(Int128 timestamp) {
-  const auto narrow = static_cast<std::int64_t>(timestamp);
-  const std::int64_t seconds =
-      narrow == timestamp ? FloorDiv(narrow, kNanosPerSecond)
-                          : static_cast<std::int64_t>(FloorDiv(timestamp, kNanosPerSecond));
-  return {seconds, static_cast<std::int32_t>(timestamp - Int128{seconds} * kNanosPerSecond)};
-}
-
 std::int32_t HybridToProleptic(std::int32_t days) {
   if (days >= kFirstGregorianDay) {
     return days;
@@ -181,6 +183,9 @@ std::int32_t ProlepticToHybrid(std::int32_t days) {
 }
 
 std::optional<std::int32_t> ParseDate(std::string_view text) {
+  if (std::int32_t days = 0; ReadUsualDate(text, days)) {
+    return days;
+  }
   Scanner scanner(text);
   const std::int32_t days = scanner.Date();
   if (scanner.Finished() || (scanner.ok() && (scanner.Accept(' ') || scanner.Accept('T')))) {
@@ -190,6 +195,13 @@ std::optional<std::int32_t> ParseDate(std::string_view text) {
 }
 
 std::optional<Int128> ParseTimestamp(std::string_view text, bool allow_bare_date) {
+  if (std::int32_t days = 0; text.size() == kUsualTimestampSize && ReadUsualDate(text, days)) {
+    if (const DigitWord time(text.data() + kUsualDateSize + 1, "00:00:00"); time.ok()) {
+      const int seconds =
+          time.TwoDigitsAt(0) * 3600 + time.TwoDigitsAt(3) * 60 + time.TwoDigitsAt(6);
+      return Int128{days * kSecondsPerDay + seconds} * kNanosPerSecond;
+    }
+  }
   Scanner scanner(text);
   const Int128 midnight = Int128{scanner.Date()} * kNanosPerDay;
   if (allow_bare_date && scanner.Finished()) {

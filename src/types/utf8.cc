@@ -4,15 +4,21 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 
 #include <utf8proc.h>
+
+#include "base/byte_search.h"
 
 namespace skep {
 namespace {
 
 bool IsContinuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+[[gnu::always_inline]] inline std::size_t AsciiPrefixSize(std::string_view text) {
+  const auto beyond_ascii = [](ByteBlock block) { return block.BeyondAscii(); };
+  return std::min(text.size(), FindFirst(text, 0, beyond_ascii));
 }
 
 // The size of the well-formed character that `text` starts with. Negative if there is none.
@@ -36,7 +42,14 @@ std::optional<std::int32_t> EscapedCodeUnit(std::string_view text) {
 }  // namespace
 
 std::size_t CountCharacters(std::string_view text) {
-  std::size_t count = 0;
+  std::size_t count = AsciiPrefixSize(text);
+  text.remove_prefix(count);
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  for (; text.size() >= sizeof kOnes; text.remove_prefix(sizeof kOnes)) {
+    const auto word = LoadWord<std::uint64_t>(text.data());
+    const std::uint64_t starts = (~word >> 7 | word >> 6) & kOnes;
+    count += starts * kOnes >> 56;
+  }
   for (const char byte : text) {
     count += IsContinuation(byte) ? 0 : 1;
   }
@@ -46,6 +59,9 @@ std::size_t CountCharacters(std::string_view text) {
 std::string_view FirstCharacters(std::string_view text, std::size_t count) {
   if (text.size() <= count) {
     return text;
+  }
+  if (count > 1 && AsciiPrefixSize({text.data(), count + 1}) > count) {
+    return {text.data(), count};
   }
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (!IsContinuation(text[i]) && count-- == 0) {
@@ -70,13 +86,7 @@ std::string_view TakeCharacter(std::string_view& text) {
 }
 
 bool IsAscii(std::string_view text) {
-  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
-    std::memcpy(&word, text.data(), sizeof word);
-    if ((word & 0x8080808080808080U) != 0) {
-      return false;
-    }
-  }
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+  return AsciiPrefixSize(text) == text.size();
 }
 
 bool IsValidUtf8(std::string_view text) {
