@@ -9,6 +9,7 @@
 
 #include <lz4.h>
 
+#include "format/snappy_decoder.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -65,8 +66,9 @@ std::optional<std::size_t> DecompressBlock(BlockCodec codec, std::string_view bl
   std::size_t size = 0;
   bool sound = false;
   if (codec == BlockCodec::kSnappy) {
-    sound = snappy::GetUncompressedLength(block.data(), block.size(), &size) &&
-            size <= out.size() && snappy::RawUncompress(block.data(), block.size(), out.data());
+    const std::optional<std::size_t> decoded = DecodeSnappy(block, out);
+    sound = decoded.has_value();
+    size = decoded.value_or(0);
   } else if (codec == BlockCodec::kLz4) {
     const int result = LZ4_decompress_safe(block.data(), out.data(), static_cast<int>(block.size()),
                                            static_cast<int>(out.size()));
