@@ -130,10 +130,11 @@ BoundAggregate BindMinOrMax(const FunctionCall& call) {
   }
   // A nested value is compared as bytes that sort as it does. After them comes the value itself,
   // and then where that starts. A NULL inside it is neither the least nor the greatest.
-  auto pack = [nulls_last = call.name == "min", bytes = std::string()](
+  auto pack = [nulls_last = call.name == "min", ordered = TextBuffer(), bytes = std::string()](
                   Columns values, std::size_t row, ColumnWriter& out) mutable {
-    bytes.clear();
-    AppendOrderedBytes(bytes, values[0].GetValue(row), values[0].type, nulls_last);
+    ordered.clear();
+    AppendOrderedBytes(ordered, values[0], row, nulls_last);
+    bytes = Text(ordered);
     const auto start = static_cast<std::uint32_t>(bytes.size());
     AppendPacked(bytes, values[0], row);
     out.Set(row, bytes.append(reinterpret_cast<const char*>(&start), sizeof start));

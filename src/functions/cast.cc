@@ -154,6 +154,15 @@ Kernel ToDecimal(const Type& from, const Type& to) {
     return to.physical() == Physical::kInt64 ? multiply(static_cast<std::int64_t>(factor))
                                              : multiply(factor);
   }
+  if (shift < 0 && from.physical() == Physical::kInt64) {
+    return Strict([unit = static_cast<std::int64_t>(PowerOfTen(-shift)),
+                   limit = static_cast<std::int64_t>(
+                       PowerOfTen(std::min(precision, Type::kMaxNarrowPrecision)))](
+                      std::int64_t value) -> std::optional<Int128> {
+      const std::int64_t rounded = DivideHalfUp(value, unit);
+      return std::abs(rounded) < limit ? std::optional(Int128{rounded}) : std::nullopt;
+    });
+  }
   return Strict([=, from_scale = from.scale()](Int128 value) {
     return Rescale(value, from_scale, precision, scale);
   });

@@ -157,12 +157,27 @@ std::optional<DatePattern> DatePattern::Compile(std::string_view pattern) {
   };
   DatePattern result;
   result.parts_ = Split(pattern);
+  DateLayout layout;
+  const auto add = [&](const Part& part) {
+    return part.letter == 0 ? layout.AddLiteral(part.text)
+                            : layout.AddField(part.letter, part.count);
+  };
+  if (std::ranges::all_of(result.parts_, add)) {
+    result.layout_ = layout;
+  }
   const bool is_valid =
       std::ranges::count(pattern, '\'') % 2 == 0 && std::ranges::all_of(result.parts_, is_known);
   return is_valid ? std::optional(std::move(result)) : std::nullopt;
 }
 
 void DatePattern::Append(TextBuffer& out, Int128 instant, const TimeZone& zone) const {
+  const std::int64_t seconds = SplitNanos(instant).seconds;
+  if (!layout_ || !layout_->Append(out, seconds + zone.OffsetAt(seconds))) {
+    AppendEachPart(out, instant, zone);
+  }
+}
+
+void DatePattern::AppendEachPart(TextBuffer& out, Int128 instant, const TimeZone& zone) const {
   const auto [seconds, nanos] = SplitNanos(instant);
   const int offset = zone.OffsetAt(seconds);
   const std::int64_t days = FloorDiv(seconds + offset, kSecondsPerDay);

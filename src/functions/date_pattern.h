@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "functions/date_layout.h"
 #include "functions/text_buffer.h"
 #include "types/time_zone.h"
 
@@ -31,12 +32,16 @@ class DatePattern {
   static std::optional<DatePattern> Compile(std::string_view pattern);
 
   const std::vector<Part>& parts() const { return parts_; }
+  const std::optional<DateLayout>& layout() const { return layout_; }
 
   // `instant` is in nanoseconds since the epoch.
   void Append(TextBuffer& out, Int128 instant, const TimeZone& zone) const;
 
  private:
+  void AppendEachPart(TextBuffer& out, Int128 instant, const TimeZone& zone) const;
+
   std::vector<Part> parts_;
+  std::optional<DateLayout> layout_;
 };
 
 }  // namespace skep

@@ -262,7 +262,8 @@ DateReader::DateReader(TimeZone zone, Int128 now)
   century_start_year_ = CivilFromDays(first_day).year;
 }
 
-std::optional<std::int64_t> DateReader::Read(const DatePattern& pattern, std::string_view text) {
+std::optional<std::int64_t> DateReader::ReadEachPart(const DatePattern& pattern,
+                                                     std::string_view text) {
   DateFields fields;
   ZoneField zone;
   bool in_first_year = false;  // Of the century for short years.

@@ -70,6 +70,11 @@ class DecimalMath {
   std::int64_t right_factor_;
 };
 
+// For a decimal of at most 18 digits, and a power of ten.
+inline std::int64_t DivideHalfUp(std::int64_t value, std::int64_t unit) {
+  return (value + (value < 0 ? -(unit / 2) : unit / 2)) / unit;
+}
+
 // The whole number nearest to value x 10^places, if binary arithmetic can tell for sure: the
 // product must be small, and well away from a tie.
 std::optional<double> ScaleAndRound(double value, int places);

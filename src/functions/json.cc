@@ -138,7 +138,7 @@ class JsonDocument::Parser {
   }
 
   [[gnu::always_inline]] bool Accept(char c) {
-    if (Peek() != c) {
+    if ((at_ == text_.size() || text_[at_] != c) && Peek() != c) [[unlikely]] {
       return false;
     }
     ++at_;
@@ -156,11 +156,38 @@ class JsonDocument::Parser {
     at_ += size;
   }
 
-  [[gnu::always_inline]] bool TakeString() {
+  // The next quote or backslash. They are found for 64 bytes at once, which hold several strings.
+  [[gnu::always_inline]] std::size_t FindSpecial(std::size_t from) {
+    constexpr std::size_t kWindow = 64;
     const auto is_special = [](ByteBlock block) { return block.Equal('"') | block.Equal('\\'); };
+    while (true) {
+      if (from < window_end_) [[likely]] {
+        if (const std::uint64_t rest = specials_ >> (from - window_end_) % kWindow) [[likely]] {
+          return from + std::countr_zero(rest);
+        }
+        from = window_end_;
+      }
+      if (from >= text_.size()) {
+        return Text::npos;
+      }
+      specials_ = 0;
+      window_end_ = from + kWindow;
+      if (window_end_ <= text_.size()) {
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < kWindow; i += ByteBlock::kSize) {
+          specials_ |= std::uint64_t{is_special(ByteBlock(text_.data() + from + i))} << i;
+        }
+      } else {
+        for (std::size_t i = 0; from + i < text_.size(); i += ByteBlock::kSize) {
+          specials_ |= std::uint64_t{TestBlock(text_, from + i, is_special)} << i;
+        }
+      }
+    }
+  }
+
+  [[gnu::always_inline]] bool TakeString() {
     bool has_escapes = false;
-    for (std::size_t end = at_ + 1; (end = FindFirst(text_, end, is_special)) != Text::npos;
-         end += 2) {
+    for (std::size_t end = at_ + 1; (end = FindSpecial(end)) != Text::npos; end += 2) {
       if (text_[end] == '"') [[likely]] {
         Take(end + 1 - at_, has_escapes, count_ + 1);
         return true;
@@ -203,6 +230,8 @@ class JsonDocument::Parser {
   JsonDocument& document_;
   Text text_;
   std::size_t at_ = 0;
+  std::uint64_t specials_ = 0;
+  std::size_t window_end_ = 0;
   Token* tokens_;
   std::size_t capacity_;
   std::size_t count_;

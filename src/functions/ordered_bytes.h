@@ -5,11 +5,14 @@
 #include <string>
 
 #include "functions/function.h"
+#include "functions/text_buffer.h"
 
 namespace skep {
 
 // No value's bytes are the start of another's, so several can follow each other.
 void AppendOrderedBytes(std::string& out, const Value& value, const Type& type,
+                        bool nulls_last = false);
+void AppendOrderedBytes(TextBuffer& out, const ColumnView& column, std::size_t row,
                         bool nulls_last = false);
 
 // The same as a function, except that NULL itself stays NULL.

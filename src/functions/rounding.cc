@@ -55,9 +55,7 @@ BoundFunction BindDecimalRounding(const FunctionCall& call, std::int64_t places,
   if (rounding == Rounding::kHalfUp && type.physical() == Physical::kInt64 && kept == scale) {
     const auto unit = static_cast<std::int64_t>(PowerOfTen(type.scale() - kept));
     return Bound(call, parameters, Type::Decimal(precision, scale),
-                 Strict([unit, half = unit / 2](std::int64_t value) {
-                   return (value + (value < 0 ? -half : half)) / unit;
-                 }));
+                 Strict([unit](std::int64_t value) { return DivideHalfUp(value, unit); }));
   }
   return Bound(call, parameters, Type::Decimal(precision, scale),
                Strict([=, dropped = type.scale() - kept](Int128 value) -> std::optional<Int128> {

@@ -15,6 +15,7 @@ class TextBuffer {
   operator std::string_view() const { return {bytes_.data(), size_}; }
 
   void clear() { size_ = 0; }
+  void Shorten(std::size_t size) { size_ = size; }
 
   // Makes it longer by `count` bytes, which the caller fills.
   [[gnu::always_inline]] char* Extend(std::size_t count) {
