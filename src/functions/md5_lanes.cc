@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "base/avx2.h"
+#include "base/target_clones.h"
 
 namespace skep {
 namespace {
