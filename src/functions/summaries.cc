@@ -18,7 +18,7 @@ using enum TypeKind;
 // An aggregate whose result is made by a `Kind`, which is given the arguments after the form.
 template <class Kind, class... Arguments>
 BoundAggregate Summarized(const FunctionCall& call, std::vector<Type> parameters,
-                          const Type& result, bool keeps_nulls, Arguments... arguments) {
+                          const Type& result, bool keeps_nulls, const Arguments&... arguments) {
   const auto make = [=](const ValueForm& form, bool /*slides*/) {
     return std::make_unique<Kind>(form, arguments...);
   };
