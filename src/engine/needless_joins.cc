@@ -34,6 +34,8 @@ bool HandToScan(duckdb::LogicalComparisonJoin& join, std::size_t kept_side, cons
   std::erase_if(tests,
                 [&](const auto& test) { return test.column == target->column && test.set == set; });
   tests.push_back({target->column, set, /*is_required=*/true});
+  ScanRun::Of(*target->leaf)
+      ->key_sources.push_back(other.Cast<duckdb::LogicalGet>().bind_data->Cast<ScanData>().run);
   return true;
 }
 

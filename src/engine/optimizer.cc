@@ -18,6 +18,7 @@
 #include "engine/plain_shapes.h"
 #include "engine/scan_pushdown.h"
 #include "engine/step_meter.h"
+#include "engine/top_ranks.h"
 
 namespace skep {
 namespace {
@@ -48,6 +49,7 @@ void PrepareAndOrderJoins(duckdb::OptimizerExtensionInput& input, LogicalPlan& p
   DropNeedlessJoins(plan);
   MakeSetInputsDistinct(input.optimizer.binder, *plan, estimates);
   GroupByCodes(input.optimizer.binder, *plan);
+  DropLowRanksEarly(*plan);
 }
 
 void FinishPlan(duckdb::OptimizerExtensionInput& input, LogicalPlan& plan) {

@@ -52,6 +52,7 @@ class ScanRun {
   ScanConditions conditions;
   std::vector<std::size_t> used;  // The columns that are needed beyond the conditions.
   std::vector<Split> splits;
+  std::vector<std::shared_ptr<const ScanRun>> key_sources;  // That left the plan with their joins.
   std::map<std::size_t, std::shared_ptr<const KeySet>>
       own_keys;  // By column, once it is read whole.
   std::atomic<double> seconds_read_early = 0;

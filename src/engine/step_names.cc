@@ -6,6 +6,7 @@
 #include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/operator/logical_aggregate.hpp>
 #include <duckdb/planner/operator/logical_any_join.hpp>
+#include <duckdb/planner/operator/logical_column_data_get.hpp>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
 #include <duckdb/planner/operator/logical_distinct.hpp>
 #include <duckdb/planner/operator/logical_limit.hpp>
@@ -16,7 +17,6 @@
 
 #include "base/strings.h"
 #include "base/transformed.h"
-#include "engine/scan_run.h"
 #include "format/vectors.h"
 #include "plan/explain.h"
 
@@ -95,6 +95,10 @@ void StepNames::LearnColumns(const plan::Plan& root) {
     for (const plan::Column& column : plan.output) {
       by_alias_.try_emplace(ColumnName(column.id), column);
     }
+    if (const auto* reused = plan.As<plan::Reused>();
+        reused != nullptr && lowered_.reused->contains(reused->source)) {
+      by_reused_rows_.try_emplace(lowered_.reused->at(reused->source).get(), plan.output);
+    }
     plan::ForEachSubquery(plan,
                           [&](const plan::Subquery& subquery) { LearnColumns(*subquery.plan); });
   });
@@ -162,9 +166,12 @@ ExprPtr StepNames::Translate(const duckdb::Expression& expression, const Type* e
   for (std::size_t i = 1; i < operands.size(); ++i) {
     arguments.push_back(Translate(*operands[i], &function.parameters.at(i - 1), scan));
   }
-  return function.form == Form::kIdentity
-             ? arguments[0]
-             : Applied(function.name, std::move(arguments), function.result);
+  // The kernel that makes an aggregate's result of its parts has a type after its name.
+  const std::string shown = function.name.substr(0, function.name.find(' '));
+  const bool adds_nothing =
+      function.form == Form::kIdentity || (shown == "sum" && arguments.size() == 1);
+  return adds_nothing ? Named(plan::Describe(*arguments[0]), function.result)
+                      : Applied(shown, std::move(arguments), function.result);
 }
 
 std::string StepNames::Text(const duckdb::Expression& expression) const {
@@ -206,6 +213,12 @@ void StepNames::Name(duckdb::idx_t table, const Expressions& expressions) {
 
 plan::ExplainedStep StepNames::DescribeLeaf(duckdb::LogicalOperator& op) {
   using enum duckdb::LogicalOperatorType;
+  if (op.type == LOGICAL_CHUNK_GET) {
+    const auto& rows = op.Cast<duckdb::LogicalColumnDataGet>();
+    for (duckdb::idx_t i = 0; const plan::Column& column : by_reused_rows_[rows.collection.get()]) {
+      by_binding_[{rows.table_index, i++}] = plan::MakeColumn(column);
+    }
+  }
   if (op.type != LOGICAL_GET) {
     return {op.type == LOGICAL_DELIM_GET      ? "Distinct values of the outer query"
             : op.type == LOGICAL_EMPTY_RESULT ? "No rows"
@@ -221,11 +234,14 @@ plan::ExplainedStep StepNames::DescribeLeaf(duckdb::LogicalOperator& op) {
       by_binding_[{get.table_index, i}] = plan::MakeColumn(plan.output[column]);
     }
   }
+  return run != nullptr ? DescribeScan(*run)
+                        : plan::ExplainedStep{.origin = std::make_shared<plan::Plan>(plan)};
+}
+
+plan::ExplainedStep StepNames::DescribeScan(const ScanRun& run) const {
+  const plan::Plan& plan = run.job.plan;
   plan::ExplainedStep step{.origin = std::make_shared<plan::Plan>(plan)};
-  if (run == nullptr) {
-    return step;
-  }
-  const auto conditions = Transformed(run->conditions.required, [&](const auto& condition) {
+  const auto conditions = Transformed(run.conditions.required, [&](const auto& condition) {
     return Translate(*condition, nullptr, &plan);
   });
   if (!conditions.empty()) {
@@ -235,14 +251,19 @@ plan::ExplainedStep StepNames::DescribeLeaf(duckdb::LogicalOperator& op) {
                            ? *conditions[0]
                            : *Applied("and", conditions, TypeKind::kBoolean, Form::kAnd)));
   }
-  const auto keys = Transformed(run->conditions.keys, [&](const ScanConditions::Keys& one) {
+  const auto keys = Transformed(run.conditions.keys, [&](const ScanConditions::Keys& one) {
     return fmt::format("{} ({})", plan.output[one.column].name,
                        Counted(static_cast<std::int64_t>(one.set->distinct()), "value"));
   });
   if (!keys.empty()) {
     step.notes.emplace_back("keys", Join(keys, ", "));
   }
-  step.measures = {.seconds = run->seconds_read_early};
+  step.measures = {.seconds = run.seconds_read_early};
+  for (const auto& source : run.key_sources) {
+    plan::Measures& measures = step.inputs.emplace_back(DescribeScan(*source)).measures.value();
+    measures.rows = measures.estimated_rows =
+        static_cast<std::int64_t>(source->expected_rows.value());
+  }
   return step;
 }
 
@@ -323,6 +344,10 @@ std::string StepNames::Title(duckdb::LogicalOperator& op) {
     case LOGICAL_UNION:
     case LOGICAL_INTERSECT:
     case LOGICAL_EXCEPT:
+      for (duckdb::idx_t i = 0; const auto& [table, column] : op.children[0]->GetColumnBindings()) {
+        by_binding_[{op.GetTableIndex()[0], i++}] =
+            Translate(duckdb::BoundColumnRefExpression({}, {table, column}));
+      }
       return fmt::format("{} {}",
                          op.type == LOGICAL_UNION    ? "Union"
                          : op.type == LOGICAL_EXCEPT ? "Except"

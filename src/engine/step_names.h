@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "engine/lineage.h"
-#include "engine/lowered_query.h"
+#include "engine/scan_run.h"
 #include "plan/explain.h"
 
 namespace skep {
@@ -31,6 +31,7 @@ class StepNames {
   void Name(duckdb::idx_t table, const Expressions& expressions);
 
   plan::ExplainedStep DescribeLeaf(duckdb::LogicalOperator& op);
+  plan::ExplainedStep DescribeScan(const ScanRun& run) const;
   std::string DescribeProjection(duckdb::LogicalOperator& op);
   std::string DescribeJoin(duckdb::LogicalOperator& op);
   std::string Title(duckdb::LogicalOperator& op);
@@ -38,6 +39,7 @@ class StepNames {
   const LoweredQuery& lowered_;
   std::map<std::string, plan::Column> by_alias_;
   std::map<std::pair<duckdb::idx_t, duckdb::idx_t>, plan::ExprPtr> by_binding_;
+  std::map<const void*, std::vector<plan::Column>> by_reused_rows_;
   std::set<duckdb::idx_t> tables_of_parts_;  // Those of the results of aggregates and windows.
 };
 

@@ -25,6 +25,18 @@ QUERIES = [
        JOIN buyers b ON s.buyer = b.buyer JOIN days d ON s.day = d.day
        WHERE size > 0 GROUP BY brand, town, month""",
     "SELECT count(*), sum(amount) FROM sales s JOIN items i ON s.code = i.code WHERE size < 2",
+    # A join that only picks rows still repeats them if its keys repeat.
+    "SELECT count(*), sum(amount) FROM sales s JOIN items i ON s.day = i.size WHERE i.item < 40",
+    "SELECT count(*) FROM sales WHERE day IN (SELECT size FROM items WHERE item < 40)",
+    """SELECT substr(brand, 1, 7), size % 2, count(*) FROM sales s JOIN items i ON s.item = i.item
+       GROUP BY substr(brand, 1, 7), size % 2""",
+    """SELECT brand, size FROM sales s JOIN items i ON s.item = i.item WHERE amount < 50
+       EXCEPT SELECT brand, size FROM returns r JOIN items i ON r.item = i.item WHERE i.item < 99""",
+    # A later join drops what an outer join adds, unless it is an outer join too.
+    """SELECT count(*) FROM sales s LEFT JOIN returns r ON s.id = r.id
+       JOIN days d ON d.day = r.reason""",
+    """SELECT count(*), count(d.day) FROM sales s LEFT JOIN returns r ON s.id = r.id
+       LEFT JOIN days d ON d.day = r.reason""",
     # The side whose rows are all kept gets no keys.
     """SELECT brand, count(*) FROM sales s LEFT JOIN items i ON s.item = i.item AND size = 1
        GROUP BY brand""",
@@ -49,6 +61,13 @@ QUERIES = [
        ON u.day = d.day WHERE month = 2""",
     """SELECT count(*) FROM sales s JOIN items i ON s.item = i.item WHERE size = 2
        AND amount > (SELECT avg(amount) FROM sales t WHERE t.item = i.item)""",
+    # Rows that cannot rank high are dropped early, but not those that tie.
+    """SELECT day, id, place FROM (SELECT day, id, rank() OVER (PARTITION BY day
+       ORDER BY item DESC NULLS LAST, amount) place FROM sales) r WHERE place <= 4""",
+    """SELECT count(*), sum(amount) FROM
+       (SELECT amount, rank() OVER (ORDER BY buyer) place FROM sales) r WHERE place = 1""",
+    """SELECT buyer, id FROM (SELECT buyer, id, row_number() OVER (PARTITION BY buyer
+       ORDER BY code, id DESC) place FROM sales) r WHERE place BETWEEN 2 AND 3""",
     "SELECT count(*) FROM sales WHERE day = (SELECT max(day) FROM days WHERE month = 1)",
     """WITH totals AS (SELECT buyer, day, sum(amount) total FROM sales GROUP BY buyer, day)
        SELECT count(*), sum(a.total - b.total) FROM totals a JOIN totals b ON a.buyer = b.buyer
@@ -134,7 +153,7 @@ def test_explain_analyze_shows_what_ran(skep, judged):
     load(skep, tables, "ORC")
     chosen = {row[0] for row in tables["items"] if row[2] == 3}
     matches = sum(row[1] in chosen for row in tables["sales"])
-    query = "SELECT amount FROM items i JOIN sales s ON s.item = i.item WHERE size = 3"
+    query = "SELECT amount, brand FROM items i JOIN sales s ON s.item = i.item WHERE size = 3"
     join, probed, built = steps_of(skep, query)
     assert join["step"] == "Inner join on item = item"
     assert join["build side"] == "the second input"
@@ -143,6 +162,11 @@ def test_explain_analyze_shows_what_ran(skep, judged):
     assert probed["keys"].startswith(f"item ({len(chosen)} values)")
     assert join["rows"] == probed["rows"] == matches
     assert probed["seconds"] > 0
+
+    # If the small table only picks rows, its keys take the place of the join.
+    probed, built = steps_of(skep, query.replace(", brand", ""))
+    assert (probed["step"], probed["rows"]) == ("Scan default.sales as s", matches)
+    assert (built["step"], built["rows"]) == ("Scan default.items as i", len(chosen))
 
     # The common table's own steps appear once.
     titles = [step["step"] for step in steps_of(skep, QUERIES[-1])]

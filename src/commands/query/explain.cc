@@ -82,6 +82,7 @@ ExplainedStep Complete(ExplainedStep step, const plan::ScanNotes& notes) {
   ExplainedStep planned = plan::Explain(*step.origin, notes);
   std::ranges::copy(step.notes, std::back_inserter(planned.notes));
   planned.measures = step.measures;
+  std::ranges::move(step.inputs, std::back_inserter(planned.inputs));
   return planned;
 }
 
