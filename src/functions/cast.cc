@@ -205,7 +205,7 @@ Kernel ToDate(const Type& from, const TimeZone& zone) {
   if (from.IsText()) {
     return Strict([](Text text) -> std::optional<std::int32_t> {
       if (const std::optional<std::int32_t> date = ParseDate(text)) {
-        return *date;
+        return date;
       }
       const std::optional<ZonedTime> time = ParseZonedTime(text);
       return time ? std::optional(DayOf(time->wall_clock)) : std::nullopt;
@@ -237,7 +237,7 @@ Kernel ToTimestamp(const Type& from, const TimeZone& zone) {
   if (from.IsText()) {
     return Strict([](Text text) -> std::optional<Int128> {
       if (const std::optional<Int128> plain = ParseTimestamp(text, /*allow_bare_date=*/true)) {
-        return *plain;
+        return plain;
       }
       const std::optional<ZonedTime> time = ParseZonedTime(text);
       return time ? std::optional(time->wall_clock) : std::nullopt;
