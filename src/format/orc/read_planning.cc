@@ -91,7 +91,8 @@ void StripeReader::LeaveOutSkipped(const Stripe& stripe, const std::vector<bool>
   if (!HasRowIndexes(stripe, selected)) {
     return;
   }
-  orc::RowReaderOptions& options = ZoneOf(*information).IsUtc() ? *filtered_in_utc_ : *filtered_;
+  orc::RowReaderOptions& options =
+      filtered_in_utc_ && ZoneOf(*information).IsUtc() ? *filtered_in_utc_ : *filtered_;
   const double share = input_.ShareToRead(options.range(stripe.offset, 1), *information);
   std::erase_if(streams, [&](const ByteRange& stream) {
     return share == 0 || (share < kLeastShareToFetchAll && stream.length > kLongestShortStream);
