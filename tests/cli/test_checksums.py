@@ -77,6 +77,14 @@ def test_the_doctor_names_every_damaged_file(skep, kind):
     assert all(str(file) in message for file, message in zip(files, messages, strict=True))
 
 
+def test_the_doctor_verifies_a_transactional_table(skep):
+    files = make_table(skep, "orc", ", 'transactional'='true'")
+    assert verify(skep) == ([], [])
+    damage(files[0])
+    (message,), _ = verify(skep)
+    assert str(files[0]) in message
+
+
 @either_format
 def test_a_file_that_arrow_rewrote_has_no_checksums_and_is_still_decoded(skep, kind):
     file = make_table(skep, kind)[0]

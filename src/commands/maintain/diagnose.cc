@@ -5,6 +5,7 @@
 #include "commands/maintain/commands.h"
 #include "hiveql/parser.h"
 #include "inspect/doctor.h"
+#include "model/capabilities.h"
 #include "plan/analyzer.h"
 #include "plan/rewrites.h"
 
@@ -48,6 +49,9 @@ std::vector<TableName> TablesToExamine(Catalog& catalog, const std::string& data
 TableReport Diagnose(Statement& statement, const TableName& name, const DoctorOptions& options) {
   Table table = statement.planning.open_table(name);
   RequireTable(table, "examine");
+  if (CapabilitiesOf(table).has_snapshots) {
+    statement.tables.transaction.TakeSnapshots({&table.id, 1});
+  }
   return Examine(statement.tables, TakeCensus(statement.tables, std::move(table)), options,
                  [&](const std::string& query) { return Ask(statement, query); });
 }
