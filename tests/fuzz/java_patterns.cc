@@ -30,7 +30,7 @@ void UseDatePattern(std::string_view pattern, std::string_view text) {
   if (const std::optional<DatePattern> compiled = DatePattern::Compile(pattern)) {
     const TimeZone utc;
     DateReader reader(utc, 0);
-    std::string written;
+    TextBuffer written;
     compiled->Append(written, Int128{reader.Read(*compiled, text).value_or(0)} * 1'000'000'000,
                      utc);
     reader.Read(*compiled, written);

@@ -126,10 +126,12 @@ class Translator {
   // library, which takes longer to prepare a test than a few row groups take to read. But only the
   // library consults Bloom filters.
   std::optional<bool> JudgeSmallFile(const Predicate& predicate, const ColumnPlan& column) const {
-    constexpr std::int64_t kSmallFileRows = 30'000;
+    // In one row group, the library could skip no more. A long list costs it most.
+    const std::uint64_t most_groups = predicate.values.size() > kMostRanges ? 3 : 1;
     constexpr std::size_t kFewKeys = 4;
     const bool is_list = predicate.op == Op::kIn;
-    if (tail_.rows > kSmallFileRows || tail_.stripes.size() > 1 || !column.stored.IsInteger() ||
+    if (context_.reader.getNumberOfRows() > most_groups * context_.reader.getRowIndexStride() ||
+        tail_.stripes.size() > 1 || !column.stored.IsInteger() ||
         predicate.values.size() <= (is_list ? kFewKeys : 0) ||
         column.source->getColumnId() >= tail_.sizes.size()) {
       return std::nullopt;

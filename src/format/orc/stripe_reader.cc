@@ -116,7 +116,7 @@ bool StripeReader::Start(const Stripe& stripe) {
     orc::RowReaderOptions& options =
         filtered_in_utc_ && zone.IsUtc() ? *filtered_in_utc_ : *filtered_;
     // Only the library can skip row groups, which pays if there are enough to skip.
-    constexpr double kLeastShareToDecodeAll = 0.2;
+    constexpr double kLeastShareToDecodeAll = 0.9;
     const double share = input_.ShareToRead(options.range(stripe.offset, 1), *information);
     if (share == 0) {
       return false;
