@@ -31,7 +31,8 @@ QUERIES = [
     """SELECT substr(brand, 1, 7), size % 2, count(*) FROM sales s JOIN items i ON s.item = i.item
        GROUP BY substr(brand, 1, 7), size % 2""",
     """SELECT brand, size FROM sales s JOIN items i ON s.item = i.item WHERE amount < 50
-       EXCEPT SELECT brand, size FROM returns r JOIN items i ON r.item = i.item WHERE i.item < 99""",
+       EXCEPT SELECT brand, size FROM returns r JOIN items i ON r.item = i.item
+       WHERE i.item < 99""",
     # A later join drops what an outer join adds, unless it is an outer join too.
     """SELECT count(*) FROM sales s LEFT JOIN returns r ON s.id = r.id
        JOIN days d ON d.day = r.reason""",
@@ -122,7 +123,8 @@ def load(skep, tables, storage, partitioned=False):
             ", day int", ") PARTITIONED BY (day int" if by_day else ", day int"
         )
         script += f"""
-            CREATE TABLE raw_{name} ({TABLES[name]}) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t';
+            CREATE TABLE raw_{name} ({TABLES[name]})
+            ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t';
             LOAD DATA LOCAL INPATH '{name}' INTO TABLE raw_{name};
             CREATE TABLE {name} ({columns}) STORED AS {storage};
             INSERT INTO {name} SELECT * FROM raw_{name};

@@ -122,15 +122,13 @@ class Translator {
                                 [&](const Value& value) { return CanCompare(value, column); }));
   }
 
-  // Whether a test of integers may hold, going by the whole file's bounds. Nullopt leaves it to the
-  // library, which takes longer to prepare a test than a few row groups take to read. But only the
+  // Whether a test of integers may hold in a file of one row group. Nullopt leaves it to the
+  // library, which takes longer to prepare a test than such a file takes to read. But only the
   // library consults Bloom filters.
   std::optional<bool> JudgeSmallFile(const Predicate& predicate, const ColumnPlan& column) const {
-    // In one row group, the library could skip no more. A long list costs it most.
-    const std::uint64_t most_groups = predicate.values.size() > kMostRanges ? 3 : 1;
     constexpr std::size_t kFewKeys = 4;
     const bool is_list = predicate.op == Op::kIn;
-    if (context_.reader.getNumberOfRows() > most_groups * context_.reader.getRowIndexStride() ||
+    if (context_.reader.getNumberOfRows() > context_.reader.getRowIndexStride() ||
         tail_.stripes.size() > 1 || !column.stored.IsInteger() ||
         predicate.values.size() <= (is_list ? kFewKeys : 0) ||
         column.source->getColumnId() >= tail_.sizes.size()) {
