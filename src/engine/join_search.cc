@@ -34,6 +34,7 @@ class JoinSearch {
 
   TreePtr Run() const {
     std::vector<TreePtr> trees;
+    trees.reserve(graph_.inputs.size());
     for (const JoinGraph::Input& input : graph_.inputs) {
       trees.push_back(std::make_shared<JoinTree>(InputSet{1} << trees.size(), input.rows));
     }

@@ -152,10 +152,8 @@ void ScanRun::Prepare(duckdb::ClientContext& client) {
     scan_->StopExpecting();
   }
   prepared_for_ = pruned_for_;
-  std::vector<std::size_t> columns;
-  for (const plan::Column& column : job.plan.output) {
-    columns.push_back(job.scan.IndexOf(column.id));
-  }
+  std::vector<std::size_t> columns = Transformed(
+      job.plan.output, [&](const plan::Column& column) { return job.scan.IndexOf(column.id); });
   scan_ = std::make_shared<TableScan>(job.context, *job.scan.table, std::move(columns),
                                       job.scan.sample.IsSet() ? Predicate() : conditions.predicate,
                                       &client, job.scan.used_fields);

@@ -281,7 +281,8 @@ std::string StepNames::DescribeProjection(duckdb::LogicalOperator& op) {
         value->function() != nullptr && !uses_parts) {
       const std::string text = plan::Describe(*value);
       const std::string name = plan::Describe(*by_binding_[{table, i}]);
-      computed.push_back(name == text || name == "..." ? text : text + " AS " + name);
+      computed.push_back(name == text || name == "..." ? text
+                                                       : fmt::format("{} AS {}", text, name));
     }
   }
   return computed.empty() ? "" : "Compute " + Join(computed, ", ");

@@ -66,7 +66,7 @@ SKEP_ALSO_FOR_AVX2 void DecodeUsualElements(SnappyCursor& cursor) {
     const SnappyTag& tag = kSnappyTags[first];
     std::uint16_t next = 0;
     std::memcpy(&next, in + 1, sizeof next);
-    const auto offset = static_cast<std::size_t>((next & tag.offset_mask) + tag.offset_in_tag);
+    const auto offset = static_cast<std::size_t>(next & tag.offset_mask) + tag.offset_in_tag;
     const std::size_t length = tag.length;
     if (offset < length || offset > static_cast<std::size_t>(out - out_begin)) [[unlikely]] {
       break;

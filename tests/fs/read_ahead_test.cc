@@ -48,7 +48,9 @@ class Store final : public FileSystem {
   void RemoveIfEmpty(const std::string& /*path*/) override { std::abort(); }
 
   std::int64_t size = 0;
-  std::function<int(const std::string&, std::int64_t)> status_of = [](auto, auto) { return 200; };
+  std::function<int(const std::string&, std::int64_t)> status_of = [](const auto&, const auto&) {
+    return 200;
+  };
   std::atomic<std::int64_t> requests = 0;
   std::atomic<std::int64_t> bytes = 0;
 
@@ -109,7 +111,7 @@ class ReadAheadTest : public testing::Test {
   void Expect(int files, std::int64_t size, const std::vector<ReadStep>& steps) {
     store_.size = size;
     for (int file = 0; file < files; ++file) {
-      ahead_.Expect({PathOf(file), size}, 0, [steps](auto, auto) { return steps; });
+      ahead_.Expect({PathOf(file), size}, 0, [steps](const auto&, const auto&) { return steps; });
     }
   }
 
@@ -144,7 +146,7 @@ class ReadAheadTest : public testing::Test {
 
 TEST_F(ReadAheadTest, OneThreadKeepsManySmallFilesInFlightWithARequestForEach) {
   Gate gate(24);
-  store_.status_of = [&](auto, auto) { return gate.Pass(); };
+  store_.status_of = [&](const auto&, const auto&) { return gate.Pass(); };
   const std::vector<ReadStep> whole = {{{0, 1000}}};
   Expect(100, 1000, whole);
   for (int file = 0; file < 100; ++file) {
@@ -156,7 +158,7 @@ TEST_F(ReadAheadTest, OneThreadKeepsManySmallFilesInFlightWithARequestForEach) {
 
 TEST_F(ReadAheadTest, OneLargeFileHasManyPiecesInFlightAndOnlyTheWantedOnes) {
   Gate gate(24);
-  store_.status_of = [&](auto, auto) { return gate.Pass(); };
+  store_.status_of = [&](const auto&, const auto&) { return gate.Pass(); };
   std::vector<ReadStep> stripes;
   for (std::int64_t start = 0; start < 1000 * kMiB; start += 50 * kMiB) {
     stripes.push_back({{start, 4 * kMiB}, {start + 20 * kMiB, 4 * kMiB}});
@@ -245,7 +247,7 @@ TEST_F(ReadAheadTest, AFailureAheadReachesOnlyTheReaderOfThatFileAndNamesIt) {
 
 TEST_F(ReadAheadTest, DamageThatAPlannerMeetsIsLeftToTheReader) {
   store_.size = kMiB;
-  ahead_.Expect({PathOf(0), kMiB}, 0, [](auto, auto) -> std::vector<ReadStep> {
+  ahead_.Expect({PathOf(0), kMiB}, 0, [](const auto&, const auto&) -> std::vector<ReadStep> {
     throw Error(ErrorCode::kCorruptFile, "damaged");
   });
   ReadSteps(0, {{{0, kMiB}}});
@@ -253,7 +255,7 @@ TEST_F(ReadAheadTest, DamageThatAPlannerMeetsIsLeftToTheReader) {
 
 TEST_F(ReadAheadTest, CancellingEndsTheRetriesOfAStoreThatIsBusy) {
   settings_.Set("skep.storage.attempts", "10000");
-  store_.status_of = [&](auto, auto) {
+  store_.status_of = [&](const auto&, const auto&) {
     if (store_.requests > 6) {
       cancellation_.Request();
     }
