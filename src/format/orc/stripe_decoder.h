@@ -29,8 +29,8 @@ class StripeDecoder {
   virtual void Skip(std::size_t rows) = 0;
 
   // For a struct, these two take the place of Decode. Begin finds only which rows are NULL. A field
-  // that is then asked for must be decoded or begun, and the others cost nothing until one day they
-  // are asked for.
+  // that is then asked for must be decoded or begun, and the others fall behind at no cost. They
+  // catch up when they are next asked for.
   virtual void Begin(orc::ColumnVectorBatch& batch, std::size_t rows, const char* parent);
   virtual StripeDecoder& Field(std::size_t slot);
 };
