@@ -27,7 +27,7 @@ include(cmake/Generated.cmake)
 set(folders
     base types settings model functions layout hiveql fs
     metastore metastore/sql metastore/thrift metastore/connect
-    plan format format/text format/orc format/parquet
+    plan format format/text format/orc format/parquet format/avro
     table table/commit table/scan table/write table/acid table/plain table/kinds
     inspect import engine statement ddl
     commands/write commands/maintain commands/define commands/query commands/show commands/set

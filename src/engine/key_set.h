@@ -7,7 +7,7 @@
 
 #include <duckdb/common/types/vector.hpp>
 
-#include "format/predicate.h"
+#include "model/predicate.h"
 
 namespace skep {
 

@@ -10,10 +10,11 @@
 #include <vector>
 
 #include "base/warnings.h"
-#include "format/predicate.h"
+#include "format/field_ids.h"
 #include "fs/file_system.h"
 #include "fs/read_steps.h"
 #include "layout/text_serde.h"
+#include "model/predicate.h"
 #include "model/table.h"
 #include "settings/settings.h"
 #include "skep/column.h"
@@ -32,6 +33,9 @@ struct FileSchema {
   Properties properties;  // The SerDe's, overlaid with the table's.
   Settings settings;
   TextSerde serde = TextSerde::kDelimited;  // For text alone.
+  // Set for the files of an Iceberg table, and only for those. Columns are then matched by id, and
+  // written as Iceberg's specification says. Dates and times are in no other zone or calendar.
+  std::shared_ptr<const FieldIds> ids;
 };
 
 struct ReadOptions {
@@ -42,8 +46,8 @@ struct ReadOptions {
   std::map<std::size_t, Type> used_fields;
   duckdb::ClientContext* duckdb = nullptr;  // Null has a format that needs one start its own.
 
-  // Adds a last vector to each chunk, except in Parquet: a BIGINT that holds each row's position in
-  // its file, from 0. In text that counts bytes.
+  // Adds a last vector to each chunk: a BIGINT that holds each row's position in its file, from 0.
+  // In text that counts bytes.
   bool row_numbers = false;
   // The files must be a transactional table's ORC events, with the schema's columns inside `row`.
   // In the projection and the predicate, the five indexes after the schema's own mean operation
@@ -134,6 +138,8 @@ class FormatDriver {
     return {};
   }
   virtual std::optional<std::int64_t> CountRows(InputFile& /*file*/) const { return std::nullopt; }
+  // Its names, nesting and Iceberg's ids.
+  virtual StoredFields StoredIds(InputFile& /*file*/) const { return {}; }
   // How many levels of structs, the row first, the schema has matched by position and not by name.
   virtual int PositionalLevels(const FileSchema& /*schema*/) const { return kEveryLevel; }
   // Whether a file's columns have only made-up names, so that they too are matched by position.

@@ -8,7 +8,7 @@
 
 #include "format/orc/column_plan.h"
 #include "format/orc/tail.h"
-#include "format/predicate.h"
+#include "model/predicate.h"
 
 namespace skep::orc_format {
 

@@ -1,0 +1,1 @@
+skep_library(format_avro USES skep_format PRIVATE skep_functions deps::duckdb deps::zstd)

@@ -1,0 +1,114 @@
+#include "format/avro/binary.h"
+
+namespace skep::avro {
+
+void Decoder::Fail(const char* reason) {
+  throw Damage(reason);
+}
+
+std::uint64_t Decoder::LongVarint() {
+  std::uint64_t value = 0;
+  for (int shift = 0; shift < 64 && next_ != end_; shift += 7) {
+    const auto byte = static_cast<unsigned char>(*next_++);
+    value |= std::uint64_t{byte & 0x7FU} << shift;
+    if (byte < 0x80) {
+      return value;
+    }
+  }
+  Fail("a number does not end");
+}
+
+std::int64_t Decoder::ItemCount() {
+  // Items such as null take no bytes, so their number needs a limit of its own.
+  constexpr std::int64_t kMostEmptyItems = 1 << 24;
+  std::int64_t count = Long();
+  if (count < 0) {
+    count = -count;
+    Long();  // Their size in bytes.
+  }
+  if (count > std::ssize(rest())) {
+    items_ += std::min(count, kMostEmptyItems + 1);
+  }
+  if (count < 0 || items_ > kMostEmptyItems) {
+    Fail("an array or map has more items than its block could hold");
+  }
+  return count;
+}
+
+void Decoder::Skip(const Schema& type) {
+  using Kind = Schema::Kind;
+  switch (type.kind) {
+    case Kind::kNull:
+      return;
+    case Kind::kBoolean:
+      return void(Fixed(1));
+    case Kind::kInt:
+    case Kind::kLong:
+    case Kind::kEnum:
+      return void(Long());
+    case Kind::kFloat:
+      return void(Fixed(sizeof(float)));
+    case Kind::kDouble:
+      return void(Fixed(sizeof(double)));
+    case Kind::kBytes:
+    case Kind::kString:
+      return void(Bytes());
+    case Kind::kFixed:
+      return void(Fixed(type.size));
+    case Kind::kUnion:
+      return Skip(Resolve(type));
+    case Kind::kRecord:
+      for (const RecordField& field : type.fields) {
+        Skip(*field.type);
+      }
+      return;
+    case Kind::kArray:
+    case Kind::kMap:
+      return ForEachItem([&] {
+        if (type.kind == Kind::kMap) {
+          Bytes();
+        }
+        Skip(*type.members[0]);
+      });
+  }
+}
+
+void AppendLong(std::string& out, std::int64_t value) {
+  auto zigzag = (static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63);
+  for (; zigzag >= 0x80; zigzag >>= 7) {
+    out.push_back(static_cast<char>(zigzag | 0x80));
+  }
+  out.push_back(static_cast<char>(zigzag));
+}
+
+void AppendBytes(std::string& out, std::string_view bytes) {
+  AppendLong(out, std::ssize(bytes));
+  out += bytes;
+}
+
+std::string DecimalBytes(Int128 unscaled, std::size_t size) {
+  if (size == 0) {
+    const Int128 magnitude = unscaled < 0 ? ~unscaled : unscaled;
+    for (size = 1; (magnitude >> (8 * size - 1)) != 0;) {
+      ++size;
+    }
+  }
+  std::string bytes(size, '\0');
+  for (std::size_t i = size; i-- > 0; unscaled >>= 8) {
+    bytes[i] = static_cast<char>(unscaled);
+  }
+  return bytes;
+}
+
+std::optional<Int128> DecimalFromBytes(std::string_view bytes) {
+  Int128 value = !bytes.empty() && static_cast<signed char>(bytes[0]) < 0 ? -1 : 0;
+  for (const char byte : bytes) {
+    if (const Int128 top = value >> 119; top != 0 && top != -1) {
+      return std::nullopt;
+    }
+    value = value * 256 + static_cast<unsigned char>(byte);
+  }
+  return value;
+}
+
+}  // namespace skep::avro
