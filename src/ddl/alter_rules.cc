@@ -22,7 +22,9 @@ std::string LocationAfterRename(Catalog& catalog, const Table& table, const Tabl
       IsTranslatedToExternal(table)
           ? RootOf(location) == RootOf(table.location) && !IsWithin(location, table.location)
           : table.kind == TableKind::kManaged && table.location == DefaultLocation(catalog, table);
-  return moves && CapabilitiesOf(table).accepts_writes ? location : table.location;
+  // Iceberg's metadata has absolute paths.
+  const Capabilities can = CapabilitiesOf(table);
+  return moves && can.accepts_writes && !can.has_own_metadata ? location : table.location;
 }
 
 }  // namespace

@@ -27,6 +27,14 @@ void CheckMayCompact(const Table& table, bool names_partition) {
   }
 }
 
+CompactionKind CompactionKindNamed(const std::string& name) {
+  if (name != "minor" && name != "major") {
+    throw Error(ErrorCode::kInvalid, fmt::format("there is no '{}' compaction", name),
+                "Ask for 'minor' or 'major'.");
+  }
+  return name == "major" ? CompactionKind::kMajor : CompactionKind::kMinor;
+}
+
 Properties CompactionProperties(const ast::PropertyList& given) {
   constexpr std::string_view kPrefix = "tblprops.";
   Properties properties;

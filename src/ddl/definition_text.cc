@@ -8,7 +8,10 @@
 #include "base/transformed.h"
 #include "fs/paths.h"
 #include "hiveql/keywords.h"
+#include "layout/storage_formats.h"
 #include "model/column_statistics.h"
+#include "model/declared_format.h"
+#include "table/iceberg/metadata_files.h"
 
 namespace skep {
 namespace {
@@ -122,7 +125,39 @@ std::string ViewText(const Table& view) {
   return fmt::format("CREATE VIEW {}{} AS {}", QualifiedName(view.name), names, view.view.text);
 }
 
+// A table that is not Skep's own is registered again, and any other is made afresh.
+std::string IcebergText(const Table& table) {
+  Properties properties = table.properties;
+  EraseColumnStatistics(properties);
+  std::erase_if(properties, [](const auto& one) {
+    return (iceberg::IsCatalogProperty(one.first) && one.first != "external.table.purge" &&
+            one.first != iceberg::kFormatVersionProperty) ||
+           one.first.starts_with("current-s") || one.first == "snapshot-count" ||
+           one.first == "default-partition-spec" || one.first == iceberg::kFileFormatProperty ||
+           one.first == iceberg::kNameMappingProperty;
+  });
+  if (IsTrue(table.properties, iceberg::kFollowProperty)) {
+    properties = {{"iceberg.catalog", "location_based_table"}};
+  } else if (table.foreign) {
+    properties = {{kMetadataLocationProperty, table.properties.at(kMetadataLocationProperty)}};
+  }
+  std::string text =
+      fmt::format("CREATE EXTERNAL TABLE {}{}\n", QualifiedName(table.name), TableElements(table));
+  if (const auto comment = properties.extract("comment")) {
+    text += fmt::format("COMMENT {}\n", QuoteString(comment.mapped()));
+  }
+  if (!table.version->partitioning.empty()) {
+    text += fmt::format("PARTITIONED BY SPEC {}\n", ItemList(table.version->partitioning));
+  }
+  return fmt::format("{}STORED BY ICEBERG\nSTORED AS {}\nLOCATION\n  {}\nTBLPROPERTIES {}", text,
+                     ToUpper(FormatName(table.storage)), QuoteString(LocationUri(table.location)),
+                     PropertyList(properties));
+}
+
 std::string TableText(const Table& table) {
+  if (table.version) {
+    return IcebergText(table);
+  }
   const Storage& storage = table.storage;
   std::string text = fmt::format("CREATE {}{}TABLE {}{}\n", table.temporary ? "TEMPORARY " : "",
                                  table.kind == TableKind::kExternal ? "EXTERNAL " : "",

@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "fs/paths.h"
 #include "layout/other_tables.h"
+#include "model/capabilities.h"
 #include "statement/temporary_tables.h"
 #include "table/commit/locking.h"
 #include "table/kinds/kinds.h"
@@ -42,7 +43,8 @@ class DroppedTrees {
     if (files == DropFiles::kNone || !OwnsFiles(table)) {
       return false;
     }
-    if (const auto kind = OtherKindOf(table); kind && files != DropFiles::kAll) {
+    if (const auto kind = OtherKindOf(table);
+        kind && files != DropFiles::kAll && !CapabilitiesOf(table).has_own_metadata) {
       statement_.warnings.Add(FilesLeft(
           fmt::format("{} is {}, which Skep does not understand", table.name.ToString(), *kind)));
       return false;

@@ -12,7 +12,7 @@ namespace skep {
 // Which of the tables that own their files lose them.
 enum class DropFiles {
   kNone,
-  kOfHiveTables,  // Not those of Iceberg and the like, whose files Skep does not understand.
+  kOfHiveTables,  // Not those of Delta Lake and the like, whose files Skep does not understand.
   kAll,           // For another engine, which does.
 };
 

@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "ddl/avro_schema.h"
 #include "ddl/constraint_definition.h"
+#include "ddl/iceberg_definition.h"
 #include "fs/paths.h"
 #include "layout/column_renames.h"
 #include "layout/file_names.h"
@@ -25,6 +26,7 @@
 #include "table/commit/deletion_rule.h"
 #include "table/commit/placement.h"
 #include "table/file_formats.h"
+#include "table/iceberg/version.h"
 
 namespace skep {
 namespace {
@@ -36,7 +38,7 @@ std::string DefaultFormat(const Settings& settings, bool external) {
 }
 
 void CopyDefinition(Statement& statement, const ast::TableName& name, Table& table) {
-  const Table model = statement.GetTable(name);
+  const Table model = statement.GetShownTable(name);
   if (model.kind == TableKind::kView) {
     table.storage.columns = model.AllColumns();
     return;
@@ -85,6 +87,24 @@ std::string LocationOfNewTable(Statement& statement, const ast::CreateTable& cre
     database.location = JoinPath(database.location, database.name + ".db");
   }
   return PlaceTable(statement.tables, table, DefaultLocation(database, table.name.table));
+}
+
+// Parquet, unless STORED AS or the model of LIKE has another of Iceberg's formats.
+void ChooseIcebergFiles(const ast::CreateTable& create, Table& table) {
+  std::string name = create.like && TraitsOf(table.storage).describes_itself
+                         ? FormatName(table.storage)
+                         : "parquet";
+  if (create.file_format) {
+    const ast::PropertyList& given = create.file_format->handler_properties;
+    name = create.file_format->name.empty()
+               ? FindProperty({given.begin(), given.end()}, "write.format.default").value_or(name)
+               : create.file_format->name;
+  }
+  SetStoredAs(table.storage, iceberg::FormatNamed(name));
+  std::erase_if(table.properties, [](const auto& one) {
+    return one.first.starts_with("transactional") || one.first.starts_with("skep.") ||
+           one.first == "bucketing_version";
+  });
 }
 
 void CheckColumns(const Table& table) {
@@ -165,16 +185,23 @@ Table DefineTable(Statement& statement, const ast::CreateTable& create) {
               .owner = statement.user,
               .created = NowSeconds(),
               .temporary = create.temporary};
+  const bool is_iceberg = CreatesIceberg(statement, create);
+  if (!is_iceberg && !create.partition_terms.empty()) {
+    throw Error(ErrorCode::kInvalid, "PARTITIONED BY SPEC needs STORED BY ICEBERG")
+        .At(create.partition_terms[0].position);
+  }
   table.storage = MakeStorage(
       create.transactional ? "orc" : DefaultFormat(statement.settings, create.external), {}, {});
   table.storage.columns = create.columns;
   if (create.like) {
     CopyDefinition(statement, *create.like, table);
   }
-  if (create.file_format) {
+  if (is_iceberg) {
+    ChooseIcebergFiles(create, table);
+  } else if (create.file_format) {
     ApplyFileFormat(table.storage, *create.file_format);
   }
-  if (create.row_format) {
+  if (create.row_format && !is_iceberg) {
     plan::ApplyRowFormat(table.storage, *create.row_format);
   }
   if (create.buckets) {
@@ -191,7 +218,9 @@ Table DefineTable(Statement& statement, const ast::CreateTable& create) {
     DeclareTransactional(table);
   }
   ApplyProperties(table, create.properties);
-  ApplyTransactionalDefaults(statement.settings, table);
+  if (!is_iceberg) {
+    ApplyTransactionalDefaults(statement.settings, table);
+  }
   table.location = LocationOfNewTable(statement, create, table);
   if (table.storage.columns.empty() && !create.query) {
     TakeAvroColumns(statement.fs, table);

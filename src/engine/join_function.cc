@@ -149,11 +149,10 @@ bool AddJoinJob(const plan::Plan& join, LoweredQuery& lowered) {
   JoinJob job{join};
   for (const std::size_t side : {0, 1}) {
     const plan::Scan& scan = *join.inputs[side]->As<plan::Scan>();
-    auto files =
-        GroupFiles(scan.partitions,
-                   TableFormatOf(*scan.table)
-                       .ListFiles(lowered.context, *scan.table, scan.partitions, /*row_ids=*/false),
-                   pairing->groups);
+    auto files = GroupFiles(
+        scan.partitions,
+        TableFormatOf(*scan.table).ListFiles(lowered.context, *scan.table, scan.partitions, {}),
+        pairing->groups);
     if (!files) {
       return false;
     }

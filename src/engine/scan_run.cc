@@ -55,7 +55,10 @@ bool ScanRun::IsPartitionColumn(std::size_t column) const {
 
 bool ScanRun::DecidesFiles(std::size_t column) const {
   const std::vector<std::string>& bucketed_by = job.scan.table->storage.bucketing.columns;
+  const auto& version = job.scan.table->version;
   return IsPartitionColumn(column) ||
+         (version &&
+          version->partition_sources.contains(job.scan.IndexOf(job.plan.output[column].id))) ||
          std::ranges::count(bucketed_by, job.plan.output[column].name) > 0;
 }
 
@@ -120,11 +123,18 @@ double ScanRun::TableRows() {
 std::vector<FileSplit> ScanRun::ListFiles(duckdb::ClientContext& client) {
   const Table& table = *job.scan.table;
   BucketFilter buckets = job.scan.buckets;
+  FileRequest request{scan_->WantsRowIds()};
   if (!job.scan.sample.IsSet()) {
     RestrictBuckets(buckets, conditions.predicate);
+    request.predicate.children = {job.scan.predicate, conditions.predicate};
+  }
+  for (const plan::Column& column : job.plan.output) {
+    if (lowered.scans.size() > 1) {
+      request.tested_later.push_back(job.scan.IndexOf(column.id));
+    }
   }
   std::vector<FileSplit> files =
-      TableFormatOf(table).ListFiles(job.context, table, partitions_, scan_->WantsRowIds());
+      TableFormatOf(table).ListFiles(job.context, table, partitions_, request);
   if ((job.scan.sample.percent || job.scan.sample.bytes) && !files.empty()) {
     // The seed picks the file that a sample starts with.
     const auto seed =
@@ -164,10 +174,15 @@ void ScanRun::Prepare(duckdb::ClientContext& client) {
     }
   }
   const std::set<std::shared_ptr<const Partition>> left(partitions_.begin(), partitions_.end());
+  const bool may_drop = is_listed && !job.scan.splits;
+  const Table& table = *job.scan.table;
+  const SplitTest may_match = may_drop && !job.scan.sample.IsSet()
+                                  ? TableFormatOf(table).TestOfSplits(table, conditions.predicate)
+                                  : nullptr;
   std::vector<FileSplit> unopened;
   for (Split& split : splits) {
-    if (is_listed && !job.scan.splits && !split.is_finished &&
-        !left.contains(split.file.partition)) {
+    if (may_drop && !split.is_finished &&
+        (!left.contains(split.file.partition) || (may_match && !may_match(split.file)))) {
       Finish(split);
     } else if (!split.is_finished && !split.reader && IsRemote()) {
       unopened.push_back(split.file);

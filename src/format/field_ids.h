@@ -18,7 +18,21 @@ struct FieldId {
   int id = kNoFieldId;
   bool required = false;
   std::vector<FieldId> members;
+  // Files mark the types that Hive lacks. A time is a BIGINT of microseconds, and the others
+  // BINARY.
+  enum class Kind { kPlain, kUuid, kTime, kFixed };
+  Kind kind = Kind::kPlain;
+  int size = 0;  // In bytes, of a uuid or a fixed.
 };
+
+// These two take null for a file without ids.
+inline const FieldId* MemberOf(const FieldId* parent, std::size_t index) {
+  return parent != nullptr ? &parent->members.at(index) : nullptr;
+}
+
+inline bool IsRequired(const FieldId* field) {
+  return field != nullptr && field->required;
+}
 
 // The id of a field that has one of these names, in a file that has no ids. The members of an array
 // are named "element", and those of a map "key" and "value".

@@ -20,7 +20,7 @@ struct FileInfo {
   bool is_directory = false;
   // A directory's entries, if the listing that showed it had them too. See EntriesOf in trees.h.
   std::shared_ptr<const std::vector<FileInfo>> contents;
-  std::int64_t modified = 0;  // Only from Stat, and not on an object store. The unit varies.
+  std::int64_t modified = 0;  // Nanoseconds since 1970. On an object store, only a listing has it.
 };
 
 using Listing = std::vector<FileInfo>;

@@ -21,6 +21,10 @@
 namespace skep {
 namespace {
 
+std::int64_t ModifiedAt(const struct stat& status) {
+  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
+
 class LocalInputFile final : public InputFile {
  public:
   explicit LocalInputFile(const std::string& path) : path_(path), file_(path, O_RDONLY, "open") {
@@ -156,8 +160,7 @@ class LocalFileSystem final : public FileSystem {
   std::optional<FileInfo> Stat(const std::string& path) override {
     struct stat status = {};
     if (stat(path.c_str(), &status) == 0) {
-      return FileInfo{path, status.st_size, S_ISDIR(status.st_mode), nullptr,
-                      status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+      return FileInfo{path, status.st_size, S_ISDIR(status.st_mode), nullptr, ModifiedAt(status)};
     }
     if (!IsMissing(errno)) {
       ThrowIoError("look at", path);
@@ -184,6 +187,7 @@ class LocalFileSystem final : public FileSystem {
       struct stat status = {};
       if (fstatat(dirfd(directory.get()), entry->d_name, &status, 0) == 0) {
         info.size = status.st_size;
+        info.modified = ModifiedAt(status);
         info.is_directory = S_ISDIR(status.st_mode);
       } else if (errno != ENOENT) {
         ThrowIoError("look at", info.path);

@@ -43,6 +43,7 @@ struct Object {
   std::string token;  // Of the upload that made it, if that was Skep's.
   Encryption encryption;
   bool is_ciphertext = false;  // Its writer encrypted it, and the store does not decrypt it.
+  std::int64_t modified = 0;   // Milliseconds since 1970. Only in a listing.
 };
 
 struct ListRequest {

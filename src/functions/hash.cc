@@ -22,12 +22,13 @@ int32_t Polynomial(int32_t hash, std::string_view bytes) {
   return hash;
 }
 
-// Murmur3 for x86, except that Hive sign-extends the bytes of the tail.
+// Murmur3 for x86. Hive has a seed of its own, and sign-extends the bytes of the tail.
+template <uint32_t kSeed = 104'729, class TailByte = std::int8_t>
 int32_t Murmur(std::string_view bytes) {
   const auto scramble = [](uint32_t word) {
     return std::rotl(word * 0xCC9E2D51U, 15) * 0x1B873593U;
   };
-  uint32_t hash = 104'729;
+  uint32_t hash = kSeed;
   std::size_t at = 0;
   for (; at + 4 <= bytes.size(); at += 4) {
     uint32_t word = 0;
@@ -36,7 +37,7 @@ int32_t Murmur(std::string_view bytes) {
   }
   uint32_t tail = 0;
   for (int shift = 0; at < bytes.size(); ++at, shift += 8) {
-    tail ^= static_cast<uint32_t>(int32_t{static_cast<std::int8_t>(bytes[at])}) << shift;
+    tail ^= static_cast<uint32_t>(int32_t{static_cast<TailByte>(bytes[at])}) << shift;
   }
   hash ^= scramble(tail) ^ static_cast<uint32_t>(bytes.size());
   hash = (hash ^ hash >> 16) * 0x85EBCA6BU;
@@ -205,6 +206,10 @@ void HashRows(std::span<const ColumnView> columns, HashVersion version, std::spa
       hashes[row] = CombineHashes(hashes[row], HashValue(column, row, version, zone));
     }
   }
+}
+
+std::int32_t Murmur3(std::string_view bytes) {
+  return Murmur<0, std::uint8_t>(bytes);
 }
 
 }  // namespace skep

@@ -19,6 +19,9 @@ enum class HashVersion { kOne = 1, kTwo = 2 };
 void HashRows(std::span<const ColumnView> columns, HashVersion version,
               std::span<std::int32_t> hashes, const TimeZone& zone = {});
 
+// The standard 32-bit function, with no seed, which Iceberg uses.
+std::int32_t Murmur3(std::string_view bytes);
+
 // The hash of a row, from that of its earlier columns and that of the next.
 inline std::int32_t CombineHashes(std::int32_t earlier, std::int32_t next) {
   return earlier * 31 + next;

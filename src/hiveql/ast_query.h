@@ -21,6 +21,13 @@ struct TableName {
   std::string database;  // Empty for the current one.
   std::string table;
   Position position;
+  std::string part;  // Of an Iceberg table: a branch, a tag or a metadata table.
+};
+
+// FOR SYSTEM_TIME AS OF, or FOR SYSTEM_VERSION AS OF.
+struct Moment {
+  bool is_time = false;
+  ExpressionPtr value;
 };
 
 // ROW FORMAT. Delimiters have had their escapes undone.
@@ -53,6 +60,7 @@ struct NamedTable {
   std::string alias;
   std::optional<Sample> sample;
   PropertyList properties;  // As in FROM t('key'='value').
+  std::optional<Moment> moment;
 };
 
 // A query in parentheses, or TABLE(VALUES ...).

@@ -70,6 +70,13 @@ struct FileFormat {
   Position position;
 };
 
+// One field of an Iceberg table's partition spec.
+struct PartitionTerm {
+  std::string column;     // Or a field, as "address.city".
+  std::string transform;  // As Iceberg spells it, such as "bucket[16]".
+  Position position;
+};
+
 struct CreateTable {
   TableName name;
   bool temporary = false;
@@ -81,6 +88,7 @@ struct CreateTable {
   std::optional<std::string> comment;
   // Of type void if only named, which is allowed with AS SELECT alone.
   std::vector<Field> partition_columns;
+  std::vector<PartitionTerm> partition_terms;
   std::optional<Buckets> buckets;
   std::optional<Skew> skew;
   std::optional<RowFormat> row_format;
@@ -256,13 +264,56 @@ struct UpdateStatistics {
   PropertyList properties;
 };
 
+struct SetPartitionSpec {
+  std::vector<PartitionTerm> terms;
+};
+
+struct ConvertToIceberg {
+  PropertyList properties;
+};
+
+// CREATE BRANCH or TAG. Ages are in milliseconds.
+struct CreateReference {
+  std::string name;
+  bool is_branch = false;
+  bool replace = false;
+  bool if_not_exists = false;
+  std::optional<Moment> moment;
+  std::optional<std::int64_t> max_age;
+  std::optional<std::int64_t> min_snapshots;
+  std::optional<std::int64_t> max_snapshot_age;
+};
+
+struct DropReference {
+  std::string name;
+  bool is_branch = false;
+  bool if_exists = false;
+};
+
+struct Execute {
+  enum class Procedure {
+    kRollback,
+    kSetCurrentSnapshot,
+    kFastForward,
+    kCherryPick,
+    kExpireSnapshots,
+    kDeleteOrphans
+  };
+
+  Procedure procedure = Procedure::kRollback;
+  std::vector<ExpressionPtr> arguments;  // Two for EXPIRE_SNAPSHOTS BETWEEN.
+  std::optional<std::int64_t> keep_last;
+  std::vector<std::string> branches;  // For FAST-FORWARD.
+};
+
 using Action =
     std::variant<Rename, SetProperties, UnsetProperties, SetSerde, UnsetSerdeProperties,
                  SetFileFormat, SetLocation, SetOwner, AddColumns, ChangeColumn, DropColumn,
                  ChangePartitionColumn, UpdateColumns, AddPartitions, DropPartitions,
                  RenamePartition, ExchangePartition, RecoverPartitions, SetBuckets, SetBucketCount,
                  NotSorted, SetSkew, AddConstraint, DropConstraint, Compact, Concatenate, Touch,
-                 UpdateStatistics, NotStoredAsDirectories>;
+                 UpdateStatistics, NotStoredAsDirectories, SetPartitionSpec, ConvertToIceberg,
+                 CreateReference, DropReference, Execute>;
 
 }  // namespace alter
 

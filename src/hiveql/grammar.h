@@ -114,6 +114,13 @@ StatementNode ParseDrop(Cursor& in);
 // parse_alter.cc
 StatementNode ParseAlter(Cursor& in);
 
+// parse_iceberg.cc
+// A table's name, which may have a third part.
+ast::TableName ParseTableOrPart(Cursor& in);
+std::optional<ast::Moment> AcceptMoment(Cursor& in);
+std::vector<ast::PartitionTerm> ParsePartitionTerms(Cursor& in);  // In parentheses.
+std::optional<ast::alter::Action> AcceptIcebergAction(Cursor& in);
+
 // parse_writes.cc
 // Any statement that may start with WITH or FROM: a query, INSERT or MERGE.
 StatementNode ParseQueryOrWrite(Cursor& in);

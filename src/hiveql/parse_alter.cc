@@ -10,9 +10,8 @@ namespace {
 namespace alter = ast::alter;
 
 constexpr auto kUnsupportedActions = std::to_array<std::string_view>(
-    {"archive", "unarchive", "set skewed location", "set partition spec", "execute", "convert to",
-     "create branch", "create tag", "drop branch", "drop tag", "enable no_drop", "disable no_drop",
-     "enable offline", "disable offline"});
+    {"archive", "unarchive", "set skewed location", "convert to acid", "enable no_drop",
+     "disable no_drop", "enable offline", "disable offline"});
 
 std::vector<std::string> ParsePropertyKeys(Cursor& in) {
   return in.ParenthesizedList([](Cursor& item) {
@@ -206,7 +205,8 @@ alter::Action ParseAction(Cursor& in, ast::AlterTable& table) {
     table.partition = AcceptPartition(in);
     return alter::Touch{};
   }
-  std::optional<alter::Action> action = AcceptTableAction(in);
+  std::optional<alter::Action> action = AcceptIcebergAction(in);
+  action = action ? std::move(action) : AcceptTableAction(in);
   return action ? *std::move(action) : ParseTableOrViewAction(in);
 }
 

@@ -112,8 +112,10 @@ std::vector<std::string> ParseSkewRow(Cursor& in) {
 
 // Hive wants these clauses in one order. Any order is clear enough, if each comes once.
 bool AcceptTableClause(Cursor& in, ast::CreateTable& table) {
-  if (in.At("partitioned by spec")) {
-    ThrowUnsupported(in.position(), "Iceberg's PARTITIONED BY SPEC");
+  if (table.partition_terms.empty() && in.At("partitioned by spec")) {
+    in.Skip(3);
+    table.partition_terms = ParsePartitionTerms(in);
+    return true;
   }
   if (table.partition_columns.empty() && in.Accept("partitioned by")) {
     table.partition_columns = ParsePartitionColumns(in, table.constraints);

@@ -66,7 +66,7 @@ std::optional<ast::Sample> AcceptSample(Cursor& in) {
 }
 
 ast::NamedTable ParseNamedTable(Cursor& in) {
-  ast::NamedTable table{ParseTableName(in)};
+  ast::NamedTable table{ParseTableOrPart(in)};
   if (in.At("( on")) {
     ThrowUnsupported(table.name.position, "partitioned table functions", "Use a window function.");
   }
@@ -75,7 +75,9 @@ ast::NamedTable ParseNamedTable(Cursor& in) {
   } else {
     table.properties = PropertiesAfter(in, "tblproperties");
   }
+  table.moment = AcceptMoment(in);
   table.sample = AcceptSample(in);
+  table.moment = table.moment ? table.moment : AcceptMoment(in);
   table.alias = in.Alias();
   if (!table.sample && in.At("tablesample")) {
     table.sample = AcceptSample(in);

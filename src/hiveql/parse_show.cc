@@ -181,7 +181,7 @@ StatementNode ParseDescribe(Cursor& in) {
     describe.detail = ast::Detail::kFormatted;
   }
   AcceptBeforeName(in, "table");
-  describe.table = ParseTableName(in);
+  describe.table = ParseTableOrPart(in);
   if (in.AtName() && !in.At("partition (")) {
     describe.column_path = ParseColumnPath(in);
   }

@@ -25,7 +25,7 @@ ast::InsertBranch ParseInsertTarget(Cursor& in) {
     return branch;
   }
   in.Accept("table");
-  target.table = ParseTableName(in);
+  target.table = ParseTableOrPart(in);
   target.partition = AcceptPartition(in);
   target.if_not_exists = target.overwrite && in.Accept("if not exists");
   if (in.At("(") && !AtParenthesizedQuery(in)) {
@@ -94,7 +94,7 @@ ast::MergeClause ParseMergeClause(Cursor& in) {
 }
 
 ast::Merge ParseMerge(Cursor& in, With with) {
-  ast::Merge merge{std::move(with), ParseTableName(in), in.Alias()};
+  ast::Merge merge{std::move(with), ParseTableOrPart(in), in.Alias()};
   in.Expect("using");
   merge.source = ParseSource(in);
   in.Expect("on");
@@ -146,7 +146,7 @@ ast::Load ParseLoad(Cursor& in) {
 }
 
 ast::Update ParseUpdate(Cursor& in) {
-  ast::Update update{ParseTableName(in), in.Alias()};
+  ast::Update update{ParseTableOrPart(in), in.Alias()};
   in.Expect("set");
   update.assignments = in.List(ParseAssignment);
   update.where = ExpressionAfter(in, "where");
@@ -154,7 +154,7 @@ ast::Update ParseUpdate(Cursor& in) {
 }
 
 ast::Delete ParseDelete(Cursor& in) {
-  ast::Delete statement{ParseTableName(in)};
+  ast::Delete statement{ParseTableOrPart(in)};
   // In "DELETE FROM t were", a lone alias is far more likely a slip than meant.
   if (!in.At(TokenKind::kEnd, 1) && !in.At(";", 1)) {
     statement.alias = in.Alias();

@@ -44,6 +44,14 @@ ast::Truncate ParseTruncate(Cursor& in) {
   return truncate;
 }
 
+ast::AlterTable ParseOptimize(Cursor& in) {
+  ast::AlterTable alter{.name = ParseTableName(in),
+                        .action = ast::alter::Compact{"major", /*wait=*/true}};
+  alter.partition = AcceptPartition(in);
+  in.Expect("rewrite data");
+  return alter;
+}
+
 ast::Msck ParseMsck(Cursor& in) {
   ast::Msck msck{.repair = in.Accept("repair")};
   in.Expect("table");
@@ -150,6 +158,9 @@ StatementNode ParseStatementNode(Cursor& in) {
   }
   if (in.Accept("delete from")) {
     return ParseDelete(in);
+  }
+  if (in.Accept("optimize table")) {
+    return ParseOptimize(in);
   }
   if (in.Accept("msck")) {
     return ParseMsck(in);

@@ -184,8 +184,16 @@ void Printer::Print(const ast::NamedTable& table) {
     out_ += '.';
   }
   Print(table.name.table);
+  if (!table.name.part.empty()) {
+    out_ += '.';
+    Print(table.name.part);
+  }
   if (!table.properties.empty()) {
     PrintInParentheses(table.properties);
+  }
+  if (table.moment) {
+    out_ += table.moment->is_time ? " FOR SYSTEM_TIME AS OF " : " FOR SYSTEM_VERSION AS OF ";
+    PrintInParentheses(table.moment->value);
   }
   if (table.sample) {
     out_ += " TABLESAMPLE ";

@@ -34,7 +34,7 @@ bool MayReturnRows(std::string_view statement) {
   const std::string word = FirstWord(statement);
   if (!IsAmong(word, {"with", "from", "set"})) {
     return !IsAmong(word, {"abort", "add", "alter", "analyze", "create", "delete", "drop", "insert",
-                           "load", "merge", "reset", "truncate", "update", "use"});
+                           "load", "merge", "optimize", "reset", "truncate", "update", "use"});
   }
   try {
     const ast::Statement syntax = ParseStatement(statement);

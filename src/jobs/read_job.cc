@@ -87,8 +87,8 @@ std::vector<FileSplit> PlanSplits(TableContext& context, const plan::Query& opti
     }
   });
   TableScan reading(context, table, std::move(columns), {}, nullptr);
-  std::vector<FileSplit> files =
-      TableFormatOf(table).ListFiles(context, table, scan.partitions, reading.WantsRowIds());
+  std::vector<FileSplit> files = TableFormatOf(table).ListFiles(
+      context, table, scan.partitions, {reading.WantsRowIds(), scan.predicate});
   return reading.Divide(PruneBuckets(context, table, scan.buckets, std::move(files), nullptr));
 }
 
@@ -156,6 +156,7 @@ std::unique_ptr<Result> RunReadTask(std::unique_ptr<Statement> statement, FileSy
   // The splits carry the snapshot, so no metastore is asked for anything.
   plan::Context& planning = statement->planning;
   planning.open_table = [table = task.table](const TableName&) { return table; };
+  planning.at_version = [](Table table, const VersionRequest&) { return table; };
   planning.functions.database = task.database;
   planning.functions.now = task.now;
   plan::Query query = plan::Analyzer(planning).AnalyzeQuery(*ParseQuery(task.query));

@@ -5,6 +5,7 @@
 #include "ddl/table_definition.h"
 #include "hiveql/parser.h"
 #include "jobs/job_steps.h"
+#include "model/capabilities.h"
 #include "plan/insert.h"
 #include "table/file_formats.h"
 #include "table/kinds/kinds.h"
@@ -17,6 +18,11 @@ WriteJob BeginWriteJob(Statement& statement, const std::string& name, bool overw
     RequireTable(found, "insert into");
     if (found.temporary) {
       throw Error(ErrorCode::kUnsupported, "a job cannot write to a temporary table");
+    }
+    if (CapabilitiesOf(found).has_own_metadata) {
+      throw Error(ErrorCode::kUnsupported,
+                  "a job cannot write to the Iceberg table " + found.name.ToString(),
+                  "Spark writes it with Iceberg's own runtime, with skep serve as its catalog.");
     }
     return WriterLocks(found, "", overwrite || IsTrue(found.properties, "immutable"));
   });

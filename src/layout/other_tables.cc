@@ -6,6 +6,7 @@
 
 #include "base/strings.h"
 #include "layout/storage_formats.h"
+#include "model/capabilities.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -65,6 +66,12 @@ std::optional<std::string> OtherKindOf(const Table& table) {
 
 void RequireHiveTable(const Table& table) {
   if (const std::optional<std::string> kind = OtherKindOf(table)) {
+    if (CapabilitiesOf(table).has_own_metadata) {
+      throw Error(ErrorCode::kUnsupported,
+                  fmt::format("{} is {}, whose files only a commit to its metadata can change",
+                              table.name.ToString(), *kind),
+                  "Use a statement on the table, such as INSERT, TRUNCATE or OPTIMIZE.");
+    }
     throw Error(
         ErrorCode::kUnsupported,
         fmt::format("{} is {}, which Skep cannot read or change", table.name.ToString(), *kind),

@@ -1,5 +1,5 @@
-// Tables that the catalog can hold and Skep does not understand, because their rows and columns are
-// defined elsewhere: by the log of Iceberg, Delta Lake or Hudi, or by a storage handler.
+// Tables whose rows and columns are defined outside the catalog: by the log of Iceberg, Delta Lake
+// or Hudi, or by a storage handler. Of those, Skep understands only Iceberg's.
 #pragma once
 
 #include <array>

@@ -58,6 +58,12 @@ std::optional<std::string_view> HomeOf(const Partition& partition) {
   return home.ends_with('/') ? std::optional(home.substr(0, home.size() - 1)) : std::nullopt;
 }
 
+Error StaleMetadata(const TableName& table) {
+  return {ErrorCode::kWriteConflict,
+          fmt::format("write conflict on {}: another writer has committed first", table.ToString()),
+          "This statement changed nothing. Run it again."};
+}
+
 PutPartition MakePutPartition(const Table& table, Partition partition) {
   std::string key = PartitionKey(table.partition_columns, partition.name);
   return {table.name, std::move(key), std::move(partition)};

@@ -11,6 +11,7 @@
 #include "metastore/compactions.h"
 #include "metastore/location_index.h"
 #include "model/table.h"
+#include "skep/error.h"
 
 namespace skep {
 
@@ -62,6 +63,8 @@ struct DropDatabase {
 // Creates the table if its id is 0. Otherwise it replaces the table of that id, name and all.
 struct PutTable {
   Table table;
+  // If set, the change is a kWriteConflict unless the table still points to this metadata file.
+  std::string expected_metadata;
 };
 
 // With its partitions.
@@ -118,6 +121,8 @@ struct LeaveFiles {
 using CatalogChange =
     std::variant<PutDatabase, DropDatabase, PutTable, DropTable, PutPartition, DropPartition,
                  CommitWrite, AdoptWrites, EndCompaction, PutPartitions, LeaveFiles>;
+
+Error StaleMetadata(const TableName& table);
 
 PutPartition MakePutPartition(const Table& table, Partition partition);
 

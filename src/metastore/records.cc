@@ -107,6 +107,7 @@ void Members(DropDatabase& change, auto&& member) {
 
 void Members(PutTable& change, auto&& member) {
   member("table", change.table);
+  member("expected_metadata", change.expected_metadata);
 }
 
 void Members(DropTable& change, auto&& member) {

@@ -16,7 +16,23 @@ bool IsFullAcid(const Table& table) {
   return IsTransactional(table) && !EqualsIgnoreCase(kind, "insert_only");
 }
 
+// Scripts for Athena set table_type, which alone does not change what the files are.
+bool IsIceberg(const Table& table) {
+  return EqualsIgnoreCase(FindProperty(table.properties, "table_type").value_or(""), "iceberg") &&
+         table.kind != TableKind::kView &&
+         (table.version ||
+          !FindProperty(table.properties, kMetadataLocationProperty).value_or("").empty());
+}
+
 Capabilities CapabilitiesOf(const Table& table) {
+  if (IsIceberg(table)) {
+    return {.keeps_versions = true,
+            .accepts_writes = !table.foreign,
+            .changes_rows = !table.foreign,
+            .has_row_ids = true,
+            .is_compacted = true,
+            .has_own_metadata = true};
+  }
   const bool transactional = IsTransactional(table);
   return {.keeps_versions = transactional || table.foreign,
           .has_snapshots = transactional && !table.foreign,

@@ -22,6 +22,9 @@ struct Capabilities {
   bool is_compacted = false;
   // No setting lets its columns, file format or buckets be redefined over the files that it has.
   bool has_fixed_layout = false;
+  // Its columns, partitions, files and history are in metadata files, to which the catalog only
+  // points. It has to be opened, which gives it a version.
+  bool has_own_metadata = false;
 
   bool operator==(const Capabilities&) const = default;
 };

@@ -12,4 +12,9 @@ bool IsTransactional(const Table& table);
 // Transactional, with rows that can be updated and deleted. Otherwise it is insert-only.
 bool IsFullAcid(const Table& table);
 
+bool IsIceberg(const Table& table);
+// The catalog's pointer to an Iceberg table's metadata, and what it was before the last commit.
+inline constexpr const char* kMetadataLocationProperty = "metadata_location";
+inline constexpr const char* kPreviousLocationProperty = "previous_metadata_location";
+
 }  // namespace skep

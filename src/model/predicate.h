@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "skep/value.h"
@@ -26,5 +27,11 @@ struct Predicate {
   std::vector<Value> values;  // Of the column's declared type, and never NULL.
   std::vector<Predicate> children;
 };
+
+// The predicate with every test of a column that `keep` rejects taken as true.
+Predicate Restrict(const Predicate& predicate, const std::function<bool(std::size_t)>& keep);
+
+// `values` are those of the columns from `first` on. A test of any other column may hold.
+bool MayHold(const Predicate& predicate, std::size_t first, const std::vector<Value>& values);
 
 }  // namespace skep

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/table_version.h"
 #include "settings/settings.h"
 #include "skep/type.h"
 
@@ -123,6 +124,9 @@ struct Table {
   std::int64_t created = 0;  // Seconds since 1970.
   std::vector<Constraint> constraints;
   bool temporary = false;  // Only its session knows of it, and the metastore does not.
+  // Set once a table with metadata of its own has been opened. Its columns, file format and
+  // statistics are then that version's, and not the catalog's, so it must not be stored.
+  std::shared_ptr<const TableVersion> version;
 
   bool IsPartitioned() const { return !partition_columns.empty(); }
   // Data columns, then partition columns.

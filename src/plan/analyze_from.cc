@@ -14,6 +14,7 @@
 #include "plan/buckets.h"
 #include "plan/randomness.h"
 #include "plan/table_options.h"
+#include "plan/table_versions.h"
 
 namespace skep::plan {
 namespace {
@@ -141,8 +142,10 @@ Relation Analyzer::AnalyzeSource(const ast::TableRef& from, const Scope* outer) 
 
 Relation Analyzer::AnalyzeNamedTable(const ast::NamedTable& named, Position position) {
   const std::string& alias = named.alias.empty() ? named.name.table : named.alias;
-  for (auto common = place_.common_tables; common && named.name.database.empty();
-       common = common->outer) {
+  VersionRequest request = RequestFor(*this, named.moment);
+  request.part = named.name.part;
+  for (auto common = place_.common_tables;
+       common && named.name.database.empty() && request.IsCurrent(); common = common->outer) {
     const auto found =
         std::ranges::find(common->definitions, named.name.table, &ast::CommonTable::name);
     if (found != common->definitions.end() &&
@@ -164,6 +167,14 @@ Relation Analyzer::AnalyzeNamedTable(const ast::NamedTable& named, Position posi
     throw Error(ErrorCode::kInvalid, fmt::format("view {} depends on itself", name.ToString()));
   }
   Table table = context_.open_table(name);
+  if (!request.IsCurrent()) {
+    RequireVersions(table, request.HasMoment() ? "time travel" : "a name of three parts");
+    table = context_.at_version(std::move(table), request);
+  }
+  if (table.version && table.version->rows) {
+    RefuseSample(named);
+    return NameColumns(MetadataRows(*this, table), named.alias.empty() ? request.part : alias, {});
+  }
   OverlayProperties(table, named.properties);
   if (table.kind == TableKind::kView) {
     RefuseSample(named);
@@ -180,7 +191,7 @@ Relation Analyzer::ScanTable(Table table, const std::string& alias, Position pos
   Scan scan{.alias = alias, .first = ColumnId{next_column_}, .position = position};
   const std::size_t data_columns = table.storage.columns.size();
   const std::size_t real_columns = data_columns + table.partition_columns.size();
-  const auto width = place_.view != nullptr
+  const auto width = place_.view != nullptr && !CapabilitiesOf(table).has_own_metadata
                          ? FindProperty(place_.view->view.widths, table.name.ToString())
                          : std::nullopt;
   const std::size_t visible_columns = width ? std::stoul(*width) : data_columns;

@@ -18,6 +18,8 @@ struct Context {
   // Finds a table or view that a query reads, and keeps it from changing until the query ends.
   std::function<Table(const TableName&)> open_table;
   const UserFunctions* user_functions = nullptr;
+  // From a table that open_table gave, and that has versions, to another of them.
+  std::function<Table(Table, const VersionRequest&)> at_version;
 
   TableName Qualify(const ast::TableName& name) const {
     return {name.database.empty() ? functions.database : name.database, name.table};

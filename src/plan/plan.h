@@ -11,6 +11,7 @@
 
 #include "layout/bucket_filter.h"
 #include "layout/bucket_pairing.h"
+#include "model/predicate.h"
 #include "model/table.h"
 #include "plan/expression.h"
 #include "skep/error.h"
@@ -38,6 +39,7 @@ struct Scan {
   SampleSize sample;
   BucketFilter buckets;  // Only saves work: filters above the scan drop the same rows.
 
+  Predicate predicate;  // Likewise. Only for a table with a version.
   // Set by pruning. An unpartitioned table has one partition, with no name.
   std::vector<std::shared_ptr<const Partition>> partitions;
   std::int64_t partition_count = 0;

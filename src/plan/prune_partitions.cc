@@ -10,6 +10,7 @@
 #include "plan/evaluate.h"
 #include "plan/implied_conditions.h"
 #include "plan/rewrites.h"
+#include "plan/scan_predicate.h"
 
 namespace skep::plan {
 namespace {
@@ -111,6 +112,7 @@ class Pruner {
     const Table& table = *scan.table;
     if (!scan.sample.IsSet()) {
       RestrictBuckets(scan, needed);
+      scan.predicate = table.version ? PredicateOf(scan, needed) : Predicate();
     }
     if (!table.IsPartitioned()) {
       scan.partitions = {std::make_shared<const Partition>(WholeTable(table))};

@@ -6,7 +6,7 @@
 
 namespace skep::plan {
 
-// The table must be full ACID.
+// The table must be one that can change its rows.
 Query AnalyzeChanges(Analyzer& analyzer, const Table& table, const ast::Update& update);
 Query AnalyzeChanges(Analyzer& analyzer, const Table& table, const ast::Delete& erase);
 Query AnalyzeChanges(Analyzer& analyzer, const Table& table, const ast::Merge& merge);

@@ -32,7 +32,7 @@ Value RowIdFromPath(std::span<const Value> path) {
 void OverlayProperties(Table& table, const ast::PropertyList& properties) {
   for (const auto& [key, value] : properties) {
     const std::string name = ToLower(key);
-    if (table.kind == TableKind::kView || name.starts_with("transactional") ||
+    if (table.kind == TableKind::kView || table.version || name.starts_with("transactional") ||
         name.starts_with("acid.") || name.starts_with("skep.") || name == "bucketing_version") {
       throw Error(
           ErrorCode::kUnsupported,

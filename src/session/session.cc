@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <mutex>
+#include <random>
+#include <thread>
 
 #include <fmt/format.h>
 
@@ -102,13 +104,20 @@ class LocalSession final : public Session {
     const auto control = NewControl();
     const ast::Statement syntax = Parse(text, start);
     // A query that could hold no lock starts again if it is overtaken before it has given a row.
-    constexpr int kMostAttempts = 5;
+    // So does a change to an Iceberg table that another writer's commit has made invalid.
+    constexpr int kMostReads = 5;
+    constexpr int kMostCommits = 10;
     for (int attempts = 1;; ++attempts) {
       try {
         return RunOnce(syntax, control);
       } catch (const Error& error) {
-        if (error.code() != ErrorCode::kSnapshotTooOld || attempts == kMostAttempts ||
-            !std::holds_alternative<ast::QueryStatement>(syntax.node)) {
+        if (error.code() == ErrorCode::kWriteConflict && control->repeats_on_conflict &&
+            attempts < kMostCommits) {
+          // At random, so that two who collide do not do so again.
+          std::this_thread::sleep_for(
+              std::chrono::milliseconds(std::random_device()() % (8 << attempts)));
+        } else if (error.code() != ErrorCode::kSnapshotTooOld || attempts >= kMostReads ||
+                   !std::holds_alternative<ast::QueryStatement>(syntax.node)) {
           throw IsAboutText(error) ? error.At(syntax.position) : error;
         }
       }

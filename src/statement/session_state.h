@@ -8,7 +8,7 @@
 #include "skep/skep.h"
 #include "statement/session_variables.h"
 #include "statement/temporary_tables.h"
-#include "table/acid/compactor.h"
+#include "table/upkeep/compactor.h"
 
 namespace skep {
 

@@ -10,6 +10,7 @@
 #include "model/capabilities.h"
 #include "plan/rewrites.h"
 #include "plan/shared_source.h"
+#include "plan/table_versions.h"
 #include "statement/session_state.h"
 #include "table/commit/heartbeat.h"
 #include "table/commit/locking.h"
@@ -30,6 +31,12 @@ FunctionContext FunctionContextOf(const SessionState& state) {
     context.require_reach = [confinement](const std::string& path) { confinement->Require(path); };
   }
   return context;
+}
+
+void RequireUnderstood(const Table& table) {
+  if (!CapabilitiesOf(table).has_own_metadata) {
+    RequireHiveTable(table);
+  }
 }
 
 }  // namespace
@@ -61,9 +68,15 @@ Statement::Statement(SessionState& state, std::shared_ptr<StatementControl> stat
              [this](const std::string& text) { Inform(text); },
              state.confinement.get(),
              state.unconfined_fs.get()},
-      planning{tables.catalog, settings, FunctionContextOf(state),
+      planning{tables.catalog,
+               settings,
+               FunctionContextOf(state),
                [this](const TableName& name) { return OpenForReading(name); },
-               &state.variables.user_functions} {}
+               &state.variables.user_functions,
+               [this](Table table, const VersionRequest& request) {
+                 const TableFormat& format = TableFormatOf(table);
+                 return format.AtVersion(tables, std::move(table), request);
+               }} {}
 
 Statement::~Statement() {
   heartbeat_ = {};
@@ -112,26 +125,43 @@ Table Statement::GetTable(const ast::TableName& name) const {
   return plan::At(name.position, [&] { return catalog().GetTable(planning.Qualify(name)); });
 }
 
+Table Statement::GetShownTable(const ast::TableName& name) {
+  const Table table = GetTable(name);
+  return AtPart(TableFormatOf(table).Open(tables, table), name);
+}
+
+Table Statement::AtPart(Table opened, const ast::TableName& name) {
+  return name.part.empty() ? opened : plan::At(name.position, [&] {
+    plan::RequireVersions(opened, "a name of three parts");
+    return planning.at_version(std::move(opened), {name.part});
+  });
+}
+
 std::vector<Table> Statement::LockTables(std::span<const ast::TableName> names,
                                          const LocksFor& locks_for) {
   std::vector<Table> found;
   std::vector<Lock> locks;
   for (const ast::TableName& name : names) {
-    RequireHiveTable(found.emplace_back(GetTable(name)));
+    RequireUnderstood(found.emplace_back(GetTable(name)));
     std::ranges::move(locks_for(found.back()), std::back_inserter(locks));
   }
   AcquireLocks(tables, locks);
   for (std::size_t i = 0; i < names.size(); ++i) {
     Table now = GetTable(names[i]);
-    RequireHiveTable(now);
+    RequireUnderstood(now);
     if (now.partition_columns != found[i].partition_columns ||
         CapabilitiesOf(now) != CapabilitiesOf(found[i]) || now.location != found[i].location) {
       throw Error(ErrorCode::kInvalid,
                   now.name.ToString() + " was redefined while this statement waited for it",
                   "Run the statement again.");
     }
-    found[i] = std::move(now);
+    if (CapabilitiesOf(now).has_own_metadata) {
+      now = opened_[now.name] = TableFormatOf(now).Open(tables, now);
+    }
+    found[i] = AtPart(std::move(now), names[i]);
   }
+  control_->repeats_on_conflict =
+      std::ranges::any_of(found, [](const Table& one) { return one.version != nullptr; });
   return found;
 }
 
@@ -144,8 +174,11 @@ Table Statement::LockTable(const ast::TableName& name, LockMode mode) {
 }
 
 Table Statement::OpenForReading(const TableName& name) {
+  if (const auto found = opened_.find(name); found != opened_.end()) {
+    return found->second;
+  }
   Table table = catalog().GetTable(name);
-  RequireHiveTable(table);
+  RequireUnderstood(table);
   RefusePartitionProjection(table);
   if (!read_locked_.insert(name).second) {
     return table;
@@ -153,12 +186,21 @@ Table Statement::OpenForReading(const TableName& name) {
   reading_ = true;
   // Either lock keeps the table from being converted, but it may have been just before.
   const LockMode mode = TableFormatOf(table).ReadLockMode();
-  AcquireLock(tables, {mode, name});
+  std::vector<Lock> locks = {{mode, name}};
+  // Until all its tables are open, so that a statement that writes several is seen whole or not at
+  // all.
+  if (CapabilitiesOf(table).has_own_metadata) {
+    locks.push_back({LockMode::kRead, name});
+  }
+  AcquireLocks(tables, locks);
   table = catalog().GetTable(name);
   if (const LockMode now = TableFormatOf(table).ReadLockMode(); now != mode) {
     AcquireLock(tables, {now, name});
+    table = catalog().GetTable(name);
   }
-  return table;
+  return CapabilitiesOf(table).has_own_metadata
+             ? opened_[name] = TableFormatOf(table).Open(tables, table)
+             : table;
 }
 
 void Statement::Optimize(const std::vector<plan::Query*>& queries, plan::Query* source) {
@@ -194,7 +236,7 @@ void Statement::NarrowReadLocks(const std::vector<plan::Query*>& queries) {
   std::map<TableName, std::set<std::string>> partitions;
   for (const plan::Query* query : queries) {
     plan::ForEachScan(*query->plan, [&](const plan::Scan& scan) {
-      if (CapabilitiesOf(*scan.table).has_snapshots) {
+      if (CapabilitiesOf(*scan.table).has_snapshots || scan.table->version) {
         return;
       }
       std::set<std::string>& names = partitions[scan.table->name];
@@ -204,6 +246,11 @@ void Statement::NarrowReadLocks(const std::vector<plan::Query*>& queries) {
         }
       }
     });
+  }
+  for (const auto& [name, table] : opened_) {
+    if (read_locked_.contains(name)) {
+      partitions[name] = {};
+    }
   }
   for (const auto& [table, names] : partitions) {
     if (names.size() <= kMostPartitionLocks && !names.contains("")) {

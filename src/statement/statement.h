@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <span>
@@ -21,6 +22,7 @@ struct SessionState;
 struct StatementControl {
   Cancellation cancellation;
   RunCounts counts;
+  bool repeats_on_conflict = false;  // It changes only tables whose writers are expected to race.
 };
 
 class Statement {
@@ -54,11 +56,13 @@ class Statement {
 
   // Without a lock, so only for showing.
   Table GetTable(const ast::TableName& name) const;
+  // The same, but opened if it has metadata of its own.
+  Table GetShownTable(const ast::TableName& name);
 
   using LocksFor = std::function<std::vector<Lock>(const Table&)>;
   // Takes the locks that `locks_for` names for the tables, all at once, and returns the tables as
   // they are under those locks. Every statement that changes a table starts here, so this is what
-  // refuses those that Skep does not understand, such as Iceberg's.
+  // opens those with metadata of their own, and refuses those that Skep does not understand.
   std::vector<Table> LockTables(std::span<const ast::TableName> names, const LocksFor& locks_for);
   Table LockTable(const ast::TableName& name, const LocksFor& locks_for);
   Table LockTable(const ast::TableName& name, LockMode mode);
@@ -80,12 +84,14 @@ class Statement {
 
  private:
   Table OpenForReading(const TableName& name);
+  Table AtPart(Table opened, const ast::TableName& name);
   void NarrowReadLocks(const std::vector<plan::Query*>& queries);
 
   SessionState& session_;
   const std::shared_ptr<StatementControl> control_;
   std::unique_ptr<Transaction> transaction_;
   std::set<TableName> read_locked_;
+  std::map<TableName, Table> opened_;  // So that all of the statement sees one version of each.
   bool reading_ = false;
   std::jthread heartbeat_;
 

@@ -12,6 +12,7 @@ struct FilePlace {
   std::string directory;
   std::string home;         // As for Publication::Stage.
   bool is_private = false;  // The directory is new, and no other statement will put files in it.
+  bool has_unique_names = false;  // Or else: no other statement will choose the same names.
 };
 
 // Durable, and still hidden.

@@ -1,4 +1,5 @@
-// How a table keeps its rows in files: as plain files, or as an insert-only or a full ACID table.
+// How a table keeps its rows in files: as plain files, as an insert-only or a full ACID table, or
+// as an Iceberg table.
 //
 // Statements reach a table's files through this interface, and learn what it allows from
 // model/capabilities.h. Each format has a folder under table/, and a line in kinds/kinds.cc.
@@ -11,12 +12,30 @@
 #include <string_view>
 #include <vector>
 
+#include "layout/storage_formats.h"
 #include "table/file_split.h"
 
 namespace skep {
 
 class Publication;
 class TableWrite;
+
+// What a scan wants of a table's files. Columns index ScanColumns(table).
+struct FileRequest {
+  bool row_ids = false;                   // It will ask for ROW__ID.
+  Predicate predicate;                    // Files in which no row can meet it may be left out.
+  std::vector<std::size_t> tested_later;  // The columns that TestOfSplits may be asked about.
+};
+
+// For EXPLAIN.
+struct ScanOutline {
+  std::string format;
+  Statistics contents;
+  std::vector<std::pair<std::string, std::string>> notes;
+};
+
+// False for a split in which no row can meet some condition.
+using SplitTest = std::function<bool(const FileSplit&)>;
 
 // Stateless. Throughout, `table` is one of this format.
 class TableFormat {
@@ -35,13 +54,31 @@ class TableFormat {
 
   // Reading
 
+  // For a table with metadata of its own: reads that, and returns the table at its current version.
+  virtual Table Open(TableContext& /*context*/, Table table) const { return table; }
+  // The same at another version, for one that has been opened.
+  virtual Table AtVersion(TableContext& /*context*/, Table table,
+                          const VersionRequest& /*request*/) const {
+    return table;
+  }
+
   // Lists each partition once, and returns a split for each whole file that the statement's
-  // snapshot reads. None is empty. `row_ids` says whether the scan will ask for ROW__ID.
+  // snapshot reads. None is empty.
   virtual std::vector<FileSplit> ListFiles(TableContext& context, const Table& table,
-                                           SharedPartitions partitions, bool row_ids) const = 0;
+                                           SharedPartitions partitions,
+                                           const FileRequest& request) const = 0;
+  // For conditions that become known after the listing. Null if only partitions can be ruled out.
+  // The table must outlive it.
+  virtual SplitTest TestOfSplits(const Table& /*table*/, const Predicate& /*predicate*/) const {
+    return nullptr;
+  }
   // Of the same files. The rows are known only where the metastore's count still holds.
   virtual Statistics Measure(TableContext& context, const Table& table,
                              SharedPartitions partitions) const = 0;
+  virtual ScanOutline Outline(TableContext& context, const Table& table,
+                              SharedPartitions partitions, const Predicate& /*predicate*/) const {
+    return {FormatName(table.storage), Measure(context, table, partitions)};
+  }
   // These two carry the filters of ListFiles' splits to another process, as bytes.
   virtual std::string StoreFilters(std::span<const FileSplit> splits) const = 0;
   virtual void LoadFilters(std::string_view bytes, std::span<FileSplit> splits) const = 0;
@@ -57,6 +94,17 @@ class TableFormat {
 
   // Maintenance
 
+  // These two are for a table that is compacted. The first reads no rows. The second holds a
+  // snapshot lock, and commits with an EndCompaction.
+  virtual std::optional<CompactionKind> NeededCompaction(TableContext& /*context*/,
+                                                         const Table& /*table*/,
+                                                         const Partition& /*partition*/) const {
+    return std::nullopt;
+  }
+  virtual void Compact(TableContext& /*context*/, const Table& table,
+                       const Compaction& /*request*/) const {
+    throw Error(ErrorCode::kInvalid, table.name.ToString() + " is read-only");
+  }
   // Throws if the table cannot be redefined as `edited`.
   virtual void CheckRedefinition(const Table& /*table*/, const Table& /*edited*/) const {}
   // Plans what the files need, if `before` was of another format than `table` now is.

@@ -97,6 +97,12 @@ inline SplitTimestamp SplitNanos(Int128 timestamp) {
   return {seconds, static_cast<std::int32_t>(narrow - seconds * kNanosPerSecond)};
 }
 
+// Rounds down.
+inline std::int64_t MicrosOf(Int128 timestamp) {
+  const auto [seconds, nanos] = SplitNanos(timestamp);
+  return seconds * 1'000'000 + nanos / 1000;
+}
+
 // Old files count days before 1582-10-15 in the Julian calendar. These keep the year, month and
 // day, and change the count.
 std::int32_t HybridToProleptic(std::int32_t days);

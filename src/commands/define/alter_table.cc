@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "commands/define/commands.h"
+#include "commands/iceberg/commands.h"
 #include "commands/maintain/commands.h"
 #include "ddl/alter_rules.h"
 #include "ddl/constraint_definition.h"
@@ -10,7 +11,9 @@
 #include "ddl/stale_buckets.h"
 #include "ddl/table_definition.h"
 #include "fs/paths.h"
+#include "model/capabilities.h"
 #include "plan/partition_spec.h"
+#include "plan/table_versions.h"
 #include "table/acid/adoption.h"
 #include "table/commit/locking.h"
 
@@ -104,6 +107,11 @@ template <class Action>
 constexpr bool kMoves = std::is_same_v<Action, alter::SetLocation>;
 
 template <class Action>
+constexpr bool kNeedsVersions =
+    std::is_same_v<Action, alter::SetPartitionSpec> || std::is_same_v<Action, alter::Execute> ||
+    std::is_same_v<Action, alter::CreateReference> || std::is_same_v<Action, alter::DropReference>;
+
+template <class Action>
 bool Adopts(const Action& action) {
   if constexpr (std::is_same_v<Action, alter::SetProperties>) {
     return IsTrue({action.properties.begin(), action.properties.end()}, "skep.adopt");
@@ -172,11 +180,12 @@ void Alter(Statement& statement, const ast::AlterTable& alter, const alter::AddC
 
 void Alter(Statement& statement, const ast::AlterTable& alter, const alter::Rename& rename) {
   const TableName name = statement.planning.Qualify(rename.to);
-  const Table table = statement.LockTable(alter.name, [&](const Table& found) {
+  statement.LockTable(alter.name, [&](const Table& found) {
     RequireKind(alter, found);
     return std::vector<Lock>{{LockMode::kExclusive, found.name},
                              {LockMode::kExclusive, found.temporary ? found.name : name}};
   });
+  const Table table = statement.GetTable(alter.name);  // As it is stored, and not opened.
   Catalog& catalog = statement.catalog();
   // A temporary table may hide a permanent one.
   if (const auto other = catalog.FindTable(name); other && (other->temporary || !table.temporary)) {
@@ -191,7 +200,22 @@ void Alter(Statement& statement, const ast::AlterTable& alter, const alter::Rena
 }  // namespace
 
 Rows Run(Statement& statement, const ast::AlterTable& alter) {
-  std::visit([&](const auto& action) { Alter(statement, alter, action); }, alter.action);
+  const Table table = statement.GetTable(alter.name);
+  if (CapabilitiesOf(table).has_own_metadata &&
+      !std::holds_alternative<alter::Rename>(alter.action)) {
+    RequireKind(alter, table);
+    AlterIceberg(statement, alter);
+    return {};
+  }
+  std::visit(
+      [&]<class Action>(const Action& action) {
+        if constexpr (kNeedsVersions<Action>) {
+          plan::RequireVersions(table, "this form of ALTER TABLE");
+        } else {
+          Alter(statement, alter, action);
+        }
+      },
+      alter.action);
   return {};
 }
 

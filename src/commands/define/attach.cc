@@ -7,6 +7,7 @@
 #include "commands/define/stored_partition_columns.h"
 #include "commands/write/commands.h"
 #include "ddl/definition_text.h"
+#include "ddl/iceberg_definition.h"
 #include "ddl/table_definition.h"
 #include "fs/paths.h"
 #include "import/representative_files.h"
@@ -15,9 +16,11 @@
 #include "inspect/file_description.h"
 #include "inspect/partition_survey.h"
 #include "inspect/tree_layout.h"
+#include "model/declared_format.h"
 #include "table/acid/adoption.h"
 #include "table/commit/locking.h"
 #include "table/commit/placement.h"
+#include "table/iceberg/metadata_files.h"
 #include "table/scan/other_table_search.h"
 
 namespace skep {
@@ -111,11 +114,29 @@ Table StartAttachedTable(Statement& statement, const std::string& location,
   return table;
 }
 
+std::string AttachIceberg(Statement& statement, const Table& attached) {
+  ast::CreateTable create{.name = {attached.name.database, attached.name.table},
+                          .external = true,
+                          .file_format = ast::FileFormat{.handler = "iceberg"},
+                          .location = attached.location};
+  if (iceberg::IsMetadataName(attached.location)) {
+    create.properties = {{kMetadataLocationProperty, attached.location}};
+  }
+  const Table table = CreateIcebergTable(statement, create);
+  statement.Inform(fmt::format("Attached {}: an Iceberg table, read-only, as of {}",
+                               table.name.ToString(),
+                               BaseName(iceberg::VersionOf(table).metadata_file)));
+  return Join(CreateTableLines(table), "\n") + ";\n";
+}
+
 }  // namespace
 
 std::string Attach(Statement& statement, const std::string& location, const std::string& name,
                    const ImportOptions& text) {
   Table table = StartAttachedTable(statement, location, name);
+  if (iceberg::HoldsIcebergTable(statement.fs, table.location)) {
+    return AttachIceberg(statement, table);
+  }
   TreeNode tree = ListTreeToAttach(statement, table.location);
   const TreeLayout layout = InferTreeLayout(
       tree, table.location, statement.settings.Text("hive.exec.default.partition.name"));

@@ -9,6 +9,7 @@
 #include "commands/define/commands.h"
 #include "commands/write/write_transaction.h"
 #include "ddl/create_rules.h"
+#include "ddl/iceberg_definition.h"
 #include "ddl/table_definition.h"
 #include "model/authors.h"
 #include "table/commit/locking.h"
@@ -46,8 +47,11 @@ Table DefineView(Statement& statement, const ast::CreateView& create) {
                                                    scan.table->name.ToString()))
           .At(scan.position);
     }
-    view.view.widths[scan.table->name.ToString()] =
-        std::to_string(scan.table->storage.columns.size());
+    // An Iceberg table's columns can move, and a view finds its own by name.
+    if (!scan.table->version) {
+      view.view.widths[scan.table->name.ToString()] =
+          std::to_string(scan.table->storage.columns.size());
+    }
   });
   statement.EndReading();
   if (!create.columns.empty() && create.columns.size() != query.columns.size()) {
@@ -81,6 +85,10 @@ Rows Run(Statement& statement, const ast::CreateTable& create) {
     return {};
   }
   if (!LockNewName(statement, create, LockMode::kExclusive)) {
+    return {};
+  }
+  if (CreatesIceberg(statement, create)) {
+    CreateIcebergTable(statement, create);
     return {};
   }
   CreateTable(statement, DefineTable(statement, create), !create.location && !create.external,

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "commands/define/commands.h"
+#include "commands/iceberg/commands.h"
 #include "ddl/drop_rules.h"
 #include "ddl/table_definition.h"
+#include "model/capabilities.h"
 #include "plan/partition_spec.h"
 #include "table/commit/locking.h"
 #include "table/kinds/kinds.h"
@@ -39,6 +41,10 @@ Rows Run(Statement& statement, const ast::DropTable& drop) {
 Rows Run(Statement& statement, const ast::Truncate& truncate) {
   if (!truncate.columns.empty()) {
     throw Unsupported("TRUNCATE of single columns");
+  }
+  if (CapabilitiesOf(statement.GetTable(truncate.table)).has_own_metadata) {
+    TruncateIceberg(statement, truncate);
+    return {};
   }
   const Table table = statement.LockTable(truncate.table, [&](const Table& found) {
     RequireTable(found, "truncate");

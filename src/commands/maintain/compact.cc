@@ -5,22 +5,19 @@
 #include "commands/maintain/commands.h"
 #include "ddl/compaction_request.h"
 #include "plan/partition_spec.h"
-#include "table/acid/compactor.h"
+#include "table/upkeep/compactor.h"
 
 namespace skep {
 
 void Alter(Statement& statement, const ast::AlterTable& alter, const ast::alter::Compact& compact) {
-  if (compact.kind != "minor" && compact.kind != "major") {
-    throw Error(ErrorCode::kInvalid, fmt::format("there is no '{}' compaction", compact.kind),
-                "Ask for 'minor' or 'major'.");
-  }
+  const CompactionKind kind = CompactionKindNamed(compact.kind);
   const Table table = statement.GetTable(alter.name);
   CheckMayCompact(table, /*names_partition=*/!alter.partition.empty());
   const Compaction request{
       .partition = alter.partition.empty()
                        ? ""
                        : plan::GetPartition(statement.planning, table, alter.partition).name,
-      .kind = compact.kind == "major" ? CompactionKind::kMajor : CompactionKind::kMinor,
+      .kind = kind,
       .properties = CompactionProperties(compact.properties)};
   // The compactor is not confined.
   for (const Partition& partition : statement.catalog().PartitionsUnder(table, request.partition)) {

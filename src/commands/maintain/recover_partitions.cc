@@ -9,6 +9,7 @@
 #include "commands/maintain/commands.h"
 #include "ddl/partition_rules.h"
 #include "inspect/partition_survey.h"
+#include "layout/other_tables.h"
 #include "layout/partition_name.h"
 #include "model/capabilities.h"
 #include "plan/partition_spec.h"
@@ -56,6 +57,7 @@ std::vector<std::string> SpellPrefix(Statement& statement, const Table& table,
 SurveyedTable LockAndSurvey(Statement& statement, RecoveryRequest request, bool alone = false) {
   Table table = statement.LockTable(request.table, [&](const Table& found) {
     RequireTable(found, "recover the partitions of");
+    RequireHiveTable(found);
     request.options.prefixes = SpellPrefix(statement, found, request.spec);
     const std::vector<std::string> scope = {
         request.options.prefixes.empty() ? "" : request.options.prefixes[0]};

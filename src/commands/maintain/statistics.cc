@@ -82,7 +82,7 @@ class TableAnalysis {
     statement_.EndReading();
     AcquireLock(statement_.tables, {LockMode::kPublish, table_.name});
     Table now = statement_.catalog().GetTable(table_.name);
-    if (now.id != table_.id || now.storage.columns != table_.storage.columns) {
+    if (now.id != table_.id || (!table_.version && now.storage.columns != table_.storage.columns)) {
       throw Error(ErrorCode::kInvalid, now.name.ToString() + " was redefined while it was analyzed",
                   "Run the statement again.");
     }
@@ -209,6 +209,7 @@ Rows Run(Statement& statement, const ast::Analyze& analyze) {
   if (CapabilitiesOf(table).has_snapshots) {
     statement.tables.transaction.TakeSnapshots({&table.id, 1});
   }
+  statement.Optimize({});  // Lets commits to an Iceberg table go on.
   TableAnalysis analysis(statement, table, analyze);
   for (Partition& partition : NamedPartitions(statement, table, analyze.partition)) {
     analysis.Read(std::move(partition));

@@ -23,13 +23,14 @@ using plan::ExplainedStep;
 plan::Notes DescribeScan(Statement& statement, const plan::Scan& scan, bool analyzed) {
   // EXPLAIN's own listing stays out of the counts.
   TableContext context = statement.Uncounted();
-  const Statistics contents =
-      TableFormatOf(*scan.table).Measure(context, *scan.table, scan.partitions);
+  const auto [format, contents, own_notes] =
+      TableFormatOf(*scan.table).Outline(context, *scan.table, scan.partitions, scan.predicate);
   plan::Notes notes = {
-      {"format", FormatName(scan.table->storage)},
+      {"format", format},
       {"files", fmt::format("{}, bytes: {}, rows: {}", contents.files, contents.bytes,
                             contents.rows ? std::to_string(*contents.rows) : "unknown")},
   };
+  notes.insert(notes.end(), own_notes.begin(), own_notes.end());
   if (analyzed) {
     const auto& scans = statement.counts().scans;
     const ScanCounts read = scans.contains(scan.first) ? scans.at(scan.first) : ScanCounts();
@@ -52,7 +53,8 @@ std::string DescribeTarget(const PlannedWrite& write) {
                   table.id == TableId{} && table.kind != TableKind::kDirectory ? "Create"
                   : spec.overwrite                                             ? "Overwrite"
                                                                                : "Append to",
-                  Lock{{}, table.name, spec.Scope()}.Describe(), FormatName(table.storage));
+                  Lock{{}, table.name, spec.Scope()}.Describe(),
+                  (table.version ? "Iceberg, " : "") + FormatName(table.storage));
   if (!spec.dynamic_types.empty()) {
     const std::vector<std::string> names = FieldNames(table.partition_columns);
     text += ", partitioned by " +

@@ -1,1 +1,1 @@
-skep_library(commands_show USES skep_ddl)
+skep_library(commands_show USES skep_commands_iceberg)

@@ -186,10 +186,28 @@ void DescribeStatistics(DescribeOutput& out, const Field& column, const Properti
   out.Line("comment", column.comment);
 }
 
+// An Iceberg table has its metadata's columns, and the catalog's Java classes. Whoever is to mend
+// one that cannot be opened needs to see what the catalog has.
+Table TableToDescribe(Statement& statement, const ast::TableName& name) {
+  Table record = statement.GetTable(name);
+  try {
+    Table shown = statement.GetShownTable(name);
+    record.storage.columns = std::move(shown.storage.columns);
+    shown.storage = std::move(record.storage);
+    return shown;
+  } catch (const Error& error) {
+    if (!name.part.empty()) {
+      throw;
+    }
+    statement.warnings.Add(fmt::format("This is only what the catalog has: {}.", error.what()));
+    return record;
+  }
+}
+
 }  // namespace
 
 Rows Run(Statement& statement, const ast::DescribeTable& describe) {
-  const Table table = statement.GetTable(describe.table);
+  const Table table = TableToDescribe(statement, describe.table);
   std::optional<Partition> partition;
   if (!describe.partition.empty()) {
     partition = plan::GetPartition(statement.planning, table, describe.partition);
@@ -219,6 +237,12 @@ Rows Run(Statement& statement, const ast::DescribeTable& describe) {
     out.Section("# Partition Information");
     out.Header();
     out.Columns(table.partition_columns);
+  }
+  if (formatted && table.version && !table.version->partitioning.empty()) {
+    out.Section("# Partition Transform Information");
+    for (const std::string& term : table.version->partitioning) {
+      out.Line(DescribeOutput::Escaped(term), "");
+    }
   }
   if (formatted && partition) {
     DescribeDetails(out, table, *partition);

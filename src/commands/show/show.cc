@@ -100,13 +100,13 @@ Rows Run(Statement& statement, const ast::Show& show) {
     case ShowKind::kPartitions:
       return ShowPartitions(statement, show);
     case ShowKind::kColumns:
-      return ShowColumns(statement.GetTable(*show.table), show);
+      return ShowColumns(statement.GetShownTable(*show.table), show);
     case ShowKind::kProperties:
-      return ShowProperties(statement.GetTable(*show.table), show);
+      return ShowProperties(statement.GetShownTable(*show.table), show);
     case ShowKind::kFunctions:
       return TextColumn("tab_name", MatchingNames(FunctionNames(statement), show.pattern));
     case ShowKind::kCreateTable:
-      return TextColumn("createtab_stmt", CreateTableLines(statement.GetTable(*show.table)));
+      return TextColumn("createtab_stmt", CreateTableLines(statement.GetShownTable(*show.table)));
     case ShowKind::kCreateDatabase:
       return TextColumn("createdb_stmt",
                         CreateDatabaseLines(statement.catalog().GetDatabase(show.database)));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/transformed.h"
+#include "commands/iceberg/commands.h"
 #include "commands/show/commands.h"
 #include "layout/partition_name.h"
 #include "plan/binder.h"
@@ -78,17 +79,28 @@ class PartitionClauses {
 }  // namespace
 
 Rows ShowPartitions(Statement& statement, const ast::Show& show) {
-  const Table table = statement.GetTable(*show.table);
+  Table table = statement.GetShownTable(*show.table);
+  std::optional<std::vector<std::string>> listed;
+  if (table.version) {
+    std::tie(table, listed) = ListIcebergPartitions(statement, table);
+  }
   if (!table.IsPartitioned()) {
     throw Error(ErrorCode::kInvalid, table.name.ToString() + " is not partitioned")
         .At(show.table->position);
   }
   const PartitionClauses clauses(statement.planning, table, show);
   std::vector<std::pair<std::vector<Value>, std::string>> kept;
-  for (Partition& partition : plan::MatchPartitions(statement.planning, table, show.partition)) {
-    if (clauses.Keeps(partition.name)) {
-      std::vector<Value> values = clauses.SortValues(partition.name);
-      kept.emplace_back(std::move(values), std::move(partition.name));
+  if (!listed) {
+    listed = Transformed(plan::MatchPartitions(statement.planning, table, show.partition),
+                         &Partition::name);
+  } else if (!show.partition.empty()) {
+    std::erase_if(*listed,
+                  std::not_fn(plan::SpecMatcher(statement.planning, table, show.partition)));
+  }
+  for (std::string& name : *listed) {
+    if (clauses.Keeps(name)) {
+      std::vector<Value> values = clauses.SortValues(name);
+      kept.emplace_back(std::move(values), std::move(name));
     }
   }
   if (!show.order_by.empty()) {

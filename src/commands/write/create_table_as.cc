@@ -5,6 +5,7 @@
 
 #include "commands/write/planned_write.h"
 #include "ddl/create_rules.h"
+#include "ddl/iceberg_definition.h"
 #include "ddl/table_definition.h"
 #include "plan/distribution.h"
 #include "plan/insert.h"
@@ -43,8 +44,14 @@ std::vector<PlannedWrite> PlanWrites(Statement& statement, const ast::CreateTabl
   plan::Query query = analyzer.AnalyzeQuery(*create.query);
   TakeColumns(table, query);
   FitToSerde(statement, table);
+  const bool is_iceberg = CreatesIceberg(statement, create);
+  if (is_iceberg) {
+    table = DefineIceberg(statement, create, std::move(table));
+  }
   query = analyzer.CastColumns(std::move(query), FieldTypes(table.AllColumns()));
-  CheckTableToFill(statement, table);
+  if (!is_iceberg) {
+    CheckTableToFill(statement, table);
+  }
   const std::vector<plan::Column> keys = query.distribution;
   query = plan::NumberFiles(analyzer, std::move(query), table,
                             table.IsPartitioned() ? std::vector<plan::Column>() : keys, {});

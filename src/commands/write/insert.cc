@@ -3,12 +3,30 @@
 #include "plan/insert.h"
 
 #include "commands/write/directory_target.h"
+#include "model/capabilities.h"
 #include "plan/shared_source.h"
+#include "plan/table_versions.h"
 #include "statement/statement.h"
 #include "table/commit/locking.h"
 #include "table/kinds/kinds.h"
 
 namespace skep {
+namespace {
+
+// Its partition columns are ordinary ones, which the PARTITION clause may set.
+plan::Query AnalyzeVersionedInsert(plan::Analyzer& analyzer, WriteSpec& spec,
+                                   const ast::TableTarget& target, const ast::Query& source) {
+  TableFormatOf(spec.table).CheckWritable(spec.table);
+  if (target.if_not_exists) {
+    throw Unsupported("IF NOT EXISTS in an insert into an Iceberg table");
+  }
+  spec.static_columns = plan::StaticColumns(analyzer.context(), spec.table, target.partition);
+  const Table filled = plan::WithoutColumns(spec.table, spec.static_columns);
+  return plan::AddStaticColumns(analyzer, plan::AnalyzeInsert(analyzer, filled, target, {}, source),
+                                spec.table, spec.static_columns);
+}
+
+}  // namespace
 
 std::vector<PlannedWrite> PlanWrites(Statement& statement, const ast::Insert& insert) {
   std::vector<const ast::TableTarget*> targets;
@@ -41,10 +59,12 @@ std::vector<PlannedWrite> PlanWrites(Statement& statement, const ast::Insert& in
             ErrorCode::kInvalid,
             table.name.ToString() + " is external, and hive.insert.into.external.tables is false");
       }
-      const WriteSpec& spec = specs.emplace_back(
-          WriteSpec{.table = table,
-                    .static_values = plan::StaticPartitionValues(statement.planning, table, target),
-                    .overwrite = target.overwrite});
+      const WriteSpec& spec = specs.emplace_back(WriteSpec{
+          .table = table,
+          .static_values = CapabilitiesOf(table).has_own_metadata
+                               ? std::vector<std::string>()
+                               : plan::StaticPartitionValues(statement.planning, table, target),
+          .overwrite = target.overwrite});
       // An immutable table takes only its first insert, so two of them must not run at once.
       std::vector<Lock> locks = WriterLocks(
           table, spec.Scope(), target.overwrite || IsTrue(table.properties, "immutable"));
@@ -62,8 +82,9 @@ std::vector<PlannedWrite> PlanWrites(Statement& statement, const ast::Insert& in
     WriteSpec& spec = specs[i];
     spec.table = std::move(tables[i]);
     plan::Query query = plan::At(names[i].position, [&] {
-      return plan::AnalyzeInsert(analyzer, spec.table, *targets[i], spec.static_values,
-                                 *sources[i]);
+      return spec.table.version ? AnalyzeVersionedInsert(analyzer, spec, *targets[i], *sources[i])
+                                : plan::AnalyzeInsert(analyzer, spec.table, *targets[i],
+                                                      spec.static_values, *sources[i]);
     });
     if (targets[i]->if_not_exists && spec.table.IsPartitioned() &&
         statement.catalog().FindPartition(spec.table, spec.Scope())) {

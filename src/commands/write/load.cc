@@ -18,6 +18,7 @@
 #include "layout/partition_name.h"
 #include "model/capabilities.h"
 #include "plan/insert.h"
+#include "plan/table_versions.h"
 #include "table/file_formats.h"
 #include "table/kinds/kinds.h"
 #include "table/scan/other_table_search.h"
@@ -119,7 +120,7 @@ std::vector<std::string> GivenPartitionValues(Statement& statement, const Table&
 // How the files are to be read, if their rows are.
 Storage StorageOfSource(const WriteSpec& spec, const ast::Load& load) {
   const Table& table = spec.table;
-  Storage storage = table.storage;
+  Storage storage = plan::WithoutColumns(table, spec.static_columns).storage;
   storage.columns.insert(storage.columns.end(),
                          table.partition_columns.begin() + std::ssize(spec.static_values),
                          table.partition_columns.end());
@@ -159,10 +160,15 @@ Rows Run(Statement& statement, const ast::Load& load) {
                               table.name.ToString()),
                   "Load it into another table, and INSERT from there.");
     }
-    spec.static_values = GivenPartitionValues(statement, table, load);
+    if (!CapabilitiesOf(table).has_own_metadata) {
+      spec.static_values = GivenPartitionValues(statement, table, load);
+    }
     return WriterLocks(table, FormatPartitionName(table.partition_columns, spec.static_values),
                        load.overwrite);
   });
+  if (spec.table.version) {
+    spec.static_columns = plan::StaticColumns(statement.planning, spec.table, load.partition);
+  }
   const bool dynamic = spec.static_values.size() < spec.table.partition_columns.size();
   const Partition partition =
       dynamic ? WholeTable(spec.table)

@@ -38,15 +38,19 @@ std::vector<PlannedWrite> PlanChanges(Statement& statement, const Change& change
       throw Error(ErrorCode::kNotTransactional,
                   fmt::format("cannot {} {}, which is {}", action, found.name.ToString(),
                               format.Describe()),
-                  "That needs a managed ORC table with 'transactional'='true'. Otherwise, rewrite "
+                  "That needs an Iceberg table, or a managed ORC table with "
+                  "'transactional'='true'. Otherwise, rewrite "
                   "the rows with INSERT OVERWRITE.")
           .At(change.table.position);
     }
-    return WriterLocks(found, "", /*overwrite=*/false);
+    // An Iceberg table's writers would only find out at their commits, and have to start again.
+    return WriterLocks(found, "", /*overwrite=*/CapabilitiesOf(found).has_own_metadata);
   });
+  TableFormatOf(table).CheckWritable(table);
   plan::Analyzer analyzer(statement.planning);
   plan::Query query = plan::AnalyzeChanges(analyzer, table, change);
-  WriteSpec spec{.dynamic_types = FieldTypes(table.partition_columns)};
+  WriteSpec spec{.dynamic_types = FieldTypes(table.partition_columns),
+                 .command = std::string(action.substr(0, action.find(' ')))};
   spec.table = std::move(table);
   std::vector<PlannedWrite> writes = {{std::move(spec), std::move(query), /*changes_rows=*/true}};
   OptimizeWrites(statement, writes);

@@ -17,9 +17,10 @@
 #include "plan/distribution.h"
 #include "plan/insert.h"
 #include "plan/rewrites.h"
-#include "table/acid/compactor.h"
+#include "plan/table_versions.h"
 #include "table/commit/locking.h"
 #include "table/kinds/kinds.h"
+#include "table/upkeep/compactor.h"
 
 namespace skep {
 namespace {
@@ -116,7 +117,11 @@ void WriteTransaction::Feed(WriteSpec spec, RowSource& rows) {
 void WriteTransaction::Rewrite(WriteSpec spec, const Listing& files, const Storage& storage,
                                bool has_present_names) {
   publication_.KeepEncryptionOf(files);
-  Table source = spec.table;
+  Table source = plan::WithoutColumns(spec.table, spec.static_columns);
+  source.version = nullptr;
+  for (const auto& [index, value] : spec.static_columns) {
+    source.properties[PartitionColumnProperty(spec.table.storage.columns[index].name)] = "true";
+  }
   source.storage.columns.insert(source.storage.columns.end(),
                                 source.partition_columns.begin() + std::ssize(spec.static_values),
                                 source.partition_columns.end());
@@ -131,6 +136,7 @@ void WriteTransaction::Rewrite(WriteSpec spec, const Listing& files, const Stora
   }
   plan::Analyzer analyzer(statement_.planning);
   plan::Query query = QueryOfFiles(statement_, analyzer, std::move(source), files, storage);
+  query = plan::AddStaticColumns(analyzer, std::move(query), spec.table, spec.static_columns);
   Run(analyzer, std::move(spec), std::move(query));
 }
 

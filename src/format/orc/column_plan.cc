@@ -84,6 +84,7 @@ FilePlan::FilePlan(const orc::Type& root, const std::vector<Field>& stored,
                    const ReadOptions& options, const ReadChoices& choices, const std::string& path)
     : path_(path),
       positional_levels_(choices.positional_levels),
+      has_ids_(options.schema.ids != nullptr),
       data_columns_(options.schema.columns.size()) {
   std::vector<Field> declared = options.schema.columns;
   const ColumnRenames renames = ReadRenames(options.schema.properties);
@@ -121,7 +122,7 @@ FilePlan::FilePlan(const orc::Type& root, const std::vector<Field>& stored,
 std::vector<ColumnPlan> FilePlan::MatchFields(const std::vector<Field>& declared,
                                               const orc::Type& source,
                                               const std::vector<Field>& stored, int level) const {
-  bool has_names = false;  // Going by the file's own, since `stored` follows renames.
+  bool has_names = has_ids_;  // Going by the file's own, since `stored` follows renames.
   for (std::size_t i = 0; i < source.getSubtypeCount(); ++i) {
     has_names = has_names || !IsOrcPlaceholderName(source.getFieldName(i));
   }

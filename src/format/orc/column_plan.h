@@ -55,6 +55,7 @@ class FilePlan {
 
   std::string path_;
   int positional_levels_;
+  bool has_ids_;
   std::size_t data_columns_;
   std::vector<ColumnPlan> columns_;
   const orc::Type* row_ = nullptr;

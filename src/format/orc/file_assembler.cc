@@ -4,6 +4,7 @@
 
 #include "format/orc/block_compressor.h"
 #include "format/orc/checksums.h"
+#include "format/orc/iceberg_attributes.h"
 #include "format/orc/statistics.h"
 
 namespace skep::orc_format {
@@ -78,7 +79,12 @@ void FileAssembler::CompleteFooter(const Properties& user_metadata) {
   }
   footer_.set_row_index_stride(layout_.choices.stride);
   footer_.set_writer(kWriterId);
-  footer_.set_calendar(layout_.choices.proleptic ? kProlepticCalendar : kHybridCalendar);
+  // Told of the proleptic calendar, Iceberg's Java reader would convert old dates to the hybrid.
+  if (layout_.ids) {
+    AddIcebergAttributes(footer_, layout_.ids->row);
+  } else {
+    footer_.set_calendar(layout_.choices.proleptic ? kProlepticCalendar : kHybridCalendar);
+  }
   footer_.set_software_version(std::string(ORC_VERSION).append(kSoftwareSuffix));
 }
 

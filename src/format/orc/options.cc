@@ -122,7 +122,7 @@ void FindBloomColumns(const orc::Type& type, const std::string& path,
 
 ReadChoices ChooseForReading(const FileSchema& schema) {
   ReadChoices choices;
-  if (Option(schema, "orc.force.positional.evolution").Flag(false)) {
+  if (!schema.ids && Option(schema, "orc.force.positional.evolution").Flag(false)) {
     choices.positional_levels = static_cast<int>(
         Option(schema, "orc.force.positional.evolution.level").Number(1, 0, kLargest));
   }
@@ -157,7 +157,7 @@ WriteChoices ChooseForWriting(const FileSchema& schema, const orc::Type& columns
   choices.bloom_false_positives = Option(schema, "orc.bloom.filter.fpp").Probability(0.05);
   // One thread reads a stripe, so data that compresses well must not all land in one.
   choices.stripe_rows = Option(schema, "orc.stripe.row.count").Number(1 << 20, 1, kLargest);
-  choices.proleptic = Option(schema, "orc.proleptic.gregorian").Flag(true);
+  choices.proleptic = schema.ids || Option(schema, "orc.proleptic.gregorian").Flag(true);
   return choices;
 }
 

@@ -81,4 +81,12 @@ class OrcEventWriter : public FileWriter {
 std::unique_ptr<OrcEventWriter> CreateOrcEventWriter(std::unique_ptr<OutputFile> file,
                                                      const FileSchema& schema);
 
+// Whether UnwrapOrcEvents can write to a file with this compression.
+bool CanUnwrap(const OrcFileFacts& facts);
+
+// Makes an Iceberg data file of the rows of an event file, which holds only inserts, by copying
+// their streams. `columns` has the new names and ids of the rows' columns, in the file's order.
+// Returns the new file's size.
+std::int64_t UnwrapOrcEvents(InputFile& events, OutputFile& output, const StoredFields& columns);
+
 }  // namespace skep

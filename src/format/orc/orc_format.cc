@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "format/orc/column_plan.h"
+#include "format/orc/iceberg_attributes.h"
 #include "format/orc/library.h"
 #include "format/orc/orc_files.h"
 #include "format/orc/stripe_encoder.h"
@@ -49,6 +50,10 @@ class Orc final : public FormatDriver {
 
   std::optional<std::int64_t> CountRows(InputFile& file) const override {
     return BlameFile(file.path(), [&] { return ReadTail(file).rows; });
+  }
+
+  StoredFields StoredIds(InputFile& file) const override {
+    return BlameFile(file.path(), [&] { return StoredFieldsOf(ReadTail(file)); });
   }
 
   int PositionalLevels(const FileSchema& schema) const override {

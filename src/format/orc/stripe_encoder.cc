@@ -67,6 +67,7 @@ void DescribeEncoding(const EncodedColumn& column, proto::StripeFooter::Encoding
 
 FileLayout::FileLayout(const FileSchema& schema, bool events)
     : table(schema.table),
+      ids(schema.ids),
       root(ToOrcSchema(events ? EventFileColumns(schema.columns) : schema.columns)),
       choices(ChooseForWriting(schema, events ? *root->getSubtype(kEventColumns) : *root)),
       clock(!choices.proleptic) {}

@@ -17,6 +17,7 @@ struct FileLayout {
   FileLayout(const FileSchema& schema, bool events);
 
   std::string table;
+  std::shared_ptr<const FieldIds> ids;
   std::unique_ptr<orc::Type> root;
   WriteChoices choices;
   WriterClock clock;

@@ -14,18 +14,6 @@
 namespace skep::parquet {
 namespace {
 
-// A type with the shape's names and nesting, and no types at its leaves.
-Type OutlineOf(const Shape& shape) {
-  std::vector<Field> members = Transformed(
-      shape.children, [](const Shape& child) { return Field{child.name, OutlineOf(child)}; });
-  if (shape.kind != Shape::Kind::kList) {
-    return shape.kind == Shape::Kind::kStruct ? Type::Struct(std::move(members)) : Type();
-  }
-  const std::vector<Field>& entry = members[0].type.children();
-  return shape.is_map && entry.size() == 2 ? Type::Map(entry[0].type, entry[1].type)
-                                           : Type::Array(members[0].type);
-}
-
 Type StoredStruct(const std::vector<ColumnPlan>& members) {
   std::vector<Field> fields;
   fields.reserve(members.size());
@@ -57,10 +45,13 @@ Planner::Planner(const FileSchema& schema, const thrift::FileMetaData& footer, c
       root_(root),
       path_(path),
       losses_(losses),
-      time_rules_(footer, path, schema.settings),
-      by_position_(ReadsParquetByPosition(schema)) {
-  if (const ColumnRenames renames = ReadRenames(schema.properties); !renames.empty()) {
-    NoteNewNames(root, Type::Struct(WithCurrentNames(renames, OutlineOf(root).children())));
+      time_rules_(footer, path, schema.settings, /*is_verbatim=*/schema.ids != nullptr),
+      by_position_(!schema.ids && ReadsParquetByPosition(schema)) {
+  if (schema.ids) {
+    NoteNewNames(root,
+                 Type::Struct(NamedByIds(OutlineOf(root), schema.columns, *schema.ids, path)));
+  } else if (const ColumnRenames renames = ReadRenames(schema.properties); !renames.empty()) {
+    NoteNewNames(root, Type::Struct(WithCurrentNames(renames, OutlineOf(root).columns)));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "format/parquet/file_columns.h"
-#include "format/parquet/hive_layout.h"
+#include "format/parquet/file_layout.h"
 #include "format/parquet/shape.h"
 
 namespace skep {
@@ -18,7 +18,7 @@ class Parquet final : public FormatDriver {
     return StartParquetScan(std::move(options));
   }
 
-  void CheckWritable(const FileSchema& schema) const override { const HiveLayout layout(schema); }
+  void CheckWritable(const FileSchema& schema) const override { const FileLayout layout(schema); }
 
   std::unique_ptr<FileWriter> Create(std::unique_ptr<OutputFile> file,
                                      const FileSchema& schema) const override {
@@ -42,6 +42,11 @@ class Parquet final : public FormatDriver {
 
   std::optional<std::int64_t> CountRows(InputFile& file) const override {
     return ReadFooter(file).num_rows;
+  }
+
+  StoredFields StoredIds(InputFile& file) const override {
+    const thrift::FileMetaData footer = ReadFooter(file);
+    return OutlineOf(ReadShape(footer, file.path()));
   }
 
   int PositionalLevels(const FileSchema& schema) const override {

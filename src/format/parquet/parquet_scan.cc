@@ -4,6 +4,7 @@
 #include <deque>
 #include <mutex>
 #include <new>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -134,11 +135,14 @@ class ParquetFileReader final : public LazyReader {
           planner.Plan(column, used != options.used_fields.end() ? &used->second : nullptr));
     }
     const RowGroupFilter filter(options.predicate, planner, footer);
+    std::int64_t first_row = 0;
     for (const thrift::RowGroup& group : footer.row_groups) {
       const std::int64_t start = group.num_rows > 0 ? StartOf(group.columns[0]) : -1;
       if (start >= range.offset && start - range.offset < range.length && filter.MayMatch(group)) {
         groups_.push_back(&group);
+        first_rows_.push_back(first_row);
       }
+      first_row += group.num_rows;
     }
     decoder_ = decoders.Open(pages_, plans_);
   }
@@ -152,6 +156,8 @@ class ParquetFileReader final : public LazyReader {
       group_rows_ = groups_.front()->num_rows;
       batch_rows_ = BatchRowsFor(DecodedBytes(plans_, *groups_.front()) / group_rows_);
       groups_.pop_front();
+      first_row_ = first_rows_.front();
+      first_rows_.pop_front();
       batch_end_ = 0;
       reached_.assign(plans_.size(), 0);
     }
@@ -161,8 +167,13 @@ class ParquetFileReader final : public LazyReader {
   }
 
   void Fill(duckdb::DataChunk& chunk, std::size_t column, ChosenRows chosen) override {
-    const ColumnPlan& plan = plans_[column];
     Vector& out = chunk.data[column];
+    if (column == plans_.size()) {
+      auto* numbers = FlatVector::GetData<std::int64_t>(out);
+      std::iota(numbers, numbers + (batch_end_ - batch_start_), first_row_ + batch_start_);
+      return KeepRows(out, chosen);
+    }
+    const ColumnPlan& plan = plans_[column];
     if (plan.shape == nullptr) {
       return FillWithNull(out);
     }
@@ -214,6 +225,8 @@ class ParquetFileReader final : public LazyReader {
   std::vector<ColumnPlan> plans_;
   std::unique_ptr<Decoder> decoder_;
   std::deque<const thrift::RowGroup*> groups_;  // Yet to be started.
+  std::deque<std::int64_t> first_rows_;         // Of those, in the file.
+  std::int64_t first_row_ = 0;                  // Of the current one.
   // These count the rows of the current one.
   std::size_t group_rows_ = 0;
   std::size_t batch_start_ = 0;

@@ -1,4 +1,4 @@
-// Writing Parquet files as Hive 3.1 does, from any number of threads.
+// Writing a Parquet file from any number of threads.
 
 #include <atomic>
 #include <mutex>
@@ -20,7 +20,7 @@ namespace {
 // Lays row groups end to end, and writes what describes them all. Used by one thread at a time.
 class RowGroupAssembler {
  public:
-  RowGroupAssembler(std::unique_ptr<OutputFile> file, const HiveLayout& layout)
+  RowGroupAssembler(std::unique_ptr<OutputFile> file, const FileLayout& layout)
       : file_(std::move(file)), layout_(layout) {}
 
   OldTimes old_times() const { return old_times_; }
@@ -131,7 +131,7 @@ class RowGroupAssembler {
     add(kWriterZoneKey, "UTC");
     add(kLegacyZoneRulesKey, "false");
     add(kProlepticDatesKey, "true");
-    if (old_times_.before_1900) {
+    if (old_times_.before_1900 && !layout_.ids) {
       add(kSparkVersionKey, "3.1.0");
       add(kSparkHybridInt96Key, "");
       add(kSparkZoneKey, "UTC");
@@ -139,7 +139,7 @@ class RowGroupAssembler {
   }
 
   const std::unique_ptr<OutputFile> file_;
-  const HiveLayout& layout_;
+  const FileLayout& layout_;
   std::string unwritten_{kMagic};
   std::int64_t offset_ = std::ssize(kMagic);
   SealWriter seal_;
@@ -201,7 +201,7 @@ class ParquetWriter final : public FileWriter {
   }
 
   const std::string table_;
-  const HiveLayout layout_;
+  const FileLayout layout_;
   std::atomic<std::int64_t> size_ = 0;
   std::mutex assembler_mutex_;
   RowGroupAssembler assembler_;

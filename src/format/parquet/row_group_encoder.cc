@@ -19,7 +19,7 @@ constexpr std::int64_t kMostGroupRows = 1 << 20;
 constexpr std::size_t kMostPageEntries = 20'000;  // As Apache's Java writer has for rows.
 
 // A reader holds a page and a dictionary of every column, so with many columns they are smaller.
-ChunkLimits LimitsOf(const HiveLayout& layout) {
+ChunkLimits LimitsOf(const FileLayout& layout) {
   const std::size_t leaves = layout.leaves.size();
   const std::size_t share = std::max<std::size_t>((16 << 20) / leaves, 4 << 10);
   return {.page_bytes = std::min<std::size_t>(share, 256 << 10),
@@ -53,7 +53,7 @@ class RowGroupEncoder::ChunkEncoder {
   ChunkEncoder(RowGroupEncoder& group, const LeafLayout& leaf)
       : group_(group),
         leaf_(leaf),
-        values_(MakeValueEncoder(leaf.type, LimitsOf(group.layout_), group.old_times_)) {}
+        values_(MakeValueEncoder(leaf, LimitsOf(group.layout_), group.old_times_)) {}
 
   // The group has already counted the rows.
   std::size_t Add(const ColumnView& column, const Entries& entries) {
@@ -220,7 +220,7 @@ class RowGroupEncoder::ChunkEncoder {
   bool has_index_ = true;
 };
 
-RowGroupEncoder::RowGroupEncoder(const HiveLayout& layout) : layout_(layout) {}
+RowGroupEncoder::RowGroupEncoder(const FileLayout& layout) : layout_(layout) {}
 RowGroupEncoder::~RowGroupEncoder() = default;
 
 std::int64_t RowGroupEncoder::Add(const Batch& batch) {
@@ -231,7 +231,7 @@ std::int64_t RowGroupEncoder::Add(const Batch& batch) {
   size_ = held_ = 0;
   std::size_t added = 0;
   auto next = chunks_.begin();
-  Shred(layout_.columns, batch, [&](const ColumnView& leaf, const Entries& entries) {
+  Shred(layout_, batch, [&](const ColumnView& leaf, const Entries& entries) {
     ChunkEncoder& chunk = **next++;
     added += chunk.Add(leaf, entries);
     size_ += chunk.size();

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "format/parquet/hive_layout.h"
+#include "format/parquet/file_layout.h"
 #include "format/parquet/value_encoders.h"
 
 namespace skep::parquet {
@@ -34,7 +34,7 @@ struct EncodedRowGroup {
 // Used by one thread at a time.
 class RowGroupEncoder {
  public:
-  explicit RowGroupEncoder(const HiveLayout& layout);
+  explicit RowGroupEncoder(const FileLayout& layout);
   ~RowGroupEncoder();
 
   // Returns the size of the values before encoding.
@@ -49,7 +49,7 @@ class RowGroupEncoder {
  private:
   class ChunkEncoder;
 
-  const HiveLayout& layout_;
+  const FileLayout& layout_;
   std::vector<std::unique_ptr<ChunkEncoder>> chunks_;
   OldTimes old_times_;
   std::int64_t rows_ = 0;

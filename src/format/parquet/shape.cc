@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/transformed.h"
+
 namespace skep::parquet {
 namespace {
 
@@ -77,6 +79,7 @@ class ShapeReader {
     Shape shape{.name = element.name,
                 .definition_level = parent.definition_level + (required ? 0 : 1),
                 .repetition_level = parent.repetition_level + (IsRepeated(element) ? 1 : 0)};
+    shape.id = element.__isset.field_id ? element.field_id : kNoFieldId;
     if (!IsRepeated(element)) {
       return ReadValue(element, std::move(shape), depth);
     }
@@ -111,6 +114,7 @@ class ShapeReader {
       item = std::move(inner);
     }
     list.name = element.name;
+    list.id = shape.id;
     list.is_map = IsMap(element);
     return list;
   }
@@ -121,7 +125,26 @@ class ShapeReader {
   std::size_t leaves_ = 0;
 };
 
+Type TypeOutline(const Shape& shape) {
+  std::vector<Field> members = Transformed(
+      shape.children, [](const Shape& child) { return Field{child.name, TypeOutline(child)}; });
+  if (shape.kind != Shape::Kind::kList) {
+    return shape.kind == Shape::Kind::kStruct ? Type::Struct(std::move(members)) : Type();
+  }
+  const std::vector<Field>& entry = members[0].type.children();
+  return shape.is_map && entry.size() == 2 ? Type::Map(entry[0].type, entry[1].type)
+                                           : Type::Array(members[0].type);
+}
+
+FieldId IdsOf(const Shape& shape) {
+  return {.id = shape.id, .members = Transformed(shape.children, IdsOf)};
+}
+
 }  // namespace
+
+StoredFields OutlineOf(const Shape& root) {
+  return {TypeOutline(root).children(), IdsOf(root)};
+}
 
 Shape ReadShape(const thrift::FileMetaData& footer, const std::string& path) {
   return ShapeReader(footer, path).ReadRoot();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "format/field_ids.h"
 #include "format/parquet/footer.h"
 
 namespace skep::parquet {
@@ -19,6 +20,7 @@ struct Shape {
   int repetition_level = 0;
   std::vector<Shape> children;
   bool is_map = false;
+  int id = kNoFieldId;
 
   // Of a leaf.
   const thrift::SchemaElement* element = nullptr;
@@ -27,5 +29,8 @@ struct Shape {
 
 // The struct of the file's columns. It points into `footer`.
 Shape ReadShape(const thrift::FileMetaData& footer, const std::string& path);
+
+// Its names, nesting and ids, with no types at the leaves.
+StoredFields OutlineOf(const Shape& root);
 
 }  // namespace skep::parquet

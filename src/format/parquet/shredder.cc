@@ -74,21 +74,23 @@ class ColumnShredder {
  public:
   ColumnShredder(const std::string& name, const LeafVisitor& visit) : name_(name), visit_(visit) {}
 
-  void ShredOptional(const ColumnView& column, Entries entries) const {
-    DropNulls(column, entries);
-    ShredDefined(column, entries);
+  void ShredField(const ColumnView& column, const FieldId* id, Entries entries) const {
+    if (!IsRequired(id)) {
+      DropNulls(column, entries);
+    }
+    ShredDefined(column, id, entries);
   }
 
  private:
-  void ShredDefined(const ColumnView& column, const Entries& entries) const {
+  void ShredDefined(const ColumnView& column, const FieldId* id, const Entries& entries) const {
     switch (column.type.kind()) {
       case TypeKind::kArray:
-        return ShredOptional(column.children[0], Expand(column, entries));
+        return ShredField(column.children[0], MemberOf(id, 0), Expand(column, entries));
       case TypeKind::kMap:
-        return ShredPairs(column.children[0], Expand(column, entries));
+        return ShredPairs(column.children[0], MemberOf(id, 0), Expand(column, entries));
       case TypeKind::kStruct:
-        for (const ColumnView& field : column.children) {
-          ShredOptional(field, entries);
+        for (std::size_t i = 0; i < column.children.size(); ++i) {
+          ShredField(column.children[i], MemberOf(id, i), entries);
         }
         return;
       default:
@@ -96,7 +98,7 @@ class ColumnShredder {
     }
   }
 
-  void ShredPairs(const ColumnView& pairs, Entries entries) const {
+  void ShredPairs(const ColumnView& pairs, const FieldId* id, Entries entries) const {
     const ColumnView& keys = pairs.children[0];
     if (keys.validity != nullptr &&
         std::ranges::any_of(entries.rows, [&](std::uint32_t row) { return keys.IsNull(row); })) {
@@ -104,8 +106,8 @@ class ColumnShredder {
           ErrorCode::kInvalid,
           fmt::format("a map in column {} has a NULL key, which Parquet cannot hold", name_));
     }
-    ShredDefined(keys, entries);
-    ShredOptional(pairs.children[1], std::move(entries));
+    ShredDefined(keys, MemberOf(id, 0), entries);
+    ShredField(pairs.children[1], MemberOf(id, 1), std::move(entries));
   }
 
   const std::string& name_;
@@ -114,12 +116,13 @@ class ColumnShredder {
 
 }  // namespace
 
-void Shred(const std::vector<Field>& columns, const Batch& batch, const LeafVisitor& visit) {
+void Shred(const FileLayout& layout, const Batch& batch, const LeafVisitor& visit) {
   Entries all{.definition_levels = std::vector<std::uint16_t>(batch.rows),
               .rows = std::vector<std::uint32_t>(batch.rows)};
   std::iota(all.rows.begin(), all.rows.end(), 0);
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    ColumnShredder(columns[i].name, visit).ShredOptional(batch.columns[i], all);
+  for (std::size_t i = 0; i < layout.columns.size(); ++i) {
+    ColumnShredder(layout.columns[i].name, visit)
+        .ShredField(batch.columns[i], MemberOf(layout.ids ? &layout.ids->row : nullptr, i), all);
   }
 }
 

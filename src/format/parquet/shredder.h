@@ -1,10 +1,11 @@
-// Takes columns apart into the levels and values of their leaves, in the layout of HiveLayout.
+// Takes columns apart into the levels and values of their leaves.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <vector>
 
+#include "format/parquet/file_layout.h"
 #include "skep/column.h"
 
 namespace skep::parquet {
@@ -20,7 +21,7 @@ struct Entries {
 
 using LeafVisitor = std::function<void(const ColumnView& leaf, const Entries& entries)>;
 
-// Visits the leaves in the schema's order.
-void Shred(const std::vector<Field>& columns, const Batch& batch, const LeafVisitor& visit);
+// Visits the leaves in the schema's order. No required field is NULL.
+void Shred(const FileLayout& layout, const Batch& batch, const LeafVisitor& visit);
 
 }  // namespace skep::parquet

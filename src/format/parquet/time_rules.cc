@@ -71,6 +71,9 @@ std::optional<bool> TimeRules::IsSparkHybrid(std::string_view key,
 }
 
 bool TimeRules::HasHybridDates() const {
+  if (is_verbatim_) {
+    return false;
+  }
   if (const auto proleptic = FindMetadata(footer_, kProlepticDatesKey)) {
     return !EqualsIgnoreCase(*proleptic, "true");
   }
@@ -101,6 +104,9 @@ TimeZone TimeRules::Int96Zone() const {
 }
 
 Clock TimeRules::Int96Clock(bool keep_instant) const {
+  if (is_verbatim_) {
+    return {TimeZone(), false, false};
+  }
   const bool hybrid = IsSparkHybrid(kSparkHybridInt96Key, "3.1.0").value_or(true);
   const std::optional<std::string> legacy = FindMetadata(footer_, kLegacyZoneRulesKey);
   // Arrow has only the proleptic calendar. Skep once wrote with its library, and recorded a zone.
@@ -113,6 +119,9 @@ Clock TimeRules::Int96Clock(bool keep_instant) const {
 }
 
 Clock TimeRules::Int64Clock(bool stores_instants, bool keep_instant) const {
+  if (is_verbatim_) {
+    return {TimeZone(), false, false};
+  }
   const bool hybrid = IsSparkHybrid(kSparkHybridDatesKey, "3.0.0").value_or(false);
   return {stores_instants && !keep_instant ? settings_.Zone() : TimeZone(), hybrid, hybrid};
 }

@@ -30,9 +30,10 @@ class Clock {
 
 class TimeRules {
  public:
-  // The arguments must outlive it.
-  TimeRules(const thrift::FileMetaData& footer, const std::string& path, const Settings& settings)
-      : footer_(footer), path_(path), settings_(settings) {}
+  // The arguments must outlive it. Iceberg's times are verbatim, whatever the file's writer meant.
+  TimeRules(const thrift::FileMetaData& footer, const std::string& path, const Settings& settings,
+            bool is_verbatim = false)
+      : footer_(footer), path_(path), settings_(settings), is_verbatim_(is_verbatim) {}
 
   bool HasHybridDates() const;
   // With `keep_instant`, for TIMESTAMP WITH LOCAL TIME ZONE, an instant is not shifted.
@@ -48,6 +49,7 @@ class TimeRules {
   const thrift::FileMetaData& footer_;
   const std::string& path_;
   const Settings& settings_;
+  const bool is_verbatim_;
 };
 
 }  // namespace skep::parquet

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "format/parquet/hive_layout.h"
+#include "format/parquet/file_layout.h"
 #include "format/parquet/hybrid_runs.h"
 #include "format/parquet/int96.h"
 #include "types/text_dictionary.h"
@@ -154,7 +154,8 @@ struct LittleEndian {
 
   static std::size_t size() { return sizeof(To); }
   static void Put(char* out, Source value) {
-    const To stored = value;  // NOLINT(bugprone-signed-char-misuse): a TINYINT is a number.
+    const auto stored =
+        static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): a TINYINT is a number.
     std::memcpy(out, &stored, sizeof stored);
   }
 };
@@ -214,6 +215,15 @@ struct TimestampForm {
   }
 
   OldTimes* old_times;
+};
+
+struct MicrosForm {
+  using Source = Int128;
+
+  static std::size_t size() { return sizeof(std::int64_t); }
+  static void Put(char* out, Source timestamp) {
+    LittleEndian<std::int64_t>::Put(out, MicrosOf(timestamp));
+  }
 };
 
 // Tells values apart by their bits.
@@ -393,6 +403,8 @@ class TextRange {
   bool is_empty_ = true;
 };
 
+// Values of a fixed size have no length in front.
+template <std::size_t kLengthSize>
 class TextValues final : public DictionaryOrPlain {
  public:
   using DictionaryOrPlain::DictionaryOrPlain;
@@ -422,8 +434,6 @@ class TextValues final : public DictionaryOrPlain {
   std::optional<StoredBounds> ChunkBounds() const override { return Store(chunk_); }
 
  private:
-  static constexpr std::size_t kLengthSize = sizeof(std::uint32_t);
-
   static char* Put(char* out, std::string_view text) {
     const auto length = static_cast<std::uint32_t>(text.size());
     std::memcpy(out, &length, kLengthSize);
@@ -540,11 +550,12 @@ class BooleanValues final : public ValueEncoder {
 
 }  // namespace
 
-std::unique_ptr<ValueEncoder> MakeValueEncoder(const Type& type, const ChunkLimits& limits,
+std::unique_ptr<ValueEncoder> MakeValueEncoder(const LeafLayout& leaf, const ChunkLimits& limits,
                                                OldTimes& old_times) {
   const auto numbers = [&]<class Form>(Form form) -> std::unique_ptr<ValueEncoder> {
     return std::make_unique<NumberValues<Form>>(limits, form);
   };
+  const Type& type = leaf.type;
   switch (type.kind()) {
     case TypeKind::kBoolean:
       return std::make_unique<BooleanValues>();
@@ -563,14 +574,24 @@ std::unique_ptr<ValueEncoder> MakeValueEncoder(const Type& type, const ChunkLimi
     case TypeKind::kDate:
       return numbers(DateForm{{}, &old_times});
     case TypeKind::kTimestamp:
-      return numbers(TimestampForm{&old_times});
+    case TypeKind::kTimestampLocalTz:
+      return leaf.storage == thrift::Type::INT96 ? numbers(TimestampForm{&old_times})
+                                                 : numbers(MicrosForm());
     case TypeKind::kDecimal: {
+      if (leaf.storage != thrift::Type::FIXED_LEN_BYTE_ARRAY) {
+        return leaf.storage == thrift::Type::INT32
+                   ? numbers(LittleEndian<std::int64_t, std::int32_t>())
+                   : numbers(LittleEndian<std::int64_t>());
+      }
       const std::size_t bytes = DecimalSize(type.precision());
       return type.physical() == Physical::kInt64 ? numbers(DecimalForm<std::int64_t>{bytes})
                                                  : numbers(DecimalForm<Int128>{bytes});
     }
     default:
-      return std::make_unique<TextValues>(limits);
+      if (leaf.storage == thrift::Type::FIXED_LEN_BYTE_ARRAY) {
+        return std::make_unique<TextValues<0>>(limits);
+      }
+      return std::make_unique<TextValues<sizeof(std::uint32_t)>>(limits);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "format/parquet/file_layout.h"
 #include "skep/column.h"
 
 namespace skep::parquet {
@@ -55,7 +56,7 @@ class ValueEncoder {
 };
 
 // `old_times` must outlive the result.
-std::unique_ptr<ValueEncoder> MakeValueEncoder(const Type& type, const ChunkLimits& limits,
+std::unique_ptr<ValueEncoder> MakeValueEncoder(const LeafLayout& leaf, const ChunkLimits& limits,
                                                OldTimes& old_times);
 
 }  // namespace skep::parquet

@@ -161,8 +161,9 @@ class AwsClient final : public Client {
     const model::ListObjectsV2Result& result = outcome.GetResult();
     page = {{}, result.GetIsTruncated() ? result.GetNextContinuationToken() : ""};
     for (const model::Object& object : result.GetContents()) {
-      page.objects.push_back(
-          {DecodeKey(object.GetKey(), result.GetEncodingType()), object.GetSize()});
+      page.objects.push_back({.key = DecodeKey(object.GetKey(), result.GetEncodingType()),
+                              .size = object.GetSize(),
+                              .modified = object.GetLastModified().Millis()});
     }
     for (const model::CommonPrefix& prefix : result.GetCommonPrefixes()) {
       page.objects.push_back({DecodeKey(prefix.GetPrefix(), result.GetEncodingType())});

@@ -6,6 +6,7 @@
 #include "metastore/sql/sql_client_transactions.h"
 #include "metastore/sql/sql_compactions.h"
 #include "metastore/sql/sql_locations.h"
+#include "model/declared_format.h"
 #include "skep/error.h"
 
 namespace skep {
@@ -122,6 +123,11 @@ void SqlCatalog::Apply(const DropDatabase& change) {
 
 void SqlCatalog::Apply(const PutTable& change) {
   const Table& table = change.table;
+  if (!change.expected_metadata.empty() &&
+      FindProperty(GetTable(table.name).properties, kMetadataLocationProperty) !=
+          change.expected_metadata) {
+    throw StaleMetadata(table.name);
+  }
   const auto kind = static_cast<std::int64_t>(table.kind);
   if (table.id == TableId{}) {
     sql_.Query(

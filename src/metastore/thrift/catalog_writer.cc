@@ -13,6 +13,7 @@
 #include "metastore/thrift/descriptions.h"
 #include "metastore/thrift/transaction_calls.h"
 #include "model/capabilities.h"
+#include "model/declared_format.h"
 #include "model/shown_properties.h"
 #include "model/translated_table.h"
 
@@ -141,6 +142,9 @@ void CatalogWriter::Apply(const PutTable& change) {
   TTable wire = *before;
   Describe(table, wire);
   wire.parameters.erase(kDdlTimeProperty);  // Hive then sets it to now.
+  if (IsIceberg(table) && name == table.name) {
+    return SwapMetadata(change, *before, wire);
+  }
   const bool renames_translated = name != table.name && IsTranslatedToExternal(table);
   if (renames_translated) {
     RemoveTranslationMark(name);
@@ -158,13 +162,59 @@ void CatalogWriter::Apply(const PutTable& change) {
   }
 }
 
-void CatalogWriter::AlterTable(const TableName& name, const TTable& table) {
+// Engines that take no lock commit by the same test. Once the pointer has moved they may build on
+// it, so the change is never taken back.
+void CatalogWriter::SwapMetadata(const PutTable& change, const TTable& before,
+                                 const TTable& after) {
+  const TableName& name = change.table.name;
+  const std::string wanted = change.table.properties.at(kMetadataLocationProperty);
+  const std::string expected = change.expected_metadata.empty() ? wanted : change.expected_metadata;
+  const auto pointer_of = [](const TTable& table) {
+    return FindProperty({table.parameters.begin(), table.parameters.end()},
+                        kMetadataLocationProperty);
+  };
+  if (pointer_of(before) == expected) {
+    try {
+      AlterTable(name, after, expected);
+    } catch (const FaultError& error) {
+      // A failure of Hive's database may have come after its commit.
+      const std::optional<TTable> now =
+          error.fault() == Fault::kNoReply ? std::nullopt : catalog_.FetchTable(name);
+      if (now && pointer_of(*now) == expected) {
+        throw;
+      }
+      const bool was_refused = std::string_view(error.what()).find("The table has been modified") !=
+                               std::string_view::npos;
+      if (now && was_refused && !resuming_) {
+        throw StaleMetadata(name);
+      }
+      if (!now || pointer_of(*now) != wanted) {
+        throw FaultError(Fault::kNoReply, error.what());
+      }
+    }
+  } else if (!resuming_) {
+    throw StaleMetadata(name);
+  }
+  // A dead writer's commit may lie beneath later ones. So its files stay, at worst as orphans.
+  is_reversible_ = false;
+  SetConstraints(name, change.table.constraints);
+}
+
+void CatalogWriter::AlterTable(const TableName& name, const TTable& table,
+                               const std::string& expected_metadata) {
   TAlterTableRequest request;
   request.dbName = name.database;
   request.tableName = name.table;
   request.table = table;
   request.table.parameters.erase(kAccuracyClaim);
   request.environmentContext = WithOwnStatistics();
+  if (!expected_metadata.empty()) {
+    request.__set_expectedParameterKey(
+        request.environmentContext.properties["expected_parameter_key"] =
+            kMetadataLocationProperty);
+    request.__set_expectedParameterValue(
+        request.environmentContext.properties["expected_parameter_value"] = expected_metadata);
+  }
   request.processorCapabilities = ProcessorCapabilities();
   request.processorIdentifier = kProcessorName;
   if (!connection_.IfKnown("alter_table_req",

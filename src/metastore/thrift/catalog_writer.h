@@ -42,7 +42,9 @@ class CatalogWriter {
   void Apply(const LeaveFiles& /*change*/) {}  // Hive's metastore has no place to note it.
 
   void Create(const Table& table);
-  void AlterTable(const TableName& name, const TTable& table);
+  void SwapMetadata(const PutTable& change, const TTable& before, const TTable& after);
+  void AlterTable(const TableName& name, const TTable& table,
+                  const std::string& expected_metadata = {});
   void RemoveTranslationMark(const TableName& name);
   void SetConstraints(const TableName& table, const std::vector<Constraint>& wanted);
   // Sends the changes to partitions that have been gathered, all of one kind and table.

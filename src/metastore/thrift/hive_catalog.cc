@@ -8,6 +8,7 @@
 #include "metastore/thrift/constraints.h"
 #include "metastore/thrift/descriptions.h"
 #include "metastore/thrift/hive_locations.h"
+#include "model/capabilities.h"
 
 namespace skep::hms {
 namespace {
@@ -100,6 +101,10 @@ std::unique_ptr<LocationIndex> HiveCatalog::OpenLocationIndex() {
 
 std::optional<Table> HiveCatalog::FindTable(const TableName& name) {
   const std::optional<TTable> wire = FetchTable(name);
+  {
+    const std::scoped_lock lock(mutex_);
+    with_own_metadata_.erase(name);
+  }
   if (!wire) {
     return std::nullopt;
   }
@@ -112,11 +117,19 @@ std::optional<Table> HiveCatalog::FindTable(const TableName& name) {
   table.id = IdOf(*wire);
   const std::scoped_lock lock(mutex_);
   found_[name] = table.id;
+  if (CapabilitiesOf(table).has_own_metadata) {
+    with_own_metadata_.insert(name);
+  }
   if (table.kind != TableKind::kView && !constraints_.contains(table.id)) {
     constraints_.emplace(table.id, FetchConstraints(name));
   }
   table.constraints = constraints_[table.id];
   return table;
+}
+
+bool HiveCatalog::HasOwnMetadata(const TableName& name) const {
+  const std::scoped_lock lock(mutex_);
+  return with_own_metadata_.contains(name);
 }
 
 std::vector<Constraint> HiveCatalog::FetchConstraints(const TableName& table) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "metastore/catalog.h"
 #include "metastore/thrift/connection.h"
@@ -38,6 +39,8 @@ class HiveCatalog final : public Catalog {
   // The id with which FindTable last returned each table.
   std::map<TableName, TableId> FoundTables() const;
   TableName NameOf(TableId id) const;
+  // As FindTable last returned it.
+  bool HasOwnMetadata(const TableName& name) const;
 
   // Names of partitions, and constraints, are kept until this is called: whenever a statement
   // begins, gains a lock, takes a snapshot or changes something.
@@ -51,6 +54,7 @@ class HiveCatalog final : public Catalog {
   Connection& connection_;
   mutable std::mutex mutex_;
   std::map<TableName, TableId> found_;
+  std::set<TableName> with_own_metadata_;
   std::map<TableId, std::shared_ptr<const NamesByKey>> partition_names_;
   std::map<TableId, std::vector<Constraint>> constraints_;
 };

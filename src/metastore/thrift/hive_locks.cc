@@ -68,6 +68,12 @@ LockInfo ReadLock(const TLockInfo& wire) {
 }
 
 HiveLocks::Strength HiveLocks::Needed(const Lock& lock) {
+  // Any lock of Hive's would hold up other engines' commits, which need an exclusive one.
+  if (catalog_.HasOwnMetadata(lock.table)) {
+    return lock.mode == LockMode::kPublish || lock.mode == LockMode::kExclusive
+               ? Strength::kExclusive
+               : Strength::kNone;
+  }
   if (lock.IsForReading()) {
     return Strength::kRead;
   }

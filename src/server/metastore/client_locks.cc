@@ -20,7 +20,8 @@ bool MayUpdate(const TLockComponent& component) {
 // Trino, and Hive when it inserts, write under SHARED_READ, so the operation counts too.
 LockMode ModeFor(const TLockComponent& component, const Table& table) {
   if (component.type == TLockType::EXCLUSIVE) {
-    return LockMode::kExclusive;
+    // Iceberg's writers take it just to commit, which need not wait for queries or other writes.
+    return CapabilitiesOf(table).has_own_metadata ? LockMode::kPublish : LockMode::kExclusive;
   }
   if (component.type == TLockType::EXCL_WRITE) {
     return LockMode::kOverwrite;

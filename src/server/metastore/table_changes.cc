@@ -90,10 +90,12 @@ void CreateWithConstraints(MetastoreCall& call, const TTable& table,
 // Engines send the whole table after each write, for the sake of its statistics. That must not wait
 // for Skep's readers and writers as a change of definition does.
 LockMode LockForEdit(const Table& before, const Table& after) {
-  const bool is_same = before.name == after.name && before.kind == after.kind &&
-                       before.storage == after.storage && before.view.text == after.view.text &&
-                       (after.location.empty() || before.location == after.location) &&
-                       CapabilitiesOf(before) == CapabilitiesOf(after);
+  const bool is_same =
+      before.name == after.name && before.kind == after.kind &&
+      (before.storage == after.storage || CapabilitiesOf(before).has_own_metadata) &&
+      before.view.text == after.view.text &&
+      (after.location.empty() || before.location == after.location) &&
+      CapabilitiesOf(before) == CapabilitiesOf(after);
   return is_same ? LockMode::kPublish : LockMode::kExclusive;
 }
 

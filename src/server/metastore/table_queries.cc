@@ -48,9 +48,12 @@ TTable GetReadableTable(MetastoreCall& call, Text database, Text name,
     return DescribeTable(std::move(table));
   }
   if (!CapabilitiesOf(table).accepts_writes) {
-    throw Error(ErrorCode::kMetastore,
-                table.name.ToString() + " holds transactional files whose write ids are not known",
-                "Only Skep can read it, until it is given 'skep.adopt'='true'.");
+    throw Error(
+        ErrorCode::kMetastore,
+        table.name.ToString() + (CapabilitiesOf(table).has_own_metadata
+                                     ? " is attached, and another catalog may own it"
+                                     : " holds transactional files whose write ids are not known"),
+        "Only Skep can read it, until it is given 'skep.adopt'='true'.");
   }
   throw Error(
       ErrorCode::kMetastore,

@@ -11,6 +11,7 @@
 #include "table/acid/acid_splits.h"
 #include "table/acid/acid_writers.h"
 #include "table/acid/adoption.h"
+#include "table/acid/compaction.h"
 #include "table/acid/row_change_sink.h"
 #include "table/partitions.h"
 #include "table/scan/listing.h"
@@ -210,13 +211,14 @@ class AcidFormat final : public TableFormat {
   LockMode ReadLockMode() const override { return LockMode::kSnapshot; }
 
   std::vector<FileSplit> ListFiles(TableContext& context, const Table& table,
-                                   SharedPartitions partitions, bool row_ids) const override {
-    return ListAcidFiles(context, table, partitions, row_ids);
+                                   SharedPartitions partitions,
+                                   const FileRequest& request) const override {
+    return ListAcidFiles(context, table, partitions, request.row_ids);
   }
 
   Statistics Measure(TableContext& context, const Table& table,
                      SharedPartitions partitions) const override {
-    return skep::Measure(ListFiles(context, table, partitions, /*row_ids=*/false), partitions);
+    return skep::Measure(ListFiles(context, table, partitions, {}), partitions);
   }
 
   std::string StoreFilters(std::span<const FileSplit> splits) const override {
@@ -236,6 +238,16 @@ class AcidFormat final : public TableFormat {
   void PlanTruncate(TableContext& context, Publication& publication, const Table& table,
                     std::vector<Partition> partitions) const override {
     PlanEmptying(context, publication, table, std::move(partitions));
+  }
+
+  std::optional<CompactionKind> NeededCompaction(TableContext& context, const Table& table,
+                                                 const Partition& partition) const override {
+    return NeededAcidCompaction(context, table, partition);
+  }
+
+  void Compact(TableContext& context, const Table& table,
+               const Compaction& request) const override {
+    CompactAcidPartition(context, table, request);
   }
 
   void CheckRedefinition(const Table& table, const Table& edited) const override {

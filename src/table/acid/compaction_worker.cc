@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "fs/paths.h"
-#include "model/capabilities.h"
 #include "table/acid/acid_writers.h"
 #include "table/acid/compaction.h"
 #include "table/acid/delta_merging.h"
@@ -161,32 +160,15 @@ class Worker {
 
 }  // namespace
 
-bool RunCompaction(TableContext& context, const Compaction& request) {
-  const std::optional<Table> table = LockForCompaction(context, request);
-  if (!table || !context.transaction.StartCompaction(request.id)) {
-    return false;
+void CompactAcidPartition(TableContext& context, const Table& table, const Compaction& request) {
+  // First, so that the partition's description is at least as new as the writes that it sees.
+  context.transaction.TakeSnapshots({&table.id, 1});
+  std::optional<Partition> partition =
+      FindPartitionOrTable(context.catalog, table, request.partition);
+  if (!partition) {
+    throw Error(ErrorCode::kPartitionNotFound, "the partition is gone");
   }
-  try {
-    // First, so that the partition's description is at least as new as the writes that it sees.
-    context.transaction.TakeSnapshots({&table->id, 1});
-    std::optional<Partition> partition =
-        FindPartitionOrTable(context.catalog, *table, request.partition);
-    if (!partition || !CapabilitiesOf(*table).has_snapshots) {
-      throw Error(ErrorCode::kPartitionNotFound, "the partition is gone, or is read-only");
-    }
-    Worker(context, request, *table, std::move(*partition)).Run();
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::kCancelled || error.code() == ErrorCode::kCommitUnknown) {
-      throw;
-    }
-    std::string message = error.what();
-    if (!error.hint().empty()) {
-      message += ". " + error.hint();
-      std::ranges::replace(message, '\n', ' ');  // SHOW COMPACTIONS has one line for it.
-    }
-    context.transactions.compactions().RecordFailure(request.id, message);
-  }
-  return true;
+  Worker(context, request, table, std::move(*partition)).Run();
 }
 
 }  // namespace skep

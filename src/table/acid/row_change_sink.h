@@ -2,12 +2,10 @@
 // ones.
 #pragma once
 
-#include <map>
-#include <mutex>
 #include <optional>
 
 #include "table/acid/acid_writers.h"
-#include "table/acid/changed_rows.h"
+#include "table/write/change_router.h"
 #include "table/write/table_write.h"
 
 namespace skep {
@@ -28,12 +26,10 @@ class RowChangeSink final : public StagingSink {
         inserts_(std::move(inserts)),
         assigned_(std::move(assigned)) {}
 
-  std::unique_ptr<LocalSink> NewLocalSink() override;
+  std::unique_ptr<LocalSink> NewLocalSink() override { return router_.NewLocalSink(); }
   std::vector<WrittenPartition> Finish() override;
 
  private:
-  class LocalChanges;
-
   void WriteDeletes(const std::string& partition, const ChangedRows& rows);
   void RefuseHiddenValues() const;
 
@@ -45,8 +41,7 @@ class RowChangeSink final : public StagingSink {
   const std::optional<std::set<std::string>> assigned_;
   std::vector<WrittenPartition> deletes_;
 
-  std::mutex mutex_;
-  std::map<std::string, ChangedRows> changed_;  // By partition.
+  ChangeRouter router_{context_, table_.name, *inserts_};
 };
 
 }  // namespace skep

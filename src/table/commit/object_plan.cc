@@ -60,7 +60,7 @@ std::unique_ptr<OutputFile> ObjectPlan::Create(const FilePlace& place, StagedFil
   if (name_suffix_.empty()) {
     name_suffix_ = fmt::format("_{:011x}{}", NowMillis(), RandomToken().substr(0, 9));
   }
-  if (!place.is_private) {
+  if (!place.is_private && !place.has_unique_names) {
     file.name.insert(std::min(file.name.rfind('.'), file.name.size()), name_suffix_);
   }
   file.name = names_by_directory_[place.directory].TakeFree(file.name);

@@ -39,6 +39,11 @@ class ObjectPlan {
   // A file or a tree, from any file system.
   void Copy(const std::string& from, const std::string& to);
 
+  void ForgetPlan() {
+    completions_.clear();
+    directories_.clear();
+  }
+
   StagedUploads& uploads() { return uploads_; }
 
   // Finishes the uploads, and looks at what is to be deleted.

@@ -277,6 +277,7 @@ void Publication::RemoveIfEmpty(const Permit& permit) {
 
 void Publication::Change(CatalogChange change) {
   if (auto* put = std::get_if<PutTable>(&change)) {
+    Check(!put->table.version, "an opened table is not stored");
     RefuseStoredCredentials(put->table.properties);
     RefuseStoredCredentials(put->table.storage.serde_properties);
     if (context_.confinement != nullptr) {
@@ -291,6 +292,13 @@ void Publication::Change(CatalogChange change) {
     context_.RequireReach(location);
   }
   intent_.changes.push_back(std::move(change));
+}
+
+void Publication::ForgetPlan() {
+  intent_.steps.clear();
+  intent_.changes.clear();
+  directories_.clear();
+  objects_.ForgetPlan();
 }
 
 void Publication::SyncStaging() {

@@ -79,6 +79,8 @@ class Publication {
   void Move(const Permit& permit, const std::string& from, const std::string& to);
   void RemoveIfEmpty(const Permit& permit);
   void Change(CatalogChange change);
+  // For one that has only planned to bring new files to their places. They are then removed.
+  void ForgetPlan();
 
   // For Spark's tasks, whose driver commits for them. HandOver makes a task's staged files durable,
   // and returns those that are uploads. They stay while its transaction is detached. TakeOver

@@ -1,1 +1,1 @@
-skep_library(table_kinds USES skep_table_plain)
+skep_library(table_kinds USES skep_table_plain skep_table_iceberg)

@@ -3,11 +3,15 @@
 #include "model/declared_format.h"
 #include "table/acid/acid_format.h"
 #include "table/commit/locking.h"
+#include "table/iceberg/iceberg_format.h"
 #include "table/plain/plain_format.h"
 
 namespace skep {
 
 const TableFormat& TableFormatOf(const Table& table) {
+  if (IsIceberg(table)) {
+    return IcebergFormat();
+  }
   if (table.foreign) {
     return ForeignFormat();
   }

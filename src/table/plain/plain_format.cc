@@ -53,7 +53,8 @@ class Plain : public TableFormat {
   // Bases and deltas can turn up in any table's directory. Read as plain files, they would give
   // rows that have been replaced or deleted.
   std::vector<FileSplit> ListFiles(TableContext& context, const Table& table,
-                                   SharedPartitions partitions, bool row_ids) const override {
+                                   SharedPartitions partitions,
+                                   const FileRequest& request) const override {
     const bool is_declared = IsTransactional(table);
     return PartitionListings(context, table, partitions)
         .TakeSplits([&](const auto& partition,
@@ -62,7 +63,7 @@ class Plain : public TableFormat {
             return std::nullopt;
           }
           const AcidPartition state(context.fs, *partition, entries, DeclaredSnapshot(table));
-          std::vector<FileSplit> splits = SplitsOf(state, table, partition, row_ids);
+          std::vector<FileSplit> splits = SplitsOf(state, table, partition, request.row_ids);
           if (!table.properties.contains(kValidWriteIdsProperty)) {
             context.warnings.Add(AbortedWritesWarning(table));
           }
@@ -116,7 +117,7 @@ class Foreign final : public Plain {
 
   Statistics Measure(TableContext& context, const Table& table,
                      SharedPartitions partitions) const override {
-    return skep::Measure(ListFiles(context, table, partitions, /*row_ids=*/false), partitions);
+    return skep::Measure(ListFiles(context, table, partitions, {}), partitions);
   }
 };
 

@@ -31,6 +31,13 @@ constexpr auto kTableMarks = std::to_array<TableMark>({
 });
 
 [[noreturn]] void RefuseOtherTable(std::string_view directory, std::string_view kind) {
+  if (kind.find("Iceberg") != std::string_view::npos) {
+    throw Error(
+        ErrorCode::kUnsupported,
+        fmt::format("{} holds {}: its files include rows that have been replaced or deleted",
+                    directory, kind),
+        "Read it as a table, with skep attach on that directory.");
+  }
   throw Error(ErrorCode::kUnsupported,
               fmt::format("{} holds {}, which Skep cannot read: its files include rows that have "
                           "been replaced or deleted",

@@ -13,9 +13,6 @@
 
 namespace skep {
 
-// `values` are those of the columns from `first` on. A test of any other column may hold.
-bool MayHold(const Predicate& predicate, std::size_t first, const std::vector<Value>& values);
-
 // Safe to share between threads.
 class TableScan {
  public:

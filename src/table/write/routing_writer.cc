@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
 #include "layout/buckets.h"
 #include "layout/file_names.h"
@@ -127,13 +128,7 @@ class RoutingWriter::RoutingSink final : public RowSink::LocalSink {
     if (const std::uint32_t id = known_keys_.Add(key); id < known_.size()) {
       return known_[id];
     }
-    std::vector<std::string> values;
-    for (const ColumnView& column : keys.first(writer_.spec_.dynamic_types.size())) {
-      const std::string_view if_empty =
-          column.IsNull(row) ? std::string_view(writer_.default_name_) : "";
-      values.push_back(PartitionText(column.GetValue(row), column.type, if_empty));
-    }
-    Route route{&writer_.TargetFor(values)};
+    Route route{&writer_.TargetFor(keys.first(writer_.spec_.dynamic_types.size()), row)};
     if (const Bucketing& bucketing = route.target->partition.storage->bucketing;
         bucketing.count > 0) {
       route.bucketing = &bucketing;
@@ -172,10 +167,12 @@ RoutingWriter::RoutingWriter(TableContext& context, Publication& publication, Wr
   const Table& table = spec_.table;
   const FileSchema schema = SchemaFor(table, table.storage, context.settings);
   RefuseEncryptedWrite(table.name.ToString(), schema.properties);
-  DriverFor(table, table.storage).CheckWritable(schema);
+  if (!style_.partition) {
+    DriverFor(table, table.storage).CheckWritable(schema);
+  }
   CheckBucketTypes(table, table.storage.bucketing);
   if (spec_.dynamic_types.empty()) {
-    TargetFor({});
+    TargetFor({}, 0);
   }
 }
 
@@ -183,7 +180,21 @@ std::unique_ptr<RowSink::LocalSink> RoutingWriter::NewLocalSink() {
   return std::make_unique<RoutingSink>(*this);
 }
 
-RoutingWriter::Target& RoutingWriter::TargetFor(const std::vector<std::string>& dynamic_values) {
+RoutingWriter::Target& RoutingWriter::TargetFor(std::span<const ColumnView> keys, std::size_t row) {
+  if (style_.partition) {
+    Partition partition = style_.partition(
+        Transformed(keys, [&](const ColumnView& key) { return key.GetValue(row); }));
+    partition.storage = own_storage_;
+    const std::scoped_lock lock(mutex_);
+    return targets_.try_emplace(partition.name, partition).first->second;
+  }
+  return TargetNamed(Transformed(keys, [&](const ColumnView& key) {
+    return PartitionText(key.GetValue(row), key.type,
+                         key.IsNull(row) ? std::string_view(default_name_) : "");
+  }));
+}
+
+RoutingWriter::Target& RoutingWriter::TargetNamed(const std::vector<std::string>& dynamic_values) {
   const Table& table = spec_.table;
   std::vector<std::string> values = spec_.static_values;
   values.insert(values.end(), dynamic_values.begin(), dynamic_values.end());
@@ -232,7 +243,9 @@ Distributor::Destination& RoutingWriter::DestinationFor(Target& target, int buck
   const std::scoped_lock lock(mutex_);
   Distributor::Destination*& destination = target.destinations[bucket];
   if (destination == nullptr) {
-    const std::int64_t size = TargetFileSize(*target.partition.storage, context_.settings);
+    const std::int64_t size = style_.partition
+                                  ? style_.target_size
+                                  : TargetFileSize(*target.partition.storage, context_.settings);
     const bool skewed = spec_.numbered && HasSkewDirectories(spec_.table) &&
                         target.partition.storage->bucketing.count == 0;
     const std::string directory = skewed ? SkewDirectory(spec_.table.storage.skew, bucket) : "";
@@ -259,7 +272,8 @@ FileSeries::NewFile RoutingWriter::CreateFile(const Target& target, int number,
                                             NewFileExtension(spec_.table, *target.partition.storage,
                                                              target.schema),
                   .directory = directory};
-  FilePlace place = PlaceIn(spec_.table, target.partition, style_.version_directory);
+  FilePlace place = style_.place ? style_.place(target.partition)
+                                 : PlaceIn(spec_.table, target.partition, style_.version_directory);
   if (!directory.empty()) {
     place.directory = JoinPath(place.directory, directory);
   }

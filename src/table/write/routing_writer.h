@@ -20,6 +20,12 @@ struct FileStyle {
   std::function<std::unique_ptr<FileWriter>(std::unique_ptr<OutputFile>, const FileSchema&,
                                             int number)>
       writer;
+  // For a format whose partitions are not the catalog's. From the dynamic values it gives one whose
+  // name is unique to them, and which has no storage. `name`, `writer` and the next two come with
+  // it.
+  std::function<Partition(std::vector<Value>)> partition;
+  std::function<FilePlace(const Partition&)> place;
+  std::int64_t target_size = 0;
 };
 
 // Batches hold the table's data columns, then the dynamic partition values.
@@ -41,7 +47,8 @@ class RoutingWriter final : public StagingSink {
     std::map<int, Distributor::Destination*> destinations;  // By bucket.
   };
 
-  Target& TargetFor(const std::vector<std::string>& dynamic_values);
+  Target& TargetFor(std::span<const ColumnView> keys, std::size_t row);
+  Target& TargetNamed(const std::vector<std::string>& dynamic_values);
   Distributor::Destination& DestinationFor(Target& target, int bucket);
   FileSeries::NewFile CreateFile(const Target& target, int number, const std::string& directory);
   void CheckPartitionCount() const;
@@ -51,6 +58,8 @@ class RoutingWriter final : public StagingSink {
   const WriteSpec spec_;
   const FileStyle style_;
   const std::string default_name_;
+  const std::shared_ptr<const Storage> own_storage_ =
+      std::make_shared<const Storage>(spec_.table.storage);
   std::mutex mutex_;
   std::map<std::string, Target> targets_;  // By key.
   std::atomic<std::int64_t> files_created_ = 0;

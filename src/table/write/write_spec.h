@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -20,6 +21,9 @@ struct WriteSpec {
   bool distributed = false;  // The query has DISTRIBUTE BY.
   bool numbered = false;  // Batches end with an INT: which of its partition's files a row is for.
   bool for_task = false;  // It is a part of a job, whose own write does any overwriting.
+  // For a table with metadata of its own, whose batches have every column.
+  std::map<std::size_t, Value> static_columns;  // Those that the PARTITION clause sets, by index.
+  std::string command;  // "update", "delete" or "merge", if it changes rows.
 
   // The partition, or the directory of partitions, that the write stays within.
   std::string Scope() const { return FormatPartitionName(table.partition_columns, static_values); }

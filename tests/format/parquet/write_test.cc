@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "base/strings.h"
-#include "format/parquet/hive_layout.h"
+#include "format/parquet/file_layout.h"
 #include "parquet_fixture.h"
 #include "types/decimal.h"
 

@@ -1,4 +1,4 @@
-#include "table/acid/compactor.h"
+#include "table/upkeep/compactor.h"
 
 #include <algorithm>
 #include <chrono>
@@ -7,12 +7,12 @@
 
 #include "metastore/busy_wait.h"
 #include "metastore/connect/connect.h"
-#include "model/capabilities.h"
 #include "settings/resources.h"
 #include "table/acid/compaction.h"
 #include "table/commit/heartbeat.h"
 #include "table/commit/publication.h"
 #include "table/partitions.h"
+#include "table/upkeep/requests.h"
 
 namespace skep {
 namespace {
@@ -85,7 +85,7 @@ std::vector<CompactionId> Compactor::Initiate(const TableName& name,
   std::vector<CompactionId> requests;
   InTransaction([&](TableContext& context) {
     const std::optional<Table> table = context.catalog.FindTable(name);
-    if (!table || !CapabilitiesOf(*table).has_snapshots || compactions().AreRunElsewhere()) {
+    if (!table || !IsCompactedByQueue(*table) || compactions().AreRunElsewhere()) {
       return;
     }
     std::vector<Partition> found;
@@ -152,7 +152,7 @@ std::vector<Compaction> Compactor::RunRound() {
 
 void Compactor::RunRoundOn(const TableName& name, std::vector<Compaction>& handled) {
   const std::optional<Table> table = metastore_->catalog().FindTable(name);
-  if (!table || !CapabilitiesOf(*table).has_snapshots) {
+  if (!table || !IsCompactedByQueue(*table)) {
     return;
   }
   InTransaction([](TableContext&) {});  // A dead worker's request must be back in the queue.

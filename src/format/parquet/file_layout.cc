@@ -1,4 +1,4 @@
-#include "format/parquet/hive_layout.h"
+#include "format/parquet/file_layout.h"
 
 #include <tuple>
 #include <utility>
@@ -76,8 +76,46 @@ thrift::Type::type AnnotateLeaf(thrift::SchemaElement& element, const Type& type
   }
 }
 
+// The same, where Iceberg's way is not Hive's.
+std::optional<thrift::Type::type> AnnotateIcebergLeaf(thrift::SchemaElement& element,
+                                                      const Type& type, const FieldId& id) {
+  thrift::TimeUnit micros;
+  micros.__set_MICROS({});
+  if (type.kind() == TypeKind::kTimestamp || type.kind() == TypeKind::kTimestampLocalTz) {
+    thrift::TimestampType timestamp;
+    timestamp.isAdjustedToUTC = type.kind() == TypeKind::kTimestampLocalTz;
+    timestamp.unit = micros;
+    element.logicalType.__set_TIMESTAMP(timestamp);
+    element.__set_converted_type(thrift::ConvertedType::TIMESTAMP_MICROS);
+    return thrift::Type::INT64;
+  }
+  if (id.kind == FieldId::Kind::kTime) {
+    thrift::TimeType time;
+    time.isAdjustedToUTC = false;
+    time.unit = micros;
+    element.logicalType.__set_TIME(time);
+    element.__set_converted_type(thrift::ConvertedType::TIME_MICROS);
+    return thrift::Type::INT64;
+  }
+  if (id.kind == FieldId::Kind::kUuid) {
+    element.logicalType.__set_UUID({});
+    element.__isset.logicalType = true;
+  }
+  if (id.kind != FieldId::Kind::kPlain) {
+    element.__set_type_length(id.size);
+    return thrift::Type::FIXED_LEN_BYTE_ARRAY;
+  }
+  if (type.kind() == TypeKind::kDecimal && type.physical() == Physical::kInt64) {
+    constexpr int kMostDigitsInInt32 = 9;
+    AnnotateDecimal(element, type);
+    element.__isset.type_length = false;
+    return type.precision() <= kMostDigitsInInt32 ? thrift::Type::INT32 : thrift::Type::INT64;
+  }
+  return std::nullopt;
+}
+
 // Adds an element of the schema, and moves `place` down to it.
-thrift::SchemaElement& AddElement(HiveLayout& layout, LeafLayout& place, const std::string& name,
+thrift::SchemaElement& AddElement(FileLayout& layout, LeafLayout& place, const std::string& name,
                                   thrift::FieldRepetitionType::type repetition) {
   place.path.push_back(name);
   place.definition_level += repetition != thrift::FieldRepetitionType::REQUIRED ? 1 : 0;
@@ -88,37 +126,46 @@ thrift::SchemaElement& AddElement(HiveLayout& layout, LeafLayout& place, const s
   return element;
 }
 
-void AddField(
-    HiveLayout& layout, LeafLayout place, const Field& field, const Field& column,
-    thrift::FieldRepetitionType::type repetition = thrift::FieldRepetitionType::OPTIONAL) {
+// `id` is null in Hive's layout.
+void AddField(FileLayout& layout, LeafLayout place, const Field& field, const FieldId* id,
+              const Field& column, bool is_key = false) {
   using Repetition = thrift::FieldRepetitionType;
   const Type& type = field.type;
-  thrift::SchemaElement& element = AddElement(layout, place, field.name, repetition);
+  thrift::SchemaElement& element =
+      AddElement(layout, place, field.name,
+                 is_key || IsRequired(id) ? Repetition::REQUIRED : Repetition::OPTIONAL);
+  if (id != nullptr) {
+    element.__set_field_id(id->id);
+  }
   if (type.kind() == TypeKind::kArray) {
     element.__set_num_children(1);
     element.__set_converted_type(thrift::ConvertedType::LIST);
     element.logicalType.__set_LIST({});
     element.__isset.logicalType = true;
-    AddElement(layout, place, "bag", Repetition::REPEATED).__set_num_children(1);
-    AddField(layout, place, {"array_element", type.element()}, column);
+    AddElement(layout, place, id != nullptr ? "list" : "bag", Repetition::REPEATED)
+        .__set_num_children(1);
+    AddField(layout, place, {id != nullptr ? "element" : "array_element", type.element()},
+             MemberOf(id, 0), column);
   } else if (type.kind() == TypeKind::kMap) {
     element.__set_num_children(1);
     element.__set_converted_type(thrift::ConvertedType::MAP);
     element.logicalType.__set_MAP({});
     element.__isset.logicalType = true;
     AddElement(layout, place, "key_value", Repetition::REPEATED).__set_num_children(2);
-    AddField(layout, place, {"key", type.map_key()}, column, Repetition::REQUIRED);
-    AddField(layout, place, {"value", type.map_value()}, column);
+    const FieldId* entry = MemberOf(id, 0);
+    AddField(layout, place, {"key", type.map_key()}, MemberOf(entry, 0), column, /*is_key=*/true);
+    AddField(layout, place, {"value", type.map_value()}, MemberOf(entry, 1), column);
   } else if (type.kind() == TypeKind::kStruct) {
     element.__set_num_children(static_cast<std::int32_t>(type.children().size()));
-    for (const Field& member : type.children()) {
-      AddField(layout, place, member, column);
+    for (std::size_t i = 0; i < type.children().size(); ++i) {
+      AddField(layout, place, type.children()[i], MemberOf(id, i), column);
     }
   } else {
+    const auto own = id != nullptr ? AnnotateIcebergLeaf(element, type, *id) : std::nullopt;
     place.type = type;
-    place.storage = AnnotateLeaf(element, type, column);
+    place.storage = own ? *own : AnnotateLeaf(element, type, column);
     element.__set_type(place.storage);
-    element.__isset.logicalType = element.__isset.converted_type;
+    element.__isset.logicalType |= element.__isset.converted_type;
     layout.leaves.push_back(std::move(place));
   }
 }
@@ -165,16 +212,17 @@ std::int64_t ReadRowGroupSize(const FileSchema& schema) {
 
 }  // namespace
 
-HiveLayout::HiveLayout(const FileSchema& schema)
+FileLayout::FileLayout(const FileSchema& schema)
     : columns(schema.columns),
+      ids(schema.ids),
       row_group_size(ReadRowGroupSize(schema)),
       memory_budget(EncoderBudget(schema.settings)) {
   std::tie(compression, codec) = ReadCompression(schema);
   thrift::SchemaElement& root = elements.emplace_back();
-  root.name = "hive_schema";
+  root.name = ids ? "table" : "hive_schema";
   root.__set_num_children(static_cast<std::int32_t>(columns.size()));
-  for (const Field& column : columns) {
-    AddField(*this, {}, column, column);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    AddField(*this, {}, columns[i], MemberOf(ids ? &ids->row : nullptr, i), columns[i]);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "table/acid/changed_rows.h"
+#include "table/write/changed_rows.h"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-// The Parquet schema and options with which Hive 3.1 writes a table.
+// The Parquet schema and options of a new file: as Hive 3.1 writes them, or as Iceberg prescribes.
 #pragma once
 
 #include <cstdint>
@@ -20,11 +20,12 @@ struct LeafLayout {
   int repetition_level;
 };
 
-struct HiveLayout {
+struct FileLayout {
   // Refuses types and properties that cannot be written.
-  explicit HiveLayout(const FileSchema& schema);
+  explicit FileLayout(const FileSchema& schema);
 
   std::vector<Field> columns;
+  std::shared_ptr<const FieldIds> ids;             // Null for Hive's layout.
   duckdb::vector<thrift::SchemaElement> elements;  // Depth first, from the root.
   std::vector<LeafLayout> leaves;
   thrift::CompressionCodec::type compression;

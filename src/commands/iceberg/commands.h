@@ -1,0 +1,20 @@
+// What ALTER TABLE and TRUNCATE do to an Iceberg table, and the conversion of other tables.
+#pragma once
+
+#include "hiveql/ast_statement.h"
+#include "statement/statement.h"
+
+namespace skep {
+
+void AlterIceberg(Statement& statement, const ast::AlterTable& alter);
+void TruncateIceberg(Statement& statement, const ast::Truncate& truncate);
+
+void Alter(Statement& statement, const ast::AlterTable& alter,
+           const ast::alter::ConvertToIceberg& convert);
+
+// The table as if the fields of its current spec were Hive's partition columns, with the names that
+// its partitions would then have.
+std::pair<Table, std::vector<std::string>> ListIcebergPartitions(Statement& statement,
+                                                                 const Table& table);
+
+}  // namespace skep

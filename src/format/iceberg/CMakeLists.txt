@@ -1,0 +1,2 @@
+skep_library(format_iceberg USES skep_format PRIVATE skep_format_avro skep_format_text skep_functions)
+skep_vectorise(skep_format_iceberg)

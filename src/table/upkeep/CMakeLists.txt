@@ -1,0 +1,1 @@
+skep_library(table_upkeep USES skep_table_kinds PRIVATE skep_metastore_connect)

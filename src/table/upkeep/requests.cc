@@ -1,0 +1,71 @@
+#include "table/upkeep/requests.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/strings.h"
+#include "model/capabilities.h"
+#include "table/commit/locking.h"
+#include "table/kinds/kinds.h"
+
+namespace skep {
+
+bool IsCompactedByQueue(const Table& table) {
+  const Capabilities can = CapabilitiesOf(table);
+  return can.is_compacted && can.accepts_writes;
+}
+
+std::optional<CompactionId> InitiateCompaction(TableContext& context, const Table& table,
+                                               const Partition& partition) {
+  if (!IsCompactedByQueue(table) || IsTrue(table.properties, "no_auto_compaction") ||
+      IsTrue(table.properties, "NO_AUTO_COMPACTION")) {
+    return std::nullopt;
+  }
+  Compactions& compactions = context.transactions.compactions();
+  std::int64_t failures = 0;
+  for (const Compaction& earlier : compactions.List(table.id, partition.name)) {
+    if (earlier.IsPending() || earlier.state == CompactionState::kReadyForCleaning) {
+      return std::nullopt;
+    }
+    if (earlier.state != CompactionState::kNotInitiated) {
+      failures = earlier.state == CompactionState::kFailed ? failures + 1 : 0;
+    }
+  }
+  const std::optional<CompactionKind> kind =
+      TableFormatOf(table).NeededCompaction(context, table, partition);
+  if (!kind) {
+    return std::nullopt;
+  }
+  Compaction request{.partition = partition.name, .kind = *kind};
+  if (failures >= context.settings.Number("hive.compactor.initiator.failed.compacts.threshold")) {
+    request.state = CompactionState::kNotInitiated;
+    request.message = fmt::format(
+        "The last {} failed. Mend the cause, then request one with ALTER TABLE ... COMPACT.",
+        Counted(failures, "compaction"));
+  }
+  return compactions.Request(table, request);
+}
+
+bool RunCompaction(TableContext& context, const Compaction& request) {
+  const std::optional<Table> table = LockForCompaction(context, request);
+  if (!table || !context.transaction.StartCompaction(request.id)) {
+    return false;
+  }
+  try {
+    TableFormatOf(*table).Compact(context, *table, request);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled || error.code() == ErrorCode::kCommitUnknown) {
+      throw;
+    }
+    std::string message = error.what();
+    if (!error.hint().empty()) {
+      message += ". " + error.hint();
+      std::ranges::replace(message, '\n', ' ');  // SHOW COMPACTIONS has one line for it.
+    }
+    context.transactions.compactions().RecordFailure(request.id, message);
+  }
+  return true;
+}
+
+}  // namespace skep
