@@ -1,13 +1,11 @@
 """HiveServer2's real clients. Each `run_` function runs statements in one session of the user etl,
 and returns the rows as lines with tabs."""
 
-import hashlib
-import importlib
 import os
 import subprocess
-import sys
 from pathlib import Path
 
+from python_packages import import_from
 from real_hive import ROOT, TOOLS, class_path
 from serving import TIMEOUT
 
@@ -18,15 +16,7 @@ JAVA_17 = ROOT / ".env-peers/bin/java"  # Hive 4.1's driver needs it.
 
 def python_client(module):
     """Installs the Python clients on first use."""
-    requirements = HERE / "client-requirements.txt"
-    folder = TOOLS / "python" / hashlib.sha256(requirements.read_bytes()).hexdigest()[:12]
-    if not (folder / ".installed").exists():
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--upgrade"]
-        subprocess.run([*pip, "--target", folder, "-r", requirements], check=True)
-        (folder / ".installed").touch()
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    return importlib.import_module(module)
+    return import_from(HERE / "client-requirements.txt", module)
 
 
 def java(server, profile, main_class, *arguments):

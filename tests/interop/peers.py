@@ -8,9 +8,13 @@ import socket
 import subprocess
 import time
 import urllib.request
+from collections.abc import Mapping
 from pathlib import Path
 
-TOOLS = Path(__file__).resolve().parents[2] / ".env-peers"
+from real_hive import fetch_jars
+
+HERE = Path(__file__).resolve().parent
+TOOLS = HERE.parents[1] / ".env-peers"
 ENVIRONMENT = {
     **os.environ,
     "PATH": f"{TOOLS}/bin:{os.environ['PATH']}",
@@ -28,7 +32,7 @@ class PeerError(Exception):
 
 
 class Trino:
-    """A server of one node, whose catalog `hive` is the metastore at `metastore_port`."""
+    """A server of one node, whose catalogs `hive` and `iceberg` are the metastore at that port."""
 
     def __init__(self, home: Path, metastore_port: int) -> None:
         with socket.socket() as probe:
@@ -37,8 +41,13 @@ class Trino:
         self._url = f"http://127.0.0.1:{port}"
         self.log = home / "trino.log"
         (home / "plugin").mkdir()
-        (home / "plugin/hive").symlink_to(TOOLS / "opt/trino-server/plugin/hive")
+        for plugin in ("hive", "iceberg"):
+            (home / "plugin" / plugin).symlink_to(TOOLS / "opt/trino-server/plugin" / plugin)
         (home / "etc/catalog").mkdir(parents=True)
+        metastore = [
+            f"hive.metastore.uri=thrift://127.0.0.1:{metastore_port}",
+            "hive.metastore-timeout=2m",
+        ]
         files = {
             "node.properties": [
                 "node.environment=test",
@@ -55,9 +64,13 @@ class Trino:
             "jvm.config": JVM_FLAGS,
             "catalog/hive.properties": [
                 "connector.name=hive",
-                f"hive.metastore.uri=thrift://127.0.0.1:{metastore_port}",
-                "hive.metastore-timeout=2m",
+                *metastore,
                 "hive.security=allow-all",
+            ],
+            "catalog/iceberg.properties": [
+                "connector.name=iceberg",
+                *metastore,
+                "iceberg.expire_snapshots.min-retention=0s",
             ],
         }
         for name, lines in files.items():
@@ -92,6 +105,8 @@ class Trino:
 
     def sql(self, statement: str) -> list[list[object]]:
         headers = {"X-Trino-User": "trino", "X-Trino-Catalog": "hive", "X-Trino-Schema": "default"}
+        # Without this, timestamps are rounded to milliseconds.
+        headers["X-Trino-Client-Capabilities"] = "PARAMETRIC_DATETIME"
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         request = urllib.request.Request(f"{self._url}/v1/statement", statement.encode(), headers)
         rows: list[list[object]] = []
@@ -110,15 +125,40 @@ class Trino:
             request = urllib.request.Request(reply["nextUri"], headers=headers)
 
 
-class Spark:
-    """A local session, whose catalog is the metastore at `metastore_port`."""
+def _iceberg_settings(metastore: str, warehouse: Path) -> Mapping[str, str]:
+    extensions = "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"
+    return {
+        "spark.driver.extraClassPath": fetch_jars(HERE / "iceberg_runtime", "spark"),
+        "spark.sql.extensions": extensions,
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.catalog.ice": "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.catalog.ice.type": "hive",
+        "spark.sql.catalog.ice.uri": metastore,
+        "spark.sql.catalog.ice.warehouse": str(warehouse),
+        # Without the cache each statement sees other engines' commits, and needs no REFRESH TABLE.
+        "spark.sql.catalog.ice.cache-enabled": "false",
+    }
 
-    def __init__(self, home: Path, metastore_port: int, warehouse: Path) -> None:
+
+class Spark:
+    """A local session, whose catalog is the metastore at `metastore_port`.
+
+    With `iceberg`, the catalog `ice` has that metastore's Iceberg tables.
+    """
+
+    def __init__(
+        self, home: Path, metastore_port: int, warehouse: Path, iceberg: bool = False
+    ) -> None:
         self.log = home / "spark.log"
-        shell = Path(__file__).with_name("spark_shell.py")
+        metastore = f"thrift://127.0.0.1:{metastore_port}"
+        settings = {
+            "spark.hadoop.hive.metastore.uris": metastore,
+            "spark.sql.warehouse.dir": str(warehouse),
+            **(_iceberg_settings(metastore, warehouse) if iceberg else {}),
+        }
         with self.log.open("w") as log:
             self._process = subprocess.Popen(
-                [TOOLS / "bin/python", shell, f"thrift://127.0.0.1:{metastore_port}", warehouse],
+                [TOOLS / "bin/python", HERE / "spark_shell.py", json.dumps(settings)],
                 cwd=home,
                 env=ENVIRONMENT,
                 stdin=subprocess.PIPE,
@@ -134,8 +174,15 @@ class Spark:
         self._process.communicate(timeout=PATIENCE)  # It stops its JVM at the end of its input.
 
     def sql(self, statement: str) -> list[list[object]]:
+        return self._ask(sql=statement)
+
+    def iceberg(self, method: str, location: Path, *arguments: object) -> list[list[object]]:
+        """Calls a method of spark_iceberg.JavaTable, for what Spark's SQL cannot say."""
+        return self._ask(method=method, location=str(location), arguments=arguments)
+
+    def _ask(self, **request: object) -> list[list[object]]:
         assert self._process.stdin and self._process.stdout
-        print(json.dumps(statement), file=self._process.stdin, flush=True)
+        print(json.dumps(request), file=self._process.stdin, flush=True)
         line = self._process.stdout.readline()
         if not line:
             raise RuntimeError(f"Spark has died:\n{self.log.read_text(errors='replace')[-4000:]}")

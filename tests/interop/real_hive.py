@@ -42,19 +42,30 @@ def _resolve_jars(sources: Path, release: str, listing: Path) -> None:
     )
 
 
+def _folder_for(release: str, files: Iterable[Path]) -> Path:
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
+    return TOOLS / "classes" / f"{release}-{digest.hexdigest()[:12]}"
+
+
+def fetch_jars(sources: Path, release: str) -> str:
+    """The jars of a profile in `sources`/pom.xml, as a class path. Fetches them on first use."""
+    listing = _folder_for(release, [sources / "pom.xml"]) / "jars.txt"
+    if not listing.exists() or not all(map(os.path.exists, listing.read_text().split(":"))):
+        listing.parent.mkdir(parents=True, exist_ok=True)
+        _resolve_jars(sources, release, listing)
+    return listing.read_text()
+
+
 def class_path(sources: Path, release: str, main_class: str) -> str:
     """Fetches the jars and compiles the program, unless that was done for these very sources."""
+    jars = fetch_jars(sources, release)
     java_files = sorted([*sources.glob("*.java"), *sources.glob(f"{release}/*.java")])
-    digest = hashlib.sha256(b"".join(f.read_bytes() for f in [sources / "pom.xml", *java_files]))
-    classes = TOOLS / "classes" / f"{release}-{digest.hexdigest()[:12]}"
-    listing = classes / "jars.txt"
-    jars = listing.read_text().split(":") if listing.exists() else []
-    if not (classes / f"{main_class}.class").exists() or not all(map(os.path.exists, jars)):
+    classes = _folder_for(release, [sources / "pom.xml", *java_files])
+    if not (classes / f"{main_class}.class").exists():
         classes.mkdir(parents=True, exist_ok=True)
-        _resolve_jars(sources, release, listing)
         javac = [str(TOOLS / "bin/javac"), "-proc:none", "-nowarn", "-d", str(classes)]
-        subprocess.run([*javac, "-cp", listing.read_text(), *java_files], check=True)
-    return f"{classes}:{sources}:{listing.read_text()}"
+        subprocess.run([*javac, "-cp", jars, *java_files], check=True)
+    return f"{classes}:{sources}:{jars}"
 
 
 class Hive:

@@ -1,6 +1,6 @@
-"""Answers each statement on standard input, a line of JSON, with one on standard output.
+"""Answers each request on standard input, a line of JSON, with one on standard output.
 
-It runs under the Python of .env-peers. Its arguments are the metastore's URL and the warehouse.
+It runs under the Python of .env-peers. Its argument is a JSON object of Spark's settings.
 """
 
 import json
@@ -8,6 +8,7 @@ import os
 import sys
 
 from pyspark.sql import SparkSession
+from spark_iceberg import JavaTable
 
 replies = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)  # The JVM prints there too.
@@ -17,15 +18,23 @@ spark = (
     .config("spark.driver.host", "127.0.0.1")
     .config("spark.ui.enabled", "false")
     .config("spark.sql.shuffle.partitions", "1")
-    .config("spark.hadoop.hive.metastore.uris", sys.argv[1])
-    .config("spark.sql.warehouse.dir", sys.argv[2])
     .config("spark.hadoop.hive.exec.dynamic.partition.mode", "nonstrict")
+    .config(map=json.loads(sys.argv[1]))
     .enableHiveSupport()
     .getOrCreate()
 )
+
+
+def answer(request):
+    if "sql" in request:
+        return [list(row) for row in spark.sql(request["sql"]).collect()]
+    method = getattr(JavaTable(spark, request["location"]), request["method"])
+    return method(*request["arguments"]) or []
+
+
 for line in sys.stdin:
     try:
-        reply = {"rows": [list(row) for row in spark.sql(json.loads(line)).collect()]}
+        reply = {"rows": answer(json.loads(line))}
     except Exception as error:
         reply = {"error": str(error)}
     print(json.dumps(reply, default=str), file=replies, flush=True)
