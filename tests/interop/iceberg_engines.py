@@ -11,7 +11,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 from iceberg_client import hive_catalog, pyiceberg
-from iceberg_model import ARRAY, LARGE_DECIMAL, MAP, SMALL_DECIMAL, STRUCT, Junction
+from iceberg_model import ARRAY, LARGE_DECIMAL, MAP, SMALL_DECIMAL, STRUCT, VALUES, Junction
 
 DATABASE, TABLE = "turns", "t"
 NAME = f"{DATABASE}.{TABLE}"
@@ -29,6 +29,9 @@ class SqlEngine:
     def sql(self, statement):
         self._history.append(f"  {statement}")
         return self._run(statement)
+
+    def gets_wrong(self, comparison):
+        return False
 
     def alter(self, change):
         self.sql(f"ALTER TABLE {self.table} {change}")
@@ -182,7 +185,7 @@ class SparkEngine(SqlEngine):
 
     def condition(self, condition):
         text = super().condition(condition)
-        if condition.operator == "<>":
+        if condition.operator in ("<>", "<", "<="):
             # Otherwise its DELETE drops whole files in which the column is NULL.
             return f"({text} AND {condition.column.name} IS NOT NULL)"
         return text
@@ -244,6 +247,10 @@ class TrinoEngine(SqlEngine):
         STRUCT: "row(x int, y varchar)",
         MAP: "map(varchar, bigint)",
     }
+
+    def gets_wrong(self, comparison):
+        """It takes the statistics of an older file's floats for corrupt doubles."""
+        return comparison.column.widened_from == "float"
 
     def array(self, items):
         return f"ARRAY[{', '.join(items)}]"
@@ -350,6 +357,14 @@ class PyIcebergEngine:
     def arrow(self, rows):
         named = [{column.name: value for column, value in row.items()} for row in rows]
         return pa.Table.from_pylist(named, self.schema(rows[0]))
+
+    def gets_wrong(self, comparison):
+        column, values = comparison.column, comparison.values
+        # It casts values to the type in each file, and fails or matches NULL if that is too narrow.
+        if column.widened_from and not set(values) <= set(VALUES[column.widened_from]):
+            return True
+        # pyarrow's IN skips a file that holds only zeros, whose lower bound is -0.0.
+        return column.type in ("float", "double") and comparison.operator == "IN" and 0 in values
 
     def alternatives(self, condition):
         """Under OR, `<` on a NULL partition value raises TypeError, so each side goes alone."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -70,6 +71,7 @@ class Column:
 
     name: str
     type: str
+    widened_from: str | None = None
 
     def __repr__(self):
         return self.name
@@ -196,16 +198,17 @@ class Model:
         count = {"IN": 2, "IS NULL": 0, "IS NOT NULL": 0}.get(name, 1)
         return Comparison(column, name, tuple(self.random.sample(values, count)))
 
-    def new_condition(self):
+    def new_condition(self, avoid):
+        """It has no comparison for which `avoid` is true."""
+        usable = itertools.filterfalse(avoid, iter(self.new_comparison, None))
         if self.random.random() < 0.6:
-            return self.new_comparison()
-        parts = (self.new_comparison(), self.new_comparison())
-        return Junction(self.random.choice(["AND", "OR"]), parts)
+            return next(usable)
+        return Junction(self.random.choice(["AND", "OR"]), (next(usable), next(usable)))
 
-    def new_narrow_condition(self):
+    def new_narrow_condition(self, avoid):
         """If it can, one that holds for some rows but no more than half."""
         for _ in range(20):
-            condition = self.new_condition()
+            condition = self.new_condition(avoid)
             if 0 < len(self.matching(condition)) <= len(self.rows) / 2:
                 break
         return condition

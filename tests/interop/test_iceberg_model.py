@@ -77,7 +77,7 @@ class Turns:
         getattr(self, step)(engine, *arguments)
         for reader in self.engines:
             self.compare(reader)
-            self.compare(reader, self.model.new_condition())
+            self.compare(reader, self.model.new_condition(reader.gets_wrong))
         if ancestors := self.metadata.ancestors():
             self.rows_at[ancestors[0]] = self.model.rows
 
@@ -136,12 +136,12 @@ class Turns:
         assert "overwrit" in result.stderr.lower(), result.stderr
 
     def delete(self, engine):
-        condition = self.model.new_narrow_condition()
+        condition = self.model.new_narrow_condition(engine.gets_wrong)
         self.do(engine, "delete", condition)
         self.model.remove(self.model.matching(condition))
 
     def update(self, engine):
-        condition = self.model.new_narrow_condition()
+        condition = self.model.new_narrow_condition(engine.gets_wrong)
         values = {c: self.model.new_value(c) for c in self.random.sample(self.model.columns[1:], 2)}
         self.do(engine, "update", values, condition)
         self.model.put({**row, **values} for row in self.model.matching(condition).values())
@@ -181,7 +181,7 @@ class Turns:
         if columns := [column for column in self.model.columns[1:] if column.type in WIDER]:
             column = self.random.choice(columns)
             self.do(engine, "widen_column", column, WIDER[column.type])
-            column.type = WIDER[column.type]
+            column.type, column.widened_from = WIDER[column.type], column.type
 
     def change_spec(self, engine, transforms=None):
         while (spec := self.model.new_spec(transforms)) == self.model.spec:
