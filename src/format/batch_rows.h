@@ -10,10 +10,10 @@ namespace skep {
 
 // What a value takes in a batch, apart from the bytes of a string.
 inline constexpr double kValueBytes = 16;
+inline constexpr int kBatchBytes = 8 << 20;
 
 // Wide rows come in short batches, which bounds the memory of every step that follows.
 inline std::size_t BatchRowsFor(double bytes_per_row) {
-  constexpr double kBatchBytes = 8 << 20;
   return bytes_per_row * kBatchRows > kBatchBytes
              ? static_cast<std::size_t>(std::max(kBatchBytes / bytes_per_row, 1.0))
              : kBatchRows;

@@ -266,6 +266,15 @@ std::optional<Type> WiderStoredType(const Type& left, const Type& right) {
                                                     : std::nullopt;
 }
 
+bool CanReadAs(const Type& stored, const Type& declared) {
+  // A cast would have to guess in what units the number counts time.
+  const auto counts_time = [](const Type& number, const Type& time) {
+    return (number.IsNumeric() || number == TypeKind::kBoolean) && IsPointInTime(time);
+  };
+  return stored == declared || (!declared.IsNested() && CanCast(stored, declared) &&
+                                !counts_time(stored, declared) && !counts_time(declared, stored));
+}
+
 Kernel StoredConversion(const Type& stored, const Type& declared, const TimeZone& zone) {
   using Whole = std::optional<std::int64_t>;
   if (declared.IsInteger() && stored.IsInteger() && declared.kind() < stored.kind()) {

@@ -17,6 +17,9 @@ bool HoldsEveryValue(const Type& wide, const Type& narrow);
 // DOUBLE, which is for any number beside a floating one, keeps only 15 digits or so.
 std::optional<Type> WiderStoredType(const Type& left, const Type& right);
 
+// Whether stored values of a primitive type can be read as the declared one.
+bool CanReadAs(const Type& stored, const Type& declared);
+
 // As CAST, except that a number that is too large for an integer type is NULL, and does not wrap.
 Kernel StoredConversion(const Type& stored, const Type& declared, const TimeZone& zone);
 

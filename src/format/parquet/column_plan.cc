@@ -7,6 +7,7 @@
 
 #include "base/strings.h"
 #include "base/transformed.h"
+#include "format/narrowing.h"
 #include "format/parquet/file_columns.h"
 #include "layout/column_renames.h"
 #include "skep/error.h"

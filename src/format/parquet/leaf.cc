@@ -210,16 +210,6 @@ std::optional<Leaf> DescribeLeaf(const SchemaElement& element, const Type& decla
   return std::nullopt;
 }
 
-bool CanReadAs(const Type& natural, const Type& declared) {
-  // A cast would have to guess in what units the number counts time.
-  const auto counts_time = [](const Type& number, const Type& time) {
-    return (number.IsNumeric() || number == TypeKind::kBoolean) && IsPointInTime(time);
-  };
-  return natural == declared ||
-         (!declared.IsNested() && CanCast(natural, declared) && !counts_time(natural, declared) &&
-          !counts_time(declared, natural));
-}
-
 std::vector<Step> ConversionSteps(const Leaf& leaf, const Type& declared, const Settings& settings,
                                   LossSite site) {
   std::vector<Step> steps;

@@ -37,9 +37,6 @@ struct Step {
   Kernel kernel;
 };
 
-// Whether values of the natural type can be read as the declared one.
-bool CanReadAs(const Type& natural, const Type& declared);
-
 // From the stored values to the declared type, for which CanReadAs must hold. Empty if they are the
 // same bit for bit.
 std::vector<Step> ConversionSteps(const Leaf& leaf, const Type& declared, const Settings& settings,

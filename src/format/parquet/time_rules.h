@@ -5,28 +5,12 @@
 #include <string>
 
 #include "format/parquet/footer.h"
+#include "format/stored_clock.h"
 #include "settings/settings.h"
 
 namespace skep::parquet {
 
-// Turns stored nanoseconds since 1970 into a TIMESTAMP.
-class Clock {
- public:
-  // With `legacy_zone_rules`, as in java.util.TimeZone, a zone has today's standard offset before
-  // 1900 and not its local mean time.
-  Clock(TimeZone zone, bool hybrid, bool legacy_zone_rules);
-
-  // Nullopt outside the years 0000 to 9999.
-  std::optional<Int128> Read(Int128 stored) const;
-  // Whether Read only passes on the values from `stored` up.
-  bool IsVerbatimFrom(Int128 stored) const;
-
- private:
-  TimeZone zone_;
-  bool is_utc_;
-  bool hybrid_;
-  std::optional<Int128> offset_before_1900_;
-};
+using Clock = StoredClock;
 
 class TimeRules {
  public:

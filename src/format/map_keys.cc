@@ -1,4 +1,4 @@
-#include "format/parquet/map_keys.h"
+#include "format/map_keys.h"
 
 #include <algorithm>
 #include <map>
@@ -9,7 +9,7 @@
 
 #include "format/vectors.h"
 
-namespace skep::parquet {
+namespace skep {
 namespace {
 
 using KeyBytes = std::optional<std::string_view>;
@@ -86,4 +86,4 @@ void DropRepeatedKeys(duckdb::Vector& vector, const Type& type, std::size_t rows
   }
 }
 
-}  // namespace skep::parquet
+}  // namespace skep
