@@ -36,6 +36,7 @@ dependencies:
   - zlib=1.3
   - libdeflate=1
   - bzip2=1.0
+  - liblzma-devel=5.8
   - zstd=1.5
   - snappy=1.2
   - lz4-c=1.10
@@ -50,6 +51,9 @@ dependencies:
   - pandas=3
   - polars=1
   - python-duckdb=1.5.1
+  - fastavro=1.12
+  - cramjam=2  # Snappy, for fastavro.
+  - zstandard=0.25  # Likewise.
   - pytest=9.1
   - ruff=0.16
   - mypy=1.20

@@ -18,6 +18,7 @@ skep_unit_tests(format/orc skep_format_orc skep_orc_metadata deps::duckdb deps::
 add_library(libparquet_encoder OBJECT format/parquet/libparquet/encoder.cc)
 target_link_libraries(libparquet_encoder PUBLIC deps::parquet deps::arrow)
 skep_unit_tests(format/parquet skep_format_parquet deps::duckdb libparquet_encoder)
+skep_unit_tests(format/avro skep_format_avro deps::duckdb)
 
 # tests/faults loads this into the program, to make its calls on files fail.
 add_library(inject MODULE faults/inject.cc)
@@ -26,8 +27,8 @@ set_target_properties(inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINAR
 
 # tests/fuzz has a property for each parser. fuzz_test tries it on seeded inputs, and `make fuzz`
 # hands it to libFuzzer.
-skep_unit_tests(fuzz skep_hiveql skep_layout skep_format_text skep_functions skep_import
-                deps::duckdb)
+skep_unit_tests(fuzz skep_hiveql skep_layout skep_format_text skep_format_avro skep_functions
+                skep_import deps::duckdb)
 target_compile_definitions(fuzz_test PRIVATE SKEP_SEEDS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds")
 
 # Makes build/fuzz/fuzz_<name> of `property`, from fuzz/<name>.cc and the libraries that follow.
@@ -48,5 +49,6 @@ endif()
 skep_fuzzer(hiveql CheckHiveql skep_hiveql)
 skep_fuzzer(directory_names CheckDirectoryNames skep_layout)
 skep_fuzzer(text_tables CheckTextTables skep_format_text skep_layout deps::duckdb)
+skep_fuzzer(avro_files CheckAvroFiles skep_format_avro deps::duckdb)
 skep_fuzzer(java_patterns CheckJavaPatterns skep_functions)
 skep_fuzzer(imported_text CheckImportedText skep_import)

@@ -30,7 +30,7 @@ void SetQuote(Options& options, Given text) {
 
 constexpr auto kImportFlags = std::to_array<Flag>({
     {"", "partition-by", "COL,...", "Partition the table by these columns", AddPartitionColumns},
-    {"", "stored-as", "FORMAT", "orc, parquet or textfile (default: orc)",
+    {"", "stored-as", "FORMAT", "orc, parquet, avro or textfile (default: orc)",
      [](Options& options, Given name) { options.import.stored_as = NotEmpty(name); }},
     {"", "dry-run", "", "Print the DDL, and make no table",
      [](Options& options, Given on) { options.import.dry_run = ParseSwitch(on); }},

@@ -7,7 +7,6 @@
 
 #include "base/process.h"
 #include "base/strings.h"
-#include "ddl/avro_schema.h"
 #include "ddl/constraint_definition.h"
 #include "fs/paths.h"
 #include "layout/column_renames.h"
@@ -22,6 +21,7 @@
 #include "statement/temporary_catalog.h"
 #include "statement/temporary_tables.h"
 #include "table/acid/acid_definition.h"
+#include "table/avro_schema.h"
 #include "table/commit/deletion_rule.h"
 #include "table/commit/placement.h"
 #include "table/file_formats.h"
@@ -50,8 +50,8 @@ void CopyDefinition(Statement& statement, const ast::TableName& name, Table& tab
   for (const auto& [key, value] : model.properties) {
     const bool transactions = key.starts_with("transactional") && table.kind == TableKind::kManaged;
     if (key == "bucketing_version" || transactions || key.starts_with("orc.") ||
-        key.starts_with("parquet.") || key.starts_with("serialization.") ||
-        key == kRenamesProperty || key == kDroppedProperty ||
+        key.starts_with("parquet.") || key.starts_with("avro.") ||
+        key.starts_with("serialization.") || key == kRenamesProperty || key == kDroppedProperty ||
         std::ranges::count(asked_for, key) > 0) {
       table.properties[key] = value;
     }
@@ -143,6 +143,29 @@ void CheckSkew(const Table& table) {
   }
 }
 
+// Avro has none, so Hive gives its tables INT for them.
+Type WithoutSmallIntegers(const Type& type) {
+  std::vector<Field> members = type.children();
+  for (Field& member : members) {
+    member.type = WithoutSmallIntegers(member.type);
+  }
+  switch (type.kind()) {
+    case TypeKind::kTinyInt:
+    case TypeKind::kSmallInt:
+      return TypeKind::kInt;
+    case TypeKind::kArray:
+      return Type::Array(members[0].type);
+    case TypeKind::kMap:
+      return Type::Map(members[0].type.children()[0].type, members[0].type.children()[1].type);
+    case TypeKind::kStruct:
+      return Type::Struct(std::move(members));
+    case TypeKind::kUnion:
+      return Type::Union(FieldTypes({members.begin() + 1, members.end()}));
+    default:
+      return type;
+  }
+}
+
 }  // namespace
 
 ast::TableName ParseTableName(const std::string& text) {
@@ -193,10 +216,8 @@ Table DefineTable(Statement& statement, const ast::CreateTable& create) {
   ApplyProperties(table, create.properties);
   ApplyTransactionalDefaults(statement.settings, table);
   table.location = LocationOfNewTable(statement, create, table);
-  if (table.storage.columns.empty() && !create.query) {
-    TakeAvroColumns(statement.fs, table);
-  }
   if (!create.query) {
+    TakeAvroColumns(statement.fs, table);
     FitToSerde(statement, table);
   }
   AddConstraints(statement, table, create.constraints);
@@ -204,6 +225,11 @@ Table DefineTable(Statement& statement, const ast::CreateTable& create) {
 }
 
 void FitToSerde(const Statement& statement, Table& table) {
+  if (FileFormatOf(table.storage) == FileFormat::kAvro) {
+    for (Field& column : table.storage.columns) {
+      column.type = WithoutSmallIntegers(column.type);
+    }
+  }
   if (!TraitsOf(table.storage).has_lines || table.storage.columns.empty()) {
     return;
   }

@@ -15,9 +15,13 @@ inline constexpr int kNoFieldId = -1;
 // A tree that follows Type::children(). So a map has one member, without an id, which has the key
 // and the value.
 struct FieldId {
+  enum class Kind { kPlain, kUuid, kTime, kFixed };
+
   int id = kNoFieldId;
   bool required = false;
   std::vector<FieldId> members;
+  Kind kind = Kind::kPlain;
+  int size = 0;  // Of a fixed.
 };
 
 // The id of a field that has one of these names, in a file that has no ids. The members of an array

@@ -149,6 +149,7 @@ class FormatDriver {
 const FormatDriver& TextDriver();
 const FormatDriver& OrcDriver();
 const FormatDriver& ParquetDriver();
+const FormatDriver& AvroDriver();
 
 // Throws if the SerDe cannot work with these columns and properties.
 void CheckTextSchema(const FileSchema& schema);

@@ -37,9 +37,8 @@ text::Codec FindCodec(InputFile& file) {
       throw refuse("compressed with xz", "Decompress it first.");
     case Signature::kZip:
       throw refuse("a zip archive or a spreadsheet", "Unpack it, or save the sheet as CSV.");
-    case Signature::kAvro:
     case Signature::kSequenceFile:
-      throw refuse("an Avro file or a SequenceFile", "Convert it to CSV, JSON, ORC or Parquet.");
+      throw refuse("a SequenceFile", "Convert it to CSV, JSON, ORC, Parquet or Avro.");
     default:
       break;
   }

@@ -96,8 +96,9 @@ FileKind KindOf(const Context& context, const FileInfo& file) {
   const Signature signature = text::SignatureOf(*context.fs.Open(file.path));
   const std::string name = ToLower(BaseName(file.path));
   // One that has lost its end is still not text.
-  if (signature == Signature::kOrc || signature == Signature::kParquet || name.ends_with(".orc") ||
-      name.ends_with(".parquet")) {
+  if (signature == Signature::kOrc || signature == Signature::kParquet ||
+      signature == Signature::kAvro || name.ends_with(".orc") || name.ends_with(".parquet") ||
+      name.ends_with(".avro")) {
     return FileKind::kColumnar;
   }
   if (context.options.layout) {
@@ -115,7 +116,7 @@ FileKind KindOf(const Context& context, const Listing& files) {
     if (i > 0 && KindOf(context, files[i]) != kind) {
       throw Error(ErrorCode::kInvalid,
                   fmt::format("{} and {} are not of one format", files[0].path, files[i].path),
-                  "Import CSV, JSON, and ORC or Parquet into tables of their own.");
+                  "Import CSV, JSON, ORC, Parquet and Avro into tables of their own.");
     }
   });
   return kind;

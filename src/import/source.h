@@ -30,7 +30,7 @@ struct Context {
 // Those that the options name, and that are not empty. There is at least one.
 Listing FindFiles(const Context& context);
 
-// Whether they are ORC or Parquet, which describe themselves. Throws if only some are.
+// Whether they are ORC, Parquet or Avro, which describe themselves. Throws if only some are.
 bool AreColumnar(const Context& context, const Listing& files);
 
 // Its columns have distinct names that HiveQL takes, and reading throws rather than lose a value.

@@ -10,8 +10,10 @@
 
 #include "base/strings.h"
 #include "base/transformed.h"
+#include "format/avro/avro_format.h"
 #include "format/orc/orc_files.h"
 #include "format/parquet/file_columns.h"
+#include "format/text/signatures.h"
 #include "fs/trees.h"
 #include "inspect/column_union.h"
 #include "settings/resources.h"
@@ -35,8 +37,11 @@ FileFormat FormatByHead(InputFile& file) {
   if ((head.starts_with("PAR1") || head.starts_with("PARE")) && HasControlBytes(head)) {
     return FileFormat::kParquet;
   }
+  if (head.starts_with("Obj\x01") && text::SignatureOf(file) == text::Signature::kAvro) {
+    return FileFormat::kAvro;
+  }
   if (head.starts_with("Obj\x01") || head.starts_with("SEQ\x06") || head.starts_with("RCF\x01")) {
-    throw Error(ErrorCode::kUnsupported, file.path() + " is not text, ORC or Parquet");
+    throw Error(ErrorCode::kUnsupported, file.path() + " is not text, ORC, Parquet or Avro");
   }
   return FileFormat::kText;
 }
@@ -130,8 +135,10 @@ class SchemaCollector {
               .columns = ParquetColumns(file, context_.settings, nulls_),
               .time_units = ParquetTimeUnits(file, nulls_)};
     }
-    if (format_ != FileFormat::kOrc) {
-      return {index, DriverFor(format_).StoredColumns(file, context_.settings)};
+    if (format_ == FileFormat::kAvro) {
+      return {.first_file = index,
+              .columns = DriverFor(format_).StoredColumns(file, context_.settings),
+              .time_units = avro::TimeUnitsIn(file)};
     }
     const OrcFileFacts facts = InspectOrcFile(file);
     return {index, facts.is_event_file ? facts.columns.back().type.children() : facts.columns,

@@ -164,8 +164,9 @@ std::string CopyStatement(const Table& table, const std::vector<std::string>& pa
   if (bucketing.count > 0) {
     parts.push_back(BucketClause(bucketing));
   }
-  parts.emplace_back(FileFormatOf(table.storage) == FileFormat::kParquet ? "STORED AS PARQUET"
-                                                                         : "STORED AS ORC");
+  parts.emplace_back(TraitsOf(table.storage).describes_itself
+                         ? "STORED AS " + ToUpper(FormatName(table.storage))
+                         : "STORED AS ORC");
   if (CapabilitiesOf(table).is_compacted) {
     parts.emplace_back("TBLPROPERTIES ('transactional'='true')");
   }

@@ -6,6 +6,7 @@
 #include "hiveql/parser.h"
 #include "jobs/job_steps.h"
 #include "plan/insert.h"
+#include "table/avro_schema.h"
 #include "table/file_formats.h"
 #include "table/kinds/kinds.h"
 
@@ -29,7 +30,8 @@ WriteJob BeginWriteJob(Statement& statement, const std::string& name, bool overw
 TaskOutput RunWriteTask(Statement& statement, const WriteJob& job, const std::string& source) {
   Transactions& transactions = statement.tables.transactions;
   transactions.Renew(job.transaction);
-  const Table table = statement.catalog().GetTable(job.table);
+  Table table = statement.catalog().GetTable(job.table);
+  LoadAvroSchema(statement.fs, table);
   const ast::TableTarget target{
       .columns = FieldNames(statement.GetTable(ParseTableName(source)).storage.columns)};
   plan::Analyzer analyzer(statement.planning);

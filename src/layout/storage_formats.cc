@@ -40,7 +40,7 @@ constexpr auto kFormats = std::to_array<KnownFormat>({
      "org.apache.hadoop.hive.serde2.columnar.LazyBinaryColumnarSerDe",
      "org.apache.hadoop.hive.ql.io.RCFileInputFormat",
      "org.apache.hadoop.hive.ql.io.RCFileOutputFormat"},
-    {"avro", "Avro", FileFormat::kOther, "org.apache.hadoop.hive.serde2.avro.AvroSerDe",
+    {"avro", "Avro", FileFormat::kAvro, "org.apache.hadoop.hive.serde2.avro.AvroSerDe",
      "org.apache.hadoop.hive.ql.io.avro.AvroContainerInputFormat",
      "org.apache.hadoop.hive.ql.io.avro.AvroContainerOutputFormat"},
     {"jsonfile", "JSON", FileFormat::kText, "org.apache.hadoop.hive.serde2.JsonSerDe", kTextInput,
@@ -69,7 +69,7 @@ void SetStoredAs(Storage& storage, std::string_view name) {
     }
   }
   throw Error(ErrorCode::kInvalid, "there is no file format called " + ToUpper(name),
-              "Use TEXTFILE, JSONFILE, ORC or PARQUET.");
+              "Use TEXTFILE, JSONFILE, ORC, PARQUET or AVRO.");
 }
 
 void SetStoredAs(Storage& storage, FileFormat format) {
@@ -81,8 +81,13 @@ FormatTraits TraitsOf(FileFormat format) {
     case FileFormat::kText:
       return {.has_lines = true};
     case FileFormat::kOrc:
-      return {.describes_itself = true, .holds_acid_events = true, .is_read_recursively = true};
+      return {.describes_itself = true,
+              .counts_its_rows = true,
+              .holds_acid_events = true,
+              .is_read_recursively = true};
     case FileFormat::kParquet:
+      return {.describes_itself = true, .counts_its_rows = true, .reads_times_as_counts = true};
+    case FileFormat::kAvro:
       return {.describes_itself = true, .reads_times_as_counts = true};
     case FileFormat::kOther:
       break;

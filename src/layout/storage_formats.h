@@ -8,14 +8,16 @@
 
 namespace skep {
 
-enum class FileFormat { kText, kOrc, kParquet, kOther };
+enum class FileFormat { kText, kOrc, kParquet, kAvro, kOther };
 
 // What the code around a file format has to know of it.
 struct FormatTraits {
   // Rows are lines, which mean whatever their partition declares. Files can be joined unparsed.
   bool has_lines = false;
-  // A file states the names and types of its columns, and counts its rows.
+  // A file states the names and types of its columns.
   bool describes_itself = false;
+  // A file's footer has the number of its rows.
+  bool counts_its_rows = false;
   // A file can hold a full ACID table's insert and delete events.
   bool holds_acid_events = false;
   // Hive reads its files in subdirectories, whatever the settings say.

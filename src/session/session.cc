@@ -25,6 +25,7 @@
 #include "session/dispatch.h"
 #include "session/guarded_session.h"
 #include "settings/obeyed_settings.h"
+#include "table/avro_schema.h"
 
 namespace skep {
 namespace {
@@ -80,7 +81,10 @@ class LocalSession final : public Session {
 
   std::optional<TableDescription> FindTable(const std::string& database,
                                             const std::string& table) override {
-    const auto found = state_.temporary.catalog().FindTable({ToLower(database), ToLower(table)});
+    auto found = state_.temporary.catalog().FindTable({ToLower(database), ToLower(table)});
+    if (found) {
+      TryAvroColumns(*state_.fs, *found);
+    }
     return found ? std::optional(Describe(*found)) : std::nullopt;
   }
 

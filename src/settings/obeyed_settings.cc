@@ -10,8 +10,12 @@ constexpr auto ListObeyedSettings() {
   using enum SettingKind;
   // docs/settings.md explains each of these.
   return std::to_array<ObeyedSetting>({
+      {"avro.output.codec", kChoice, "deflate", "null|deflate|snappy|zstandard|bzip2|xz"},
       {"fs.permissions.umask-mode", kWord},
       {"hive.autogen.columnalias.prefix.label", kWord, "_c"},
+      {"hive.avro.proleptic.gregorian.default", kFlag},
+      {"hive.avro.timestamp.legacy.conversion.enabled", kFlag, "true"},
+      {"hive.avro.timestamp.skip.conversion", kFlag, "false"},
       {"hive.cli.errors.ignore", kFlag, "false"},
       {"hive.cli.print.escape.crlf", kFlag, "false"},
       {"hive.cli.print.header", kFlag, "false"},

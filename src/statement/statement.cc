@@ -11,6 +11,7 @@
 #include "plan/rewrites.h"
 #include "plan/shared_source.h"
 #include "statement/session_state.h"
+#include "table/avro_schema.h"
 #include "table/commit/heartbeat.h"
 #include "table/commit/locking.h"
 #include "table/commit/publication.h"
@@ -30,6 +31,10 @@ FunctionContext FunctionContextOf(const SessionState& state) {
     context.require_reach = [confinement](const std::string& path) { confinement->Require(path); };
   }
   return context;
+}
+
+bool IsForWriting(const Lock& lock) {
+  return lock.mode == LockMode::kAppend || lock.mode == LockMode::kOverwrite;
 }
 
 }  // namespace
@@ -109,6 +114,15 @@ std::shared_ptr<HeldRows> Statement::Hold(const plan::Query& query) {
 }
 
 Table Statement::GetTable(const ast::TableName& name) const {
+  Table table = StoredTable(name);
+  if (const std::optional<Error> error = TryAvroColumns(tables.fs, table)) {
+    tables.warnings.Add(
+        fmt::format("{}. Its columns are taken from the metastore.", error->what()));
+  }
+  return table;
+}
+
+Table Statement::StoredTable(const ast::TableName& name) const {
   return plan::At(name.position, [&] { return catalog().GetTable(planning.Qualify(name)); });
 }
 
@@ -117,12 +131,12 @@ std::vector<Table> Statement::LockTables(std::span<const ast::TableName> names,
   std::vector<Table> found;
   std::vector<Lock> locks;
   for (const ast::TableName& name : names) {
-    RequireHiveTable(found.emplace_back(GetTable(name)));
+    RequireHiveTable(found.emplace_back(StoredTable(name)));
     std::ranges::move(locks_for(found.back()), std::back_inserter(locks));
   }
   AcquireLocks(tables, locks);
   for (std::size_t i = 0; i < names.size(); ++i) {
-    Table now = GetTable(names[i]);
+    Table now = StoredTable(names[i]);
     RequireHiveTable(now);
     if (now.partition_columns != found[i].partition_columns ||
         CapabilitiesOf(now) != CapabilitiesOf(found[i]) || now.location != found[i].location) {
@@ -131,6 +145,11 @@ std::vector<Table> Statement::LockTables(std::span<const ast::TableName> names,
                   "Run the statement again.");
     }
     found[i] = std::move(now);
+    if (std::ranges::any_of(locks, IsForWriting)) {
+      LoadAvroSchema(fs, found[i]);
+    } else {
+      TryAvroColumns(fs, found[i]);
+    }
   }
   return found;
 }
@@ -148,6 +167,7 @@ Table Statement::OpenForReading(const TableName& name) {
   RequireHiveTable(table);
   RefusePartitionProjection(table);
   if (!read_locked_.insert(name).second) {
+    LoadAvroSchema(fs, table);
     return table;
   }
   reading_ = true;
@@ -158,6 +178,7 @@ Table Statement::OpenForReading(const TableName& name) {
   if (const LockMode now = TableFormatOf(table).ReadLockMode(); now != mode) {
     AcquireLock(tables, {now, name});
   }
+  LoadAvroSchema(fs, table);
   return table;
 }
 

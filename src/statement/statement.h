@@ -54,6 +54,8 @@ class Statement {
 
   // Without a lock, so only for showing.
   Table GetTable(const ast::TableName& name) const;
+  // The same, with the metastore's columns even if an Avro schema overrides them.
+  Table StoredTable(const ast::TableName& name) const;
 
   using LocksFor = std::function<std::vector<Lock>(const Table&)>;
   // Takes the locks that `locks_for` names for the tables, all at once, and returns the tables as

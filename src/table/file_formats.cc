@@ -2,16 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "format/avro/avro_format.h"
 #include "format/losses.h"
 #include "format/text/codec.h"
 #include "skep/error.h"
+#include "table/avro_schema.h"
 
 namespace skep {
 namespace {
 
 // ROW FORMAT SERDE alone leaves the input format that of text.
 void RefuseMismatchedClasses(const Table& table, const Storage& storage) {
-  for (const char* name : {"ORC", "PARQUET"}) {
+  for (const char* name : {"ORC", "PARQUET", "AVRO"}) {
     Storage usual;
     SetStoredAs(usual, name);
     if ((storage.serde == usual.serde) != (storage.input_format == usual.input_format)) {
@@ -35,6 +37,8 @@ const FormatDriver& DriverFor(FileFormat format) {
       return OrcDriver();
     case FileFormat::kParquet:
       return ParquetDriver();
+    case FileFormat::kAvro:
+      return AvroDriver();
     case FileFormat::kOther:
       break;
   }
@@ -50,7 +54,7 @@ const FormatDriver& DriverFor(const Table& table, const Storage& storage) {
       ErrorCode::kUnsupported,
       fmt::format("{} is stored as {}, which Skep cannot read or write", table.name.ToString(),
                   FormatName(storage)),
-      "Skep handles text (delimited, CSV, JSON or by regular expression), ORC and Parquet.");
+      "Skep handles text (delimited, CSV, JSON or by regular expression), ORC, Parquet and Avro.");
 }
 
 FileSchema SchemaFor(const Table& table, const Storage& storage, const Settings& settings) {
@@ -64,6 +68,7 @@ FileSchema SchemaFor(const Table& table, const Storage& storage, const Settings&
   for (const Field& column : table.partition_columns) {
     schema.properties.emplace(PartitionColumnProperty(column.name), "true");
   }
+  PassAvroSchema(table, schema.properties);
   schema.serde = FindTextSerde(storage.serde).value_or(TextSerde::kDelimited);
   return schema;
 }
@@ -96,7 +101,8 @@ std::string NewFileExtension(const Table& table, const Storage& storage, const F
 Properties PositionalReading() {
   return {{"orc.force.positional.evolution", "true"},
           {"orc.force.positional.evolution.level", std::to_string(kEveryLevel)},
-          {"parquet.column.index.access", "true"}};
+          {"parquet.column.index.access", "true"},
+          {std::string(avro::kByPositionProperty), "true"}};
 }
 
 Properties ReadingByName() {

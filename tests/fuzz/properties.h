@@ -13,6 +13,7 @@ namespace skep::fuzz {
 void CheckHiveql(std::string_view input);
 void CheckDirectoryNames(std::string_view input);
 void CheckTextTables(std::string_view input);
+void CheckAvroFiles(std::string_view input);
 void CheckJavaPatterns(std::string_view input);
 void CheckImportedText(std::string_view input);
 

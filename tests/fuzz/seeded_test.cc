@@ -59,6 +59,10 @@ TEST(Seeded, TextTables) {
   TryMutations("text_tables", CheckTextTables, 2000);
 }
 
+TEST(Seeded, AvroFiles) {
+  TryMutations("avro_files", CheckAvroFiles);
+}
+
 TEST(Seeded, JavaPatterns) {
   TryMutations("java_patterns", CheckJavaPatterns);
 }

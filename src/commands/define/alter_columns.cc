@@ -7,7 +7,6 @@
 #include "base/strings.h"
 #include "commands/define/commands.h"
 #include "ddl/alter_rules.h"
-#include "ddl/avro_schema.h"
 #include "ddl/column_renaming.h"
 #include "ddl/constraint_definition.h"
 #include "ddl/stale_buckets.h"
@@ -17,6 +16,7 @@
 #include "layout/storage_formats.h"
 #include "model/capabilities.h"
 #include "model/column_statistics.h"
+#include "table/avro_schema.h"
 #include "table/file_formats.h"
 #include "table/partitions.h"
 
@@ -89,9 +89,20 @@ class ColumnChange {
         table_(statement.LockTable(alter.name, LockMode::kExclusive)),
         publication_(statement.tables) {
     RequireTable(table_, "change the columns of");
-    if (cascade && !table_.IsPartitioned()) {
+    const bool updates = std::holds_alternative<ast::alter::UpdateColumns>(alter.action);
+    if (cascade && !updates && !table_.IsPartitioned()) {
       throw Error(ErrorCode::kInvalid, "CASCADE needs a partitioned table");
     }
+    if (!HasAvroSchema(table_)) {
+      return;
+    }
+    if (!updates) {
+      throw Error(
+          ErrorCode::kInvalid,
+          fmt::format("the columns of {} are those of its Avro schema", table_.name.ToString()),
+          "Change the schema, or UNSET avro.schema.literal and avro.schema.url.");
+    }
+    table_ = statement.StoredTable(alter.name);
   }
 
   // `edit` changes the columns. `constraints` are then added to the table.
@@ -146,8 +157,10 @@ class ColumnChange {
     FitConstraints(statement_, edited);
     AddConstraints(statement_, edited, constraints);
     CheckDefinition(statement_, edited);
-    CheckAgainstFiles(edited.storage);
-    renames_ = FollowRenames(statement_, table_, edited, {.from = old_name_, .to = new_name_});
+    if (!HasAvroSchema(table_)) {  // Whose columns are in force already, and are only recorded.
+      CheckAgainstFiles(edited.storage);
+      renames_ = FollowRenames(statement_, table_, edited, {.from = old_name_, .to = new_name_});
+    }
     ForgetStatisticsOfChanged(table_.storage, edited.storage, edited.properties);
     if (!table_.IsPartitioned()) {
       MarkStaleBuckets(statement_, publication_, table_, edited);
@@ -202,7 +215,8 @@ class ColumnChange {
     for (std::size_t i = 0; i < after.columns.size(); ++i) {
       const std::string& name = after.columns[i].name;
       const std::optional<std::size_t> old = FindField(before, name);
-      if (old && i < before.size() && format == FileFormat::kParquet) {
+      if (old && i < before.size() &&
+          (format == FileFormat::kParquet || format == FileFormat::kAvro)) {
         matching[i] = before[*old];
       }
     }
@@ -248,15 +262,13 @@ class ColumnChange {
       return DriverFor(table_, storage)
           .PositionalLevels(SchemaFor(table_, storage, statement_.settings));
     }
-    return storage.serde.ends_with("JsonSerDe") || storage.serde.ends_with("AvroSerDe")
-               ? 0
-               : kEveryLevel;
+    return storage.serde.ends_with("JsonSerDe") ? 0 : kEveryLevel;
   }
 
   Statement& statement_;
   const ast::PartitionSpec& spec_;
   const bool cascade_;
-  const Table table_;
+  Table table_;
   Publication publication_;
   std::string old_name_;
   std::string new_name_;

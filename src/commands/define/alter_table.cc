@@ -12,6 +12,7 @@
 #include "fs/paths.h"
 #include "plan/partition_spec.h"
 #include "table/acid/adoption.h"
+#include "table/avro_schema.h"
 #include "table/commit/locking.h"
 
 namespace skep {
@@ -103,6 +104,13 @@ void Edit(Table& /*table*/, const alter::Touch& /*change*/) {}
 template <class Action>
 constexpr bool kMoves = std::is_same_v<Action, alter::SetLocation>;
 
+void CheckNewAvroSchema(Statement& statement, const Table& before, Table after) {
+  if (AvroSchemaSource(after) != AvroSchemaSource(before)) {
+    TakeAvroColumns(statement.fs, after);
+    CheckDefinition(statement, after);
+  }
+}
+
 template <class Action>
 bool Adopts(const Action& action) {
   if constexpr (std::is_same_v<Action, alter::SetProperties>) {
@@ -138,11 +146,16 @@ void Alter(Statement& statement, const ast::AlterTable& alter, const Action& act
   Publication publication(statement.tables);
   std::vector<Partition> partitions;
   if (alter.partition.empty()) {
-    Table edited = table;
+    // As in Hive, an Avro schema leaves the metastore's columns alone, until UPDATE COLUMNS.
+    const bool keeps_columns =
+        HasAvroSchema(table) && !std::is_same_v<Action, alter::SetFileFormat>;
+    const Table before = keeps_columns ? statement.StoredTable(alter.name) : table;
+    Table edited = before;
     Edit(edited, action);
+    CheckNewAvroSchema(statement, before, edited);
     FitToSerde(statement, edited);
-    MarkStaleBuckets(statement, publication, table, edited);
-    PlanEditedTable(statement, publication, table, std::move(edited),
+    MarkStaleBuckets(statement, publication, before, edited);
+    PlanEditedTable(statement, publication, before, std::move(edited),
                     kMoves<Action> || Adopts(action));
   } else if (kMoves<Action>) {
     partitions = {plan::GetPartition(statement.planning, table, alter.partition)};

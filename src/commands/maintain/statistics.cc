@@ -17,6 +17,7 @@
 #include "plan/analyzer.h"
 #include "plan/partition_spec.h"
 #include "plan/rewrites.h"
+#include "table/avro_schema.h"
 #include "table/commit/locking.h"
 #include "table/kinds/kinds.h"
 #include "table/partitions.h"
@@ -65,7 +66,7 @@ class TableAnalysis {
     analyzed.statistics =
         TableFormatOf(table_).Measure(statement_.tables, table_, {&analyzed.partition, 1});
     // Some files count their own rows.
-    if (no_scan_ && !TraitsOf(*analyzed.partition->storage).describes_itself) {
+    if (no_scan_ && !TraitsOf(*analyzed.partition->storage).counts_its_rows) {
       return;
     }
     ProfileSink sink(FieldTypes(columns_));
@@ -82,6 +83,7 @@ class TableAnalysis {
     statement_.EndReading();
     AcquireLock(statement_.tables, {LockMode::kPublish, table_.name});
     Table now = statement_.catalog().GetTable(table_.name);
+    LoadAvroSchema(statement_.fs, now);
     if (now.id != table_.id || now.storage.columns != table_.storage.columns) {
       throw Error(ErrorCode::kInvalid, now.name.ToString() + " was redefined while it was analyzed",
                   "Run the statement again.");

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <vector>
 
+#include <fmt/format.h>
+
+#include "base/strings.h"
 #include "commands/write/planned_write.h"
 #include "ddl/create_rules.h"
 #include "ddl/table_definition.h"
 #include "plan/distribution.h"
 #include "plan/insert.h"
+#include "table/avro_schema.h"
 
 namespace skep {
 namespace {
@@ -28,6 +32,19 @@ void TakeColumns(Table& table, plan::Query& query) {
   }
 }
 
+// As in Hive, an Avro schema names and types the query's columns, by position.
+void TakeSchemaColumns(Statement& statement, Table& table) {
+  const std::size_t selected = table.storage.columns.size();
+  TakeAvroColumns(statement.fs, table);
+  LoadAvroSchema(statement.fs, table);
+  if (table.storage.columns.size() != selected) {
+    throw Error(ErrorCode::kColumnMismatch,
+                fmt::format("the query has {}, and the table's Avro schema has {}",
+                            Counted(static_cast<std::int64_t>(selected), "data column"),
+                            table.storage.columns.size()));
+  }
+}
+
 }  // namespace
 
 std::vector<PlannedWrite> PlanWrites(Statement& statement, const ast::CreateTable& create) {
@@ -42,6 +59,7 @@ std::vector<PlannedWrite> PlanWrites(Statement& statement, const ast::CreateTabl
   plan::Analyzer analyzer(statement.planning);
   plan::Query query = analyzer.AnalyzeQuery(*create.query);
   TakeColumns(table, query);
+  TakeSchemaColumns(statement, table);
   FitToSerde(statement, table);
   query = analyzer.CastColumns(std::move(query), FieldTypes(table.AllColumns()));
   CheckTableToFill(statement, table);

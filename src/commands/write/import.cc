@@ -78,7 +78,7 @@ bool MayBeColumnar(const FileInfo& file) {
   return file.path.ends_with(".parquet") || file.path.ends_with(".orc");
 }
 
-// ORC or Parquet files, as a table that reads them where they lie.
+// ORC, Parquet or Avro files, as a table that reads them where they lie.
 struct FilesTable {
   Table table;
   std::vector<Field> columns;  // Those to import: all but the partition columns that fill gaps.

@@ -8,10 +8,12 @@ void Decoder::Fail(const char* reason) {
 
 std::uint64_t Decoder::LongVarint() {
   std::uint64_t value = 0;
-  for (int shift = 0; shift < 64 && next_ != end_; shift += 7) {
-    const auto byte = static_cast<unsigned char>(*next_++);
+  const char* next = next_;
+  for (int shift = 0; shift < 64 && next != end_; shift += 7) {
+    const auto byte = static_cast<unsigned char>(*next++);
     value |= std::uint64_t{byte & 0x7FU} << shift;
     if (byte < 0x80) {
+      next_ = next;
       return value;
     }
   }
@@ -19,19 +21,15 @@ std::uint64_t Decoder::LongVarint() {
 }
 
 std::int64_t Decoder::ItemCount() {
-  // Items such as null take no bytes, so their number needs a limit of its own.
-  constexpr std::int64_t kMostEmptyItems = 1 << 24;
   std::int64_t count = Long();
   if (count < 0) {
     count = -count;
     Long();  // Their size in bytes.
   }
-  if (count > std::ssize(rest())) {
-    items_ += std::min(count, kMostEmptyItems + 1);
-  }
-  if (count < 0 || items_ > kMostEmptyItems) {
+  if (count < 0 || count > most_items_ - items_) {
     Fail("an array or map has more items than its block could hold");
   }
+  items_ += count;
   return count;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -18,12 +19,20 @@ class Damage : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Values such as null take no bytes, so the number of them in a block needs a limit of its own.
+inline constexpr std::int64_t kMostEmptyValues = 1 << 24;
+
 // Takes values off the front of some bytes, and throws Damage if they end too soon.
 class Decoder {
  public:
-  explicit Decoder(std::string_view bytes) : next_(bytes.data()), end_(next_ + bytes.size()) {}
+  explicit Decoder(std::string_view bytes)
+      : next_(bytes.data()),
+        end_(next_ + bytes.size()),
+        most_items_(std::ssize(bytes) + kMostEmptyValues) {}
 
   std::string_view rest() const { return {next_, end_}; }
+  // Of all the arrays and maps so far.
+  std::int64_t items() const { return items_; }
 
   // Also for an int, and the index of an enum's symbol.
   [[gnu::always_inline]] std::int64_t Long() {
@@ -53,16 +62,18 @@ class Decoder {
     return value;
   }
 
-  // The type of the value that comes next: of a union, the branch that it takes.
-  const Schema& Resolve(const Schema& type) {
-    if (type.kind != Schema::Kind::kUnion) {
-      return type;
-    }
+  // Which of its branches a union takes.
+  [[gnu::always_inline]] std::size_t Branch(std::size_t branches) {
     const auto branch = static_cast<std::uint64_t>(Long());
-    if (branch >= type.members.size()) {
+    if (branch >= branches) {
       Fail("a union has no such branch");
     }
-    return *type.members[branch];
+    return branch;
+  }
+
+  // The type of the value that comes next: of a union, the branch that it takes.
+  const Schema& Resolve(const Schema& type) {
+    return type.kind == Schema::Kind::kUnion ? *type.members[Branch(type.members.size())] : type;
   }
 
   // How many items an array or map has before the next such count. 0 ends it.
@@ -84,7 +95,8 @@ class Decoder {
 
   const char* next_;
   const char* end_;
-  std::int64_t items_ = 0;  // So far.
+  std::int64_t most_items_;
+  std::int64_t items_ = 0;
 };
 
 void AppendLong(std::string& out, std::int64_t value);

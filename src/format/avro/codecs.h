@@ -1,13 +1,17 @@
 // The compression of an Avro file's blocks.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace skep::avro {
 
-enum class Codec { kNull, kDeflate, kSnappy, kZstandard };
+// In bytes, compressed or not.
+inline constexpr std::int64_t kLargestBlock = std::int64_t{1} << 30;
+
+enum class Codec { kNull, kDeflate, kSnappy, kZstandard, kBzip2, kXz };
 
 // By the name that a file's header has.
 std::optional<Codec> FindCodec(std::string_view name);
@@ -16,5 +20,7 @@ std::string_view NameOf(Codec codec);
 std::string Compress(Codec codec, std::string_view block);
 // Throws Damage.
 std::string Decompress(Codec codec, std::string block);
+// The same. The result lies in `block` or in `scratch`, which is worth keeping for the next block.
+std::string_view Decompress(Codec codec, std::string_view block, std::string& scratch);
 
 }  // namespace skep::avro

@@ -13,9 +13,7 @@ namespace {
 
 constexpr std::string_view kMagic = "Obj\x01";
 constexpr std::string_view kCodecKey = "avro.codec";
-constexpr std::int64_t kMarkerSize = 16;
 constexpr std::int64_t kLargestHeader = 64 << 20;
-constexpr std::int64_t kLargestBlock = std::int64_t{1} << 30;
 
 std::string ReadUpTo(InputFile& file, std::int64_t offset, std::int64_t most) {
   std::string bytes(std::min(most, file.size() - offset), '\0');
@@ -37,7 +35,7 @@ Header DecodeHeader(std::string_view start) {
 
 // Its size is known only once it has been decoded.
 Header FindHeader(InputFile& file) {
-  for (std::int64_t most = 16 << 10;; most *= 8) {
+  for (std::int64_t most = kUsualHeaderSize;; most *= 8) {
     const std::string start = ReadUpTo(file, 0, most);
     if (!start.starts_with(kMagic)) {
       ThrowCorrupt(file.path(), "it is not an Avro file");
@@ -95,28 +93,50 @@ std::int64_t BlockReader::FirstBlockFrom(std::int64_t offset) {
   return end_;
 }
 
+BlockReader::Extent BlockReader::ExtentAt(std::int64_t offset) {
+  constexpr std::int64_t kLongestCounts = 20;
+  const std::string counts = ReadUpTo(file_, offset, kLongestCounts);
+  Decoder in(counts);
+  const std::int64_t rows = in.Long();
+  const std::int64_t size = in.Long();
+  const std::int64_t start = offset + std::ssize(counts) - std::ssize(in.rest());
+  if (size < 0 || size > std::min(kLargestBlock, file_.size() - start - kMarkerSize)) {
+    Decoder::Fail("it is cut short, or a block's size is wrong");
+  }
+  if (rows < 0 || rows > kLargestBlock) {
+    Decoder::Fail("a block's number of rows is wrong");
+  }
+  return {rows, {start, size}};
+}
+
 std::optional<Block> BlockReader::Next() {
   if (next_ >= end_) {
     return std::nullopt;
   }
   return BlameFile(file_.path(), [&] {
-    constexpr std::int64_t kLongestCounts = 20;
-    const std::string counts = ReadUpTo(file_, next_, kLongestCounts);
-    Decoder in(counts);
-    const std::int64_t rows = in.Long();
-    const std::int64_t size = in.Long();
-    const std::int64_t start = next_ + std::ssize(counts) - std::ssize(in.rest());
-    if (rows < 0 || size < 0 ||
-        size > std::min(kLargestBlock, file_.size() - start - kMarkerSize)) {
-      Decoder::Fail("it is cut short, or a block's size is wrong");
-    }
-    Block block{rows, ReadUpTo(file_, start, size + kMarkerSize)};
+    const auto [rows, bytes] = ExtentAt(next_);
+    Block block{rows, ReadUpTo(file_, bytes.offset, bytes.length + kMarkerSize)};
     if (!block.bytes.ends_with(header_.marker)) {
       Decoder::Fail("a block does not end with the file's marker");
     }
-    block.bytes.resize(size);
-    next_ = start + size + kMarkerSize;
+    block.bytes.resize(bytes.length);
+    next_ = bytes.end() + kMarkerSize;
     return block;
+  });
+}
+
+std::int64_t BlockReader::RowsBefore() {
+  return BlameFile(file_.path(), [&] {
+    std::int64_t rows = 0;
+    for (std::int64_t offset = header_.size; next_ < end_ && offset != next_;) {
+      const Extent extent = ExtentAt(offset);
+      rows += extent.rows;
+      offset = extent.bytes.end() + kMarkerSize;
+      if (offset > next_) {
+        Decoder::Fail("a block's size is wrong");
+      }
+    }
+    return rows;
   });
 }
 

@@ -16,6 +16,9 @@
 namespace skep::avro {
 
 inline constexpr std::string_view kSchemaKey = "avro.schema";
+inline constexpr std::int64_t kMarkerSize = 16;
+// This much is read in the hope that it has the whole header.
+inline constexpr std::int64_t kUsualHeaderSize = 16 << 10;
 
 [[noreturn]] void ThrowCorrupt(const std::string& path, std::string_view reason);
 
@@ -50,8 +53,16 @@ class BlockReader {
   BlockReader(InputFile& file, const Header& header, ByteRange range);
 
   std::optional<Block> Next();
+  // How many of the file's rows lie before the next block. Makes a read for each earlier block.
+  std::int64_t RowsBefore();
 
  private:
+  struct Extent {
+    std::int64_t rows;
+    ByteRange bytes;
+  };
+
+  Extent ExtentAt(std::int64_t offset);
   std::int64_t FirstBlockFrom(std::int64_t offset);
 
   InputFile& file_;

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/strings.h"
+#include "base/transformed.h"
 #include "skep/error.h"
 #include "types/utf8.h"
 
@@ -40,6 +42,9 @@ class SchemaParser {
       schema.kind = Kind::kUnion;
       for (const Json& branch : node) {
         schema.members.push_back(Parse(branch, space, depth + 1));
+        if (schema.members.back()->kind == Kind::kUnion) {
+          throw Error(ErrorCode::kInvalid, subject_ + " has a union directly inside another");
+        }
       }
       return std::make_shared<const Schema>(std::move(schema));
     }
@@ -52,9 +57,13 @@ class SchemaParser {
     schema.logical = TextOr(node, "logicalType");
     schema.precision = NumberOr(node, "precision", 0);
     schema.scale = NumberOr(node, "scale", 0);
-    schema.size = NumberOr(node, *kind == Kind::kFixed ? "size" : "maxLength", 0);
+    schema.size =
+        *kind == Kind::kFixed ? NumberOr(node, "size", -1) : NumberOr(node, "maxLength", 0);
     if (*kind == Kind::kArray || *kind == Kind::kMap) {
       schema.members = {Parse(node.at(*kind == Kind::kMap ? "values" : "items"), space, depth + 1)};
+      schema.key_id = NumberOr(node, "key-id", kNoFieldId);
+      schema.member_id =
+          NumberOr(node, *kind == Kind::kMap ? "value-id" : "element-id", kNoFieldId);
     } else if (*kind >= Kind::kRecord) {
       return Define(node, std::move(schema), space, depth);
     }
@@ -139,10 +148,10 @@ class SchemaParser {
             {field.at("name"), Parse(field.at("type"), space, depth + 1), TextOr(field, "doc"),
              field.value("aliases", std::vector<std::string>()),
              field.contains("default") ? std::optional(field["default"].dump()) : std::nullopt,
-             NumberOr(field, "field-id", kNoFieldId)});
+             NumberOr(field, "field-id", kNoFieldId), TextOr(field, "iceberg-field-name")});
       }
     } else if (schema.size < 0) {
-      throw Error(ErrorCode::kInvalid, subject_ + " has a fixed type of negative size");
+      throw Error(ErrorCode::kInvalid, subject_ + " has a fixed type without a valid size");
     }
     const Definition definition{std::make_shared<const Schema>(std::move(schema)),
                                 nodes_ - nodes_before, deepest_ - depth};
@@ -175,6 +184,17 @@ SchemaPtr ParseSchema(std::string_view json, const std::string& subject) {
     throw Error(ErrorCode::kInvalid,
                 fmt::format("{} is malformed: {}", subject, cause.substr(cause.find(' ') + 1)));
   }
+}
+
+std::vector<const Schema*> BranchesWithValues(const Schema& type) {
+  std::vector<const Schema*> branches;
+  if (type.kind == Kind::kUnion) {
+    branches = Transformed(type.members, [](const SchemaPtr& branch) { return branch.get(); });
+  } else {
+    branches = {&type};
+  }
+  std::erase_if(branches, [](const Schema* branch) { return branch->kind == Kind::kNull; });
+  return branches;
 }
 
 std::string ValidName(std::string_view name) {

@@ -20,7 +20,8 @@ struct RecordField {
   std::string doc;
   std::vector<std::string> aliases;
   std::optional<std::string> default_json;
-  int id = kNoFieldId;  // Iceberg's.
+  int id = kNoFieldId;       // Iceberg's.
+  std::string iceberg_name;  // Empty unless ValidName changed it.
 };
 
 // A named type that is used again is shared.
@@ -51,7 +52,12 @@ struct Schema {
   std::vector<RecordField> fields;
   std::vector<std::string> symbols;
   std::vector<SchemaPtr> members;  // An array's items, a map's values or a union's branches.
+  int key_id = kNoFieldId;         // Iceberg's, of a map.
+  int member_id = kNoFieldId;      // Iceberg's, of an array's items or a map's values.
 };
+
+// The branches of a union that are not null. Of any other type, the type itself unless it is null.
+std::vector<const Schema*> BranchesWithValues(const Schema& type);
 
 // Throws kInvalid for a malformed schema, and kUnsupported for a recursive one. `subject` starts
 // the message, as in "the schema of /data/a.avro".

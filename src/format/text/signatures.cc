@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "fs/trees.h"
 #include "skep/error.h"
 #include "types/utf8.h"
 
@@ -34,10 +35,18 @@ bool IsParquet(std::string_view head, std::string_view tail, std::int64_t file_s
   return footer_size < file_size;
 }
 
+constexpr std::string_view kAvroMagic = "Obj\x01";
+
+// A row of text can start with the magic, so the header's one sure key must follow, after its
+// length.
+bool IsAvro(InputFile& file, std::string_view head) {
+  constexpr std::int64_t kSearched = 1 << 20;
+  return head.starts_with(kAvroMagic) &&
+         ReadStart(file, kSearched).find("\026avro.schema") != std::string::npos;
+}
+
 constexpr auto kStarts = std::to_array<std::pair<std::string_view, Signature>>({
     {"SEQ\x06", Signature::kSequenceFile},  // Hadoop has written no other version since 2006.
-    {"Obj\x01\x02", Signature::kAvro},
-    {"Obj\x01\x04", Signature::kAvro},
     {"\x1F\x8B\x08", Signature::kGzip},
     {"\x28\xB5\x2F\xFD", Signature::kZstd},
     {"\x04\x22\x4D\x18", Signature::kLz4},
@@ -49,13 +58,13 @@ constexpr auto kStarts = std::to_array<std::pair<std::string_view, Signature>>({
 // the same small bytes that some of these have, but has no zeros.
 bool MayBeSigned(std::string_view head) {
   const auto starts = [&](const auto& entry) { return head.starts_with(entry.first); };
-  if (head.starts_with("ORC") || head.starts_with("PAR1") || head.starts_with("BZh")) {
+  if (head.starts_with("ORC") || head.starts_with("PAR1") || head.starts_with("BZh") ||
+      head.starts_with(kAvroMagic)) {
     return true;
   }
   head = head.substr(0, kEndSize);
   return std::ranges::any_of(kStarts, starts) &&
-         (head.find('\0') != std::string_view::npos || !IsAscii(head.substr(0, 4)) ||
-          head.find("avro.") != std::string_view::npos);
+         (head.find('\0') != std::string_view::npos || !IsAscii(head.substr(0, 4)));
 }
 
 }  // namespace
@@ -70,6 +79,9 @@ Signature SignatureOf(InputFile& file) {
   }
   if (IsParquet(head, tail, file.size())) {
     return Signature::kParquet;
+  }
+  if (IsAvro(file, head)) {
+    return Signature::kAvro;
   }
   if (head.starts_with("BZh") && head.find("1AY&SY") == 4) {
     return Signature::kBzip2;
@@ -103,9 +115,9 @@ void RefuseOtherFormats(InputFile& file, std::optional<std::string_view> head) {
     case Signature::kParquet:
       throw refusal("a Parquet file", "It needs a table that is STORED AS PARQUET.");
     case Signature::kSequenceFile:
-      throw refusal("a SequenceFile", "Convert it to text, ORC or Parquet first.");
+      throw refusal("a SequenceFile", "Convert it to text, ORC, Parquet or Avro first.");
     case Signature::kAvro:
-      throw refusal("an Avro file", "Convert it to text, ORC or Parquet first.");
+      throw refusal("an Avro file", "It needs a table that is STORED AS AVRO.");
     case Signature::kGzip:
       throw misnamed("a gzip", ".gz");
     case Signature::kBzip2:

@@ -10,6 +10,7 @@
 #include "table/acid/acid_writers.h"
 #include "table/acid/compaction.h"
 #include "table/acid/delta_merging.h"
+#include "table/avro_schema.h"
 #include "table/commit/locking.h"
 #include "table/partitions.h"
 #include "table/write/write_spec.h"
@@ -162,7 +163,7 @@ class Worker {
 }  // namespace
 
 bool RunCompaction(TableContext& context, const Compaction& request) {
-  const std::optional<Table> table = LockForCompaction(context, request);
+  std::optional<Table> table = LockForCompaction(context, request);
   if (!table || !context.transaction.StartCompaction(request.id)) {
     return false;
   }
@@ -174,6 +175,7 @@ bool RunCompaction(TableContext& context, const Compaction& request) {
     if (!partition || !CapabilitiesOf(*table).has_snapshots) {
       throw Error(ErrorCode::kPartitionNotFound, "the partition is gone, or is read-only");
     }
+    LoadAvroSchema(context.fs, *table);
     Worker(context, request, *table, std::move(*partition)).Run();
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kCancelled || error.code() == ErrorCode::kCommitUnknown) {

@@ -13,6 +13,7 @@
 #include "layout/file_names.h"
 #include "model/authors.h"
 #include "settings/resources.h"
+#include "table/avro_schema.h"
 #include "table/commit/intent_runner.h"
 
 namespace skep {
@@ -277,6 +278,7 @@ void Publication::RemoveIfEmpty(const Permit& permit) {
 
 void Publication::Change(CatalogChange change) {
   if (auto* put = std::get_if<PutTable>(&change)) {
+    UnloadAvroSchema(put->table);
     RefuseStoredCredentials(put->table.properties);
     RefuseStoredCredentials(put->table.storage.serde_properties);
     if (context_.confinement != nullptr) {

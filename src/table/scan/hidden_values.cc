@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "format/avro/aliases.h"
 #include "format/losses.h"
 #include "format/narrowing.h"
 #include "format/vectors.h"
@@ -193,10 +194,13 @@ std::optional<std::string> HiddenValues::Find(const FileSplit& split, InputFile*
   const std::vector<Field> stored =
       file != nullptr ? driver.StoredColumns(*CutTo(*file, split.file_size), context_.settings)
                       : StoredColumns(context_, driver, split);
-  std::vector<Doubt> doubts =
-      Judge(format_, schema_)
-          .OfMembers(Type::Struct(stored), Type::Struct(WithCurrentNames(renames_, stored)),
-                     Type::Struct(schema_.columns), "", 0);
+  std::vector<Field> named = WithCurrentNames(renames_, stored);
+  if (format_ == FileFormat::kAvro) {
+    named = avro::WithoutAliases(schema_, std::move(named));
+  }
+  std::vector<Doubt> doubts = Judge(format_, schema_)
+                                  .OfMembers(Type::Struct(stored), Type::Struct(std::move(named)),
+                                             Type::Struct(schema_.columns), "", 0);
   std::erase_if(doubts, [&](const Doubt& doubt) {
     return doubt.declared
                ? exempt_.contains(doubt.name)

@@ -1,6 +1,6 @@
-// Finds the values in ORC and Parquet files that a table's columns do not show: those of a column
-// or field that it lacks, and those that a narrower type changes or makes NULL. They come back if
-// the columns change again, so a rewrite that the user did not ask for must not drop them.
+// Finds the values in ORC, Parquet and Avro files that a table's columns do not show: those of a
+// column or field that it lacks, and those that a narrower type changes or makes NULL. They come
+// back if the columns change again, so a rewrite that the user did not ask for must not drop them.
 //
 // A file whose types all fit costs a look at its footer. Otherwise the columns in doubt are read,
 // as the types that the file gives them. Text files are judged by their own reader instead.

@@ -156,7 +156,7 @@ std::optional<std::int64_t> RowsByFooter(TableContext& context, const Storage& s
     return 0;
   }
   const FileFormat format = FileFormatOf(storage);
-  if (format == FileFormat::kOther || TraitsOf(storage).has_lines) {
+  if (!TraitsOf(format).counts_its_rows) {
     return std::nullopt;
   }
   const FileInfo& largest = *std::ranges::max_element(files, {}, &FileInfo::size);

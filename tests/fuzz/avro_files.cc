@@ -1,0 +1,80 @@
+// An Avro file is read or refused, and gives the same rows however it is cut into ranges.
+#include <optional>
+#include <vector>
+
+#include "format/avro/container.h"
+#include "format/avro/hive_types.h"
+#include "format/vectors.h"
+#include "fuzz/file_in_memory.h"
+#include "fuzz/properties.h"
+#include "types/value_text.h"
+
+namespace skep::fuzz {
+namespace {
+
+// Nullopt if the file is refused.
+std::optional<std::string> ReadAvro(const FileSchema& schema, std::string_view content,
+                                    std::int64_t range_size) {
+  ReadOptions options{.schema = schema};
+  while (options.projection.size() < schema.columns.size()) {
+    options.projection.push_back(options.projection.size());
+  }
+  const std::vector<Type> types = FieldTypes(schema.columns);
+  duckdb::DataChunk chunk;
+  InitializeChunk(chunk, types);
+  std::string rows;
+  const bool accepted = Accepts([&] {
+    const auto scan = AvroDriver().StartScan(options);
+    for (std::int64_t offset = 0; offset < std::ssize(content); offset += range_size) {
+      const auto reader =
+          scan->Open(std::make_unique<FileInMemory>("/file", content), {offset, range_size});
+      for (; reader->Next(chunk); chunk.Reset()) {
+        for (const ColumnView& column : ViewChunk(chunk, types).columns) {
+          AppendDisplayText(rows, column, chunk.size() - 1, TimeZone());
+        }
+      }
+    }
+  });
+  return accepted ? std::optional(rows) : std::nullopt;
+}
+
+}  // namespace
+
+// The input is a schema, a tilde, and one row. A seed is text, so the row's digits stand for the
+// bytes 0 to 9. The row is also tried as a compressed block.
+void CheckAvroFiles(std::string_view input) {
+  const std::size_t tilde = std::min(input.find('~'), input.size());
+  const std::string json(input.substr(0, tilde));
+  std::string row(input.substr(std::min(tilde + 1, input.size())));
+  for (char& byte : row) {
+    byte = byte >= '0' && byte <= '9' ? static_cast<char>(byte - '0') : byte;
+  }
+  try {
+    avro::Decompress(static_cast<avro::Codec>(json.size() % 6), row);
+  } catch (const avro::Damage&) {  // NOLINT(bugprone-empty-catch): most are not.
+  }
+
+  FileSchema schema{.table = "t"};
+  const auto take_columns = [&] {
+    schema.columns = avro::ColumnsOf(*avro::ParseSchema(json, "it"), avro::Typing::kTable, "it");
+  };
+  if (!Accepts(take_columns) || schema.columns.empty()) {
+    return;
+  }
+  const avro::FileEncoder encoder(avro::Codec::kNull);
+  const std::string file =
+      encoder.EncodeHeader({{"avro.schema", json}}) + encoder.EncodeBlock(1, row);
+  const std::optional<std::string> whole = ReadAvro(schema, file, std::ssize(file));
+  Require(whole == ReadAvro(schema, file, std::ssize(file) / 3 + 1),
+          "the rows depend on the ranges");
+
+  // Against a file with no fields, every default is used.
+  schema.properties.emplace(avro::kLiteralProperty, json);
+  ReadAvro(schema, file, std::ssize(file));
+  const std::string bare =
+      encoder.EncodeHeader({{"avro.schema", R"({"type":"record","name":"r","fields":[]})"}}) +
+      encoder.EncodeBlock(1, "");
+  ReadAvro(schema, bare, std::ssize(bare));
+}
+
+}  // namespace skep::fuzz
