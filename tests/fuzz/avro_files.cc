@@ -4,6 +4,7 @@
 
 #include "format/avro/container.h"
 #include "format/avro/hive_types.h"
+#include "format/format.h"
 #include "format/vectors.h"
 #include "fuzz/file_in_memory.h"
 #include "fuzz/properties.h"

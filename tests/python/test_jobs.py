@@ -130,3 +130,16 @@ def test_a_query_whose_rows_depend_on_each_other_is_refused(con, steps, query):
     con.sql("CREATE TABLE t AS SELECT 1 n")
     with pytest.raises(module.NotSupportedError):
         steps.plan(query)
+
+
+def test_tasks_have_the_avro_schema_at_a_url(skep, steps):
+    schema = '{"type": "record", "name": "r", "fields": [{"name": "n", "type": "long"}%s]}'
+    skep.write("t.avsc", schema % "")
+    url = skep.directory / "t.avsc"
+    skep.sql(f"CREATE TABLE t STORED AS AVRO TBLPROPERTIES ('avro.schema.url'='{url}')")
+    job = steps.begin()
+    steps.commit(job, steps.write(job, n=[1, 2]))
+    skep.write("t.avsc", schema % ', {"name": "more", "type": "int", "default": 7}')
+    tasks = steps.plan("SELECT * FROM t")
+    assert steps.read(tasks) == [(1, 7), (2, 7)]
+    assert sorted(module.read_table(skep.warehouse / "t")) == [(1,), (2,)]

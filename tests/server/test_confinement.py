@@ -65,6 +65,8 @@ REACHING_OUT = {
     "add file": "ADD FILE {out}/data/file",
     "add the directory above": "ADD FILE {ok}/..",
     "Avro schema": "CREATE TABLE n STORED AS AVRO TBLPROPERTIES ('avro.schema.url'='{out}/avsc')",
+    "rows by an Avro schema": "SELECT * FROM avro",
+    "writing by an Avro schema": "INSERT INTO avro VALUES ('a')",
     "new Avro schema": "ALTER TABLE avro UPDATE COLUMNS",
     "in_file in a view": "CREATE VIEW n AS SELECT in_file('secret', '{out}/data/file')",
     "in_file from the working directory": "SELECT in_file('secret', 'allowed-not/data/file')",
@@ -86,7 +88,9 @@ def places(skep):
         directory.mkdir(parents=True)
     (ok / "file").write_text("welcome\n")
     (out / "data/file").write_text("secret\n")
-    (out / "avsc").write_text('{"type": "record", "fields": [{"name": "s", "type": "string"}]}')
+    (out / "avsc").write_text(
+        '{"type": "record", "name": "r", "fields": [{"name": "s", "type": "string"}]}'
+    )
     (ok / "door").symlink_to(out / "data")
     (ok / "links/file").symlink_to(out / "data/file")
     return {"ok": ok, "out": out, "warehouse": skep.warehouse}

@@ -38,23 +38,35 @@ def is_crash(result):
     return cause.startswith(("crashed", "timed out", "exited")) or "Please report this" in messages
 
 
-@pytest.mark.parametrize("area", FAILING)
-def test_conformance(shared, skep, area):
+def check_cases(shared, skep, choice, failing):
     report = skep.directory / "results.json"
-    options = ["--skep", skep.program, "--area", area, "--json", report, "--at-least", "0"]
+    options = ["--skep", skep.program, *choice, "--json", report, "--at-least", "0"]
     subprocess.run([sys.executable, shared / "conformance/run", *options], check=True)
     results = json.loads(report.read_text())
     failures = {result["name"]: result["cause"] for result in results if not result["passed"]}
 
     problems = [f"{result['name']} crashes" for result in results if is_crash(result)]
     problems += [
-        f"{name} fails: {cause}" for name, cause in failures.items() if name not in FAILING[area]
+        f"{name} fails: {cause}" for name, cause in failures.items() if name not in failing
     ]
     problems += [
         f"{name} no longer fails: take it off FAILING and docs/compatibility.md"
-        for name in sorted(FAILING[area] - failures.keys())
+        for name in sorted(failing - failures.keys())
     ]
     assert not problems, "\n".join(problems)
+
+
+@pytest.mark.parametrize("area", FAILING)
+def test_conformance(shared, skep, area):
+    check_cases(shared, skep, ["--area", area], FAILING[area])
+
+
+def test_avro(shared, skep):
+    corpus = shared / "conformance/second"
+    cases = [path.stem for path in corpus.glob("cases/old_formats/*avro*.json")]
+    # Each repeats one query and expects other rows, having lost the SET statements between.
+    failing = {"avro_legacy_mixed_date", "avro_legacy_mixed_timestamp"}
+    check_cases(shared, skep, ["--corpus", corpus, "--case", *cases], failing)
 
 
 def test_no_area_is_left_out(shared):

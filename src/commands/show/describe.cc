@@ -13,6 +13,7 @@
 #include "ddl/table_definition.h"
 #include "fs/paths.h"
 #include "layout/partition_name.h"
+#include "layout/storage_formats.h"
 #include "layout/text_serde.h"
 #include "model/column_statistics.h"
 #include "model/shown_properties.h"
@@ -211,7 +212,9 @@ Rows Run(Statement& statement, const ast::DescribeTable& describe) {
   if (formatted) {
     out.Header();
   }
-  out.Columns(ShownColumns(partition ? *partition->storage : table.storage));
+  // Hive shows an Avro partition with the columns that it is read as.
+  const bool has_own = partition && FileFormatOf(*partition->storage) != FileFormat::kAvro;
+  out.Columns(ShownColumns(has_own ? *partition->storage : table.storage));
   if (table.IsPartitioned()) {
     out.Columns(formatted ? std::vector<Field>() : table.partition_columns);
   }

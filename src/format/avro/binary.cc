@@ -100,6 +100,13 @@ std::string DecimalBytes(Int128 unscaled, std::size_t size) {
 
 std::optional<Int128> DecimalFromBytes(std::string_view bytes) {
   Int128 value = !bytes.empty() && static_cast<signed char>(bytes[0]) < 0 ? -1 : 0;
+  if (bytes.size() <= sizeof(std::int64_t)) {
+    auto narrow = static_cast<std::int64_t>(value);
+    for (const char byte : bytes) {
+      narrow = narrow << 8 | static_cast<unsigned char>(byte);
+    }
+    return narrow;
+  }
   for (const char byte : bytes) {
     if (const Int128 top = value >> 119; top != 0 && top != -1) {
       return std::nullopt;

@@ -200,7 +200,11 @@ void RowDecoder::ReadDecimal(Step& step, Decoder& in, std::size_t row) {
 
 void RowDecoder::ReadTimestamp(Step& step, Decoder& in, std::size_t row) {
   const std::int64_t count = in.Long();
-  if (const std::optional<Int128> time = step.clock->Read(count * step.bound)) {
+  const Int128 stored = count * step.bound;
+  if (step.clock->IsVerbatim(stored)) {
+    return step.out->Set(row, stored);
+  }
+  if (const std::optional<Int128> time = step.clock->Read(stored)) {
     return step.out->Set(row, *time);
   }
   Lose(step, row, std::to_string(count), TypeKind::kBigInt);

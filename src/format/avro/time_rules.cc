@@ -10,7 +10,8 @@
 namespace skep::avro {
 
 TimestampClock::TimestampClock(TimeZone zone, bool hybrid, bool legacy_zone_rules)
-    : zone_(std::move(zone), /*hybrid=*/false, legacy_zone_rules) {
+    : is_verbatim_(zone.IsUtc() && !hybrid),
+      zone_(std::move(zone), /*hybrid=*/false, legacy_zone_rules) {
   if (hybrid) {
     calendar_.emplace(TimeZone(), /*hybrid=*/true, /*legacy_zone_rules=*/false);
   }

@@ -17,6 +17,12 @@ class TimestampClock {
  public:
   TimestampClock(TimeZone zone, bool hybrid, bool legacy_zone_rules);
 
+  // Whether Read would only pass the value on. It spares the usual one a call.
+  bool IsVerbatim(Int128 stored) const {
+    constexpr Int128 kElevenCenturies = Int128{1} << 65;
+    return is_verbatim_ && stored > -kElevenCenturies && stored < kElevenCenturies;
+  }
+
   // As StoredClock's.
   std::optional<Int128> Read(Int128 stored) const {
     const std::optional<Int128> time = zone_.Read(stored);
@@ -24,6 +30,7 @@ class TimestampClock {
   }
 
  private:
+  bool is_verbatim_;
   StoredClock zone_;
   std::optional<StoredClock> calendar_;
 };
