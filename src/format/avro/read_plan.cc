@@ -13,6 +13,7 @@
 #include "format/avro/defaults.h"
 #include "format/avro/hive_types.h"
 #include "format/avro/leaf_steps.h"
+#include "format/losses.h"
 #include "format/narrowing.h"
 #include "layout/column_renames.h"
 #include "skep/error.h"
@@ -27,6 +28,7 @@ using Kind = Schema::Kind;
 struct Source {
   const Schema& type;
   Type named;  // Its Hive type, in which fields have the names that the table now has for them.
+  std::optional<std::size_t> place;  // Among the alternatives, if the Hive type is a UNIONTYPE.
 };
 
 // The place that it is read into.
@@ -86,8 +88,8 @@ Step SkipStep(const Schema& type) {
       .type = &value};
 }
 
-// The alternative of a UNIONTYPE that suits a value best. `place` is the value's in its own union.
-std::size_t ChooseAlternative(const Source& source, std::size_t place, const Target& target) {
+// The alternative of a UNIONTYPE that suits a value best.
+std::size_t ChooseAlternative(const Source& source, const Target& target) {
   const std::span<const Field> alternatives = std::span(target.type.children()).subspan(1);
   const auto fitness = [&](std::size_t i) {
     const Type& type = alternatives[i].type;
@@ -95,7 +97,7 @@ std::size_t ChooseAlternative(const Source& source, std::size_t place, const Tar
     const bool is_namesake = own != nullptr && !own->name.empty() && own->name == source.type.name;
     return std::tuple(is_namesake, type == source.named, type.kind() == source.named.kind(),
                       type.IsNumeric() && HoldsEveryValue(type, source.named),
-                      HoldsEveryValue(type, source.named), i == place);
+                      HoldsEveryValue(type, source.named), i == source.place);
   };
   std::size_t best = 0;
   for (std::size_t i = 1; i < alternatives.size(); ++i) {
@@ -172,10 +174,10 @@ class Planner {
   Step Value(const Source& source, const Target& target) const {
     const Schema& stored = source.type;
     if (stored.kind != Kind::kUnion) {
-      return Accepted(Branch(source, 0, target));
+      return Accepted(Branch(source, target));
     }
     if (const int null_branch = NullBranchOf(stored); null_branch >= 0) {
-      Step step = Accepted(Branch({*stored.members[1 - null_branch], source.named}, 0, target));
+      Step step = Accepted(Branch({*stored.members[1 - null_branch], source.named}, target));
       step.null_branch = null_branch;
       return step;
     }
@@ -183,18 +185,20 @@ class Planner {
     Step step{Action::kBranch};
     std::size_t place = 0;
     for (const SchemaPtr& branch : stored.members) {
-      const bool has_values = branch->kind != Kind::kNull;
-      const bool is_alternative = has_values && source.named.kind() == TypeKind::kUnion;
-      step.members.push_back(
-          Branch({*branch, is_alternative ? source.named.children()[place + 1].type : source.named},
-                 place, target));
-      place += has_values ? 1 : 0;
+      Source part{*branch, source.named};
+      if (branch->kind != Kind::kNull && source.named.kind() == TypeKind::kUnion) {
+        part.place = place++;
+        part.named = source.named.children()[place].type;
+      }
+      step.members.push_back(part.place && target.type.kind() != TypeKind::kUnion
+                                 ? MovedBranch(part, target)
+                                 : Branch(part, target));
     }
     return step;
   }
 
   // For any type but a union. The result may be kRefuse.
-  Step Branch(const Source& source, std::size_t place, const Target& target) const {
+  Step Branch(const Source& source, const Target& target) const {
     const Schema& stored = source.type;
     const TypeKind declared = target.type.kind();
     const bool is_empty = stored.kind == Kind::kRecord && stored.fields.empty();
@@ -203,13 +207,7 @@ class Planner {
       return {.action = Action::kNull, .type = &stored};
     }
     if (declared == TypeKind::kUnion) {
-      const std::size_t tag = by_position_ && place + 1 < target.type.children().size()
-                                  ? place
-                                  : ChooseAlternative(source, place, target);
-      const Type& type = target.type.children()[tag + 1].type;
-      return Parent(Action::kAlternative,
-                    Branch(source, 0, {type, type, target.Branch(tag), target.column}),
-                    static_cast<int>(tag + 1));
+      return Alternative(source, target);
     }
     if (stored.kind == Kind::kRecord) {
       return declared == TypeKind::kStruct ? Struct(source, target) : Refusal(source, target);
@@ -220,6 +218,32 @@ class Planner {
     }
     std::optional<Step> leaf = PlanLeaf(stored, target.type, times_, zone_, SiteOf(target));
     return leaf ? *std::move(leaf) : Refusal(source, target);
+  }
+
+  Step Alternative(const Source& source, const Target& target) const {
+    const std::vector<Field>& members = target.type.children();
+    const std::size_t tag = by_position_ && source.place && *source.place + 1 < members.size()
+                                ? *source.place
+                                : ChooseAlternative(source, target);
+    const Target part{members[tag + 1].type, members[tag + 1].type, target.Branch(tag),
+                      target.column};
+    return Parent(Action::kAlternative,
+                  tag == source.place ? Branch(source, part) : MovedBranch(source, part),
+                  static_cast<int>(tag + 1));
+  }
+
+  // For a value that enters a union, leaves one or changes its tag. HiddenValues pairs alternatives
+  // by position, and so cannot tell what such a value loses.
+  Step MovedBranch(const Source& source, const Target& target) const {
+    const bool is_kept = source.named.IsNested() ? source.named == target.type
+                                                 : source.named == TypeKind::kVoid ||
+                                                       HoldsEveryValue(target.type, source.named);
+    if (is_kept || !ReadsLosslessly(schema_)) {
+      return Branch(source, target);
+    }
+    Step refusal = Refusal(source, target);
+    refusal.text += ", so rewriting it could lose values";
+    return refusal;
   }
 
   Step Struct(const Source& source, const Target& target) const {

@@ -67,6 +67,17 @@ TEST_F(AvroTest, UnionsAreResolvedByType) {
                     [&] { Show(mixed, Longs({1, 0}), kInt); }));
 }
 
+TEST_F(AvroTest, ARewriteDoesNotNarrowTheBranchOfAUnion) {
+  const std::string path =
+      PutFile(RecordWith(R"(["int", "string"])"), {{1, Longs({1}) + Sized("x")}});
+  FileSchema schema = Declare({{"v", kInt}});
+  EXPECT_EQ(ReadAs(path, schema), Lines{"NULL"});
+  schema.properties.emplace(kLosslessReads, "true");
+  EXPECT_TRUE(Fails(ErrorCode::kColumnMismatch, "could lose", [&] { ReadAs(path, schema); }));
+  schema.columns[0].type = Type::Union({kString, kBigInt});
+  EXPECT_EQ(ReadAs(path, schema), Lines{R"({0:"x"})"});
+}
+
 TEST_F(AvroTest, TheDeclaredTypeSettlesWhatANumberMeans) {
   EXPECT_EQ(Show(R"("long")", Longs({1500}), kTimestamp), "1970-01-01 00:00:01.5");
   EXPECT_EQ(Show(R"("int")", Longs({31}), kDate), "1970-02-01");
