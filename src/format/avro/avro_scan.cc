@@ -44,6 +44,7 @@ class AvroFileReader final : public FileReader {
   bool Next(duckdb::DataChunk& chunk) override {
     std::deque<VectorWriter> writers;
     std::vector<ColumnWriter*> columns;
+    columns.reserve(types_.size());
     for (const Type& type : types_) {
       columns.push_back(&writers.emplace_back(chunk.data[columns.size()], type));
     }

@@ -75,6 +75,7 @@ class Decoder {
   const Schema& Resolve(const Schema& type) {
     return type.kind == Schema::Kind::kUnion ? *type.members[Branch(type.members.size())] : type;
   }
+  const Schema& Resolve(Schema&& type) = delete;
 
   // How many items an array or map has before the next such count. 0 ends it.
   std::int64_t ItemCount();
