@@ -28,8 +28,8 @@ set(folders
     base types settings model functions layout hiveql fs
     metastore metastore/sql metastore/thrift metastore/connect
     plan format format/text format/orc format/parquet format/avro format/iceberg
-    table table/commit table/scan table/write table/acid table/plain table/iceberg table/kinds table/upkeep
-    inspect import engine statement ddl
+    table table/commit table/scan table/write table/acid table/plain table/iceberg
+    table/kinds table/upkeep table/convert inspect import engine statement ddl
     commands/write commands/maintain commands/iceberg commands/define commands/query commands/show commands/set
     commands/dfs jobs session server server/hiveserver server/metastore cli)
 foreach(folder ${folders})

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from bench import acid_benchmarks as acid
+from bench import iceberg_benchmarks as iceberg
 from bench import partition_benchmarks as partitions
 from bench import plain_benchmarks as plain
 from bench import scaling_benchmarks as scaling
@@ -38,6 +39,14 @@ _TARGETS: dict[Callable[[Workspace], list[Contender] | Cases], float | dict[str,
     acid.compaction: 1,
     acid.small_inserts: {"late": 1.1, "all": 5},
     acid.arrow_stream: 1,
+    iceberg.iceberg_conversion: {"without checking": 2},
+    iceberg.iceberg_scan: {
+        f"{stored}, {query}{deleted}": 1.25 if deleted else 1.1
+        for stored in ("parquet", "orc")
+        for query in ("group", "every column")
+        for deleted in ("", ", 1% deleted")
+    },
+    iceberg.iceberg_planning: {"spread": 0.2, "clustered": 0.2},
     partitions.recovery: 2,
     partitions.attach: 5,
     partitions.one_partition: 1.5,

@@ -16,6 +16,7 @@
 #include "skep/error.h"
 #include "skep/import.h"
 #include "skep/jobs.h"
+#include "skep/migrate.h"
 #include "skep/parameters.h"
 
 namespace skep {
@@ -99,6 +100,10 @@ class Session : public StatementRunner {
 
   // Looks at how tables lie on disk, and changes nothing. It counts as a running statement.
   virtual std::vector<TableReport> Diagnose(const DoctorOptions& options) = 0;
+
+  // Converts tables to Iceberg, one at a time. One that is refused stays as it was, and the rest go
+  // on. It counts as a running statement.
+  virtual std::vector<TableMigration> Migrate(const MigrateOptions& options) = 0;
 
   // Makes an external table, "name" or "database.name", for the tree at a path or URL, with all its
   // partitions. Returns the statements that would make it again. It counts as a running statement.

@@ -46,6 +46,7 @@ T ParseChoice(Given text, std::initializer_list<std::pair<const char*, T>> choic
 std::span<const Flag> TextFlags();
 // Those that only one command takes.
 std::span<const Flag> ImportFlags();
+std::span<const Flag> MigrateFlags();
 std::span<const Flag> ServeFlags();
 
 }  // namespace skep::cli

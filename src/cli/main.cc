@@ -14,6 +14,7 @@
 #include "base/strings.h"
 #include "cli/doctor.h"
 #include "cli/hive_name.h"
+#include "cli/migrate.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/runner.h"
@@ -88,6 +89,7 @@ Stop RunScripts(const Options& options, Runner& runner) {
 std::string ImportFiles(const Options& options, Session& session, Console& console) {
   ImportOptions request = options.import;
   request.table = options.table;
+  request.dry_run = options.dry_run;
   const ImportReport report = session.Import(request);
   if (!options.silent && !request.dry_run) {
     console.PrintLine(
@@ -97,9 +99,7 @@ std::string ImportFiles(const Options& options, Session& session, Console& conso
 }
 
 // Runs doctor, attach or import, and returns what it prints.
-std::string RunCommand(const Options& options, Session& session, Watcher& watcher,
-                       Console& console) {
-  const Watcher::Statement watched(watcher, session, /*show_progress=*/false);
+std::string RunCommand(const Options& options, Session& session, Console& console) {
   if (options.command == Command::kDoctor) {
     const std::vector<TableReport> reports = session.Diagnose({options.operand, options.verify});
     return options.json ? DoctorJson(reports) : DoctorText(reports);
@@ -139,7 +139,11 @@ int RunSession(const Options& options, Watcher& watcher, Console& console) {
   if (options.command != Command::kSql) {
     const std::unique_ptr<Session> session = OpenWarehouse(options, console);
     try {
-      PrintOutput(RunCommand(options, *session, watcher, console));
+      const Watcher::Statement watched(watcher, *session, /*show_progress=*/false);
+      if (options.command == Command::kMigrate) {
+        return RunMigration(options, *session) ? 0 : kFailedStatus;
+      }
+      PrintOutput(RunCommand(options, *session, console));
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kCancelled) {
         throw;

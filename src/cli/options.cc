@@ -74,10 +74,12 @@ constexpr auto kFlags = std::to_array<Flag>({
      [](Options& options, Given on) { options.force = ParseSwitch(on); }},
     {"", "meta", "", "With dump: print the file's footer instead of its rows",
      [](Options& options, Given on) { options.meta = ParseSwitch(on); }},
-    {"", "json", "", "With doctor: print the report as JSON",
+    {"", "json", "", "With doctor or migrate: print the report as JSON",
      [](Options& options, Given on) { options.json = ParseSwitch(on); }},
     {"", "verify", "", "With doctor: check every byte, and each row's bucket",
      [](Options& options, Given on) { options.verify = ParseSwitch(on); }},
+    {"", "dry-run", "", "With import or migrate: print the DDL or plan, and change nothing",
+     [](Options& options, Given on) { options.dry_run = ParseSwitch(on); }},
     {"", "table", "NAME", "With attach or import: the table to make",
      [](Options& options, Given name) { options.table = NotEmpty(name); }},
     {"", "version", "", "Print the version",
@@ -96,7 +98,7 @@ const Flag* FindFlag(std::string_view spelling) {
   const bool two_dashes = spelling.starts_with("--");
   const std::string_view name = spelling == "-H" ? "h" : spelling.substr(two_dashes ? 2 : 1);
   for (const std::span<const Flag> flags :
-       {std::span<const Flag>(kFlags), ImportFlags(), TextFlags(), ServeFlags()}) {
+       {std::span<const Flag>(kFlags), ImportFlags(), TextFlags(), MigrateFlags(), ServeFlags()}) {
     const auto found = std::ranges::find_if(flags, [&](const Flag& flag) {
       return !name.empty() &&
              (EqualsIgnoreCase(name, flag.name) || (!two_dashes && name == flag.letter));
@@ -167,13 +169,17 @@ bool TakeWord(Options& options, std::string_view word) {
   static const std::map<std::string_view, Command> kCommands = {
       {"attach", Command::kAttach}, {"compact", Command::kCompact}, {"serve", Command::kServe},
       {"passwd", Command::kPasswd}, {"doctor", Command::kDoctor},   {"dump", Command::kDump},
-      {"import", Command::kImport}};
+      {"import", Command::kImport}, {"migrate", Command::kMigrate}};
   if (options.command == Command::kSql && kCommands.contains(word)) {
     options.command = kCommands.at(word);
     return true;
   }
   if (options.command == Command::kImport && (word == "-" || !word.starts_with('-'))) {
     options.import.files.emplace_back(word);
+    return true;
+  }
+  if (options.command == Command::kMigrate && !word.starts_with('-')) {
+    options.migrate.names.emplace_back(word);
     return true;
   }
   const bool takes_operand = options.command != Command::kSql &&
@@ -229,8 +235,18 @@ void CheckCommand(const Options& options) {
   if (options.meta && options.command != Command::kDump) {
     throw UsageError("--meta is for the dump command");
   }
-  if ((options.json || options.verify) && options.command != Command::kDoctor) {
-    throw UsageError("--json and --verify are for the doctor command");
+  const bool is_migration = options.command == Command::kMigrate;
+  if (options.verify && options.command != Command::kDoctor) {
+    throw UsageError("--verify is for the doctor command");
+  }
+  if (options.json && options.command != Command::kDoctor && !is_migration) {
+    throw UsageError("--json is for the doctor and migrate commands");
+  }
+  if (options.dry_run && options.command != Command::kImport && !is_migration) {
+    throw UsageError("--dry-run is for the import and migrate commands");
+  }
+  if (is_migration && !options.has_migration_target) {
+    throw UsageError("migrate needs --to iceberg");
   }
 }
 
@@ -241,6 +257,7 @@ Options ParseOptions(const std::vector<std::string>& arguments) {
   std::string_view serve_flag;
   std::string_view import_flag;
   std::string_view text_flag;
+  std::string_view migrate_flag;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (TakeWord(options, arguments[i])) {
       continue;
@@ -248,6 +265,7 @@ Options ParseOptions(const std::vector<std::string>& arguments) {
     GivenFlag given = ReadFlag(arguments[i]);
     serve_flag = IsAmong(ServeFlags(), *given.flag) ? given.spelling : serve_flag;
     import_flag = IsAmong(ImportFlags(), *given.flag) ? given.spelling : import_flag;
+    migrate_flag = IsAmong(MigrateFlags(), *given.flag) ? given.spelling : migrate_flag;
     text_flag = IsAmong(TextFlags(), *given.flag) ? given.spelling : text_flag;
     if (!given.value && !given.flag->value.empty()) {
       if (++i == arguments.size()) {
@@ -270,6 +288,9 @@ Options ParseOptions(const std::vector<std::string>& arguments) {
   if (!import_flag.empty() && options.command != Command::kImport) {
     throw UsageError(fmt::format("{} is for the import command", import_flag));
   }
+  if (!migrate_flag.empty() && options.command != Command::kMigrate) {
+    throw UsageError(fmt::format("{} is for the migrate command", migrate_flag));
+  }
   if (!text_flag.empty() && options.command != Command::kImport &&
       options.command != Command::kAttach) {
     throw UsageError(fmt::format("{} is for the attach and import commands", text_flag));
@@ -286,6 +307,7 @@ std::string HelpText() {
       "Usage: skep [OPTION]... [-e SQL | -f FILE]\n"
       "       skep [OPTION]... import FILE... --table NAME    Copy files into a new table\n"
       "       skep [OPTION]... attach DIR|URL --table NAME    Make a table of an existing tree\n"
+      "       skep [OPTION]... migrate [DB[.TABLE]...] --to iceberg    Convert tables to Iceberg\n"
       "       skep [OPTION]... compact           Compact and clean transactional tables, once\n"
       "       skep [OPTION]... doctor [TABLE]    Find what is wrong with how tables lie on disk\n"
       "       skep [OPTION]... serve             Serve HiveServer2's and the metastore's clients\n"
@@ -295,7 +317,8 @@ std::string HelpText() {
       "and on a terminal starts a shell.\n\n";
   text += DescribeFlags(kFlags, 24) + "\nWith import:\n" + DescribeFlags(ImportFlags(), 28) +
           "\nWith import or attach, for text:\n" + DescribeFlags(TextFlags(), 28) +
-          "\nWith serve:\n" + DescribeFlags(ServeFlags(), 28);
+          "\nWith migrate:\n" + DescribeFlags(MigrateFlags(), 28) + "\nWith serve:\n" +
+          DescribeFlags(ServeFlags(), 28);
   return text +
          "\nExit status: 0 on success, 1 if a statement failed, 2 for bad usage, 130 after "
          "Ctrl-C.\n";

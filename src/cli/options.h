@@ -14,7 +14,7 @@ namespace skep::cli {
 // kEscapedHive is kHive with \n and \r for the line breaks in values.
 enum class OutputFormat { kHive, kEscapedHive, kTable, kTsv2, kCsv2, kJson, kVertical };
 
-enum class Command { kSql, kDump, kCompact, kDoctor, kAttach, kImport, kServe, kPasswd };
+enum class Command { kSql, kDump, kCompact, kDoctor, kAttach, kImport, kMigrate, kServe, kPasswd };
 
 struct Options {
   Command command = Command::kSql;
@@ -23,12 +23,15 @@ struct Options {
   bool meta = false;
   bool json = false;
   bool verify = false;
+  bool dry_run = false;
+  bool has_migration_target = false;
   std::string warehouse;
   std::string metastore;
   std::string server_url;  // -u
   std::string user;
   std::string password;
   ImportOptions import;
+  MigrateOptions migrate;
   server::ServerOptions serve;
   SessionOptions session;
   std::vector<std::string> init_files;

@@ -140,6 +140,11 @@ class FormatDriver {
   virtual std::optional<std::int64_t> CountRows(InputFile& /*file*/) const { return std::nullopt; }
   // Its names, nesting and Iceberg's ids.
   virtual StoredFields StoredIds(InputFile& /*file*/) const { return {}; }
+  // Why some engine would misread the file as a part of an Iceberg table, whatever its columns are
+  // declared as. The reason completes "the files are rewritten because".
+  virtual std::optional<std::string> WhyNotForIceberg(InputFile& /*file*/) const {
+    return std::nullopt;
+  }
   // How many levels of structs, the row first, the schema has matched by position and not by name.
   virtual int PositionalLevels(const FileSchema& /*schema*/) const { return kEveryLevel; }
   // Whether a file's columns have only made-up names, so that they too are matched by position.
@@ -149,6 +154,7 @@ class FormatDriver {
 const FormatDriver& TextDriver();
 const FormatDriver& OrcDriver();
 const FormatDriver& ParquetDriver();
+const FormatDriver& AvroDriver();
 
 // Throws if the SerDe cannot work with these columns and properties.
 void CheckTextSchema(const FileSchema& schema);

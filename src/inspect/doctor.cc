@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "base/transformed.h"
 #include "fs/paths.h"
+#include "inspect/histogram.h"
 #include "inspect/remedies.h"
 #include "inspect/verification.h"
 #include "layout/bucket_filter.h"
@@ -31,20 +32,6 @@ constexpr std::int64_t kManyDeltas = 10;  // As hive.compactor.delta.num.thresho
 
 using Names = std::vector<std::string>;
 using Sizes = std::vector<std::int64_t>;
-
-// Each range is ten times as wide as the last. Empty ones at either end are left out.
-std::vector<SizeRange> Histogram(const Sizes& sizes) {
-  std::vector<SizeRange> ranges = {{0, 1000}};
-  for (const std::int64_t size : sizes) {
-    while (size >= ranges.back().to) {
-      ranges.push_back({ranges.back().to, ranges.back().to * 10});
-    }
-    ++std::ranges::upper_bound(ranges, size, {}, &SizeRange::to)->count;
-  }
-  ranges.erase(ranges.begin(),
-               std::ranges::find_if(ranges, [](const SizeRange& one) { return one.count > 0; }));
-  return ranges;
-}
 
 // Of those that are not 0, and the lower of two.
 std::int64_t Median(Sizes sizes) {
@@ -91,7 +78,7 @@ class Examination {
     CheckBucketNames();
     CheckBucketCount();
     try {
-      if (options.verify && !VerifyBytes()) {
+      if (options.verify && !VerifyTable(context_, table_, FilesToVerify(census_), ask_, report_)) {
         return std::move(report_);  // The rest would stop at the first damaged file.
       }
       CheckBucketSizes();
@@ -106,7 +93,7 @@ class Examination {
       if (error.code() != ErrorCode::kCorruptFile && error.code() != ErrorCode::kUnsupported) {
         throw;
       }
-      Find("unreadable", fmt::format("Its rows cannot be read: {}.", error.what()), {});
+      report_.findings.push_back(Unreadable(error.what()));
     }
     return std::move(report_);
   }
@@ -281,28 +268,6 @@ class Examination {
       bucketing.columns = {std::ranges::max(columns, {}, &ColumnCardinality::distinct).column};
     }
     return bucketing;
-  }
-
-  // False if a file is damaged.
-  bool VerifyBytes() {
-    Verification verification = VerifyFiles(context_, census_);
-    for (const std::string& damage : verification.damage) {
-      Find("unreadable", fmt::format("Its rows cannot be read: {}.", damage), {});
-    }
-    report_.files_without_checksums = std::move(verification.without_checksums);
-    if (verification.damage.empty() && !report_.files_without_checksums->empty()) {
-      DecodeEveryValue();
-    }
-    return verification.damage.empty();
-  }
-
-  // That also checks the page CRCs of other writers' Parquet.
-  void DecodeEveryValue() const {
-    std::string list = "count(*)";
-    for (const Field& column : table_.storage.columns) {
-      list += fmt::format(", count({})", QuoteName(column.name));
-    }
-    ask_(fmt::format("SELECT {} FROM {}", list, QuotedName(table_)));
   }
 
   // The number of rows that are not in the bucket of their file, by the file's URI.

@@ -17,4 +17,12 @@ using AskTable = std::function<std::vector<std::vector<Value>>(const std::string
 TableReport Examine(TableContext& context, const Census& census, const DoctorOptions& options,
                     const AskTable& ask);
 
+// The table must have been opened.
+TableReport ExamineIceberg(TableContext& context, const Table& table, const DoctorOptions& options,
+                           const AskTable& ask);
+
+inline Diagnosis Unreadable(const std::string& cause) {
+  return {"unreadable", "Its rows cannot be read: " + cause + "."};
+}
+
 }  // namespace skep

@@ -4,17 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "inspect/census.h"
+#include "format/format.h"
+#include "inspect/doctor.h"
 
 namespace skep {
 
-// Files are in the order of the census.
-struct Verification {
-  std::vector<std::string> damage;             // A message for each damaged file, which names it.
-  std::vector<std::string> without_checksums;  // Paths.
+struct FileToVerify {
+  const FormatDriver* format;
+  std::string path;
 };
 
 // Throws kUnsupported for a format that Skep cannot read.
-Verification VerifyFiles(TableContext& context, const Census& census);
+std::vector<FileToVerify> FilesToVerify(const Census& census);
+
+// Adds what it finds to the report. Returns false if a file is damaged.
+bool VerifyTable(TableContext& context, const Table& table, const std::vector<FileToVerify>& files,
+                 const AskTable& ask, TableReport& report);
 
 }  // namespace skep

@@ -115,6 +115,10 @@ class GuardedSession final : public Session {
     return session_.Call(&Session::Diagnose, options);
   }
 
+  std::vector<TableMigration> Migrate(const MigrateOptions& options) override {
+    return session_.Call(&Session::Migrate, options);
+  }
+
   std::string Attach(const std::string& location, const std::string& table,
                      const ImportOptions& text) override {
     return session_.Call(&Session::Attach, location, table, text);

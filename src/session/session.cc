@@ -26,7 +26,9 @@
 #include "session/descriptions.h"
 #include "session/dispatch.h"
 #include "session/guarded_session.h"
+#include "session/migration.h"
 #include "settings/obeyed_settings.h"
+#include "table/avro_schema.h"
 
 namespace skep {
 namespace {
@@ -82,7 +84,10 @@ class LocalSession final : public Session {
 
   std::optional<TableDescription> FindTable(const std::string& database,
                                             const std::string& table) override {
-    const auto found = state_.temporary.catalog().FindTable({ToLower(database), ToLower(table)});
+    auto found = state_.temporary.catalog().FindTable({ToLower(database), ToLower(table)});
+    if (found) {
+      TryAvroColumns(*state_.fs, *found);
+    }
     return found ? std::optional(Describe(*found)) : std::nullopt;
   }
 
@@ -134,6 +139,10 @@ class LocalSession final : public Session {
       reports.push_back(skep::Diagnose(*StartStatement(state_, control), name, options));
     }
     return reports;
+  }
+
+  std::vector<TableMigration> Migrate(const MigrateOptions& options) override {
+    return MigrateTables(state_, NewControl(), options);
   }
 
   std::string Attach(const std::string& location, const std::string& table,

@@ -10,8 +10,12 @@ constexpr auto ListObeyedSettings() {
   using enum SettingKind;
   // docs/settings.md explains each of these.
   return std::to_array<ObeyedSetting>({
+      {"avro.output.codec", kChoice, "deflate", "null|deflate|snappy|zstandard|bzip2|xz"},
       {"fs.permissions.umask-mode", kWord},
       {"hive.autogen.columnalias.prefix.label", kWord, "_c"},
+      {"hive.avro.proleptic.gregorian.default", kFlag},
+      {"hive.avro.timestamp.legacy.conversion.enabled", kFlag, "true"},
+      {"hive.avro.timestamp.skip.conversion", kFlag, "false"},
       {"hive.cli.errors.ignore", kFlag, "false"},
       {"hive.cli.print.escape.crlf", kFlag, "false"},
       {"hive.cli.print.header", kFlag, "false"},
@@ -106,6 +110,7 @@ constexpr auto ListObeyedSettings() {
       {"parquet.block.size", kWord},
       {"parquet.column.index.access", kFlag},
       {"parquet.compression", kWord},
+      {"skep.convert.ignore.permissions", kFlag, "false"},
       {"skep.join.by.bucket", kFlag, "true"},
       {"skep.lock.timeout.seconds", kCount, "600"},
       {"skep.memory.limit", kSize, "0"},

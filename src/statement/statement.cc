@@ -12,6 +12,7 @@
 #include "plan/shared_source.h"
 #include "plan/table_versions.h"
 #include "statement/session_state.h"
+#include "table/avro_schema.h"
 #include "table/commit/heartbeat.h"
 #include "table/commit/locking.h"
 #include "table/commit/publication.h"
@@ -37,6 +38,10 @@ void RequireUnderstood(const Table& table) {
   if (!CapabilitiesOf(table).has_own_metadata) {
     RequireHiveTable(table);
   }
+}
+
+bool IsForWriting(const Lock& lock) {
+  return lock.mode == LockMode::kAppend || lock.mode == LockMode::kOverwrite;
 }
 
 }  // namespace
@@ -122,6 +127,15 @@ std::shared_ptr<HeldRows> Statement::Hold(const plan::Query& query) {
 }
 
 Table Statement::GetTable(const ast::TableName& name) const {
+  Table table = StoredTable(name);
+  if (const std::optional<Error> error = TryAvroColumns(tables.fs, table)) {
+    tables.warnings.Add(
+        fmt::format("{}. Its columns are taken from the metastore.", error->what()));
+  }
+  return table;
+}
+
+Table Statement::StoredTable(const ast::TableName& name) const {
   return plan::At(name.position, [&] { return catalog().GetTable(planning.Qualify(name)); });
 }
 
@@ -142,12 +156,12 @@ std::vector<Table> Statement::LockTables(std::span<const ast::TableName> names,
   std::vector<Table> found;
   std::vector<Lock> locks;
   for (const ast::TableName& name : names) {
-    RequireUnderstood(found.emplace_back(GetTable(name)));
+    RequireUnderstood(found.emplace_back(StoredTable(name)));
     std::ranges::move(locks_for(found.back()), std::back_inserter(locks));
   }
   AcquireLocks(tables, locks);
   for (std::size_t i = 0; i < names.size(); ++i) {
-    Table now = GetTable(names[i]);
+    Table now = StoredTable(names[i]);
     RequireUnderstood(now);
     if (now.partition_columns != found[i].partition_columns ||
         CapabilitiesOf(now) != CapabilitiesOf(found[i]) || now.location != found[i].location) {
@@ -157,6 +171,10 @@ std::vector<Table> Statement::LockTables(std::span<const ast::TableName> names,
     }
     if (CapabilitiesOf(now).has_own_metadata) {
       now = opened_[now.name] = TableFormatOf(now).Open(tables, now);
+    } else if (std::ranges::any_of(locks, IsForWriting)) {
+      LoadAvroSchema(fs, now);
+    } else {
+      TryAvroColumns(fs, now);
     }
     found[i] = AtPart(std::move(now), names[i]);
   }
@@ -181,6 +199,7 @@ Table Statement::OpenForReading(const TableName& name) {
   RequireUnderstood(table);
   RefusePartitionProjection(table);
   if (!read_locked_.insert(name).second) {
+    LoadAvroSchema(fs, table);
     return table;
   }
   reading_ = true;
@@ -198,6 +217,7 @@ Table Statement::OpenForReading(const TableName& name) {
     AcquireLock(tables, {now, name});
     table = catalog().GetTable(name);
   }
+  LoadAvroSchema(fs, table);
   return CapabilitiesOf(table).has_own_metadata
              ? opened_[name] = TableFormatOf(table).Open(tables, table)
              : table;

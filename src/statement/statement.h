@@ -58,6 +58,8 @@ class Statement {
   Table GetTable(const ast::TableName& name) const;
   // The same, but opened if it has metadata of its own.
   Table GetShownTable(const ast::TableName& name);
+  // The same, with the metastore's columns even if an Avro schema overrides them.
+  Table StoredTable(const ast::TableName& name) const;
 
   using LocksFor = std::function<std::vector<Lock>(const Table&)>;
   // Takes the locks that `locks_for` names for the tables, all at once, and returns the tables as

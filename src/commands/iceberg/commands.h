@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hiveql/ast_statement.h"
+#include "skep/migrate.h"
 #include "statement/statement.h"
 
 namespace skep {
@@ -11,6 +12,10 @@ void TruncateIceberg(Statement& statement, const ast::Truncate& truncate);
 
 void Alter(Statement& statement, const ast::AlterTable& alter,
            const ast::alter::ConvertToIceberg& convert);
+
+// Fills in the report, or throws why the table is refused.
+void Migrate(Statement& statement, const TableName& name, const MigrateOptions& options,
+             TableMigration& report);
 
 // The table as if the fields of its current spec were Hive's partition columns, with the names that
 // its partitions would then have.

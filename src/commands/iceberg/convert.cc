@@ -1,4 +1,95 @@
+// ALTER TABLE ... CONVERT TO ICEBERG, and one table's part in `skep migrate`.
+
+#include <fmt/format.h>
+
+#include "base/strings.h"
 #include "commands/iceberg/commands.h"
+#include "fs/paths.h"
+#include "layout/file_names.h"
+#include "model/capabilities.h"
+#include "model/declared_format.h"
+#include "table/convert/table_conversion.h"
+#include "table/iceberg/metadata_files.h"
+#include "table/upkeep/compactor.h"
+
 namespace skep {
-void Alter(Statement&, const ast::AlterTable&, const ast::alter::ConvertToIceberg&) {}
+namespace {
+
+// Readers go on until the switch. Writers wait, unless the table is to stay as it is.
+Table OpenSource(Statement& statement, const ast::TableName& name, bool is_changed) {
+  if (is_changed) {
+    statement.compactor().Finish();
+  }
+  Table table = is_changed ? statement.LockTable(name, LockMode::kOverwrite)
+                           : statement.planning.open_table(statement.planning.Qualify(name));
+  RequireTable(table, "convert");
+  if (table.temporary) {
+    throw Error(ErrorCode::kInvalid, "a temporary table cannot become an Iceberg table");
+  }
+  if (IsIceberg(table)) {
+    throw Error(ErrorCode::kInvalid, table.name.ToString() + " is an Iceberg table already");
+  }
+  if (CapabilitiesOf(table).has_snapshots) {
+    statement.tables.transaction.TakeSnapshots({&table.id, 1});
+  }
+  return table;
+}
+
+// As a warehouse lays its tables out.
+std::string DirectoryUnder(const std::string& root, const TableName& name) {
+  CheckObjectName("database", name.database);
+  CheckObjectName("table", name.table);
+  return JoinPath(name.database == "default" ? root : JoinPath(root, name.database + ".db"),
+                  name.table);
+}
+
+}  // namespace
+
+void Alter(Statement& statement, const ast::AlterTable& alter,
+           const ast::alter::ConvertToIceberg& convert) {
+  const Table table = OpenSource(statement, alter.name, /*is_changed=*/true);
+  TableMigration report;
+  ConvertToIceberg(statement.tables, table,
+                   {.properties = {convert.properties.begin(), convert.properties.end()}}, report);
+  std::int64_t rows = 0;
+  for (const PartitionCheck& partition : report.partitions) {
+    rows += partition.rows;
+  }
+  statement.Inform(fmt::format("Converted {} to Iceberg, and checked its {}.",
+                               table.name.ToString(), Counted(rows, "row")));
+  for (const std::string& line : DescribeMigration(report)) {
+    statement.Inform(line);
+  }
+}
+
+void Migrate(Statement& statement, const TableName& name, const MigrateOptions& options,
+             TableMigration& report) {
+  const auto skip = [&](std::string reason) {
+    report.outcome = TableMigration::Outcome::kSkipped;
+    report.reason = std::move(reason);
+  };
+  const Table found = statement.catalog().GetTable(name);
+  if (found.kind == TableKind::kView) {
+    return skip(options.into.empty() ? "it is a view, and goes on working" : "it is a view");
+  }
+  if (IsIceberg(found)) {
+    return skip("it is an Iceberg table already");
+  }
+  ConversionRequest request{.is_dry_run = options.dry_run, .keeps_work = true};
+  if (!options.into.empty()) {
+    request.directory = DirectoryUnder(ResolveLocation(options.into), name);
+    if (iceberg::HoldsIcebergTable(statement.fs, request.directory)) {
+      report.metadata_file =
+          LocationUri(iceberg::FindNewestMetadata(statement.fs, request.directory));
+      return skip(fmt::format("{} has an Iceberg table already, which was not compared with it",
+                              request.directory));
+    }
+  }
+  const Table table =
+      OpenSource(statement, {name.database, name.table}, !options.dry_run && options.into.empty());
+  ConvertToIceberg(statement.tables, table, request, report);
+  report.outcome =
+      options.dry_run ? TableMigration::Outcome::kPlanned : TableMigration::Outcome::kConverted;
+}
+
 }  // namespace skep

@@ -6,6 +6,7 @@
 #include "hiveql/parser.h"
 #include "inspect/doctor.h"
 #include "model/capabilities.h"
+#include "model/declared_format.h"
 #include "plan/analyzer.h"
 #include "plan/rewrites.h"
 
@@ -47,13 +48,26 @@ std::vector<TableName> TablesToExamine(Catalog& catalog, const std::string& data
 }
 
 TableReport Diagnose(Statement& statement, const TableName& name, const DoctorOptions& options) {
-  Table table = statement.planning.open_table(name);
+  const auto ask = [&](const std::string& query) { return Ask(statement, query); };
+  Table table;
+  try {
+    table = statement.planning.open_table(name);
+  } catch (const Error& error) {
+    // An Iceberg table's metadata may be what ails it.
+    if (error.code() == ErrorCode::kCancelled || !IsIceberg(statement.catalog().GetTable(name))) {
+      throw;
+    }
+    return {.table = name.ToString(), .findings = {Unreadable(error.what())}};
+  }
   RequireTable(table, "examine");
+  if (IsIceberg(table)) {
+    statement.Optimize({});  // Which lets writers go on.
+    return ExamineIceberg(statement.tables, table, options, ask);
+  }
   if (CapabilitiesOf(table).has_snapshots) {
     statement.tables.transaction.TakeSnapshots({&table.id, 1});
   }
-  return Examine(statement.tables, TakeCensus(statement.tables, std::move(table)), options,
-                 [&](const std::string& query) { return Ask(statement, query); });
+  return Examine(statement.tables, TakeCensus(statement.tables, std::move(table)), options, ask);
 }
 
 }  // namespace skep

@@ -8,10 +8,12 @@ void Decoder::Fail(const char* reason) {
 
 std::uint64_t Decoder::LongVarint() {
   std::uint64_t value = 0;
-  for (int shift = 0; shift < 64 && next_ != end_; shift += 7) {
-    const auto byte = static_cast<unsigned char>(*next_++);
+  const char* next = next_;
+  for (int shift = 0; shift < 64 && next != end_; shift += 7) {
+    const auto byte = static_cast<unsigned char>(*next++);
     value |= std::uint64_t{byte & 0x7FU} << shift;
     if (byte < 0x80) {
+      next_ = next;
       return value;
     }
   }
@@ -19,19 +21,15 @@ std::uint64_t Decoder::LongVarint() {
 }
 
 std::int64_t Decoder::ItemCount() {
-  // Items such as null take no bytes, so their number needs a limit of its own.
-  constexpr std::int64_t kMostEmptyItems = 1 << 24;
   std::int64_t count = Long();
   if (count < 0) {
     count = -count;
     Long();  // Their size in bytes.
   }
-  if (count > std::ssize(rest())) {
-    items_ += std::min(count, kMostEmptyItems + 1);
-  }
-  if (count < 0 || items_ > kMostEmptyItems) {
+  if (count < 0 || count > most_items_ - items_) {
     Fail("an array or map has more items than its block could hold");
   }
+  items_ += count;
   return count;
 }
 
@@ -102,6 +100,13 @@ std::string DecimalBytes(Int128 unscaled, std::size_t size) {
 
 std::optional<Int128> DecimalFromBytes(std::string_view bytes) {
   Int128 value = !bytes.empty() && static_cast<signed char>(bytes[0]) < 0 ? -1 : 0;
+  if (bytes.size() <= sizeof(std::int64_t)) {
+    auto narrow = static_cast<std::int64_t>(value);
+    for (const char byte : bytes) {
+      narrow = narrow << 8 | static_cast<unsigned char>(byte);
+    }
+    return narrow;
+  }
   for (const char byte : bytes) {
     if (const Int128 top = value >> 119; top != 0 && top != -1) {
       return std::nullopt;

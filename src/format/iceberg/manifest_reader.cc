@@ -7,6 +7,7 @@
 #include "format/avro/container.h"
 #include "format/iceberg/manifest_fields.h"
 #include "format/iceberg/manifests.h"
+#include "fs/memory_file.h"
 #include "fs/trees.h"
 #include "skep/error.h"
 #include "types/datetime.h"
@@ -16,22 +17,6 @@ namespace {
 
 using avro::Decoder;
 using AvroKind = avro::Schema::Kind;
-
-// Fetched with one request.
-class WholeFile final : public InputFile {
- public:
-  explicit WholeFile(InputFile& file) : path_(file.path()), bytes_(ReadStart(file)) {}
-
-  const std::string& path() const override { return path_; }
-  std::int64_t size() const override { return std::ssize(bytes_); }
-  void ReadAt(std::int64_t offset, std::span<char> buffer) override {
-    bytes_.copy(buffer.data(), buffer.size(), offset);
-  }
-
- private:
-  const std::string path_;
-  const std::string bytes_;
-};
 
 void Expect(const avro::Schema& type, AvroKind kind, AvroKind other) {
   if (type.kind != kind && type.kind != other) {
@@ -75,7 +60,7 @@ void ForEachElement(Decoder& in, const avro::Schema& array, const Read& read) {
 // A file whose records lack the field `needed` is of some other kind.
 template <class Read>
 void ForEachRecord(InputFile& stored, int needed, const Read& read) {
-  WholeFile file(stored);
+  MemoryFile file(stored.path(), ReadStart(stored));  // With one request.
   const avro::Header header = avro::ReadHeader(file);
   avro::BlameFile(file.path(), [&] {
     if (std::ranges::count(header.schema->fields, needed, &avro::RecordField::id) != 1) {

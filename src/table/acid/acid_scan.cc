@@ -101,15 +101,7 @@ class AcidScan::Reader final : public LazyReader {
   }
 
   bool Advance(duckdb::DataChunk& chunk) override {
-    while (true) {
-      read_.Reset();
-      if (!file_->Advance(read_)) {
-        return false;
-      }
-      for (std::size_t column = data_columns_; column < read_.ColumnCount(); ++column) {
-        file_->Fill(read_, column, {});
-      }
-      CheckOperations();
+    while (ReadEvents()) {
       const bool filters = plan_.deletes || plan_.check_writes;
       if (filters || plan_.with_ids) {
         FindIds();
@@ -121,6 +113,7 @@ class AcidScan::Reader final : public LazyReader {
         return true;
       }
     }
+    return false;
   }
 
   void Fill(duckdb::DataChunk& chunk, std::size_t column, ChosenRows chosen) override {
@@ -140,7 +133,37 @@ class AcidScan::Reader final : public LazyReader {
     }
   }
 
+  // Reads to the end, and returns the positions among the rows read of those that Advance drops.
+  std::vector<std::int64_t> FindDropped() {
+    std::vector<std::int64_t> dropped;
+    std::int64_t position = 0;
+    while ((plan_.deletes || plan_.check_writes) && ReadEvents()) {
+      FindIds();
+      const std::size_t count = Filter(live_.data());
+      for (std::size_t row = 0, next = 0; row < read_.size(); ++row, ++position) {
+        if (next < count && live_[next] == row) {
+          ++next;
+        } else {
+          dropped.push_back(position);
+        }
+      }
+    }
+    return dropped;
+  }
+
  private:
+  bool ReadEvents() {
+    read_.Reset();
+    if (!file_->Advance(read_)) {
+      return false;
+    }
+    for (std::size_t column = data_columns_; column < read_.ColumnCount(); ++column) {
+      file_->Fill(read_, column, {});
+    }
+    CheckOperations();
+    return true;
+  }
+
   duckdb::Vector* Find(EventColumn column) {
     const auto found = std::ranges::find(plan_.read, column);
     return found == plan_.read.end() ? nullptr
@@ -298,6 +321,13 @@ bool AcidScan::KeepsEveryEvent(const FileSplit& split, InputFile& whole) {
   const EventPlan plan{.ranges = RangesOf(InspectOrcFile(whole), split.range, any_rows)};
   return plan.ranges[kOperation] == IntegerRange{kInsertOperation, kInsertOperation} &&
          !DeletesFor(source.view, plan.Ids());
+}
+
+std::vector<std::int64_t> AcidScan::FindUnseenRows(const FileSplit& split,
+                                                   std::unique_ptr<InputFile> whole) {
+  const std::unique_ptr<FileReader> rows = Open(split, std::move(whole));
+  auto* reader = dynamic_cast<Reader*>(rows.get());
+  return reader != nullptr ? reader->FindDropped() : std::vector<std::int64_t>();
 }
 
 void AcidScan::Report(Warnings& warnings) const {

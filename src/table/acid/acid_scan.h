@@ -30,6 +30,11 @@ class AcidScan final : public FilteredScan {
   // Whether the split's stripes hold only inserts that the snapshot sees and has not deleted.
   bool KeepsEveryEvent(const FileSplit& split, InputFile& whole);
 
+  // The positions of the rows that are deleted, or that the snapshot does not see, in a split that
+  // is a whole file.
+  std::vector<std::int64_t> FindUnseenRows(const FileSplit& split,
+                                           std::unique_ptr<InputFile> whole);
+
  private:
   class Reader;
 

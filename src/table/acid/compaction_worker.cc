@@ -9,6 +9,7 @@
 #include "table/acid/acid_writers.h"
 #include "table/acid/compaction.h"
 #include "table/acid/delta_merging.h"
+#include "table/avro_schema.h"
 #include "table/commit/locking.h"
 #include "table/partitions.h"
 #include "table/write/write_spec.h"

@@ -68,7 +68,8 @@ class DeleteIndex {
       group = equalities_.emplace(scope, std::make_shared<EqualityDeletes>(one->file.equality_ids));
     }
     std::vector<DeletePtr>& files = group->second->files;
-    if (files.emplace_back(one)->sequence > files[0]->sequence) {
+    files.push_back(one);
+    if (one->sequence > files[0]->sequence) {
       std::swap(files.front(), files.back());
     }
   }

@@ -6,6 +6,7 @@
 
 #include "base/strings.h"
 #include "model/capabilities.h"
+#include "table/avro_schema.h"
 #include "table/commit/locking.h"
 #include "table/kinds/kinds.h"
 
@@ -48,11 +49,12 @@ std::optional<CompactionId> InitiateCompaction(TableContext& context, const Tabl
 }
 
 bool RunCompaction(TableContext& context, const Compaction& request) {
-  const std::optional<Table> table = LockForCompaction(context, request);
+  std::optional<Table> table = LockForCompaction(context, request);
   if (!table || !context.transaction.StartCompaction(request.id)) {
     return false;
   }
   try {
+    LoadAvroSchema(context.fs, *table);
     TableFormatOf(*table).Compact(context, *table, request);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kCancelled || error.code() == ErrorCode::kCommitUnknown) {

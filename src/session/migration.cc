@@ -1,0 +1,75 @@
+#include "session/migration.h"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/strings.h"
+#include "commands/iceberg/commands.h"
+#include "fs/paths.h"
+#include "skep/skep.h"
+#include "statement/session_state.h"
+
+namespace skep {
+namespace {
+
+// Throws if one of them does not exist, so that a misspelling changes nothing.
+std::set<TableName> TablesNamed(Catalog& catalog, const std::vector<std::string>& names) {
+  std::set<TableName> tables;
+  for (const std::string& given : names.empty() ? catalog.ListDatabases() : names) {
+    const std::string name = ToLower(given);
+    if (const std::size_t dot = name.find('.'); dot != std::string::npos) {
+      tables.insert(catalog.GetTable({name.substr(0, dot), name.substr(dot + 1)}).name);
+      continue;
+    }
+    if (!catalog.FindDatabase(name) && catalog.FindTable({"default", name})) {
+      throw Error(ErrorCode::kDatabaseNotFound, fmt::format("there is no database '{}'", name),
+                  fmt::format("Name a table with its database, as in default.{}.", name));
+    }
+    for (const TableSummary& table : catalog.ListTables(catalog.GetDatabase(name).name)) {
+      tables.insert({name, table.name});
+    }
+  }
+  return tables;
+}
+
+// Makes the directory a warehouse that has the table.
+void Register(Session& destination, const TableName& name, const std::string& metadata_file) {
+  destination.Execute("CREATE DATABASE IF NOT EXISTS " + QuoteName(name.database));
+  destination.Execute(
+      fmt::format("CREATE EXTERNAL TABLE IF NOT EXISTS {}.{} STORED BY ICEBERG "
+                  "TBLPROPERTIES ('metadata_location'={}, 'skep.adopt'='true')",
+                  QuoteName(name.database), QuoteName(name.table), QuoteString(metadata_file)));
+}
+
+}  // namespace
+
+std::vector<TableMigration> MigrateTables(SessionState& state,
+                                          const std::shared_ptr<StatementControl>& control,
+                                          const MigrateOptions& options) {
+  std::vector<TableMigration> reports;
+  std::unique_ptr<Session> destination;
+  for (const TableName& name : TablesNamed(state.metastore->catalog(), options.names)) {
+    TableMigration& report = reports.emplace_back(name.ToString());
+    try {
+      Migrate(*StartStatement(state, control), name, options, report);
+      if (!options.into.empty() && !options.dry_run && report.metadata_file.starts_with("file:")) {
+        if (!destination) {
+          destination = Warehouse::Open(options.into)->Connect();
+        }
+        Register(*destination, name, report.metadata_file);
+      }
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::kCancelled) {
+        throw;
+      }
+      report = {name.ToString(), TableMigration::Outcome::kRefused, error.what(), error.hint()};
+    }
+    if (options.on_table) {
+      options.on_table(report);
+    }
+  }
+  return reports;
+}
+
+}  // namespace skep

@@ -1,0 +1,30 @@
+// Turning the files of one partition into those of an Iceberg table, and checking the result.
+//
+// Each source file is read once, for its digest and its columns' metrics. What stands for it in the
+// new table is then read as Iceberg, and must have the same digest. A file that was kept or copied
+// and fails that test is rewritten.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "table/convert/converted_partition.h"
+#include "table/iceberg/version.h"
+
+namespace skep {
+
+struct ConversionSetting {
+  const Table& source;
+  // Its paths record a file that lies in `directory` under the name that it is to have in the end.
+  const iceberg::Version& target;
+  std::string directory;
+  bool is_dry_run = false;
+  bool copies_all = false;       // No file of the source may be used where it lies.
+  bool replaces_source = false;  // The files that are not kept will be deleted.
+};
+
+// `files` are the partition's, whole. Throws if Iceberg cannot hold one of its values.
+ConvertedPartition ConvertPartition(TableContext& context, const ConversionSetting& setting,
+                                    std::span<const FileSplit> files, std::size_t threads);
+
+}  // namespace skep
