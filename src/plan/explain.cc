@@ -162,8 +162,12 @@ std::string Describe(const SampleSize& sample) {
 Notes NotesOn(const Plan& plan, const Scan& scan) {
   Notes notes = {
       {"columns", plan.output.empty() ? "none" : List(plan.output, Name)},
-      {"partitions", fmt::format("{} of {}", scan.partitions.size(), scan.partition_count)},
   };
+  // A table with metadata of its own tells of its files instead.
+  if (!scan.table->version) {
+    notes.emplace_back("partitions",
+                       fmt::format("{} of {}", scan.partitions.size(), scan.partition_count));
+  }
   if (scan.pruned_by) {
     notes.emplace_back("pruned by", Text(scan.pruned_by));
   }

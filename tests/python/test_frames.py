@@ -148,6 +148,15 @@ def test_read_table_ignores_settings_that_name_a_warehouse(con, skep):
     assert module.read_table(skep.warehouse / "t", settings=settings).fetchall() == [(1,)]
 
 
+def test_read_table_takes_an_iceberg_table_or_one_of_its_versions(con, skep):
+    con.sql("CREATE TABLE t STORED BY ICEBERG AS SELECT explode(array(1, 2, 3)) AS n")
+    first = max(skep.warehouse.glob("t/metadata/*.json"))
+    con.sql("DELETE FROM t WHERE n = 1")
+    assert con.sql("SELECT * FROM t").to_arrow().to_pydict() == {"n": [2, 3]}
+    assert sorted(module.read_table(skep.warehouse / "t")) == [(2,), (3,)]
+    assert sorted(module.read_table(first, where="n < 3")) == [(1,), (2,)]
+
+
 def test_read_table_needs_no_definition(con, skep):
     con.sql(f"CREATE TABLE t (n INT) PARTITIONED BY (day STRING) {ACID}")
     con.sql("INSERT INTO t VALUES (1, 'a'), (2, 'a'), (3, 'b')")

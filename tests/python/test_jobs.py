@@ -114,6 +114,15 @@ def test_tasks_read_the_planned_snapshot_whatever_happens_later(con, steps):
     assert steps.read(tasks) == [("a", 1), ("a", 5), ("b", 3)]
 
 
+def test_tasks_read_an_iceberg_table_less_its_deletes(con, steps):
+    con.sql("CREATE TABLE t (n INT) PARTITIONED BY (p STRING) STORED BY ICEBERG")
+    con.sql("INSERT INTO t VALUES (1, 'a'), (2, 'a'), (3, 'b')")
+    con.sql("DELETE FROM t WHERE n = 1")
+    tasks = steps.plan("SELECT * FROM t")[1]
+    con.sql("TRUNCATE TABLE t")
+    assert steps.read(tasks) == [(2, "a"), (3, "b")]
+
+
 def test_a_plain_table_that_was_overwritten_fails_its_tasks(con, steps):
     con.sql("CREATE TABLE t AS SELECT 1 n")
     tasks = steps.plan("SELECT n FROM t")

@@ -34,10 +34,12 @@ plan::Notes DescribeScan(Statement& statement, const plan::Scan& scan, bool anal
   if (analyzed) {
     const auto& scans = statement.counts().scans;
     const ScanCounts read = scans.contains(scan.first) ? scans.at(scan.first) : ScanCounts();
-    notes.emplace_back(
-        "read", fmt::format("{} of {}, {}, {}, {}", read.partitions,
-                            Counted(scan.partition_count, "partition"), Counted(read.files, "file"),
-                            Counted(read.bytes, "byte"), Counted(read.rows, "row")));
+    const std::string partitions = scan.table->version
+                                       ? ""
+                                       : fmt::format("{} of {}, ", read.partitions,
+                                                     Counted(scan.partition_count, "partition"));
+    notes.emplace_back("read", fmt::format("{}{}, {}, {}", partitions, Counted(read.files, "file"),
+                                           Counted(read.bytes, "byte"), Counted(read.rows, "row")));
   }
   return notes;
 }
