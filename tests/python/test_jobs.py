@@ -118,7 +118,7 @@ def test_tasks_read_an_iceberg_table_less_its_deletes(con, steps):
     con.sql("CREATE TABLE t (n INT) PARTITIONED BY (p STRING) STORED BY ICEBERG")
     con.sql("INSERT INTO t VALUES (1, 'a'), (2, 'a'), (3, 'b')")
     con.sql("DELETE FROM t WHERE n = 1")
-    tasks = steps.plan("SELECT * FROM t")[1]
+    tasks = steps.plan("SELECT * FROM t")
     con.sql("TRUNCATE TABLE t")
     assert steps.read(tasks) == [(2, "a"), (3, "b")]
 
