@@ -66,6 +66,12 @@ def old_dates_alone(hive, _):
     return ["d"]
 
 
+def unpartitioned_avro(hive, _):
+    hive.sql("create table t (id int, m decimal(9,2), d date, st struct<x:int>) stored as avro")
+    hive.sql("insert into t select 1, 1.5, date '2024-01-01', named_struct('x', 2)")
+    return ["m", "d", "st.x"]
+
+
 def plain(stored, columns=PLAIN_COLUMNS, row=PLAIN_ROW, values=PLAIN_VALUES):
     def make(hive, _):
         hive.sql(f"create table t ({columns}) partitioned by (p int) stored as {stored}")
@@ -86,6 +92,7 @@ TABLES = {
     "flat_parquet": plain("parquet", *FLAT),
     "parquet_timestamps": plain("parquet", "id int, ts timestamp", "n, timestamp '2024-03-31 02:30:00.123456'", ["ts"]),
     "avro": plain("avro", *FLAT),
+    "unpartitioned_avro": unpartitioned_avro,
 }
 
 
@@ -111,6 +118,15 @@ def test_pyiceberg_finds_hives_rows(skep, hive, hive_folder, url, flags, name):
     columns = [rows.flatten()[value].to_pylist() for value in ["id", *values]]
     shown = ("\t".join(map(str, row)) for row in zip(*columns))
     assert sorted(map(without_zeros, shown)) == sorted(map(without_zeros, expected))
+
+
+def test_old_dates_in_an_unknown_calendar_are_not_guessed(skep, hive, flags):
+    hive.sql("create table t stored as orc as select date '1500-01-02' as d")
+    conversion = "alter table t convert to iceberg; select d from t"
+    if hive.release == "hive3":
+        assert "in which calendar" in skep.run(*flags, "-e", conversion).stderr
+        conversion = f"set orc.proleptic.gregorian.default=true; {conversion}"
+    assert skep.sql(conversion, *flags) == ["1500-01-02"]
 
 
 def without_zeros(line):

@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "format/orc/body.h"
 #include "format/orc/library.h"
+#include "format/orc/options.h"
 #include "format/orc/orc_files.h"
 #include "format/orc/types.h"
 
@@ -82,6 +83,12 @@ OrcFileFacts InspectOrcFile(InputFile& file) {
     return {};
   }
   return orc_format::BlameFile(file.path(), [&] { return orc_format::Inspect(file); });
+}
+
+bool KnowsOrcCalendar(InputFile& file, const FileSchema& schema) {
+  const orc_format::Tail tail =
+      orc_format::BlameFile(file.path(), [&] { return orc_format::ReadTail(file); });
+  return tail.IsProleptic(orc_format::ChooseForReading(schema).unmarked_is_proleptic).has_value();
 }
 
 }  // namespace skep

@@ -126,7 +126,10 @@ ReadChoices ChooseForReading(const FileSchema& schema) {
     choices.positional_levels = static_cast<int>(
         Option(schema, "orc.force.positional.evolution.level").Number(1, 0, kLargest));
   }
-  choices.unmarked_is_proleptic = Option(schema, "orc.proleptic.gregorian.default").Flag(false);
+  if (const Option unmarked(schema, "orc.proleptic.gregorian.default");
+      !unmarked.Text("").empty()) {
+    choices.unmarked_is_proleptic = unmarked.Flag(false);
+  }
   choices.zone = schema.settings.Zone();
   return choices;
 }

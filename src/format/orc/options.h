@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 
 #include <orc/Common.hh>
@@ -12,8 +13,8 @@ namespace skep::orc_format {
 
 struct ReadChoices {
   int positional_levels = 0;  // How many levels of structs are matched by position, come what may.
-  bool unmarked_is_proleptic = false;
-  TimeZone zone;  // The session's.
+  std::optional<bool> unmarked_is_proleptic;  // If the user has said.
+  TimeZone zone;                              // The session's.
 };
 
 struct WriteChoices {

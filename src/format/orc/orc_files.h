@@ -43,6 +43,9 @@ struct OrcFileFacts {
 // Reads no rows. A file of no bytes has no rows and no columns. Damage is kCorruptFile.
 OrcFileFacts InspectOrcFile(InputFile& file);
 
+// False if its dates before 1582 would be read in the hybrid calendar only by assumption.
+bool KnowsOrcCalendar(InputFile& file, const FileSchema& schema);
+
 // Bytes that are equal only for files with the same columns, and are much quicker to come by.
 // Nullopt if the file is not plainly ORC.
 std::optional<std::string> OrcSchemaBytes(InputFile& file);

@@ -45,10 +45,9 @@ StripeReader::StripeReader(InputFile& file, const Tail& tail, const FileShape& s
       options_(options),
       choices_(choices),
       stripes_(stripes),
-      // The C++ library, which pyarrow uses, never had another calendar. Nor does
-      // Iceberg, whatever its files say.
-      hybrid_(!options.schema.ids && !tail.proleptic.value_or(choices.unmarked_is_proleptic ||
-                                                              tail.writer == orc::ORC_CPP_WRITER)),
+      // Iceberg has no other calendar, whatever its files say.
+      hybrid_(!options.schema.ids &&
+              !tail.IsProleptic(choices.unmarked_is_proleptic).value_or(false)),
       body_(file, tail),
       chooser_(options.predicate, {tail, plan(), hybrid_}, body_) {}
 

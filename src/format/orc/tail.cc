@@ -112,4 +112,16 @@ Tail ReadTail(InputFile& file) {
   return tail;
 }
 
+std::optional<bool> Tail::IsProleptic(std::optional<bool> if_unmarked) const {
+  // The C++ library, which pyarrow uses, never had another calendar.
+  if (proleptic || writer == orc::ORC_CPP_WRITER) {
+    return proleptic.value_or(true);
+  }
+  // Hive 2 did not write this key, and Hive 4 records its calendar.
+  const bool is_from_hive_3 = std::ranges::any_of(footer().user_metadata(), [](const auto& item) {
+    return item.name() == "hive.acid.version";
+  });
+  return !if_unmarked && is_from_hive_3 ? true : if_unmarked;
+}
+
 }  // namespace skep::orc_format

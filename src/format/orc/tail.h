@@ -48,6 +48,8 @@ struct Tail {
   std::span<const Stripe> StripesFrom(std::int64_t first_offset, std::int64_t end_offset) const;
   // Of the whole file. Empty if it gives none for the column.
   proto::ColumnStatistics Statistics(std::uint64_t column) const;
+  // Nullopt if neither the file nor the user's word on unmarked files settles it.
+  std::optional<bool> IsProleptic(std::optional<bool> if_unmarked) const;
 
   proto::FileTail message;
   Compression compression;

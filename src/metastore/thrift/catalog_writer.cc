@@ -35,6 +35,28 @@ std::string HiveName(const Table& table, const std::string& name) {
   return PartitionNameOf(table, PartitionTexts(name));
 }
 
+// Hive compares a table's old and new types by position, which means nothing where columns have
+// ids. The setting is the connection's own.
+void WithoutTypeChecks(Connection& connection, const std::function<void()>& work) {
+  const std::string key = "hive.metastore.disallow.incompatible.col.type.changes";
+  std::string earlier;
+  if (!Succeeds({Fault::kMeta},
+                [&] { earlier = connection.Call<std::string>("getMetaConf", key); })) {
+    return work();
+  }
+  connection.Call("setMetaConf", key, std::string("false"));
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (const FaultError&) {
+    failure = std::current_exception();
+  }
+  Succeeds({Fault::kMeta, Fault::kNoReply}, [&] { connection.Call("setMetaConf", key, earlier); });
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+}
+
 }  // namespace
 
 void CatalogWriter::Apply(std::span<const CatalogChange> changes) {
@@ -175,7 +197,9 @@ void CatalogWriter::SwapMetadata(const PutTable& change, const TTable& before,
   };
   if (pointer_of(before) == expected) {
     try {
-      AlterTable(name, after, expected);
+      std::ranges::equal(before.sd.cols, after.sd.cols, {}, &TField::type, &TField::type)
+          ? AlterTable(name, after, expected)
+          : WithoutTypeChecks(connection_, [&] { AlterTable(name, after, expected); });
     } catch (const FaultError& error) {
       // A failure of Hive's database may have come after its commit.
       const std::optional<TTable> now =

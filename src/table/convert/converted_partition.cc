@@ -27,6 +27,17 @@ Json DescribeStorage(const Storage& storage) {
           storage.serde_properties};
 }
 
+// Those that can change what a file is read as.
+Properties ReadingSettings(const Settings& settings) {
+  Properties chosen = settings.All();
+  std::erase_if(chosen, [](const auto& one) {
+    return std::ranges::none_of(
+        std::array{"orc.", "parquet.", "avro.", "schema.evolution", "partition.name", "skep.text."},
+        [&](const char* part) { return one.first.find(part) != std::string::npos; });
+  });
+  return chosen;
+}
+
 std::string ManifestOf(const iceberg::Metadata& target, const std::vector<iceberg::DataFile>& files,
                        bool of_deletes) {
   std::vector<iceberg::Entry> entries;
@@ -56,10 +67,10 @@ ConversionJournal::ConversionJournal(TableContext& context, const Table& table,
   EraseColumnStatistics(properties);
   properties.erase("transient_lastDdlTime");
   const Settings& settings = context.settings;
-  definition_ =
-      ToBytes({table.name.ToString(), table.created, Type::Struct(table.AllColumns()).ToString(),
-               properties, target.location, target.properties, settings.Zone().name(),
-               settings.Flag(kLossyWrites), settings.Flag(kLossyRewrites)});
+  definition_ = ToBytes({table.name.ToString(), table.created,
+                         Type::Struct(table.AllColumns()).ToString(), properties, target.location,
+                         target.properties, settings.Zone().name(), settings.Flag(kLossyWrites),
+                         settings.Flag(kLossyRewrites), ReadingSettings(settings)});
   for (const FileInfo& file : context.fs.List(directory_).value_or(Listing())) {
     names_.emplace(BaseName(file.path));
   }

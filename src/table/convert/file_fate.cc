@@ -107,6 +107,15 @@ FileFate JudgeFile(TableContext& context, const Table& table, const FileSplit& s
   FileFate fate{.has_events = split.filter && SourceOf(split).has_events};
   fate.must_rewrite =
       fate.has_events ? WhyNotUnwrapped(*file, split) : driver.WhyNotForIceberg(*file);
+  const Type row = Type::Struct(table.storage.columns);
+  fate.calendar_is_unknown =
+      FileFormatOf(storage) == FileFormat::kOrc &&
+      (row.Holds(TypeKind::kDate) || row.Holds(TypeKind::kTimestamp) ||
+       row.Holds(TypeKind::kTimestampLocalTz)) &&
+      !KnowsOrcCalendar(*file, SchemaForReading(table, storage, context.settings));
+  if (FileFormatOf(storage) == FileFormat::kAvro && table.IsPartitioned()) {
+    fate.must_rewrite = "they lack the partition columns, which Trino would read as NULL";
+  }
   if (!fate.must_rewrite && !fate.has_events && HasIds(driver.StoredIds(*file).row)) {
     fate.must_rewrite = "they have the field ids of some other table";
   }
@@ -117,8 +126,7 @@ FileFate JudgeFile(TableContext& context, const Table& table, const FileSplit& s
         std::ranges::any_of(table.storage.columns, IsOrcPlaceholderName, &Field::name);
     fate.must_rewrite = has_ambiguous_names && !fate.has_events
                             ? "their columns have no names"
-                            : Misfit(Type::Struct(fate.columns),
-                                     Type::Struct(table.storage.columns), "", fate.has_events);
+                            : Misfit(Type::Struct(fate.columns), row, "", fate.has_events);
   }
   return fate;
 }

@@ -16,7 +16,8 @@ namespace skep {
 struct FileFate {
   std::optional<std::string> must_rewrite;  // The reason, which completes "... because".
   bool has_events = false;                  // If so, its streams are to be copied.
-  std::vector<Field> columns;               // As it stores them.
+  bool calendar_is_unknown = false;
+  std::vector<Field> columns;  // As it stores them.
 };
 
 FileFate JudgeFile(TableContext& context, const Table& table, const FileSplit& split);

@@ -55,6 +55,16 @@ struct Candidate {
       written;  // The paths of the data file, unless it is kept, and of its deletes.
 };
 
+// A wrong guess would be made permanent.
+void RefuseJulianDays(const SourceRows::Findings& found, const FileSplit& split) {
+  if (found.has_julian_days) {
+    throw Error(ErrorCode::kInvalid,
+                split.path + " has dates before 1582, and does not say in which calendar",
+                "SET orc.proleptic.gregorian.default=true if Hive 3.1 wrote it, or false if Hive 2 "
+                "or Spark 2 did.");
+  }
+}
+
 class PartitionConverter {
  public:
   PartitionConverter(TableContext& context, const ConversionSetting& setting,
@@ -128,11 +138,17 @@ class PartitionConverter {
     const FileSplit& split = *one.split;
     one.fate = JudgeFile(context_, setting_.source, split);
     if (one.fate.must_rewrite) {
+      if (one.fate.calendar_is_unknown) {
+        RefuseJulianDays(rows_.Read({&split, 1}, threads, false, [](const Batch&) {}), split);
+      }
       return;
     }
     iceberg::ColumnMeter meter(*setting_.target.schema, setting_.target.metadata->properties);
     one.source =
         rows_.Read({&split, 1}, threads, false, [&](const Batch& batch) { meter.Add(batch); });
+    if (one.fate.calendar_is_unknown) {
+      RefuseJulianDays(one.source, split);
+    }
     if (split.filter) {
       one.deleted = events_.FindUnseenRows(split, context_.fs.Open(split.path));
     }

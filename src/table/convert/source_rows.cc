@@ -14,11 +14,13 @@
 namespace skep {
 namespace {
 
-// Before 1900, Java's old and new rules for time zones differ too.
-bool HasOldTimes(const ColumnView& column, std::size_t first, std::size_t end) {
-  const Int128 earliest = column.type == TypeKind::kDate
-                              ? kFirstGregorianDay
-                              : Int128{DaysFromCivil({1900, 1, 2})} * kNanosPerDay;
+// Before then, Java's old and new rules for time zones differ.
+const std::int64_t kFirstModernDay = DaysFromCivil({1900, 1, 2});
+
+// Whether it has a date before 1582, or a timestamp before `day`.
+bool HasOldTimes(const ColumnView& column, std::size_t first, std::size_t end, std::int64_t day) {
+  const Int128 earliest =
+      column.type == TypeKind::kDate ? kFirstGregorianDay : Int128{day} * kNanosPerDay;
   const bool is_wanted = column.type.Holds(TypeKind::kDate) ||
                          column.type.Holds(TypeKind::kTimestamp) ||
                          column.type.Holds(TypeKind::kTimestampLocalTz);
@@ -36,7 +38,7 @@ bool HasOldTimes(const ColumnView& column, std::size_t first, std::size_t end) {
     const ListEntry rows =
         column.type.physical() == Physical::kList ? column.Get<ListEntry>(row) : ListEntry{row, 1};
     for (const ColumnView& member : column.children) {
-      if (HasOldTimes(member, rows.offset, rows.offset + rows.length)) {
+      if (HasOldTimes(member, rows.offset, rows.offset + rows.length, day)) {
         return true;
       }
     }
@@ -92,7 +94,10 @@ SourceRows::Findings SourceRows::Read(std::span<const FileSplit> files, std::siz
     Findings own;
     ForEachBatch(context_, *scan.Open(splits[i]), types, [&](Batch batch) {
       for (const ColumnView& column : batch.columns) {
-        own.has_old_times = own.has_old_times || HasOldTimes(column, 0, batch.rows);
+        if (HasOldTimes(column, 0, batch.rows, kFirstModernDay)) {
+          own.has_old_times = true;
+          own.has_julian_days |= HasOldTimes(column, 0, batch.rows, kFirstGregorianDay);
+        }
       }
       for (const auto& constant : constants_) {
         batch.columns.push_back(constant->View());
@@ -107,6 +112,7 @@ SourceRows::Findings SourceRows::Read(std::span<const FileSplit> files, std::siz
     all.digest += own.digest;
     all.has_lost_values |= conformer.has_lost_values();
     all.has_old_times |= own.has_old_times;
+    all.has_julian_days |= own.has_julian_days;
   });
   scan.Report();
   return all;

@@ -18,7 +18,8 @@ class SourceRows {
   struct Findings {
     RowDigest digest;
     bool has_lost_values = false;  // The user has accepted that.
-    bool has_old_times = false;    // Which calendars and time zones disagree on.
+    bool has_old_times = false;    // Which calendars or time zones disagree on.
+    bool has_julian_days = false;  // Which calendars do.
   };
 
   // The arguments must outlive it. Throws if Iceberg cannot hold the partition's values.
