@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shutil
 import sys
 from dataclasses import replace
 
@@ -55,9 +57,11 @@ def iceberg_scan(work: Workspace) -> Cases:
             create table {thinned} stored by iceberg stored as {stored} as select * from source;
             delete from {thinned} where visitor % 100 = 0;
             create external table {plain} ({declare(EVENT_COLUMNS)})
-            stored as {stored} location '{work.warehouse / whole}/data'
+            stored as {stored} location '{work.scratch / plain}'
         """
         execute(work.skep(setup))
+        files = work.warehouse / whole / "data"
+        shutil.copytree(files, work.scratch / plain, copy_function=os.link, dirs_exist_ok=True)
         for name, query in (("group", GROUP_BY), ("every column", TOTALS)):
             baseline = Contender("Plain", work.skep(query.format(plain)))
             cases[f"{stored}, {name}"] = [
