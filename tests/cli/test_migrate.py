@@ -56,12 +56,21 @@ def test_the_plan_changes_nothing_and_is_what_then_happens(skep):
 
     done = migrate(skep, status=1)
     for name, report in plan.items():
-        assert (done[name]["files"], done[name]["partitions"]) == (report["files"], report["partitions"])
-    assert [(p["partition"], p["rows"]) for p in done["shop.acid"]["partitions"]] == [("k=1", 2), ("k=2", 1)]
+        assert (done[name]["files"], done[name]["partitions"]) == (
+            report["files"],
+            report["partitions"],
+        )
+    assert [(p["partition"], p["rows"]) for p in done["shop.acid"]["partitions"]] == [
+        ("k=1", 2),
+        ("k=2", 1),
+    ]
     assert skep.sql(READ + "SELECT * FROM shop.v") == [*ROWS, "7"]
     after = files(skep.warehouse)
     assert after["shop.db/kept/000000_0"] == before["shop.db/kept/000000_0"]
-    assert sorted(p.name for p in (skep.warehouse / "shop.db/acid").iterdir()) == ["data", "metadata"]
+    assert sorted(p.name for p in (skep.warehouse / "shop.db/acid").iterdir()) == [
+        "data",
+        "metadata",
+    ]
 
     again = migrate(skep, "--accept-loss")
     assert [name for name, r in again.items() if r["outcome"] != "skipped"] == ["default.nanos"]

@@ -2,7 +2,17 @@
 
 import pytest
 from faults.sweep import KINDS, Sweep
-from faults.test_transactional_tables import ACID, CHURN, FILL, MERGE, OBSERVE, PLAIN, ROWS, TEXT, with_kinds
+from faults.test_transactional_tables import (
+    ACID,
+    CHURN,
+    FILL,
+    MERGE,
+    OBSERVE,
+    PLAIN,
+    ROWS,
+    TEXT,
+    with_kinds,
+)
 
 ICEBERG = f"CREATE TABLE t (n INT) PARTITIONED BY (k INT) STORED BY ICEBERG; {FILL}"
 EXPIRE = "ALTER TABLE t EXECUTE EXPIRE_SNAPSHOTS RETAIN LAST 1"

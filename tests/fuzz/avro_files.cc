@@ -51,7 +51,8 @@ void CheckAvroFiles(std::string_view input) {
     byte = byte >= '0' && byte <= '9' ? static_cast<char>(byte - '0') : byte;
   }
   try {
-    avro::Decompress(static_cast<avro::Codec>(json.size() % 6), row);
+    std::string scratch;
+    avro::Decompress(static_cast<avro::Codec>(json.size() % 6), row, scratch);
   } catch (const avro::Damage&) {  // NOLINT(bugprone-empty-catch): most are not.
   }
 

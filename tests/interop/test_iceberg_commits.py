@@ -33,7 +33,9 @@ def race(skep, flags, port, database):
         messages = process.communicate()[1]
         assert process.returncode == 0, messages
     expected = [-5, 0, *[1] * COMMITS, *[2] * COMMITS]
-    assert sorted(catalog.load_table(f"{database}.t").scan().to_arrow()["n"].to_pylist()) == expected
+    assert (
+        sorted(catalog.load_table(f"{database}.t").scan().to_arrow()["n"].to_pylist()) == expected
+    )
     assert skep.sql("select n from t order by n", *flags) == list(map(str, expected))
 
 
@@ -95,7 +97,9 @@ def relay_that_hangs_up(port, is_delivered):
 
 
 @pytest.mark.parametrize("is_delivered", [True, False])
-def test_a_lost_reply_neither_doubles_nor_damages_a_commit(skep, hive_folder, url, flags, is_delivered):
+def test_a_lost_reply_neither_doubles_nor_damages_a_commit(
+    skep, hive_folder, url, flags, is_delivered
+):
     skep.sql("create table t stored by iceberg as select 1 as n", *flags)
     with relay_that_hangs_up(port_of(url), is_delivered) as relayed:
         result = skep.run(*flags, "--metastore", relayed, "-e", "insert into t values (10)")

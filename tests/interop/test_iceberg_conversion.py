@@ -22,7 +22,9 @@ def deltas_and_deletes(hive, _):
     hive.sql(f"""create table t ({PLAIN_COLUMNS}) partitioned by (p string)
                  clustered by (id) into 2 buckets stored as orc {ACID}""")
     for partition in ("a/b", "c"):
-        hive.sql(f"insert into t partition (p = '{partition}') select {PLAIN_ROW} from {NUMBERS.format(last=39)}")
+        hive.sql(
+            f"insert into t partition (p = '{partition}') select {PLAIN_ROW} from {NUMBERS.format(last=39)}"
+        )
     hive.sql("delete from t where id % 5 = 0")
     hive.sql("alter table t partition (p = 'c') compact 'major'")  # Which leaves gaps in the ids.
     hive.compact()
@@ -47,7 +49,13 @@ def originals_and_aborted_writes(hive, folder):
     hive.sql("insert into source values (21, 'kept')")
     move_files("source", "t")
     hive.advance_write_ids("t", 4, aborted=[1, 2])
-    assert sorted(map(int, hive.sql("select id from t"))) == [0, 1, *range(3, 12), *range(13, 20), 21]
+    assert sorted(map(int, hive.sql("select id from t"))) == [
+        0,
+        1,
+        *range(3, 12),
+        *range(13, 20),
+        21,
+    ]
     return ["s"]
 
 
@@ -81,7 +89,11 @@ def plain(stored, columns=PLAIN_COLUMNS, row=PLAIN_ROW, values=PLAIN_VALUES):
     return make
 
 
-FLAT = ("id int, s string, m decimal(9,2), d date", "n, 'x', n / 4, date '2024-01-01'", ["s", "m", "d"])
+FLAT = (
+    "id int, s string, m decimal(9,2), d date",
+    "n, 'x', n / 4, date '2024-01-01'",
+    ["s", "m", "d"],
+)
 TABLES = {
     "deltas_and_deletes": deltas_and_deletes,
     "originals_and_aborted_writes": originals_and_aborted_writes,
@@ -90,7 +102,9 @@ TABLES = {
     "orc": plain("orc"),
     "nested_parquet": plain("parquet"),
     "flat_parquet": plain("parquet", *FLAT),
-    "parquet_timestamps": plain("parquet", "id int, ts timestamp", "n, timestamp '2024-03-31 02:30:00.123456'", ["ts"]),
+    "parquet_timestamps": plain(
+        "parquet", "id int, ts timestamp", "n, timestamp '2024-03-31 02:30:00.123456'", ["ts"]
+    ),
     "avro": plain("avro", *FLAT),
     "unpartitioned_avro": unpartitioned_avro,
 }
@@ -111,7 +125,10 @@ def convert(skep, hive, folder, flags, name):
     return values, expected
 
 
-@pytest.mark.parametrize("name", ["deltas_and_deletes", "originals_and_aborted_writes", "flat_parquet", "parquet_timestamps"])
+@pytest.mark.parametrize(
+    "name",
+    ["deltas_and_deletes", "originals_and_aborted_writes", "flat_parquet", "parquet_timestamps"],
+)
 def test_pyiceberg_finds_hives_rows(skep, hive, hive_folder, url, flags, name):
     values, expected = convert(skep, hive, hive_folder, flags, name)
     rows = hive_catalog(port_of(url)).load_table(f"{hive_folder.stem}.t").scan().to_arrow()
@@ -139,7 +156,9 @@ def engines(hive_process, tmp_path_factory):
     port = port_of(hive_process.serve_metastore())
     hive_process.sql("create table if not exists default.probe as select 1")
     with (
-        Spark(tmp_path_factory.mktemp("spark"), port, hive_process.warehouse, iceberg=True) as spark,
+        Spark(
+            tmp_path_factory.mktemp("spark"), port, hive_process.warehouse, iceberg=True
+        ) as spark,
         Trino(tmp_path_factory.mktemp("trino"), port) as trino,
     ):
         eventually(lambda: trino.can_read("probe"))

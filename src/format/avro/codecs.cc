@@ -247,13 +247,4 @@ std::string_view Decompress(Codec codec, std::string_view block, std::string& sc
   return {scratch.data(), size};
 }
 
-std::string Decompress(Codec codec, std::string block) {
-  if (codec == Codec::kNull) {
-    return block;
-  }
-  std::string plain;
-  plain.resize(Decompress(codec, block, plain).size());
-  return plain;
-}
-
 }  // namespace skep::avro

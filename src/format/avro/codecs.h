@@ -19,7 +19,6 @@ std::string_view NameOf(Codec codec);
 
 std::string Compress(Codec codec, std::string_view block);
 // Throws Damage.
-std::string Decompress(Codec codec, std::string block);
 // The same. The result lies in `block` or in `scratch`, which is worth keeping for the next block.
 std::string_view Decompress(Codec codec, std::string_view block, std::string& scratch);
 

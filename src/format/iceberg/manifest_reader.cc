@@ -67,9 +67,9 @@ void ForEachRecord(InputFile& stored, int needed, const Read& read) {
       Decoder::Fail("it lacks the fields that Iceberg prescribes");
     }
     avro::BlockReader blocks(file, header, {0, file.size()});
-    while (std::optional<avro::Block> block = blocks.Next()) {
-      const std::string plain = avro::Decompress(header.codec, std::move(block->bytes));
-      Decoder in(plain);
+    std::string scratch;  // pyiceberg writes a block for each record.
+    while (const std::optional<avro::Block> block = blocks.Next()) {
+      Decoder in(avro::Decompress(header.codec, block->bytes, scratch));
       for (std::int64_t row = 0; row < block->rows; ++row) {
         if (in.rest().empty()) {
           Decoder::Fail("a block has fewer records than it says");

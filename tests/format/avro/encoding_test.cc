@@ -44,8 +44,10 @@ TEST(AvroCodecs, BlocksOfAnySizeSurviveAndNoneMayBeCutShort) {
         plain[i] = static_cast<char>(i);
       }
       const std::string block = Compress(codec, plain);
-      EXPECT_TRUE(Decompress(codec, block) == plain) << name << ' ' << size;
-      EXPECT_THROW(Decompress(codec, block.substr(0, block.size() / 2)), Damage) << name << size;
+      std::string room;
+      EXPECT_TRUE(Decompress(codec, block, room) == plain) << name << ' ' << size;
+      EXPECT_THROW(Decompress(codec, block.substr(0, block.size() / 2), room), Damage)
+          << name << size;
     }
     std::string scratch;
     EXPECT_THROW(Decompress(codec, std::string(100, '\xFF'), scratch), Damage) << name;
