@@ -16,6 +16,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Outcome = TableMigration::Outcome;
 
+constexpr const char* kLossSetting = "skep.write.lossy";
 constexpr std::array kOutcomes = {"planned", "converted", "skipped", "refused"};
 constexpr std::array kActions = {"keep", "copy", "rewrite", "leave_out"};
 
@@ -31,14 +32,21 @@ constexpr auto kMigrateFlags = std::to_array<Flag>({
      [](Options& options, Given location) { options.migrate.into = NotEmpty(location); }},
     {"", "accept-loss", "", "Cut nanoseconds, and replace bytes that are not UTF-8",
      [](Options& options, Given on) {
-       options.session.settings["skep.write.lossy"] = ParseSwitch(on) ? "true" : "false";
+       options.session.settings[kLossSetting] = ParseSwitch(on) ? "true" : "false";
      }},
 });
+
+std::string Advice(const TableMigration& report) {
+  const bool is_loss = report.hint.find(kLossSetting) != std::string::npos;
+  return report.hint.empty()
+             ? ""
+             : fmt::format("  {}{}\n", report.hint, is_loss ? " Here, that is --accept-loss." : "");
+}
 
 std::string Text(const TableMigration& report, bool lists_partitions) {
   if (report.outcome == Outcome::kSkipped || report.outcome == Outcome::kRefused) {
     return fmt::format("{}: {}: {}.\n{}", report.table, kOutcomes[static_cast<int>(report.outcome)],
-                       report.reason, report.hint.empty() ? "" : "  " + report.hint + "\n");
+                       report.reason, Advice(report));
   }
   std::int64_t rows = 0;
   std::uint64_t checksum = 0;

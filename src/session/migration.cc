@@ -5,9 +5,10 @@
 #include <fmt/format.h>
 
 #include "base/strings.h"
+#include "commands/define/commands.h"
 #include "commands/iceberg/commands.h"
 #include "fs/paths.h"
-#include "skep/skep.h"
+#include "metastore/connect/connect.h"
 #include "statement/session_state.h"
 
 namespace skep {
@@ -33,31 +34,26 @@ std::set<TableName> TablesNamed(Catalog& catalog, const std::vector<std::string>
   return tables;
 }
 
-// Makes the directory a warehouse that has the table.
-void Register(Session& destination, const TableName& name, const std::string& metadata_file) {
-  destination.Execute("CREATE DATABASE IF NOT EXISTS " + QuoteName(name.database));
-  destination.Execute(
-      fmt::format("CREATE EXTERNAL TABLE IF NOT EXISTS {}.{} STORED BY ICEBERG "
-                  "TBLPROPERTIES ('metadata_location'={}, 'skep.adopt'='true')",
-                  QuoteName(name.database), QuoteName(name.table), QuoteString(metadata_file)));
-}
-
 }  // namespace
 
 std::vector<TableMigration> MigrateTables(SessionState& state,
                                           const std::shared_ptr<StatementControl>& control,
                                           const MigrateOptions& options) {
   std::vector<TableMigration> reports;
-  std::unique_ptr<Session> destination;
+  std::optional<SessionState> destination;
   for (const TableName& name : TablesNamed(state.metastore->catalog(), options.names)) {
     TableMigration& report = reports.emplace_back(name.ToString());
     try {
       Migrate(*StartStatement(state, control), name, options, report);
       if (!options.into.empty() && !options.dry_run && report.metadata_file.starts_with("file:")) {
         if (!destination) {
-          destination = Warehouse::Open(options.into)->Connect();
+          destination.emplace(ResolveWarehouseAddress(ResolveLocation(options.into), ""),
+                              SessionOptions());
         }
-        Register(*destination, name, report.metadata_file);
+        Run(*StartStatement(*destination, control),
+            ast::CreateDatabase{name.database, /*if_not_exists=*/true});
+        RegisterCopy(*StartStatement(*destination, control),
+                     state.metastore->catalog().GetTable(name), report.metadata_file);
       }
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kCancelled) {

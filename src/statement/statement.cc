@@ -165,7 +165,10 @@ std::vector<Table> Statement::LockTables(std::span<const ast::TableName> names,
     RequireUnderstood(now);
     if (now.partition_columns != found[i].partition_columns ||
         CapabilitiesOf(now) != CapabilitiesOf(found[i]) || now.location != found[i].location) {
-      throw Error(ErrorCode::kInvalid,
+      // After a conversion to Iceberg it has the same columns, so the statement can start again.
+      control_->repeats_on_conflict =
+          CapabilitiesOf(now).has_own_metadata && !CapabilitiesOf(found[i]).has_own_metadata;
+      throw Error(control_->repeats_on_conflict ? ErrorCode::kWriteConflict : ErrorCode::kInvalid,
                   now.name.ToString() + " was redefined while this statement waited for it",
                   "Run the statement again.");
     }

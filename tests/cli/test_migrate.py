@@ -90,7 +90,8 @@ def test_into_leaves_the_source_untouched_and_makes_a_warehouse(skep):
 
 def test_a_second_run_takes_up_only_the_partitions_that_are_unchanged(skep):
     skep.sql("""CREATE TRANSACTIONAL TABLE t (n INT, s STRING) PARTITIONED BY (k INT);
-                INSERT INTO t VALUES (1, 'a', 1), (2, 'a', 2), (3, 'a', 2), (4, 'a', 2), (5, 'a', 3);
+                INSERT INTO t VALUES (1, 'a', 1), (2, 'a', 2), (3, 'a', 2), (4, 'a', 2);
+                INSERT INTO t VALUES (5, 'a', 3);
                 INSERT INTO t SELECT 6, CAST(unhex('FF') AS STRING), 4""")
     one_thread = ["--hiveconf", "skep.threads=1"]
     assert "UTF-8" in migrate(skep, *one_thread, status=1)["default.t"]["reason"]
@@ -129,10 +130,29 @@ def test_a_shared_directory_is_refused(skep):
 
 def test_no_write_is_lost_to_a_conversion(skep):
     skep.sql("CREATE TRANSACTIONAL TABLE t (n INT); INSERT INTO t VALUES (1)")
-    writers = [skep.start("--force", "-e", "INSERT INTO t VALUES (1);" * 15) for _ in range(2)]
+    writers = [skep.start("-S", "-e", "INSERT INTO t VALUES (1);" * 15) for _ in range(2)]
     migrate(skep)
-    done = sum(writer.communicate()[1].splitlines().count("OK") for writer in writers)
-    assert skep.sql("SELECT count(*) FROM t") == [str(done + 1)]
+    for writer in writers:
+        assert (writer.communicate()[1], writer.returncode) == ("", 0)
+    assert skep.sql("SELECT count(*) FROM t") == ["31"]
+
+
+def test_into_keeps_constraints_and_notices_a_name_that_is_taken(skep):
+    skep.sql("CREATE TABLE t (id INT NOT NULL, s STRING DEFAULT 'x'); CREATE TABLE taken (n INT)")
+    new = ["--warehouse", "new"]
+    skep.sql(f"CREATE EXTERNAL TABLE taken (z STRING) LOCATION '{skep.directory}/other'", *new)
+    assert "has another" in migrate(skep, "--into", "new", status=1)["default.taken"]["reason"]
+    assert skep.sql("INSERT INTO t (id) VALUES (1); SELECT * FROM t", *new) == ["1\tx"]
+    assert skep.run(*new, "-e", "INSERT INTO t (s) VALUES ('y')").returncode == 1
+
+
+def test_a_private_partition_is_not_opened_up(skep):
+    skep.sql(
+        "CREATE TABLE t (n INT) PARTITIONED BY (k INT) STORED AS ORC; INSERT INTO t VALUES (1, 1)"
+    )
+    (skep.warehouse / "t/k=1").chmod(0o700)
+    assert "permissions" in migrate(skep, status=1)["default.t"]["reason"]
+    migrate(skep, "--hiveconf", "skep.convert.ignore.permissions=true")
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,9 @@ class CountingSweep(Sweep):
     def state(self):
         state = super().state()
         files = (path for path in self.skep.warehouse.glob("t/**/*") if path.is_file())
-        state.files = sorted(str(path.parent) for path in files if "_iceberg" not in path.parts)
+        state.files = sorted(
+            str(path.parent) for path in files if "_skep_conversion" not in path.parts
+        )
         return state
 
 
@@ -76,7 +78,7 @@ def test_migrate_finishes_a_conversion_that_was_cut_short(skep, case, kind):
         result = skep.run("migrate", "--to", "iceberg")
         assert result.returncode == 0, description + result.stdout + result.stderr
         sweep.require([after], description)
-        assert not (skep.warehouse / "t/_iceberg").exists(), description
+        assert not (skep.warehouse / "t/_skep_conversion").exists(), description
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -22,9 +22,8 @@ def deltas_and_deletes(hive, _):
     hive.sql(f"""create table t ({PLAIN_COLUMNS}) partitioned by (p string)
                  clustered by (id) into 2 buckets stored as orc {ACID}""")
     for partition in ("a/b", "c"):
-        hive.sql(
-            f"insert into t partition (p = '{partition}') select {PLAIN_ROW} from {NUMBERS.format(last=39)}"
-        )
+        rows = f"select {PLAIN_ROW} from {NUMBERS.format(last=39)}"
+        hive.sql(f"insert into t partition (p = '{partition}') {rows}")
     hive.sql("delete from t where id % 5 = 0")
     hive.sql("alter table t partition (p = 'c') compact 'major'")  # Which leaves gaps in the ids.
     hive.compact()

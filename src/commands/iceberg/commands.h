@@ -17,6 +17,9 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
 void Migrate(Statement& statement, const TableName& name, const MigrateOptions& options,
              TableMigration& report);
 
+// Enters the Iceberg copy of a table in another warehouse's catalog, unless it is there.
+void RegisterCopy(Statement& destination, const Table& source, const std::string& metadata_file);
+
 // The table as if the fields of its current spec were Hive's partition columns, with the names that
 // its partitions would then have.
 std::pair<Table, std::vector<std::string>> ListIcebergPartitions(Statement& statement,

@@ -5,10 +5,14 @@
 #include "base/strings.h"
 #include "commands/iceberg/commands.h"
 #include "fs/paths.h"
+#include "inspect/partition_survey.h"
 #include "layout/file_names.h"
+#include "model/authors.h"
 #include "model/capabilities.h"
 #include "model/declared_format.h"
+#include "table/commit/locking.h"
 #include "table/convert/table_conversion.h"
+#include "table/iceberg/metadata_commit.h"
 #include "table/iceberg/metadata_files.h"
 #include "table/upkeep/compactor.h"
 
@@ -35,6 +39,21 @@ Table OpenSource(Statement& statement, const ast::TableName& name, bool is_chang
   return table;
 }
 
+void Convert(Statement& statement, const Table& table, const ConversionRequest& request,
+             TableMigration& report) {
+  const PartitionSurvey survey = table.IsPartitioned()
+                                     ? SurveyPartitions(statement.tables, table, SurveyOptions())
+                                     : PartitionSurvey();
+  ConvertToIceberg(statement.tables, table, request, report);
+  if (!survey.unregistered.empty()) {
+    report.notes.push_back(
+        fmt::format("The metastore does not know {}, such as {}. Those files are left where they "
+                    "are, and their rows are not in the new table.",
+                    Counted(std::ssize(survey.unregistered), "partition"),
+                    survey.unregistered[0].partition.name));
+  }
+}
+
 // As a warehouse lays its tables out.
 std::string DirectoryUnder(const std::string& root, const TableName& name) {
   CheckObjectName("database", name.database);
@@ -49,8 +68,8 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
            const ast::alter::ConvertToIceberg& convert) {
   const Table table = OpenSource(statement, alter.name, /*is_changed=*/true);
   TableMigration report;
-  ConvertToIceberg(statement.tables, table,
-                   {.properties = {convert.properties.begin(), convert.properties.end()}}, report);
+  Convert(statement, table, {.properties = {convert.properties.begin(), convert.properties.end()}},
+          report);
   std::int64_t rows = 0;
   for (const PartitionCheck& partition : report.partitions) {
     rows += partition.rows;
@@ -87,9 +106,39 @@ void Migrate(Statement& statement, const TableName& name, const MigrateOptions& 
   }
   const Table table =
       OpenSource(statement, {name.database, name.table}, !options.dry_run && options.into.empty());
-  ConvertToIceberg(statement.tables, table, request, report);
+  Convert(statement, table, request, report);
   report.outcome =
       options.dry_run ? TableMigration::Outcome::kPlanned : TableMigration::Outcome::kConverted;
+}
+
+void RegisterCopy(Statement& destination, const Table& source, const std::string& metadata_file) {
+  const std::string directory = ParentPath(ParentPath(ResolveLocation(metadata_file)));
+  AcquireLock(destination.tables, {LockMode::kExclusive, source.name});
+  if (const std::optional<Table> found = destination.catalog().FindTable(source.name)) {
+    if (IsIceberg(*found) && found->location == directory) {
+      return;
+    }
+    throw Error(ErrorCode::kTableExists,
+                fmt::format("the Iceberg table is at {}, but that warehouse has another {}",
+                            directory, source.name.ToString()),
+                "Drop or rename the other, and run this again.");
+  }
+  Table record{.name = source.name,
+               .kind = TableKind::kExternal,
+               .location = directory,
+               .owner = source.owner};
+  record.created = source.created;
+  record.constraints = source.constraints;
+  record.properties = {{"table_type", "ICEBERG"}, {kMetadataLocationProperty, metadata_file}};
+  if (const auto author = FindProperty(source.properties, kAuthorProperty)) {
+    record.properties[kAuthorProperty] = *author;
+  }
+  const Table opened = iceberg::OpenTable(destination.tables, record);
+  iceberg::DescribeInCatalog(record, *iceberg::VersionOf(opened).metadata,
+                             ResolveLocation(metadata_file));
+  Publication publication(destination.tables);
+  publication.Change(PutTable{std::move(record)});
+  publication.Commit();
 }
 
 }  // namespace skep

@@ -18,8 +18,8 @@ std::optional<Codec> FindCodec(std::string_view name);
 std::string_view NameOf(Codec codec);
 
 std::string Compress(Codec codec, std::string_view block);
-// Throws Damage.
-// The same. The result lies in `block` or in `scratch`, which is worth keeping for the next block.
+// Throws Damage. The result lies in `block` or in `scratch`, which is worth keeping for the next
+// block.
 std::string_view Decompress(Codec codec, std::string_view block, std::string& scratch);
 
 }  // namespace skep::avro

@@ -24,7 +24,8 @@ std::optional<std::string> WhyNotForIceberg(const thrift::SchemaElement& element
     const bool is_list = element.name == "list" && element.num_children == 1 && next != nullptr &&
                          next->name == "element";
     const bool is_map = element.name == "key_value" && element.num_children == 2 &&
-                        next != nullptr && next->name == "key";
+                        next != nullptr && next->name == "key" &&
+                        next->repetition_type == thrift::FieldRepetitionType::REQUIRED;
     return is_list || is_map
                ? std::nullopt
                : std::optional(

@@ -27,6 +27,7 @@ bool HasPlaceholders(const std::vector<Field>& fields) {
   return std::ranges::all_of(fields, IsOrcPlaceholderName, &Field::name);
 }
 
+// A field that the table lacks would stop pyiceberg, or come back if its name were used again.
 // With `in_order`, the file's fields must be the first of the declared ones.
 Reason Misfit(const Type& stored, const Type& declared, const std::string& column, bool in_order) {
   if (declared.kind() == TypeKind::kChar || stored.kind() == TypeKind::kChar) {
@@ -42,16 +43,14 @@ Reason Misfit(const Type& stored, const Type& declared, const std::string& colum
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const std::size_t match =
         by_position ? i : FindField(declared.children(), fields[i].name).value_or(SIZE_MAX);
-    if (FindField(fields, fields[i].name) != i ||
-        (in_order && (match != i || i >= declared.children().size()))) {
+    if (FindField(fields, fields[i].name) != i || match >= declared.children().size() ||
+        (in_order && match != i)) {
       return "their columns are not the table's";
     }
-    if (match < declared.children().size()) {
-      const Field& field = declared.children()[match];
-      if (Reason reason =
-              Misfit(fields[i].type, field.type, column.empty() ? field.name : column, in_order)) {
-        return reason;
-      }
+    const Field& field = declared.children()[match];
+    if (Reason reason =
+            Misfit(fields[i].type, field.type, column.empty() ? field.name : column, in_order)) {
+      return reason;
     }
   }
   return std::nullopt;

@@ -48,6 +48,7 @@ class Stopwatch {
 struct Candidate {
   const FileSplit* split;
   FileFate fate;
+  std::optional<std::string> must_copy;  // The reason.
   SourceRows::Findings source;
   iceberg::Positions deleted;
   FileTask task;
@@ -87,6 +88,7 @@ class PartitionConverter {
   }
 
   ConvertedPartition Run(std::span<const FileSplit> files) && {
+    CheckPermissions();
     std::vector<Candidate> candidates(files.size());
     ForEach(candidates, [&](Candidate& one, std::size_t threads) {
       one.split = &files[&one - candidates.data()];
@@ -134,6 +136,21 @@ class PartitionConverter {
                 [&](std::size_t i) { work(all[i], are_many ? 1 : threads_); });
   }
 
+  std::optional<std::string> WhyNotKept(const Candidate& one) const {
+    if (one.fate.has_events || !setting_.is_in_place) {
+      return one.fate.has_events ? "their rows lie inside ACID events"
+                                 : "the new table lies elsewhere";
+    }
+    // The catalog will know only the table's directory, so nothing would keep them from deletion.
+    if (!IsWithin(one.split->path, setting_.source.location)) {
+      return "they lie outside the table's directory";
+    }
+    // Deletes name a file by its path alone.
+    return setting_.shared_files.contains(one.split->path)
+               ? std::optional("several partitions share them")
+               : std::nullopt;
+  }
+
   void Survey(Candidate& one, std::size_t threads) {
     const FileSplit& split = *one.split;
     one.fate = JudgeFile(context_, setting_.source, split);
@@ -143,6 +160,7 @@ class PartitionConverter {
       }
       return;
     }
+    one.must_copy = WhyNotKept(one);
     iceberg::ColumnMeter meter(*setting_.target.schema, setting_.target.metadata->properties);
     one.source =
         rows_.Read({&split, 1}, threads, false, [&](const Batch& batch) { meter.Add(batch); });
@@ -180,17 +198,14 @@ class PartitionConverter {
   }
 
   std::unique_ptr<OutputFile> Create(const std::string& name) {
-    std::call_once(has_directory_, [&] {
-      CheckPermissions();
-      MakeDirectories(context_.fs, directory_);
-    });
+    std::call_once(has_directory_, [&] { MakeDirectories(context_.fs, directory_); });
     return context_.fs.Create(JoinPath(directory_, name));
   }
 
   void CheckPermissions() const {
     const Table& table = setting_.source;
     constexpr const char* kSetting = "skep.convert.ignore.permissions";
-    if (!setting_.copies_all && !context_.settings.Flag(kSetting) &&
+    if (setting_.is_in_place && !context_.settings.Flag(kSetting) &&
         context_.fs.AccessRules(partition_.location) != context_.fs.AccessRules(table.location)) {
       throw Error(
           ErrorCode::kInvalid,
@@ -205,7 +220,7 @@ class PartitionConverter {
   void Place(Candidate& one) {
     context_.cancellation.ThrowIfRequested();
     DataFile& file = one.task.file;
-    if (one.fate.has_events || setting_.copies_all) {
+    if (one.must_copy) {
       const std::string name = data_.NewName();
       const auto output = Create(name.substr(0, name.rfind('.') + 1) + ToLower(file.format));
       const auto input = context_.fs.Open(one.split->path);
@@ -261,7 +276,7 @@ class PartitionConverter {
     if (setting_.is_dry_run && one.fate.has_events) {
       return;
     }
-    const bool is_new = !setting_.is_dry_run && (one.fate.has_events || setting_.copies_all);
+    const bool is_new = !setting_.is_dry_run && one.must_copy;
     const auto unwritten =
         setting_.is_dry_run ? std::make_shared<const iceberg::Positions>(one.deleted) : nullptr;
     if (ReadBack(one.task, is_new ? one.written[0] : one.split->path, threads, unwritten) !=
@@ -278,7 +293,7 @@ class PartitionConverter {
       return;
     }
     result_.digest += one.source.digest;
-    if (!one.fate.has_events && !setting_.copies_all) {
+    if (!one.must_copy) {
       result_.kept.insert(one.split->path);
     }
     result_.files.push_back(std::move(one.task.file));
@@ -295,10 +310,9 @@ class PartitionConverter {
     } else if (one.source.digest.rows == 0) {
       group.action = Action::kLeaveOut;
       group.reason = "they have no rows";
-    } else if (one.fate.has_events || setting_.copies_all) {
+    } else if (one.must_copy) {
       group.action = Action::kCopy;
-      group.reason = one.fate.has_events ? "their rows lie inside ACID events"
-                                         : "the new table lies elsewhere";
+      group.reason = *one.must_copy;
     }
     AddGroup(result_.groups, group);
   }

@@ -5,6 +5,7 @@
 // and fails that test is rewritten.
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 
@@ -18,8 +19,9 @@ struct ConversionSetting {
   // Its paths record a file that lies in `directory` under the name that it is to have in the end.
   const iceberg::Version& target;
   std::string directory;
+  const std::set<std::string>& shared_files;  // The paths that several partitions have.
   bool is_dry_run = false;
-  bool copies_all = false;       // No file of the source may be used where it lies.
+  bool is_in_place = true;
   bool replaces_source = false;  // The files that are not kept will be deleted.
 };
 

@@ -3,6 +3,9 @@
 #include <mutex>
 #include <numeric>
 
+#include <fmt/format.h>
+
+#include "base/strings.h"
 #include "format/iceberg/stored_forms.h"
 #include "format/losses.h"
 #include "layout/partition_name.h"
@@ -62,8 +65,16 @@ SourceRows::SourceRows(TableContext& context, const Table& table, const Partitio
   for (const Field& column : table.partition_columns) {
     const std::string& text = texts.at(buffers.size());
     const bool is_default = text == context.settings.Text("hive.exec.default.partition.name");
-    buffers.emplace_back(std::make_unique<ColumnBuffer>(column.type, 1))
-        ->SetValue(0, is_default ? Value() : PartitionValue(text, column.type));
+    const Value value = is_default ? Value() : PartitionValue(text, column.type);
+    if (value.is_null() && !is_default) {
+      throw Error(
+          ErrorCode::kInvalid,
+          fmt::format("partition {} of {} would lose its value, which is not {}", partition.name,
+                      table.name.ToString(), ToUpper(column.type.ToString())),
+          "Rename the partition, or change the column's type with ALTER TABLE ... PARTITION "
+          "COLUMN.");
+    }
+    buffers.emplace_back(std::make_unique<ColumnBuffer>(column.type, 1))->SetValue(0, value);
     given.columns.push_back(buffers.back()->View());
   }
   iceberg::RowConformer conformer(target.table, keys, context.settings, context.warnings);

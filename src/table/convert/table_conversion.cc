@@ -31,7 +31,7 @@
 namespace skep {
 namespace {
 
-constexpr const char* kWorkDirectory = "_iceberg";
+constexpr const char* kWorkDirectory = "_skep_conversion";
 
 // Those that describe the old files or their layout would mislead.
 Properties CarriedProperties(Properties properties) {
@@ -166,6 +166,17 @@ class TableConverter {
       partitions_.push_back(std::make_shared<const Partition>(std::move(partition)));
     }
     files_ = TableFormatOf(source_).ListFiles(context_, source_, partitions_, {});
+    std::set<std::string_view> seen;
+    for (const FileSplit& split : files_) {
+      if (IsWithin(split.path, work_)) {
+        throw Error(
+            ErrorCode::kInvalidPath,
+            fmt::format("{} lies in {}, which the conversion needs for itself", split.path, work_));
+      }
+      if (!seen.insert(split.path).second) {
+        shared_files_.insert(split.path);
+      }
+    }
     for (auto first = files_.begin(); first != files_.end();) {
       const auto last = std::find_if(first, files_.end(), [&](const FileSplit& one) {
         return one.partition != first->partition;
@@ -219,12 +230,16 @@ class TableConverter {
     const std::span<const FileSplit> files = by_partition_[index];
     const std::string name = journal.NameFor(*files[0].partition, files);
     std::optional<ConvertedPartition> result = journal.Load(name);
-    if (result && AreThere(*result)) {
+    if (result && IsStillGood(*result)) {
       ++resumed_;
     } else {
-      const ConversionSetting setting{source_,       writing_,
-                                      data_,         request_.is_dry_run,
-                                      !is_in_place_, is_in_place_ && OwnsFiles(source_)};
+      const ConversionSetting setting{source_,
+                                      writing_,
+                                      data_,
+                                      shared_files_,
+                                      request_.is_dry_run,
+                                      is_in_place_,
+                                      is_in_place_ && OwnsFiles(source_)};
       result = ConvertPartition(context_, setting, files, threads);
       if (!request_.is_dry_run) {
         journal.Store(name, *result);
@@ -246,10 +261,12 @@ class TableConverter {
     return files;
   }
 
-  bool AreThere(const ConvertedPartition& result) const {
-    return std::ranges::all_of(NewFilesOf(result), [&](const FileInfo& file) {
-      return context_.fs.Stat(file.path).value_or(FileInfo()).size == file.size;
-    });
+  bool IsStillGood(const ConvertedPartition& result) const {
+    const auto is_shared = [&](const std::string& path) { return shared_files_.contains(path); };
+    return std::ranges::none_of(result.kept, is_shared) &&
+           std::ranges::all_of(NewFilesOf(result), [&](const FileInfo& file) {
+             return context_.fs.Stat(file.path).value_or(FileInfo()).size == file.size;
+           });
   }
 
   void ShowProgress() {
@@ -394,6 +411,7 @@ class TableConverter {
 
   std::vector<std::shared_ptr<const Partition>> partitions_;
   std::vector<FileSplit> files_;
+  std::set<std::string> shared_files_;
   std::vector<std::span<const FileSplit>> by_partition_;  // Of those that have files.
   std::vector<ConvertedPartition> results_;
   std::atomic<std::size_t> finished_ = 0;

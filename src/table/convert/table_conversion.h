@@ -1,8 +1,8 @@
 // Converting a whole table to Iceberg.
 //
-// New files are written in the table's hidden `_iceberg`, with a journal, so that a run which is
-// killed can be taken up again. Until the switch, the table is as it was. The switch is one
-// Publication: it moves those files into view, writes the metadata, deletes the files that they
+// New files are written in the table's hidden `_skep_conversion`, with a journal, so that a run
+// which is killed can be taken up again. Until the switch, the table is as it was. The switch is
+// one Publication: it moves those files into view, writes the metadata, deletes the files that they
 // replace, and puts the new table in the old one's place in the catalog.
 #pragma once
 
