@@ -9,6 +9,7 @@
 #include "fs/paths.h"
 #include "hiveql/keywords.h"
 #include "layout/storage_formats.h"
+#include "model/capabilities.h"
 #include "model/column_statistics.h"
 #include "model/declared_format.h"
 #include "table/iceberg/metadata_files.h"
@@ -138,7 +139,7 @@ std::string IcebergText(const Table& table) {
   });
   if (IsTrue(table.properties, iceberg::kFollowProperty)) {
     properties = {{"iceberg.catalog", "location_based_table"}};
-  } else if (table.foreign) {
+  } else if (!CapabilitiesOf(table).accepts_writes) {
     properties = {{kMetadataLocationProperty, table.properties.at(kMetadataLocationProperty)}};
   }
   std::string text =

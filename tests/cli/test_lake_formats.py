@@ -25,14 +25,17 @@ def fill(skep, marks, *files):
 def assert_refused(skep, kind, *arguments):
     result = skep.run(*arguments)
     assert (result.returncode, result.stdout) == (1, ""), result.stderr
-    assert f"{kind} table, which Skep cannot read" in result.stderr
+    remedy = "skep attach" if kind == "Iceberg" else "which Skep cannot read"
+    assert f"{kind} table" in result.stderr
+    assert remedy in result.stderr
 
 
 @pytest.mark.parametrize("kind", LAKES)
 def test_no_part_is_attached_or_imported(skep, kind):
     marks, data = LAKES[kind]
     fill(skep, marks, f"./{data}/k=1/a.parquet", f"./{data}/k=1/b.parquet")
-    for source in [".", "lake", f"lake/{data}", f"lake/{data}/k=1"]:
+    whole = [] if kind == "Iceberg" else ["lake"]
+    for source in [".", *whole, f"lake/{data}", f"lake/{data}/k=1"]:
         assert_refused(skep, kind, "attach", source, "--table", "t")
     for source in ["lake", f"lake/{data}", f"lake/{data}/k=1/*", f"lake/{data}/k=1/a.parquet"]:
         assert_refused(skep, kind, "import", source, "--table", "t")

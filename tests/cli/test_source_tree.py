@@ -54,17 +54,20 @@ def test_the_fronts_reach_the_warehouse_only_through_the_public_api():
 
 
 def test_only_the_table_formats_ask_which_one_a_table_has():
+    formats = ("table/acid", "table/plain", "table/iceberg", "table/kinds")
     asking = {
         str(path.relative_to(SRC))
         for path in sources(SRC)
         if re.search(r"\b(IsTransactional|IsFullAcid)\(|(\.|->)foreign\b", path.read_text())
-        and folder_of(path.relative_to(SRC)) not in ("table/acid", "table/plain", "table/kinds")
+        and folder_of(path.relative_to(SRC)) not in formats
     }
     assert asking == {
         # These two turn the answer into capabilities.
         "model/declared_format.h",
         "model/capabilities.cc",
-        # These three store the mark of a read-only table, or copy it.
+        # These set the mark of a read-only table, store it or copy it.
+        "commands/iceberg/alter_iceberg.cc",
+        "ddl/iceberg_definition.cc",
         "metastore/records.cc",
         "metastore/thrift/descriptions.cc",
         "server/metastore/table_changes.cc",

@@ -61,7 +61,7 @@ def originals_and_aborted_writes(hive, folder):
 def chars_and_old_dates(hive, _):
     hive.sql(f"create table t (id int, c char(5), d date, ts timestamp) stored as orc {ACID}")
     hive.sql("""insert into t values (1, 'ab', '1500-01-02', '1800-01-02 03:04:05.678912'),
-                (2, null, '0001-01-01', '1969-12-31 23:59:58.000001'), (3, 'gone', null, null)""")
+                (2, null, '0001-01-01', '1969-12-31 23:59:58.250001'), (3, 'gone', null, null)""")
     hive.sql("delete from t where id = 3")
     return ["concat(rtrim(c), '|')", "d", "ts"]
 

@@ -3,9 +3,8 @@
 import pytest
 from metastore_client import Map, Refused
 
-# What pyiceberg, Spark and Hive record, and the words that must name each.
+# What Spark and Hive record, and the words that must name each.
 KINDS = {
-    "an Iceberg table": {"table_type": "ICEBERG", "metadata_location": "metadata/1.json"},
     "a Delta Lake table": {"spark.sql.sources.provider": "delta"},
     "a Hudi table": {"spark.sql.sources.provider": "hudi"},
     "storage handler org.example.Handler": {"storage_handler": "org.example.Handler"},
@@ -58,9 +57,16 @@ def test_every_change_is_refused_by_name(skep, hms, kind):
     assert all(path.exists() for path in files)
 
 
+def test_a_client_cannot_truncate_an_iceberg_table_by_deleting_its_files(skep, hms):
+    skep.sql("CREATE TABLE t STORED BY ICEBERG AS SELECT 1 AS n")
+    with pytest.raises(Refused, match="an Iceberg table"):
+        hms.truncate_table("default", "t")
+    assert skep.sql("SELECT n FROM t") == ["1"]
+
+
 @pytest.mark.parametrize("drop", ["DROP TABLE d.t", "DROP DATABASE d CASCADE"])
 def test_drop_leaves_the_files(skep, hms, drop):
-    files = make_table(skep, hms, KINDS["an Iceberg table"], "d")
+    files = make_table(skep, hms, KINDS["a Delta Lake table"], "d")
     skep.sql(drop)
     with pytest.raises(Refused):
         hms.get_table("d", "t")

@@ -159,6 +159,9 @@ void NoteOthers(const Json& json, Metadata& metadata) {
 }
 
 Metadata MetadataFromJson(Json json, const std::string& path) {
+  if (!json.contains("format-version")) {
+    throw Error(ErrorCode::kCorruptFile, path + " is not the metadata of an Iceberg table");
+  }
   Metadata metadata{.format_version = Take(json, "format-version")};
   if (metadata.format_version < 1 || metadata.format_version > kNewestVersion) {
     throw Error(ErrorCode::kUnsupported,

@@ -201,10 +201,15 @@ void CatalogWriter::SwapMetadata(const PutTable& change, const TTable& before,
           ? AlterTable(name, after, expected)
           : WithoutTypeChecks(connection_, [&] { AlterTable(name, after, expected); });
     } catch (const FaultError& error) {
-      // A failure of Hive's database may have come after its commit.
-      const std::optional<TTable> now =
-          error.fault() == Fault::kNoReply ? std::nullopt : catalog_.FetchTable(name);
-      if (now && pointer_of(*now) == expected) {
+      // A failure of Hive's database may have come after its commit. A call that had no reply may
+      // still be on its way, so only the new pointer settles that case.
+      std::optional<TTable> now;
+      try {
+        now = catalog_.FetchTable(name);
+      } catch (const Error&) {
+        throw FaultError(Fault::kNoReply, error.what());
+      }
+      if (now && pointer_of(*now) == expected && error.fault() != Fault::kNoReply) {
         throw;
       }
       const bool was_refused = std::string_view(error.what()).find("The table has been modified") !=
