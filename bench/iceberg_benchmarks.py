@@ -23,7 +23,7 @@ import re, sys, time
 sys.path.insert(0, sys.argv[1])
 import skep
 connection = skep.connect(sys.argv[2])
-connection.sql("select 1").fetchall()
+connection.sql(f"describe {sys.argv[3]}").fetchall()  # As pyiceberg loads it once beforehand.
 start = time.perf_counter()
 plan = connection.sql(f"explain select * from {sys.argv[3]} where day = 500").fetchall()
 print(re.search(r"data files: (\\d+)", str(plan))[1], time.perf_counter() - start, sep="\\n")

@@ -146,6 +146,7 @@ std::pair<Table, std::vector<std::string>> ListIcebergPartitions(Statement& stat
   }
   return {view, Transformed(all, [&](const std::vector<Value>& values) {
             std::vector<std::string> texts;
+            texts.reserve(shown.size());
             for (const PartitionField& field : shown) {
               texts.push_back(iceberg::TextInName(field, values[texts.size()], statement.settings));
             }

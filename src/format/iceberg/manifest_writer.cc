@@ -157,6 +157,7 @@ void AppendPartitionValue(std::string& out, const PartitionField& partition, con
 
 Json EntrySchema(const PartitionSpec& spec) {
   std::vector<Json> partition;
+  partition.reserve(spec.fields.size());
   for (const PartitionField& one : spec.fields) {
     partition.push_back(Nullable(one.id, avro::ValidName(one.name), PartitionType(one)));
   }

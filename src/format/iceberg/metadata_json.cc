@@ -39,7 +39,7 @@ Json Take(Json& object, const char* key) {
 }
 
 template <class T>
-T Or(const Json& json, T otherwise) {
+T Or(const Json& json, const T& otherwise) {
   return json.is_null() ? otherwise : json.get<T>();
 }
 

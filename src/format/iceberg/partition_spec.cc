@@ -196,6 +196,7 @@ std::string HumanText(const PartitionField& field, const Value& value) {
 
 std::string PartitionPath(const PartitionSpec& spec, const std::vector<Value>& values) {
   std::vector<std::string> parts;
+  parts.reserve(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
     parts.push_back(InPath(spec.fields[i].name) + "=" +
                     InPath(HumanText(spec.fields[i], values[i])));

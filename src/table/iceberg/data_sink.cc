@@ -87,10 +87,10 @@ FileStyle DataSink::RoutingStyle() {
           .target_size = files_.target_size()};
 }
 
-Partition DataSink::PartitionFor(std::vector<Value> values) {
+Partition DataSink::PartitionFor(const std::vector<Value>& values) {
   Partition partition{PartitionKey(spec_, values), DirectoryOf(*version_, spec_.id, values)};
   const std::scoped_lock lock(mutex_);
-  partitions_.try_emplace(partition.name, std::move(values));
+  partitions_.try_emplace(partition.name, values);
   return partition;
 }
 

@@ -27,7 +27,7 @@ class DataSink final : public RowSink {
 
   WriteSpec RoutingSpec(Table table) const;
   FileStyle RoutingStyle();
-  Partition PartitionFor(std::vector<Value> values);
+  Partition PartitionFor(const std::vector<Value>& values);
 
   TableContext& context_;
   Publication& publication_;

@@ -210,6 +210,7 @@ class FileScan::Reader final : public LazyReader {
     const auto columns = Transformed(
         equality.places, [&](const FieldPlace& place) { return WholeColumn(place.path[0]); });
     std::vector<const ColumnView*> fields;
+    fields.reserve(columns.size());
     for (const FieldPlace& place : equality.places) {
       fields.push_back(&FieldAt(columns[fields.size()], place));
     }

@@ -19,6 +19,7 @@ std::vector<DataFile> WriteDeletes(TableContext& context, Publication& publicati
                                    std::map<std::string, PartitionDeletes>& by_partition) {
   DataFileWriters writers(context, version, Content::kPositionDeletes);
   std::vector<PartitionDeletes*> all;
+  all.reserve(by_partition.size());
   for (auto& [key, deletes] : by_partition) {
     all.push_back(&deletes);
   }

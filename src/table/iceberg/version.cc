@@ -24,7 +24,7 @@ std::string LocateMetadata(FileSystem& fs, const Table& table) {
 
 std::string HiveQlOf(const PartitionField& field, const std::string& column) {
   const Transform& transform = field.transform;
-  const std::string name = QuoteNames(Split(ToLower(column), '.'), ".");
+  std::string name = QuoteNames(Split(ToLower(column), '.'), ".");
   if (transform.kind == Transform::Kind::kIdentity) {
     return name;
   }

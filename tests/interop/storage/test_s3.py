@@ -281,3 +281,16 @@ def test_a_remote_session_works_in_the_warehouse_and_nowhere_else(on_s3, minio):
         with pytest.raises(ServerError, match="outside the paths"):
             client.sql(f"dfs -cat {on_s3.warehouse}-not/rows")
         client.close()
+
+
+def test_a_local_table_migrates_into_a_bucket(on_s3):
+    skep, local = on_s3, ["--warehouse", "local", "--metastore", "local.db"]
+    skep.sql(
+        """CREATE TRANSACTIONAL TABLE t (n INT) PARTITIONED BY (k STRING);
+           INSERT INTO t VALUES (1, 'a b'), (2, 'a b'), (4, 'a b'); DELETE FROM t WHERE n = 2""",
+        *local,
+    )
+    result = skep.run(*local, "migrate", "--to", "iceberg", "--into", f"{skep.warehouse}/new")
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert skep.run("attach", f"{skep.warehouse}/new/t", "--table", "t").returncode == 0
+    assert skep.sql("SELECT sum(n), max(k) FROM t") == ["5\ta b"]
