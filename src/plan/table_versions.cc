@@ -81,6 +81,14 @@ Table PartitionedBy(const Table& table, const ast::PartitionSpec& clause) {
                             skep::Join(terms, ", ")))
           .At(value.position);
     }
+    // A partition's name has no time zone, so it would mean another instant than WHERE does.
+    if (value.value && table.storage.columns[*index].type == TypeKind::kTimestampLocalTz) {
+      throw Error(ErrorCode::kInvalid,
+                  fmt::format("PARTITION cannot give a value for '{}', which has a time zone",
+                              value.column),
+                  "Insert it as an ordinary column, or use DELETE with WHERE.")
+          .At(value.position);
+    }
     if (!FindField(view.partition_columns, value.column)) {
       view.partition_columns.push_back(table.storage.columns[*index]);
     }

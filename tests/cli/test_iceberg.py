@@ -78,6 +78,10 @@ def test_a_copied_table_reads_its_own_files(skep):
     skep.sql("DROP TABLE t")
     assert skep.run("attach", "copy", "--table", "t").returncode == 0
     assert skep.sql("SELECT sum(n) FROM t") == ["5"]
+    adopted = skep.run("-e", "ALTER TABLE t SET TBLPROPERTIES ('skep.adopt'='true')")
+    assert "only Skep can read it" in adopted.stderr
+    assert skep.sql("DELETE FROM t WHERE n = 1; SELECT sum(n) FROM t") == ["4"]
+    assert not (skep.warehouse / "t").exists()
 
 
 @pytest.mark.parametrize("pattern", ["data/*", "metadata/*.avro", "metadata/00002*"])

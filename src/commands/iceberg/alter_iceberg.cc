@@ -131,6 +131,13 @@ void Repoint(Statement& statement, Table& record, const std::optional<std::strin
   DescribeInCatalog(record, *version.metadata, version.metadata_file);
   record.properties.erase(kFollowProperty);
   record.location = version.paths.actual;
+  if (!version.paths.recorded.ends_with(record.location)) {
+    statement.warnings.Add(fmt::format(
+        "{} was moved or copied from {}, and its metadata goes on naming that place, so only Skep "
+        "can read "
+        "it. For other engines, copy it with CREATE TABLE ... STORED BY ICEBERG AS SELECT.",
+        record.name.ToString(), version.paths.recorded));
+  }
 }
 
 bool IsOnlyInRecord(const std::string& key) {

@@ -120,8 +120,27 @@ void MetadataCommit::AddSnapshot(const std::string& branch, FileChanges changes)
                        std::bind_front(&MetadataCommit::Put, this));
 }
 
+// The catalog knows only tables' locations, so it could not keep another from deleting such files.
+void MetadataCommit::CheckNewDirectories() {
+  const Version& before = version();
+  for (const char* key : {"write.data.path", "write.folder-storage.path", "write.metadata.path"}) {
+    const std::optional<std::string> given = FindProperty(metadata_.properties, key);
+    if (!given || (!before.metadata_file.empty() &&
+                   given == FindProperty(before.metadata->properties, key))) {
+      continue;
+    }
+    const Ruling ruling = publication_.rule().Judge(before.paths.Resolve(*given), Extent::kContents,
+                                                    Owner::OfTable(record_));
+    if (ruling.is_shared) {
+      throw Error(ErrorCode::kInvalidPath,
+                  fmt::format("will not take that {}, because {}", key, ruling.reason));
+    }
+  }
+}
+
 Table MetadataCommit::Plan() {
   constexpr std::int64_t kUsualLogLength = 100;
+  CheckNewDirectories();
   const Version& before = version();
   if (!before.metadata_file.empty()) {
     auto& log = metadata_.metadata_log;

@@ -54,6 +54,7 @@ class MetadataCommit {
   Table Plan();
 
  private:
+  void CheckNewDirectories();
   std::string Put(const std::string& name, std::string_view bytes);
 
   TableContext& context_;
