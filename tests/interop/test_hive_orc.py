@@ -1,18 +1,11 @@
 """Skep skips by the statistics and Bloom filters in Hive's ORC files, and loses no row."""
 
 import pytest
-from real_hive import Hive
 
 ROWS = 50_000
 
 
-@pytest.fixture(scope="module")
-def hive_process(tmp_path_factory):
-    """One of its own: after these writes, a session's CONCATENATE no longer merges files."""
-    with Hive(tmp_path_factory.mktemp("hive3"), "hive3") as hive:
-        yield hive
-
-
+@pytest.mark.parametrize("hive_process", ["hive3"], indirect=True, scope="session")
 @pytest.mark.parametrize("codec", ["ZLIB", "LZO"])
 def test_filters_find_their_rows(hive, hive_folder, skep, codec):
     hive.sql(f"""

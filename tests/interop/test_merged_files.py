@@ -3,9 +3,16 @@
 import json
 
 import pytest
+from real_hive import Hive
 
 
-@pytest.mark.parametrize("hive_process", ["hive3"], indirect=True, scope="session")
+@pytest.fixture(scope="module")
+def hive_process(tmp_path_factory):
+    """One of its own: after some other tests' work, Hive's CONCATENATE no longer merges files."""
+    with Hive(tmp_path_factory.mktemp("hive3"), "hive3") as hive:
+        yield hive
+
+
 def test_hive_merges_orc_files_that_have_checksums(hive, hive_folder, skep):
     skep.sql("CREATE TABLE t (n INT) STORED AS ORC")
     for n in range(3):
