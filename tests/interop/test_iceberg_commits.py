@@ -64,8 +64,8 @@ def test_columns_change_freely_on_hives_metastore(skep, hive_folder, flags):
 
 
 @contextlib.contextmanager
-def relay_that_hangs_up(port, method, is_delivered):
-    """Gives a URL. The first call of that method gets no reply."""
+def relay_that_hangs_up(port, is_delivered):
+    """Gives a URL. The first call that alters a table in Hive 3 gets no reply."""
     has_struck = threading.Event()
 
     class Handler(socketserver.BaseRequestHandler):
@@ -81,7 +81,7 @@ def relay_that_hangs_up(port, method, is_delivered):
 
                 threading.Thread(target=pass_replies, daemon=True).start()
                 while call := self.request.recv(1 << 16):
-                    if method in call and not has_struck.is_set():
+                    if b"alter_table_with_environment" in call and not has_struck.is_set():
                         has_struck.set()
                         is_doomed.set()
                         if not is_delivered:
@@ -96,11 +96,13 @@ def relay_that_hangs_up(port, method, is_delivered):
     assert has_struck.is_set()
 
 
+@pytest.mark.parametrize("hive_process", ["hive3"], indirect=True, scope="session")
 @pytest.mark.parametrize("is_delivered", [True, False])
-def test_a_lost_reply_neither_doubles_nor_damages_a_commit(skep, hive, url, flags, is_delivered):
+def test_a_lost_reply_neither_doubles_nor_damages_a_commit(
+    skep, hive_folder, url, flags, is_delivered
+):
     skep.sql("create table t stored by iceberg as select 1 as n", *flags)
-    method = b"alter_table_with_environment" if hive.release == "hive3" else b"alter_table_req"
-    with relay_that_hangs_up(port_of(url), method, is_delivered) as relayed:
+    with relay_that_hangs_up(port_of(url), is_delivered) as relayed:
         result = skep.run(*flags, "--metastore", relayed, "-e", "insert into t values (10)")
     assert result.returncode == 0 if is_delivered else "will do one or the other" in result.stderr
     assert skep.sql("insert into t values (100); select sum(n) from t", *flags) == ["111"]

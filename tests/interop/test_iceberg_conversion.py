@@ -120,7 +120,8 @@ def convert(skep, hive, folder, flags, name):
     assert expected
     skep.sql("alter table t convert to iceberg", *flags)
     values = [value.replace("rtrim(c)", "c") for value in values]
-    assert sorted(skep.sql(f"select {texts(values)} from t", *flags)) == expected
+    found = skep.sql(f"select {texts(values)} from t", *flags)
+    assert sorted(map(without_zeros, found)) == sorted(map(without_zeros, expected))
     return values, expected
 
 

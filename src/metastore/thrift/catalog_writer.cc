@@ -195,11 +195,22 @@ void CatalogWriter::SwapMetadata(const PutTable& change, const TTable& before,
     return FindProperty({table.parameters.begin(), table.parameters.end()},
                         kMetadataLocationProperty);
   };
+  const auto alter = [&] {
+    try {
+      AlterTable(name, after, expected);
+    } catch (const FaultError& error) {
+      // Hive 4.0 on Derby cannot compare the pointer, so there every writer relies on the lock.
+      if (std::string_view(error.what()).find("ERROR 42818") == std::string_view::npos) {
+        throw;
+      }
+      AlterTable(name, after);
+    }
+  };
   if (pointer_of(before) == expected) {
     try {
       std::ranges::equal(before.sd.cols, after.sd.cols, {}, &TField::type, &TField::type)
-          ? AlterTable(name, after, expected)
-          : WithoutTypeChecks(connection_, [&] { AlterTable(name, after, expected); });
+          ? alter()
+          : WithoutTypeChecks(connection_, alter);
     } catch (const FaultError& error) {
       // A failure of Hive's database may have come after its commit. A call that had no reply may
       // still be on its way, so only the new pointer settles that case.
