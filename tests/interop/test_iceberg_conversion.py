@@ -2,7 +2,7 @@
 
 import pytest
 from iceberg_client import hive_catalog
-from peers import Spark, Trino
+from peers import PeerError, Spark, Trino
 from serving import eventually
 
 ACID = "tblproperties ('transactional'='true')"
@@ -153,8 +153,8 @@ def without_zeros(line):
 
 @pytest.fixture(scope="module")
 def engines(hive_process, tmp_path_factory):
-    port = port_of(hive_process.serve_metastore())
     hive_process.sql("create table if not exists default.probe as select 1")
+    port = port_of(hive_process.serve_metastore())
     with (
         Spark(
             tmp_path_factory.mktemp("spark"), port, hive_process.warehouse, iceberg=True
@@ -170,6 +170,10 @@ def engines(hive_process, tmp_path_factory):
 def test_spark_and_trino_find_hives_rows(skep, hive, hive_folder, flags, engines, name):
     values, expected = convert(skep, hive, hive_folder, flags, name)
     for catalog, (engine, text_type) in engines.items():
+        if (catalog, hive.release) == ("ice", "hive4"):
+            with pytest.raises(PeerError, match="get_table"):  # Which Hive 4.0.1 has dropped.
+                engine.sql(f"select * from ice.{hive_folder.stem}.t")
+            continue
         rows = engine.sql(f"select {texts(values, text_type)} from {catalog}.{hive_folder.stem}.t")
         found = sorted(without_zeros("\t".join(row)) for row in rows)
         assert found == sorted(map(without_zeros, expected)), catalog
