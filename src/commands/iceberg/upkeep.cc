@@ -65,9 +65,14 @@ void Run(Statement& statement, const ast::AlterTable& alter, const ast::alter::C
   record.message = PlanCompaction(statement.tables, publication, table, record.kind,
                                   FilesOfPartitions(statement, table, {alter.partition}));
   publication.Commit();
-  if (Compactions& compactions = statement.tables.transactions.compactions();
-      !compactions.AreRunElsewhere()) {
-    compactions.Request(table, record);
+  try {
+    if (Compactions& compactions = statement.tables.transactions.compactions();
+        !compactions.AreRunElsewhere()) {
+      compactions.Request(table, record);
+    }
+  } catch (const Error& error) {
+    statement.warnings.Add(
+        fmt::format("It is done, but SHOW COMPACTIONS will not list it: {}.", error.what()));
   }
   statement.Inform(fmt::format("Compacted {}. {}", table.name.ToString(), record.message));
 }
