@@ -28,10 +28,11 @@ set(folders
     base types settings model functions layout hiveql fs
     metastore metastore/sql metastore/thrift metastore/connect
     plan format format/text format/orc format/parquet format/avro format/iceberg
-    table table/commit table/scan table/write table/acid table/plain table/iceberg
-    table/kinds table/upkeep table/convert inspect import engine statement ddl
-    commands/write commands/maintain commands/iceberg commands/define commands/query commands/show commands/set
-    commands/dfs jobs session server server/hiveserver server/metastore cli)
+    table table/history table/commit table/scan table/write table/acid table/plain table/iceberg
+    table/kinds table/past table/upkeep table/convert inspect import engine statement ddl
+    commands/write commands/maintain commands/iceberg commands/undo commands/define
+    commands/query commands/show commands/set commands/dfs commands/backup
+    jobs session server server/hiveserver server/metastore cli)
 foreach(folder ${folders})
   add_subdirectory(src/${folder})
 endforeach()

@@ -5,5 +5,6 @@ BACK_TO_VERSION_1 = """
     DROP TABLE left_directories; DROP INDEX tables_to_locate;
     ALTER TABLE tables DROP COLUMN located;
     DROP INDEX storages_by_location; DROP INDEX partitions_by_location;
+    DROP TABLE revisions; DROP TABLE fingerprints; DROP TABLE trash;
     UPDATE schema_version SET version = 1;
 """

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "skep/backup.h"
 #include "skep/catalog.h"
 #include "skep/column.h"
 #include "skep/doctor.h"
@@ -104,6 +105,11 @@ class Session : public StatementRunner {
   // Converts tables to Iceberg, one at a time. One that is refused stays as it was, and the rest go
   // on. It counts as a running statement.
   virtual std::vector<TableMigration> Migrate(const MigrateOptions& options) = 0;
+
+  // Copies the warehouse, as it is at one instant, into a local directory that then opens as a
+  // warehouse. That must be empty, or hold an earlier backup of this one, which is then brought up
+  // to date. It counts as a running statement.
+  virtual BackupReport Backup(const std::string& destination) = 0;
 
   // Makes an external table, "name" or "database.name", for the tree at a path or URL, with all its
   // partitions. Returns the statements that would make it again. It counts as a running statement.

@@ -12,6 +12,7 @@
 
 #include "base/failures.h"
 #include "base/strings.h"
+#include "cli/backup.h"
 #include "cli/doctor.h"
 #include "cli/hive_name.h"
 #include "cli/migrate.h"
@@ -103,6 +104,9 @@ std::string RunCommand(const Options& options, Session& session, Console& consol
   if (options.command == Command::kDoctor) {
     const std::vector<TableReport> reports = session.Diagnose({options.operand, options.verify});
     return options.json ? DoctorJson(reports) : DoctorText(reports);
+  }
+  if (options.command == Command::kBackup) {
+    return BackupText(session.Backup(options.operand), options.operand);
   }
   return options.command == Command::kAttach
              ? session.Attach(options.operand, options.table, options.import)

@@ -169,7 +169,7 @@ bool TakeWord(Options& options, std::string_view word) {
   static const std::map<std::string_view, Command> kCommands = {
       {"attach", Command::kAttach}, {"compact", Command::kCompact}, {"serve", Command::kServe},
       {"passwd", Command::kPasswd}, {"doctor", Command::kDoctor},   {"dump", Command::kDump},
-      {"import", Command::kImport}, {"migrate", Command::kMigrate}};
+      {"import", Command::kImport}, {"migrate", Command::kMigrate}, {"backup", Command::kBackup}};
   if (options.command == Command::kSql && kCommands.contains(word)) {
     options.command = kCommands.at(word);
     return true;
@@ -222,6 +222,9 @@ void CheckCommand(const Options& options) {
   if (!options.table.empty() && options.command != Command::kAttach &&
       options.command != Command::kImport) {
     throw UsageError("--table is for the attach and import commands");
+  }
+  if (options.command == Command::kBackup && options.operand.empty()) {
+    throw UsageError("backup needs the directory to copy the warehouse to");
   }
   if (options.command == Command::kPasswd && options.operand.empty()) {
     throw UsageError("passwd needs a user's name");
@@ -308,6 +311,7 @@ std::string HelpText() {
       "       skep [OPTION]... import FILE... --table NAME    Copy files into a new table\n"
       "       skep [OPTION]... attach DIR|URL --table NAME    Make a table of an existing tree\n"
       "       skep [OPTION]... migrate [DB[.TABLE]...] --to iceberg    Convert tables to Iceberg\n"
+      "       skep [OPTION]... backup DIR        Copy the warehouse, or update an earlier copy\n"
       "       skep [OPTION]... compact           Compact and clean transactional tables, once\n"
       "       skep [OPTION]... doctor [TABLE]    Find what is wrong with how tables lie on disk\n"
       "       skep [OPTION]... serve             Serve HiveServer2's and the metastore's clients\n"

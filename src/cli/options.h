@@ -14,7 +14,18 @@ namespace skep::cli {
 // kEscapedHive is kHive with \n and \r for the line breaks in values.
 enum class OutputFormat { kHive, kEscapedHive, kTable, kTsv2, kCsv2, kJson, kVertical };
 
-enum class Command { kSql, kDump, kCompact, kDoctor, kAttach, kImport, kMigrate, kServe, kPasswd };
+enum class Command {
+  kSql,
+  kDump,
+  kCompact,
+  kDoctor,
+  kAttach,
+  kImport,
+  kMigrate,
+  kBackup,
+  kServe,
+  kPasswd
+};
 
 struct Options {
   Command command = Command::kSql;

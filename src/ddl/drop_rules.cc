@@ -120,6 +120,13 @@ void PlanRemoveIfEmpty(Publication& publication, const std::string& directory, c
   }
 }
 
+void PlanForgetting(Publication& publication, const Table& table) {
+  if (!table.temporary) {
+    publication.notes().dropped_tables.push_back(table);
+  }
+  publication.Change(DropTable{table.name});
+}
+
 Owner OwnerOfPartitions(const Table& table, std::span<const Partition> partitions) {
   std::set<std::string> names;
   for (const Partition& partition : partitions) {
@@ -135,7 +142,7 @@ void PlanDropTable(Statement& statement, Publication& publication, const Table& 
   if (DroppedTrees trees(statement, publication); trees.AddTable(table, files)) {
     trees.Delete(Owner::OfTable(table));
   }
-  publication.Change(DropTable{table.name});
+  PlanForgetting(publication, table);
 }
 
 void PlanDropPartitions(Statement& statement, Publication& publication, const Table& table,
@@ -181,7 +188,7 @@ void PlanDropDatabase(Statement& statement, Publication& publication, const Data
       if (trees.AddTable(*table, files)) {
         owner.tables.insert(table->id);
       }
-      publication.Change(DropTable{name});
+      PlanForgetting(publication, *table);
       table = table->temporary ? statement.permanent_catalog().FindTable(name) : std::nullopt;
     }
   }
@@ -193,6 +200,7 @@ void PlanDropDatabase(Statement& statement, Publication& publication, const Data
   if (own_directory && statement.fs.Stat(database.location)) {
     PlanRemoveIfEmpty(publication, database.location, owner);
   }
+  publication.notes().dropped_database = database;
   publication.Change(DropDatabase{database.name});
 }
 

@@ -26,6 +26,7 @@
 #include "table/commit/deletion_rule.h"
 #include "table/commit/placement.h"
 #include "table/file_formats.h"
+#include "table/history/retention.h"
 #include "table/iceberg/version.h"
 
 namespace skep {
@@ -283,6 +284,7 @@ void CheckDefinition(const Statement& statement, const Table& table) {
   CheckBucketColumns(table.storage);
   CheckSkew(table);
   CheckTransactionalProperties(table);
+  CheckRetention(table);
   if ((table.kind == TableKind::kExternal && !IsTranslatedToExternal(table)) ||
       IsTrue(table.properties, "external")) {
     CheckMayBeExternal(table);

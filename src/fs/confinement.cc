@@ -59,6 +59,12 @@ class ConfinedFileSystem final : public FileSystem, ObjectStore {
     inner_.Link(Allowed(from), Allowed(to));
   }
   void MakeDirectory(const std::string& path) override { inner_.MakeDirectory(Passage(path)); }
+  void MakeDirectoryLike(const std::string& path, const std::string& model) override {
+    inner_.MakeDirectoryLike(Allowed(path), Passage(model));
+  }
+  bool CanRename(const std::string& from, const std::string& into) override {
+    return inner_.CanRename(Passage(from), Passage(into));
+  }
   void Rename(const std::string& from, const std::string& to) override {
     inner_.Rename(Tree(from), Tree(to));
   }
@@ -76,6 +82,9 @@ class ConfinedFileSystem final : public FileSystem, ObjectStore {
   std::string UploadPart(const std::string& path, const std::string& upload_id, int number,
                          std::string_view bytes) override {
     return inner_.objects().UploadPart(Allowed(path), upload_id, number, bytes);
+  }
+  bool CopyParts(const std::string& from, const std::string& path, Upload& upload) override {
+    return inner_.objects().CopyParts(Allowed(from), Allowed(path), upload);
   }
   void CompleteUpload(const std::string& path, const Upload& upload) override {
     inner_.objects().CompleteUpload(Allowed(path), upload);
@@ -147,9 +156,26 @@ void Confinement::Allow(const std::string& directory) {
   }
 }
 
+std::shared_ptr<void> Confinement::Lend(const std::string& directory) {
+  const std::string real = RealPath(directory);
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(lent_, [](const auto& one) { return one.second.expired(); });
+  std::shared_ptr<void> loan = lent_[real].lock();
+  if (!loan) {
+    lent_[real] = loan = std::make_shared<char>();
+  }
+  return loan;
+}
+
 bool Confinement::Holds(const std::string& real) const {
   const auto contains_it = [&](const std::string& directory) { return IsWithin(real, directory); };
   const std::scoped_lock lock(mutex_);
+  for (std::string path = real; !lent_.empty() && !path.empty() && !IsRoot(path);
+       path = ParentPath(path)) {
+    if (const auto found = lent_.find(path); found != lent_.end() && !found->second.expired()) {
+      return true;
+    }
+  }
   return std::ranges::any_of(roots_, contains_it) && std::ranges::none_of(private_, contains_it);
 }
 

@@ -1,6 +1,7 @@
 // The places that a server's client may reach.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -22,6 +23,9 @@ class Confinement {
   // Adds a directory that Skep itself has named, for a session's own use.
   void Allow(const std::string& directory);
 
+  // The same for one in the trash, private though that is, and only until the result is dropped.
+  [[nodiscard]] std::shared_ptr<void> Lend(const std::string& directory);
+
   void Require(const std::string& path) const;
   // Also lets through the directories on the way to an allowed one.
   void RequirePassage(const std::string& path) const;
@@ -35,6 +39,7 @@ class Confinement {
   mutable std::mutex mutex_;
   std::vector<std::string> roots_;
   std::vector<std::string> private_;
+  std::map<std::string, std::weak_ptr<void>> lent_;
 };
 
 // Checks every call before it passes it on. Both arguments must outlive it.

@@ -36,6 +36,12 @@ class CountingFileSystem final : public FileSystem {
     Counted(kCreate).Link(from, to);
   }
   void MakeDirectory(const std::string& path) override { Counted(kMkdir).MakeDirectory(path); }
+  void MakeDirectoryLike(const std::string& path, const std::string& model) override {
+    Counted(kMkdir).MakeDirectoryLike(path, model);
+  }
+  bool CanRename(const std::string& from, const std::string& into) override {
+    return Counted(kStat).CanRename(from, into);
+  }
   void Rename(const std::string& from, const std::string& to) override {
     Counted(kRename).Rename(from, to);
   }

@@ -80,6 +80,13 @@ class FileSystem {
 
   // The parent must exist. Does nothing if the directory does.
   virtual void MakeDirectory(const std::string& path) = 0;
+  // The same for a new one, which admits those whom the directory `model` admits, or else only this
+  // user.
+  virtual void MakeDirectoryLike(const std::string& path, const std::string& /*model*/) {
+    MakeDirectory(path);
+  }
+  // Whether Rename could take an entry from one directory into another. Both exist.
+  virtual bool CanRename(const std::string& /*from*/, const std::string& /*into*/) { return true; }
   // Never replaces what is at `to`.
   virtual void Rename(const std::string& from, const std::string& to) = 0;
   // Makes the directory's entries durable.

@@ -14,6 +14,7 @@
 
 #include "fs/file_descriptor.h"
 #include "fs/file_system.h"
+#include "fs/local_access.h"
 #include "fs/paths.h"
 #include "fs/schemes.h"
 #include "fs/umask.h"
@@ -144,15 +145,6 @@ bool IsMissing(int error) {
   return error == ENOENT || error == ENOTDIR || error == ENAMETOOLONG;
 }
 
-// As the kernel encodes it. Empty if there is none, or the file system has no such thing.
-std::string ExtendedAttribute(const std::string& path, const char* name) {
-  std::string value(std::max<ssize_t>(getxattr(path.c_str(), name, nullptr, 0), 0), '\0');
-  if (!value.empty()) {
-    value.resize(std::max<ssize_t>(getxattr(path.c_str(), name, value.data(), value.size()), 0));
-  }
-  return value;
-}
-
 class LocalFileSystem final : public FileSystem {
  public:
   explicit LocalFileSystem(const Settings* settings) : settings_(settings) {}
@@ -215,8 +207,7 @@ class LocalFileSystem final : public FileSystem {
     }
     std::string rules =
         fmt::format("{} {} {} {:o}", status.st_dev, status.st_uid, status.st_gid, status.st_mode);
-    for (const char* name :
-         {"system.posix_acl_access", "system.posix_acl_default", "system.nfs4_acl"}) {
+    for (const char* name : kAclAttributes) {
       const std::string acl = ExtendedAttribute(path, name);
       rules += fmt::format(" {}:{}", acl.size(), acl);
     }
@@ -263,6 +254,15 @@ class LocalFileSystem final : public FileSystem {
     } else if (mask) {
       GrantInFull(path, 0777 & ~*mask);
     }
+  }
+
+  void MakeDirectoryLike(const std::string& path, const std::string& model) override {
+    MakeDirectory(path);
+    CopyAccessRules(model, path);
+  }
+
+  bool CanRename(const std::string& from, const std::string& into) override {
+    return CanRenameLocally(from, into);
   }
 
   void Rename(const std::string& from, const std::string& to) override {

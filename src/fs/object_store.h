@@ -46,6 +46,12 @@ class ObjectStore {
   // Returns the part's tag. Parts count from 1, and all but the last must have at least 5 MB.
   virtual std::string UploadPart(const std::string& path, const std::string& upload_id, int number,
                                  std::string_view bytes) = 0;
+  // Has the store fill an upload with the content of another object in the same bucket. False if it
+  // cannot.
+  virtual bool CopyParts(const std::string& /*from*/, const std::string& /*path*/,
+                         Upload& /*upload*/) {
+    return false;
+  }
   virtual void CompleteUpload(const std::string& path, const Upload& upload) = 0;
   // Aborts it, or deletes the object if it was completed.
   virtual void UndoUpload(const std::string& path, const Upload& upload) = 0;

@@ -53,6 +53,15 @@ class RoutingFileSystem final : public FileSystem {
   }
 
   void MakeDirectory(const std::string& path) override { For(path).MakeDirectory(path); }
+  void MakeDirectoryLike(const std::string& path, const std::string& model) override {
+    For(path).MakeDirectoryLike(path, model);
+  }
+
+  bool CanRename(const std::string& from, const std::string& into) override {
+    return RootOf(WithMainScheme(from)) == RootOf(WithMainScheme(into)) &&
+           For(from).CanRename(from, into);
+  }
+
   void Rename(const std::string& from, const std::string& to) override {
     if (RootOf(WithMainScheme(from)) != RootOf(WithMainScheme(to))) {
       throw Error(ErrorCode::kIo,

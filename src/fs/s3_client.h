@@ -78,6 +78,10 @@ class Client {
                             Encryption& granted) = 0;
   virtual Reply UploadPart(const std::string& key, const std::string& upload_id, int number,
                            std::string_view bytes, std::string& tag) = 0;
+  // From an object of the same bucket, which must still have its tag. No range means all of it.
+  virtual Reply CopyPart(const Object& source, const std::string& http_range,
+                         const std::string& key, const std::string& upload_id, int number,
+                         std::string& tag) = 0;
   virtual Reply CompleteUpload(const std::string& key, const Upload& upload) = 0;
   virtual Reply AbortUpload(const std::string& key, const std::string& upload_id) = 0;
   virtual Reply ListUploads(const std::string& key, std::vector<std::string>& upload_ids) = 0;

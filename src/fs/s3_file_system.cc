@@ -52,6 +52,11 @@ Listing Nest(const std::string& directory, std::size_t prefix_size, std::span<co
   return entries;
 }
 
+// Stores differ in how they say so. Any other cause of these will fail the plainer request too.
+bool IsUnimplemented(const Reply& reply) {
+  return reply.status == 400 || reply.status == 404 || reply.status == 405 || reply.status == 501;
+}
+
 class Store final : public FileSystem, public ObjectStore {
  public:
   explicit Store(const Settings& settings) : settings_(settings) {}
@@ -168,6 +173,32 @@ class Store final : public FileSystem, public ObjectStore {
     return tag;
   }
 
+  bool CopyParts(const std::string& from, const std::string& path, Upload& upload) override {
+    // Small enough for one request's time limit. It takes 10,000 of them to 2.5 TB.
+    constexpr std::int64_t kPartBytes = std::int64_t{256} << 20;
+    const std::optional<Object> source = Location(settings_, from).Head();
+    if (!source || source->size == 0 || source->is_ciphertext) {
+      return false;
+    }
+    const Location at(settings_, path);
+    for (std::int64_t start = 0; start < source->size; start += kPartBytes) {
+      const std::string range =
+          source->size <= kPartBytes
+              ? ""
+              : fmt::format("bytes={}-{}", start, std::min(start + kPartBytes, source->size) - 1);
+      std::string& tag = upload.parts.emplace_back();
+      const Reply reply = at.Try([&](Client& client) {
+        return client.CopyPart(*source, range, at.key(), upload.id,
+                               static_cast<int>(upload.parts.size()), tag);
+      });
+      if (IsUnimplemented(reply)) {
+        return false;
+      }
+      at.Require(fmt::format("copy {} to", from), reply);
+    }
+    return true;
+  }
+
   void CompleteUpload(const std::string& path, const Upload& upload) override {
     const Location at(settings_, path);
     const Reply reply =
@@ -266,8 +297,7 @@ class Store final : public FileSystem, public ObjectStore {
     std::string refused_key;
     const Reply reply =
         first.Try([&](Client& client) { return client.DeleteBatch(keys, refused_key); });
-    // Stores differ in how they say so. Any other cause of these will fail a single delete too.
-    if (reply.status == 400 || reply.status == 404 || reply.status == 405 || reply.status == 501) {
+    if (IsUnimplemented(reply)) {
       const std::scoped_lock lock(mutex_);
       roots_without_batches_.insert(root);
       return false;

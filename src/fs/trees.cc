@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "base/strings.h"
@@ -146,6 +147,29 @@ void CopyTree(FileSystem& fs, const std::string& from, const std::string& to) {
       fs.SyncDirectory(ParentPath(path));
     }
   }
+}
+
+std::optional<TreeSize> MeasureLocalTree(const std::string& path) {
+  TreeSize size;
+  const auto add = [&](const std::filesystem::directory_entry& entry) {
+    const bool is_link = entry.is_symlink();
+    size.files += is_link || !entry.is_directory() ? 1 : 0;
+    size.bytes +=
+        !is_link && entry.is_regular_file() ? static_cast<std::int64_t>(entry.file_size()) : 0;
+  };
+  try {
+    const std::filesystem::directory_entry top(path);
+    if (!top.is_symlink() && !top.exists()) {
+      return std::nullopt;
+    }
+    add(top);
+    if (size.files == 0) {
+      std::ranges::for_each(std::filesystem::recursive_directory_iterator(path), add);
+    }
+  } catch (const std::filesystem::filesystem_error&) {
+    return std::nullopt;
+  }
+  return size;
 }
 
 void ForEachPath(std::span<const std::string> paths, const std::function<void(std::size_t)>& work) {

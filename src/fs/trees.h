@@ -20,6 +20,14 @@ Listing ListLeaves(FileSystem& fs, const std::string& path);
 std::vector<std::string> ObjectsAmong(const std::string& path,
                                       const std::optional<Listing>& entries);
 
+struct TreeSize {
+  std::int64_t files = 0;
+  std::int64_t bytes = 0;
+};
+
+// Of all at or below a local path, without following links. Nullopt if it cannot all be listed.
+std::optional<TreeSize> MeasureLocalTree(const std::string& path);
+
 // The first `most` bytes, or all if there are fewer.
 std::string ReadStart(InputFile& file, std::int64_t most = INT64_MAX);
 

@@ -219,6 +219,15 @@ std::string ParseOwnership(const std::string& path, const std::string& body, boo
   });
 }
 
+Access ParseAccess(const std::string& path, const std::string& body) {
+  return ReadAnswer(path, body, [](const Json& json) {
+    const Json& status = json.at("FileStatus");
+    const auto mode = std::strtoul(status.value("permission", "700").c_str(), nullptr, 8);
+    return Access{status.value("group", ""), static_cast<unsigned>(mode),
+                  status.value("aclBit", false), status.value("encBit", false)};
+  });
+}
+
 bool ParseSuccess(const std::string& path, const std::string& body) {
   return body.empty() ||
          ReadAnswer(path, body, [](const Json& json) { return json.at("boolean").get<bool>(); });

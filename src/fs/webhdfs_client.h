@@ -62,4 +62,14 @@ bool ParseListing(const std::string& path, const std::string& body, Listing& ent
 std::string ParseOwnership(const std::string& path, const std::string& body, bool& has_acl);
 bool ParseSuccess(const std::string& path, const std::string& body);
 
+struct Access {
+  std::string group;
+  unsigned mode = 0;
+  bool has_acl = false;
+  bool is_encrypted = false;
+};
+
+// From a file's status.
+Access ParseAccess(const std::string& path, const std::string& body);
+
 }  // namespace skep::webhdfs

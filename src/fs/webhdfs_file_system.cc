@@ -135,6 +135,29 @@ class Cluster final : public FileSystem {
     Require("create the directory", path, refused ? kRefused : response.reply);
   }
 
+  // An ACL is not copied, and a group only if this user is in it.
+  void MakeDirectoryLike(const std::string& path, const std::string& model) override {
+    MakeDirectory(path);
+    const Access wanted = AccessTo(model);
+    const Access actual = AccessTo(path);
+    const bool is_alike =
+        !wanted.has_acl && !actual.has_acl &&
+        (wanted.group == actual.group ||
+         client_.AttemptWithRetries(path, {"PUT", "SETOWNER&group=" + EncodeText(wanted.group)})
+             .reply.ok());
+    if (const unsigned mode = 0700 | (is_alike ? wanted.mode : 0); mode != actual.mode) {
+      const std::string operation = fmt::format("SETPERMISSION&permission={:o}", mode);
+      Require("set the permissions of", path,
+              client_.AttemptWithRetries(path, {"PUT", operation}).reply);
+    }
+  }
+
+  // Nothing moves into an encryption zone or out of it. The status does not name the zone.
+  bool CanRename(const std::string& from, const std::string& into) override {
+    const bool is_encrypted = AccessTo(from).is_encrypted;
+    return is_encrypted == AccessTo(into).is_encrypted && (!is_encrypted || IsWithin(from, into));
+  }
+
   void Rename(const std::string& from, const std::string& to) override {
     const std::string action = fmt::format("move {} to", from);
     // A gateway that ignores the option would move it into a directory that is there.
@@ -168,6 +191,12 @@ class Cluster final : public FileSystem {
 
  private:
   static inline const Reply kRefused = {403, "", "the name node gave no reason"};
+
+  Access AccessTo(const std::string& path) {
+    const HttpResponse status = client_.AttemptWithRetries(path, {"GET", "GETFILESTATUS"});
+    Require("look at", path, status.reply);
+    return ParseAccess(path, status.body);
+  }
 
   // The body of the answer, or nullopt if nothing is at `path`.
   std::optional<std::string> GetIfPresent(std::string_view action, const std::string& path,

@@ -169,6 +169,8 @@ struct Show {
     kLocks,           // database, or table and partition, or neither; extended
     kCompactions,     // database, or table and partition, or neither
     kTransactions,
+    kHistory,  // table
+    kTrash,    // database
   };
   Kind kind = Kind::kTables;
   std::string database;
@@ -234,6 +236,17 @@ struct Dfs {
   std::vector<std::string> arguments;  // Such as "-ls" and a path.
 };
 
+// Of a table or view, or else of the database in `name`.
+struct Undrop {
+  TableName name;
+  std::optional<TableName> new_name;
+};
+
+// PURGE TABLE, or with no table PURGE DATABASE, or with no name at all PURGE TRASH.
+struct Purge {
+  TableName name;
+};
+
 struct AbortTransactions {
   std::vector<std::int64_t> ids;
 };
@@ -255,7 +268,7 @@ struct Statement {
                CreateTable, CreateView, AlterTable, DropTable, Truncate, Insert, Load, Update,
                Delete, Merge, DescribeTable, DescribeDatabase, DescribeFunction, Show, Msck,
                Analyze, CreateMacro, DropMacro, CreateFunction, DropFunction, Resource, Dfs,
-               AbortTransactions, Explain, Unsupported>
+               AbortTransactions, Undrop, Purge, Explain, Unsupported>
       node;
   Position position;
 };

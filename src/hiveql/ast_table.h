@@ -306,6 +306,8 @@ struct Execute {
   std::vector<std::string> branches;  // For FAST-FORWARD.
 };
 
+struct PurgeHistory {};
+
 using Action =
     std::variant<Rename, SetProperties, UnsetProperties, SetSerde, UnsetSerdeProperties,
                  SetFileFormat, SetLocation, SetOwner, AddColumns, ChangeColumn, DropColumn,
@@ -313,7 +315,7 @@ using Action =
                  RenamePartition, ExchangePartition, RecoverPartitions, SetBuckets, SetBucketCount,
                  NotSorted, SetSkew, AddConstraint, DropConstraint, Compact, Concatenate, Touch,
                  UpdateStatistics, NotStoredAsDirectories, SetPartitionSpec, ConvertToIceberg,
-                 CreateReference, DropReference, Execute>;
+                 CreateReference, DropReference, Execute, PurgeHistory>;
 
 }  // namespace alter
 

@@ -30,14 +30,14 @@ constexpr std::array kOthers = {
     "databases", "date", "decimal", "delete", "delimited", "desc", "describe", "directory",
     "distribute", "double", "drop", "escaped", "exchange", "exists", "explain", "extended",
     "external", "extract", "fields", "fileformat", "float", "following", "format", "formatted",
-    "function", "functions", "grouping", "if", "inpath", "int", "interval", "into", "items", "keys",
+    "function", "functions", "grouping", "history", "if", "inpath", "int", "interval", "into", "items", "keys",
     "lines", "load", "local", "location", "locks", "macro", "matched", "merge", "msck", "nulls",
     "orc", "overwrite", "parquet", "partition", "partitioned", "partitions", "preceding", "purge",
     "range", "recover", "rename", "repair", "replace", "reset", "rollup", "row", "rows", "semi",
     "serde", "serdeproperties", "sets", "show", "smallint", "sort", "sorted", "source",
     "statistics", "stored", "string", "struct", "table", "tables", "tblproperties", "temporary",
-    "terminated", "textfile", "timestamp", "tinyint", "transactional", "transactions", "truncate",
-    "unbounded", "update", "use", "values", "varchar", "view", "views",
+    "terminated", "textfile", "timestamp", "tinyint", "transactional", "transactions", "trash",
+    "truncate", "unbounded", "undrop", "update", "use", "values", "varchar", "view", "views",
 };
 // clang-format on
 

@@ -201,6 +201,9 @@ alter::Action ParseAction(Cursor& in, ast::AlterTable& table) {
     }
     return *std::move(action);
   }
+  if (in.Accept("purge history")) {
+    return alter::PurgeHistory{};
+  }
   if (in.Accept("touch")) {
     table.partition = AcceptPartition(in);
     return alter::Touch{};

@@ -159,6 +159,12 @@ StatementNode ParseShow(Cursor& in) {
   if (in.Accept("compactions")) {
     return ParseShowActivity(in, ShowKind::kCompactions);
   }
+  if (in.Accept("history")) {
+    return ast::Show{.kind = ShowKind::kHistory, .table = ParseTableName(in)};
+  }
+  if (in.Accept("trash")) {
+    return ast::Show{ShowKind::kTrash, AcceptFromDatabase(in)};
+  }
   if (!in.Accept("transactions")) {
     in.FailExpectingChoice();
   }

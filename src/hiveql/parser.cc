@@ -97,6 +97,26 @@ ast::AbortTransactions ParseAbort(Cursor& in) {
   return abort;
 }
 
+// The word that says what kind of thing is named, and then how to parse such a name.
+auto ParseKindOfName(Cursor& in) -> ast::TableName (*)(Cursor&) {
+  if (in.Accept("database") || in.Accept("schema")) {
+    return [](Cursor& rest) { return ast::TableName{.database = ParseDatabaseName(rest)}; };
+  }
+  if (!in.Accept("table") && !in.Accept("view")) {
+    in.FailExpectingChoice();
+  }
+  return [](Cursor& rest) { return ParseTableName(rest); };
+}
+
+StatementNode ParseUndrop(Cursor& in) {
+  const auto parse_name = ParseKindOfName(in);
+  ast::Undrop undrop{parse_name(in)};
+  if (in.Accept("as")) {
+    undrop.new_name = parse_name(in);
+  }
+  return undrop;
+}
+
 StatementNode ParseExplain(Cursor& in) {
   ast::Explain explain;
   while (true) {
@@ -137,6 +157,12 @@ StatementNode ParseStatementNode(Cursor& in) {
   }
   if (in.Accept("drop")) {
     return ParseDrop(in);
+  }
+  if (in.Accept("undrop")) {
+    return ParseUndrop(in);
+  }
+  if (in.Accept("purge")) {
+    return in.Accept("trash") ? ast::Purge() : ast::Purge{ParseKindOfName(in)(in)};
   }
   if (in.Accept("truncate")) {
     return ParseTruncate(in);

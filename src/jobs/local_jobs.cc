@@ -59,7 +59,7 @@ class LocalJobs final : public Jobs {
  private:
   Transactions& transactions() const { return state_.metastore->transactions(); }
 
-  std::unique_ptr<Statement> Start() { return StartStatement(state_, new_control_()); }
+  std::unique_ptr<Statement> Start() { return StartStatement(state_, new_control_(), "(a job)"); }
 
   // The job's outcome is settled by now, and any later statement would do this too.
   void CleanUpAfterTasks() {

@@ -15,6 +15,10 @@
 
 namespace skep {
 
+struct Dropped;
+struct NewRevision;
+struct TrashEntry;
+
 struct TableSummary {
   std::string name;
   TableKind kind;
@@ -117,10 +121,31 @@ struct LeaveFiles {
   std::string location;
 };
 
+// Adds to a table's history. It comes after the changes that it records.
+struct RecordRevision {
+  TableName table;
+  std::shared_ptr<const NewRevision> revision;
+};
+
+// For a table that is gone for good.
+struct EraseHistory {
+  TableId id{};
+};
+
+struct PutTrash {
+  std::shared_ptr<const TrashEntry> entry;
+  std::shared_ptr<const Dropped> dropped;  // Null unless it is a table or a database.
+};
+
+struct ExpireTrash {
+  std::string id;
+};
+
 // The order is stored.
 using CatalogChange =
     std::variant<PutDatabase, DropDatabase, PutTable, DropTable, PutPartition, DropPartition,
-                 CommitWrite, AdoptWrites, EndCompaction, PutPartitions, LeaveFiles>;
+                 CommitWrite, AdoptWrites, EndCompaction, PutPartitions, LeaveFiles, RecordRevision,
+                 EraseHistory, PutTrash, ExpireTrash>;
 
 Error StaleMetadata(const TableName& table);
 

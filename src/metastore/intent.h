@@ -50,6 +50,7 @@ struct Intent {
 
   Phase phase = Phase::kCleanUp;
   std::vector<std::string> scratch;
+  std::vector<std::string> kept;     // Those of them that the commit makes a part of the trash.
   std::vector<std::string> uploads;  // The paths at which uploads may have been started.
   std::vector<FileStep> steps;
   std::vector<ObjectStep> object_steps;

@@ -10,8 +10,11 @@ namespace {
 bool ModesConflict(LockMode left, LockMode right) {
   const auto [weaker, stronger] = std::minmax(left, right);
   switch (stronger) {
+    case LockMode::kTidy:
+      return weaker == LockMode::kExclusive || weaker == LockMode::kPast;
     case LockMode::kReveal:
       return weaker == LockMode::kExclusive || weaker == LockMode::kListing;
+    case LockMode::kPast:
     case LockMode::kListing:
     case LockMode::kSnapshot:
       return weaker == LockMode::kExclusive;

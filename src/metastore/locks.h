@@ -18,6 +18,9 @@ enum class LockMode {
   // Other engines cannot tell a compaction's output that is whole from one that is still appearing.
   kListing = 6,  // Held while a client of the metastore server reads a transactional table.
   kReveal = 7,   // Held by a compaction while such output appears. Nobody queues behind it.
+  // Files that only earlier versions need are moved and erased without regard to other readers.
+  kPast = 8,  // Held while a query reads an earlier version.
+  kTidy = 9,  // Held while such files are moved. Nobody waits for it to be granted.
 };
 
 struct Lock {
@@ -26,7 +29,8 @@ struct Lock {
   std::string partition;  // A canonical name, which covers all below it. Empty for the table.
 
   bool IsForReading() const {
-    return mode == LockMode::kRead || mode == LockMode::kSnapshot || mode == LockMode::kListing;
+    return mode == LockMode::kRead || mode == LockMode::kSnapshot || mode == LockMode::kListing ||
+           mode == LockMode::kPast;
   }
   std::string Describe() const;
 };

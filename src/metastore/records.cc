@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fs/paths.h"
+#include "metastore/trash.h"
 #include "skep/error.h"
 #include "types/utf8.h"
 
@@ -17,6 +18,15 @@ using Json = nlohmann::json;
 // A member that holds a path.
 struct Path {
   std::string& text;
+};
+
+struct Paths {
+  std::vector<std::string>& texts;
+};
+
+// Many partitions, which mostly share one layout.
+struct PartitionList {
+  std::vector<Partition>& partitions;
 };
 
 // Each Members overload names a struct's members once, for storing and for loading. The names, and
@@ -159,6 +169,125 @@ void Members(LeaveFiles& change, auto&& member) {
   member("location", Path{change.location});
 }
 
+// Without its layout.
+void Members(Partition& partition, auto&& member) {
+  member("name", partition.name);
+  member("location", Path{partition.location});
+  member("properties", partition.properties);
+  member("statistics", partition.statistics);
+  member("created", partition.created);
+}
+
+void Members(Fingerprint& fingerprint, auto&& member) {
+  member("entries", fingerprint.entries);
+  member("bytes", fingerprint.bytes);
+  member("digest", fingerprint.digest);
+}
+
+void Members(PathMove& move, auto&& member) {
+  member("from", Path{move.from});
+  member("to", Path{move.to});
+}
+
+void Members(Revision& revision, auto&& member) {
+  member("version", revision.version);
+  member("time", revision.time);
+  member("expires", revision.expires);
+  member("kind", revision.kind);
+  member("token", revision.token);
+  member("user", revision.user);
+  member("statement", revision.statement);
+  member("partitions", revision.partitions);
+  member("partition_count", revision.partition_count);
+  member("added", revision.added);
+  member("removed", revision.removed);
+  member("high_water", revision.high_water);
+  member("open", revision.open);
+}
+
+void Members(PartitionBefore& before, auto&& member) {
+  member("name", before.name);
+  member("statistics", before.statistics);
+  member("was_measured", before.was_measured);
+  member("expected", before.expected);
+  member("found", before.found);
+  member("modified", before.modified);
+}
+
+void Members(Undo& undo, auto&& member) {
+  member("table", undo.table);
+  member("partitions", PartitionList{undo.partitions});
+  member("added", undo.added);
+  member("touched", undo.touched);
+  member("moves", undo.moves);
+  member("kept", Paths{undo.kept});
+  member("aborted", undo.aborted);
+}
+
+void Members(NewFingerprint& fingerprint, auto&& member) {
+  member("partition", fingerprint.partition);
+  member("value", fingerprint.value);
+}
+
+void Members(NewRevision& next, auto&& member) {
+  member("revision", next.revision);
+  member("undo", next.undo);
+  member("fingerprints", next.fingerprints);
+  member("dropped", next.dropped);
+  member("has_predecessor", next.has_predecessor);
+  member("found_changes", next.found_changes);
+  member("changes_nothing", next.changes_nothing);
+  member("erases_earlier", next.erases_earlier);
+  member("retimes_earlier", next.retimes_earlier);
+}
+
+void Members(TrashEntry& entry, auto&& member) {
+  member("id", entry.id);
+  member("kind", entry.kind);
+  member("name", entry.name);
+  member("table", entry.table);
+  member("time", entry.time);
+  member("expires", entry.expires);
+  member("user", entry.user);
+  member("bytes", entry.bytes);
+  member("directories", Paths{entry.directories});
+}
+
+void Members(KeptTree& tree, auto&& member) {
+  member("from", Path{tree.from});
+  member("to", Path{tree.to});
+  member("contents", tree.contents);
+}
+
+void Members(Dropped& dropped, auto&& member) {
+  member("database", dropped.database);
+  member("members", dropped.members);
+  member("table", dropped.table);
+  member("partitions", PartitionList{dropped.partitions});
+  member("trees", dropped.trees);
+  member("shares_trees", dropped.shares_trees);
+  member("high_water", dropped.high_water);
+  member("aborted", dropped.aborted);
+}
+
+void Members(RecordRevision& change, auto&& member) {
+  member("table", change.table);
+  member("revision", change.revision);
+}
+
+void Members(EraseHistory& change, auto&& member) {
+  member("id", change.id);
+}
+
+void Members(PutTrash& change, auto&& member) {
+  member("entry", change.entry);
+  member("dropped", change.dropped);
+}
+
+void Members(ExpireTrash& change, auto&& member) {
+  member("id", change.id);
+}
+
 void Members(FileStep& step, auto&& member) {
   member("kind", step.kind);
   member("from", Path{step.from});
@@ -176,7 +305,8 @@ void Members(ObjectStep& step, auto&& member) {
 
 void Members(Intent& intent, auto&& member) {
   member("phase", intent.phase);
-  member("scratch", intent.scratch);
+  member("scratch", Paths{intent.scratch});
+  member("kept", Paths{intent.kept});
   member("uploads", intent.uploads);
   member("steps", intent.steps);
   member("object_steps", intent.object_steps);
@@ -194,6 +324,29 @@ class Writer {
   }
 
   Json operator()(const Path& path) const { return (*this)(records_.StorePath(path.text)); }
+
+  Json operator()(const Paths& paths) const {
+    Json json = Json::array();
+    for (std::string& text : paths.texts) {
+      json.push_back((*this)(Path{text}));
+    }
+    return json;
+  }
+
+  // An item has a layout only where that differs from the one before.
+  Json operator()(const PartitionList& list) const {
+    Json json = Json::array();
+    const Storage* last = nullptr;
+    for (const Partition& partition : list.partitions) {
+      Json& item = json.emplace_back((*this)(partition));
+      if (const Storage* storage = partition.storage.get();
+          last == nullptr || (storage != last && *storage != *last)) {
+        item["storage"] = (*this)(*storage);
+        last = storage;
+      }
+    }
+    return json;
+  }
 
   Json operator()(const Type& type) const {
     Json json = {{"kind", KindName(type.kind())}};
@@ -235,7 +388,9 @@ class Writer {
     } else {
       Json json = Json::object();
       Members(const_cast<T&>(value), [&](const char* name, const auto& member) {
-        if (Json stored = (*this)(member); !stored.empty() && stored != Json("")) {
+        if (Json stored = (*this)(member);
+            !stored.empty() &&
+            !(stored.is_string() && stored.template get_ref<std::string&>().empty())) {
           json[name] = std::move(stored);
         }
       });
@@ -308,8 +463,25 @@ class Reader {
     }
   }
 
-  void Read(const Json& json, std::shared_ptr<const Storage>& storage) const {
-    storage = std::make_shared<const Storage>(Get<Storage>(json));
+  void Read(const Json& json, Paths& paths) const {
+    for (const Json& item : json) {
+      paths.texts.push_back(records_.LoadPath(Get<std::string>(item)));
+    }
+  }
+
+  void Read(const Json& json, PartitionList& list) const {
+    std::shared_ptr<const Storage> storage;
+    for (const Json& item : json) {
+      if (!storage || item.contains("storage")) {
+        Read(item.at("storage"), storage);
+      }
+      list.partitions.emplace_back(Get<Partition>(item)).storage = storage;
+    }
+  }
+
+  template <class T>
+  void Read(const Json& json, std::shared_ptr<const T>& value) const {
+    value = std::make_shared<const T>(Get<T>(json));
   }
 
   template <class... Alternatives>
@@ -372,27 +544,13 @@ std::string Records::LoadPath(const std::string& stored) const {
 
 template <class T>
 std::string Records::Store(const T& value) const {
-  if constexpr (std::is_same_v<T, Intent>) {
-    Intent stored = value;
-    for (std::string& path : stored.scratch) {
-      path = StorePath(path);
-    }
-    return Writer(*this)(stored).dump();
-  } else {
-    return Writer(*this)(value).dump();
-  }
+  return Writer(*this)(value).dump();
 }
 
 template <class T>
 T Records::Load(const std::string& record) const {
   try {
-    T value = Reader(*this).Get<T>(Json::parse(record));
-    if constexpr (std::is_same_v<T, Intent>) {
-      for (std::string& path : value.scratch) {
-        path = LoadPath(path);
-      }
-    }
-    return value;
+    return Reader(*this).Get<T>(Json::parse(record));
   } catch (const Json::exception& error) {
     throw Error(ErrorCode::kMetastore,
                 fmt::format("a record in the metastore is damaged: {}", error.what()));
@@ -404,10 +562,18 @@ template std::string Records::Store(const Table&) const;
 template std::string Records::Store(const Storage&) const;
 template std::string Records::Store(const Properties&) const;
 template std::string Records::Store(const Intent&) const;
+template std::string Records::Store(const Revision&) const;
+template std::string Records::Store(const Undo&) const;
+template std::string Records::Store(const TrashEntry&) const;
+template std::string Records::Store(const Dropped&) const;
 template Database Records::Load(const std::string&) const;
 template Table Records::Load(const std::string&) const;
 template Storage Records::Load(const std::string&) const;
 template Properties Records::Load(const std::string&) const;
 template Intent Records::Load(const std::string&) const;
+template Revision Records::Load(const std::string&) const;
+template Undo Records::Load(const std::string&) const;
+template TrashEntry Records::Load(const std::string&) const;
+template Dropped Records::Load(const std::string&) const;
 
 }  // namespace skep

@@ -17,7 +17,7 @@ class Records {
   std::string StorePath(const std::string& path) const;
   std::string LoadPath(const std::string& stored) const;
 
-  // T is Database, Table, Storage, Properties or Intent. Load throws kMetastore on damage.
+  // T is one of the types at the end of records.cc. Load throws kMetastore on damage.
   template <class T>
   std::string Store(const T& value) const;
   template <class T>

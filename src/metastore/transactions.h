@@ -17,6 +17,9 @@
 
 namespace skep {
 
+class History;
+class Trash;
+
 enum class TxnId : std::int64_t {};
 
 struct TransactionInfo {
@@ -134,6 +137,9 @@ class Transactions {
   virtual std::vector<AbortedWrite> AbortedWrites(TableId table) = 0;
 
   virtual Compactions& compactions() = 0;
+  virtual Trash& trash() = 0;
+  // Null in Hive's metastore, where other engines change the catalog without Skep's knowledge.
+  virtual History* history() = 0;
 };
 
 }  // namespace skep

@@ -76,6 +76,7 @@ struct Statistics {
   std::optional<std::int64_t> rows;
 
   Statistics& operator+=(const Statistics& other);
+  bool operator==(const Statistics&) const = default;
 };
 
 // The last is the target of INSERT OVERWRITE DIRECTORY. No catalog holds it, and its name is its
@@ -105,7 +106,11 @@ struct Constraint {
   std::vector<std::string> parent_columns;
   bool enabled = true;
   bool rely = false;
+
+  bool operator==(const Constraint&) const = default;
 };
+
+struct TablePast;
 
 struct Table {
   TableId id{};
@@ -127,6 +132,8 @@ struct Table {
   // Set once a table with metadata of its own has been opened. Its columns, file format and
   // statistics are then that version's, and not the catalog's, so it must not be stored.
   std::shared_ptr<const TableVersion> version;
+  // Set if this describes an earlier version of any other table, and so must not be stored either.
+  std::shared_ptr<const TablePast> past;
 
   bool IsPartitioned() const { return !partition_columns.empty(); }
   // Data columns, then partition columns.
@@ -141,6 +148,14 @@ struct Partition {
   Properties properties;
   std::optional<Statistics> statistics;
   std::int64_t created = 0;
+};
+
+// What the analyzer needs of an earlier version. table/past_files.h derives the rest from it.
+struct TablePast {
+  virtual ~TablePast() = default;
+
+  std::int64_t version = 0;
+  std::vector<Partition> partitions;  // In order of name.
 };
 
 // An unpartitioned table as a partition of its own, with no name.

@@ -168,7 +168,9 @@ Relation Analyzer::AnalyzeNamedTable(const ast::NamedTable& named, Position posi
   }
   Table table = context_.open_table(name);
   if (!request.IsCurrent()) {
-    RequireVersions(table, request.HasMoment() ? "time travel" : "a name of three parts");
+    if (!request.part.empty()) {
+      RequireVersions(table, "a name of three parts");
+    }
     table = context_.at_version(std::move(table), request);
   }
   if (table.version && table.version->rows) {

@@ -18,7 +18,7 @@ struct Context {
   // Finds a table or view that a query reads, and keeps it from changing until the query ends.
   std::function<Table(const TableName&)> open_table;
   const UserFunctions* user_functions = nullptr;
-  // From a table that open_table gave, and that has versions, to another of them.
+  // From a table that open_table gave, to another of its versions.
   std::function<Table(Table, const VersionRequest&)> at_version;
 
   TableName Qualify(const ast::TableName& name) const {

@@ -128,9 +128,11 @@ class Pruner {
       CheckUnfilteredScan(scan);
     }
     std::vector<Partition> candidates =
-        context_.catalog.ListPartitions(table, IndexRange(conditions, columns));
-    scan.partition_count =
-        conditions.empty() ? std::ssize(candidates) : context_.catalog.CountPartitions(table);
+        table.past ? table.past->partitions
+                   : context_.catalog.ListPartitions(table, IndexRange(conditions, columns));
+    scan.partition_count = conditions.empty() || table.past
+                               ? std::ssize(candidates)
+                               : context_.catalog.CountPartitions(table);
     scan.pruned_by = AllOf(std::move(conditions));
 
     std::vector<bool> keep(candidates.size(), true);

@@ -43,11 +43,23 @@ VersionRequest RequestFor(Analyzer& analyzer, const std::optional<ast::Moment>& 
   const ExprPtr given = BindConstant(analyzer, *moment->value, "a version");
   if (given->constant()->is_null() || !(given->type.IsText() || given->type.IsInteger())) {
     throw Error(ErrorCode::kArgumentType,
-                "a version is a snapshot's id, or the name of a branch or tag in quotes")
+                "a version is a number, or the name of an Iceberg table's branch or tag in quotes")
         .At(moment->value->position);
   }
   return given->type.IsText() ? VersionRequest{.reference = given->constant()->string()}
                               : VersionRequest{.id = given->constant()->int64()};
+}
+
+VersionRequest RequestForRollback(Analyzer& analyzer, const ast::Expression& argument) {
+  const ExprPtr given = BindConstant(analyzer, argument, "ROLLBACK");
+  const Value& value = *given->constant();
+  if (!value.is_null() && given->type.IsInteger()) {
+    return {.id = value.int64()};
+  }
+  if (!value.is_null() && given->type.IsText() && ParseInt64(value.string())) {
+    return {.reference = value.string()};
+  }
+  return {.time = TimeArgument(analyzer, argument)};
 }
 
 void RequireVersions(const Table& table, std::string_view feature) {

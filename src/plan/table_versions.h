@@ -13,7 +13,11 @@ namespace skep::plan {
 std::int64_t TimeArgument(Analyzer& analyzer, const ast::Expression& expression);
 VersionRequest RequestFor(Analyzer& analyzer, const std::optional<ast::Moment>& moment);
 
-// Throws unless the table has versions. `feature` starts the message.
+// ROLLBACK takes a version or a time.
+VersionRequest RequestForRollback(Analyzer& analyzer, const ast::Expression& argument);
+
+// Throws unless the table has versions of its own, as an Iceberg table has. `feature` starts the
+// message.
 void RequireVersions(const Table& table, std::string_view feature);
 
 // The rows of a metadata table.

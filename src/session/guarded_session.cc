@@ -115,6 +115,9 @@ class GuardedSession final : public Session {
     return session_.Call(&Session::Diagnose, options);
   }
 
+  BackupReport Backup(const std::string& destination) override {
+    return session_.Call(&Session::Backup, destination);
+  }
   std::vector<TableMigration> Migrate(const MigrateOptions& options) override {
     return session_.Call(&Session::Migrate, options);
   }

@@ -8,8 +8,10 @@
 #include <fmt/format.h>
 
 #include "base/failures.h"
+#include "base/secrets.h"
 #include "base/strings.h"
 #include "base/transformed.h"
+#include "commands/backup/backup.h"
 #include "commands/define/commands.h"
 #include "commands/maintain/commands.h"
 #include "commands/write/commands.h"
@@ -49,7 +51,9 @@ bool FreesSpace(const ast::Statement& syntax) {
   return std::holds_alternative<ast::DropTable>(syntax.node) ||
          std::holds_alternative<ast::DropDatabase>(syntax.node) ||
          std::holds_alternative<ast::Truncate>(syntax.node) ||
-         (alter != nullptr && std::holds_alternative<ast::alter::DropPartitions>(alter->action));
+         std::holds_alternative<ast::Purge>(syntax.node) ||
+         (alter != nullptr && (std::holds_alternative<ast::alter::DropPartitions>(alter->action) ||
+                               std::holds_alternative<ast::alter::PurgeHistory>(alter->action)));
 }
 
 class LocalSession final : public Session {
@@ -114,7 +118,7 @@ class LocalSession final : public Session {
     constexpr int kMostCommits = 10;
     for (int attempts = 1;; ++attempts) {
       try {
-        return RunOnce(syntax, control);
+        return RunOnce(syntax, text, control);
       } catch (const Error& error) {
         if (error.code() == ErrorCode::kWriteConflict && control->repeats_on_conflict &&
             attempts < kMostCommits) {
@@ -145,13 +149,21 @@ class LocalSession final : public Session {
     return MigrateTables(state_, NewControl(), options);
   }
 
+  BackupReport Backup(const std::string& destination) override {
+    const auto control = NewControl();
+    const auto source = StartStatement(state_, control);
+    SessionState backup({PrepareBackupDirectory(*source, destination), ""}, SessionOptions());
+    backup.RenewBusyWait({control, &control->cancellation});
+    return BackUp(*source, *StartStatement(backup, control));
+  }
+
   std::string Attach(const std::string& location, const std::string& table,
                      const ImportOptions& text) override {
-    return skep::Attach(*StartStatement(state_, NewControl()), location, table, text);
+    return skep::Attach(*StartStatement(state_, NewControl(), "(attach)"), location, table, text);
   }
 
   ImportReport Import(const ImportOptions& options) override {
-    return skep::Import(*StartStatement(state_, NewControl()), options);
+    return skep::Import(*StartStatement(state_, NewControl(), "(import)"), options);
   }
 
   void Register(const std::string& table, RowSource& rows) override {
@@ -189,12 +201,7 @@ class LocalSession final : public Session {
   }
 
   std::string SubstituteVariables(std::string_view text) const override {
-    if (!state_.variables.settings.Flag("hive.variable.substitute")) {
-      return std::string(text);
-    }
-    return skep::SubstituteVariables(text, [&](VariableScope scope, const std::string& name) {
-      return state_.variables.FindVariable(scope, name);
-    });
+    return Substitute(text, /*hides_secrets=*/false);
   }
 
   std::optional<std::string> Setting(std::string_view key) const override {
@@ -231,6 +238,16 @@ class LocalSession final : public Session {
   }
 
  private:
+  std::string Substitute(std::string_view text, bool hides_secrets) const {
+    if (!state_.variables.settings.Flag("hive.variable.substitute")) {
+      return std::string(text);
+    }
+    return skep::SubstituteVariables(text, [&](VariableScope scope, const std::string& name) {
+      return hides_secrets && IsSecretName(name) ? std::optional<std::string>("***")
+                                                 : state_.variables.FindVariable(scope, name);
+    });
+  }
+
   ast::Statement Parse(std::string_view text, Position start) const {
     const bool has_standard_names = EqualsIgnoreCase(
         state_.variables.settings.Text("hive.support.quoted.identifiers"), "standard");
@@ -239,13 +256,14 @@ class LocalSession final : public Session {
                               : ParseStatement(whole, start);
   }
 
-  std::unique_ptr<Result> RunOnce(const ast::Statement& syntax,
+  std::unique_ptr<Result> RunOnce(const ast::Statement& syntax, std::string_view text,
                                   const std::shared_ptr<StatementControl>& control) {
     const auto loan = FreesSpace(syntax) ? state_.metastore->BorrowSpace() : nullptr;
     // A script's first SETs may say where the store is, and who is asking, so they recover nothing.
-    auto statement = std::holds_alternative<ast::Set>(syntax.node)
-                         ? std::make_unique<Statement>(state_, control)
-                         : StartStatement(state_, control);
+    auto statement =
+        std::holds_alternative<ast::Set>(syntax.node)
+            ? std::make_unique<Statement>(state_, control)
+            : StartStatement(state_, control, Substitute(text, /*hides_secrets=*/true));
     Outcome outcome;
     const auto run = [&] { outcome = Dispatch(*statement, state_.variables, syntax); };
     if (std::holds_alternative<ast::QueryStatement>(syntax.node)) {

@@ -12,6 +12,7 @@ constexpr auto ListObeyedSettings() {
   return std::to_array<ObeyedSetting>({
       {"avro.output.codec", kChoice, "deflate", "null|deflate|snappy|zstandard|bzip2|xz"},
       {"fs.permissions.umask-mode", kWord},
+      {"fs.trash.interval", kAmount, "1440"},
       {"hive.autogen.columnalias.prefix.label", kWord, "_c"},
       {"hive.avro.proleptic.gregorian.default", kFlag},
       {"hive.avro.timestamp.legacy.conversion.enabled", kFlag, "true"},

@@ -12,6 +12,7 @@ enum class SettingKind {
   kInteger,
   kCount,  // Not negative.
   kFraction,
+  kAmount,  // Not negative, and perhaps not whole.
   kSize,
   kTimeout,    // Longer than no time.
   kTimeLimit,  // No time, or less, is no limit.

@@ -30,7 +30,7 @@ constexpr const char* kEncryptionHint =
     "or have the file system or the store encrypt whole files.";
 
 constexpr const char* kTrashHint =
-    "Skep has no trash: what it deletes is gone. Leave the setting out if that will do.";
+    "Skep has no change manager. What it deletes goes to its own trash: see SHOW TRASH.";
 constexpr const char* kJavaHint = "Skep runs none of Hive's Java plug-ins.";
 constexpr const char* kLinesHint = "A script reads and writes lines of text.";
 constexpr const char* kLoginHint =
@@ -152,9 +152,6 @@ const char* HintAgainstSetting(const std::string& key, std::string_view value) {
   const bool is_local = value.starts_with("file:") || value == "local";
   if ((key == "fs.defaultFS" || key == "fs.default.name") && !is_local) {
     return "A path without a scheme is always a local one. Write each location as a whole URL.";
-  }
-  if (key == "fs.trash.interval" && ParseDouble(value).value_or(1) != 0) {
-    return kTrashHint;
   }
   const char* hint = HintAgainst(kSettingRefusals, key, value);
   return hint != nullptr ? hint : HintAgainst(kEncryptionRefusals, key, value);

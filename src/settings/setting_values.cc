@@ -115,6 +115,8 @@ std::optional<ValueComplaint> CheckSettingValue(const ObeyedSetting& setting,
       return unless(number.value_or(-1) >= 0, "a whole number that is not negative", value.empty());
     case kFraction:
       return unless(ParseDouble(value).has_value(), "a number");
+    case kAmount:
+      return unless(ParseDouble(value).value_or(-1) >= 0, "a number that is not negative");
     case kSize:
       return unless(number.has_value(), "a size such as 512MB", ParseInt64(value).has_value());
     case kTimeout:

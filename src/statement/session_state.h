@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include "engine/engine.h"
@@ -27,6 +28,7 @@ struct SessionState {
   TemporaryTables temporary{*metastore};
   Engine engine;
   BackgroundCompactor compactor{variables.address};
+  std::chrono::steady_clock::time_point next_tidying;  // Of the trash.
 };
 
 }  // namespace skep

@@ -5,18 +5,24 @@
 #include <fmt/format.h>
 
 #include "base/process.h"
+#include "fs/trees.h"
 #include "layout/other_tables.h"
 #include "layout/partition_key.h"
 #include "model/capabilities.h"
 #include "plan/rewrites.h"
 #include "plan/shared_source.h"
 #include "plan/table_versions.h"
+#include "settings/resources.h"
 #include "statement/session_state.h"
 #include "table/avro_schema.h"
 #include "table/commit/heartbeat.h"
 #include "table/commit/locking.h"
 #include "table/commit/publication.h"
+#include "table/history/expiry.h"
+#include "table/history/statement_text.h"
 #include "table/kinds/kinds.h"
+#include "table/past/choice.h"
+#include "table/past/past_table.h"
 
 namespace skep {
 namespace {
@@ -79,9 +85,10 @@ Statement::Statement(SessionState& state, std::shared_ptr<StatementControl> stat
                [this](const TableName& name) { return OpenForReading(name); },
                &state.variables.user_functions,
                [this](Table table, const VersionRequest& request) {
-                 const TableFormat& format = TableFormatOf(table);
-                 return format.AtVersion(tables, std::move(table), request);
-               }} {}
+                 return AtVersion(std::move(table), request);
+               }} {
+  tables.origin.user = user;
+}
 
 Statement::~Statement() {
   heartbeat_ = {};
@@ -226,6 +233,23 @@ Table Statement::OpenForReading(const TableName& name) {
              : table;
 }
 
+Table Statement::AtVersion(Table table, const VersionRequest& request) {
+  if (CapabilitiesOf(table).has_own_metadata) {
+    const TableFormat& format = TableFormatOf(table);
+    return format.AtVersion(tables, std::move(table), request);
+  }
+  RequireHistory(tables, table);
+  if (read_in_past_.emplace(table.name, CapabilitiesOf(table).has_snapshots).second) {
+    AcquireLocks(tables,
+                 std::vector<Lock>{{LockMode::kRead, table.name}, {LockMode::kPast, table.name}});
+  }
+  const auto past = std::make_shared<const PastTable>(tables, table.name, request);
+  table = past->definition();
+  table.past = past;
+  LoadAvroSchema(fs, table);
+  return table;
+}
+
 void Statement::Optimize(const std::vector<plan::Query*>& queries, plan::Query* source) {
   std::vector<plan::Query*> all = queries;
   if (source != nullptr) {
@@ -234,7 +258,7 @@ void Statement::Optimize(const std::vector<plan::Query*>& queries, plan::Query* 
   std::set<TableId> transactional;
   for (const plan::Query* query : all) {
     plan::ForEachScan(*query->plan, [&](const plan::Scan& scan) {
-      if (CapabilitiesOf(*scan.table).has_snapshots) {
+      if (CapabilitiesOf(*scan.table).has_snapshots && !scan.table->past) {
         transactional.insert(scan.table->id);
       }
     });
@@ -259,6 +283,11 @@ void Statement::NarrowReadLocks(const std::vector<plan::Query*>& queries) {
   std::map<TableName, std::set<std::string>> partitions;
   for (const plan::Query* query : queries) {
     plan::ForEachScan(*query->plan, [&](const plan::Scan& scan) {
+      // An earlier version's files are found while writers are still kept out.
+      if (const PastFiles* past = PastOf(*scan.table)) {
+        return ParallelFor(scan.partitions.size(), IoThreads(scan.table->location),
+                           [&](std::size_t i) { past->EntriesOf(*scan.partitions[i]); });
+      }
       if (CapabilitiesOf(*scan.table).has_snapshots || scan.table->version) {
         return;
       }
@@ -275,6 +304,10 @@ void Statement::NarrowReadLocks(const std::vector<plan::Query*>& queries) {
       partitions[name] = {};
     }
   }
+  // The files of a plain table's past may lie in any of its partitions.
+  for (const auto& [name, has_snapshots] : read_in_past_) {
+    partitions[name] = has_snapshots ? std::set<std::string>() : std::set<std::string>{""};
+  }
   for (const auto& [table, names] : partitions) {
     if (names.size() <= kMostPartitionLocks && !names.contains("")) {
       transaction_->NarrowReadLock(table, std::vector(names.begin(), names.end()));
@@ -286,6 +319,7 @@ void Statement::EndReading() {
   if (std::exchange(reading_, false)) {
     transaction_->EndReading();
     read_locked_.clear();
+    read_in_past_.clear();
   }
 }
 
@@ -295,9 +329,15 @@ TxnId Statement::Detach(const Detachment& detachment) {
 }
 
 std::unique_ptr<Statement> StartStatement(SessionState& state,
-                                          std::shared_ptr<StatementControl> control) {
+                                          std::shared_ptr<StatementControl> control,
+                                          std::string_view text) {
   auto statement = std::make_unique<Statement>(state, std::move(control));
+  statement->tables.origin.statement = TextForHistory(text);
   FinishDeadTransactions(statement->tables);
+  if (const auto now = std::chrono::steady_clock::now(); now >= state.next_tidying) {
+    state.next_tidying = now + std::chrono::milliseconds(250);
+    TidyTrash(statement->tables);
+  }
   return statement;
 }
 

@@ -87,6 +87,7 @@ class Statement {
  private:
   Table OpenForReading(const TableName& name);
   Table AtPart(Table opened, const ast::TableName& name);
+  Table AtVersion(Table table, const VersionRequest& request);
   void NarrowReadLocks(const std::vector<plan::Query*>& queries);
 
   SessionState& session_;
@@ -94,6 +95,8 @@ class Statement {
   std::unique_ptr<Transaction> transaction_;
   std::set<TableName> read_locked_;
   std::map<TableName, Table> opened_;  // So that all of the statement sees one version of each.
+  // The tables whose past it reads, and whether they now have snapshots.
+  std::map<TableName, bool> read_in_past_;
   bool reading_ = false;
   std::jthread heartbeat_;
 
@@ -102,9 +105,11 @@ class Statement {
   plan::Context planning;
 };
 
-// A statement that has first finished or undone whatever dead processes left.
+// A statement that has first finished or undone whatever dead processes left, and emptied the trash
+// of what has expired. `text` is for the histories of the tables that it changes.
 std::unique_ptr<Statement> StartStatement(SessionState& state,
-                                          std::shared_ptr<StatementControl> control);
+                                          std::shared_ptr<StatementControl> control,
+                                          std::string_view text = {});
 
 // Throws if it is a view. `action` completes "cannot ...".
 void RequireTable(const Table& table, std::string_view action);

@@ -164,6 +164,8 @@ class SessionTransactions final : public Transactions {
   std::vector<TransactionInfo> List() override { return permanent_.List(); }
   std::vector<LockInfo> ListLocks() override { return permanent_.ListLocks(); }
   Compactions& compactions() override { return permanent_.compactions(); }
+  Trash& trash() override { return permanent_.trash(); }
+  History* history() override { return permanent_.history(); }
 
  private:
   Transactions& permanent_;

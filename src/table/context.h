@@ -37,6 +37,13 @@ struct TableContext {
   std::shared_ptr<std::atomic<std::int64_t>> bytes_held_ahead =
       std::make_shared<std::atomic<std::int64_t>>();
 
+  // For tables' histories.
+  struct Origin {
+    std::string user;
+    std::string statement;
+  };
+  Origin origin;
+
   // For a path that is recorded, and that an unconfined process may later act on.
   void RequireReach(const std::string& path) const {
     if (confinement != nullptr) {
@@ -48,9 +55,9 @@ struct TableContext {
 
   // The same, but making its calls on `other`.
   TableContext On(FileSystem& other) const {
-    return {warehouse,     other,        catalog,         transactions, transaction,
-            settings,      cancellation, warnings,        inform,       confinement,
-            unconfined_fs, occupancy,    bytes_held_ahead};
+    return {warehouse,     other,        catalog,          transactions, transaction,
+            settings,      cancellation, warnings,         inform,       confinement,
+            unconfined_fs, occupancy,    bytes_held_ahead, origin};
   }
 };
 

@@ -1,1 +1,1 @@
-skep_library(commands_define USES skep_commands_maintain skep_commands_iceberg)
+skep_library(commands_define USES skep_commands_maintain skep_commands_iceberg skep_commands_undo)

@@ -191,6 +191,7 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
     }
   }
   Publication publication(statement.tables);
+  publication.notes().purges = drop.purge;
   PlanDropPartitions(statement, publication, table, partitions);
   publication.Commit();
   for (const std::string& name : names) {

@@ -5,6 +5,7 @@
 #include "commands/define/commands.h"
 #include "commands/iceberg/commands.h"
 #include "commands/maintain/commands.h"
+#include "commands/undo/commands.h"
 #include "ddl/alter_rules.h"
 #include "ddl/constraint_definition.h"
 #include "ddl/partition_rules.h"
@@ -222,6 +223,11 @@ Rows Run(Statement& statement, const ast::AlterTable& alter) {
   }
   std::visit(
       [&]<class Action>(const Action& action) {
+        if constexpr (std::is_same_v<Action, alter::Execute>) {
+          if (action.procedure == alter::Execute::Procedure::kRollback) {
+            return RollBack(statement, alter.name, *action.arguments[0]);
+          }
+        }
         if constexpr (kNeedsVersions<Action>) {
           plan::RequireVersions(table, "this form of ALTER TABLE");
         } else {

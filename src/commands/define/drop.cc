@@ -23,7 +23,7 @@ Rows Run(Statement& statement, const ast::DropTable& drop) {
   if (drop.if_exists && !statement.catalog().FindTable(name)) {
     return {};
   }
-  const Table table = statement.GetTable(drop.name);
+  const Table table = statement.StoredTable(drop.name);
   if (drop.view != (table.kind == TableKind::kView)) {
     if (drop.if_exists) {
       return {};
@@ -33,6 +33,7 @@ Rows Run(Statement& statement, const ast::DropTable& drop) {
                 drop.view ? "Use DROP TABLE." : "Use DROP VIEW.");
   }
   Publication publication(statement.tables);
+  publication.notes().purges = drop.purge;
   PlanDropTable(statement, publication, table);
   publication.Commit();
   return {};

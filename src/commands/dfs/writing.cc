@@ -25,7 +25,10 @@ Error PathError(const Request& request, const std::string& path, std::string_vie
 class FileChanges {
  public:
   explicit FileChanges(const Request& request)
-      : request_(request), fs_(request.statement.fs), publication_(request.statement.tables) {}
+      : request_(request), fs_(request.statement.fs), publication_(request.statement.tables) {
+    publication_.notes().keeps_loose_files = true;
+    publication_.notes().purges = request.Has("-skipTrash");
+  }
 
   Publication& publication() { return publication_; }
 
@@ -55,6 +58,9 @@ class FileChanges {
     if (breaks_it || (OwnsFiles(*host_) && takes_all_of(host_->location))) {
       throw PathError(request_, path, "holds files of the table " + host_->name.ToString(),
                       "Use DROP TABLE, DROP PARTITION or TRUNCATE.");
+    }
+    if (host->ReadsFiles()) {
+      publication_.notes().touched[host->name].insert(host->partition);
     }
     return permit;
   }

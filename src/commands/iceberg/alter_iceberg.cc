@@ -235,7 +235,12 @@ void RunAction(Statement& statement, const ast::AlterTable& alter) {
             !std::is_same_v<Action, ast::alter::Concatenate>) {
           refuse("ALTER TABLE ... PARTITION");
         }
-        if constexpr (requires { Run(statement, alter, action); }) {
+        if constexpr (std::is_same_v<Action, ast::alter::PurgeHistory>) {
+          throw Error(
+              ErrorCode::kInvalid,
+              "an Iceberg table's history is its snapshots, which PURGE HISTORY does not erase",
+              "Use COMPACT 'major', and then EXECUTE EXPIRE_SNAPSHOTS RETAIN LAST 1.");
+        } else if constexpr (requires { Run(statement, alter, action); }) {
           Run(statement, alter, action);
         } else {
           refuse("this form of ALTER TABLE");

@@ -131,27 +131,23 @@ void Run(Statement& statement, const ast::AlterTable& alter,
 void Run(Statement& statement, const ast::AlterTable& alter, const ast::alter::Execute& execute) {
   using enum ast::alter::Execute::Procedure;
   plan::Analyzer analyzer(statement.planning);
-  const auto request = [&](bool is_time) {
-    return plan::RequestFor(analyzer, ast::Moment{is_time, execute.arguments[0]});
+  const auto request = [&] {
+    return plan::RequestFor(analyzer, ast::Moment{/*is_time=*/false, execute.arguments[0]});
   };
   switch (execute.procedure) {
-    case kRollback: {
-      const plan::ExprPtr given = plan::BindConstant(analyzer, *execute.arguments[0], "ROLLBACK");
-      const bool is_id =
-          given->type.IsInteger() || (given->type.IsText() && !given->constant()->is_null() &&
-                                      ParseInt64(given->constant()->string()));
-      return MakeCurrent(statement, alter.name, request(!is_id), /*is_rollback=*/true);
-    }
+    case kRollback:
+      return MakeCurrent(statement, alter.name,
+                         plan::RequestForRollback(analyzer, *execute.arguments[0]),
+                         /*is_rollback=*/true);
     case kSetCurrentSnapshot:
-      return MakeCurrent(statement, alter.name, request(false), /*is_rollback=*/false);
+      return MakeCurrent(statement, alter.name, request(), /*is_rollback=*/false);
     case kFastForward:
       return EditMetadata(statement, alter.name, [&](MetadataCommit& commit) {
         FastForward(HistoryOf(statement, commit), commit.metadata(), execute.branches);
       });
     case kCherryPick:
       return EditMetadata(statement, alter.name, [&](MetadataCommit& commit) {
-        CherryPick(statement.tables, commit,
-                   HistoryOf(statement, commit).GetSnapshot(request(false)));
+        CherryPick(statement.tables, commit, HistoryOf(statement, commit).GetSnapshot(request()));
       });
     case kExpireSnapshots:
       return RunExpiry(statement, alter.name, execute);

@@ -8,6 +8,7 @@
 #include "base/strings.h"
 #include "base/transformed.h"
 #include "commands/show/commands.h"
+#include "commands/undo/commands.h"
 #include "ddl/definition_text.h"
 #include "functions/registry.h"
 #include "model/shown_properties.h"
@@ -118,6 +119,10 @@ Rows Run(Statement& statement, const ast::Show& show) {
       return ShowLocks(statement, show);
     case ShowKind::kCompactions:
       return ShowCompactions(statement, show);
+    case ShowKind::kHistory:
+      return ShowHistory(statement, show);
+    case ShowKind::kTrash:
+      return ShowTrash(statement, show);
     case ShowKind::kTransactions:
       break;
   }

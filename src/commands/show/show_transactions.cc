@@ -39,6 +39,7 @@ std::string LockTypeName(LockMode mode) {
     case LockMode::kRead:
     case LockMode::kSnapshot:
     case LockMode::kListing:
+    case LockMode::kPast:
       return "SHARED_READ";
     case LockMode::kAppend:
       return "SHARED_WRITE";

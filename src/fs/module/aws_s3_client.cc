@@ -18,6 +18,7 @@
 #include <aws/s3/model/ListMultipartUploadsRequest.h>
 #include <aws/s3/model/ListObjectsV2Request.h>
 #include <aws/s3/model/PutObjectRequest.h>
+#include <aws/s3/model/UploadPartCopyRequest.h>
 #include <aws/s3/model/UploadPartRequest.h>
 
 #include "fs/module/certificates.h"
@@ -277,6 +278,22 @@ class AwsClient final : public Client {
       return ReplyOf(outcome);
     }
     tag = outcome.GetResult().GetETag();
+    return tag.empty() ? kGarbled : kDone;
+  }
+
+  Reply CopyPart(const Object& source, const std::string& http_range, const std::string& key,
+                 const std::string& upload_id, int number, std::string& tag) override {
+    auto part = Request<model::UploadPartCopyRequest>();
+    part.WithKey(key).WithUploadId(upload_id).WithPartNumber(number);
+    part.WithCopySource(options_.bucket + "/" + source.key).WithCopySourceIfMatch(source.tag);
+    if (!http_range.empty()) {
+      part.SetCopySourceRange(http_range);
+    }
+    const auto outcome = Sdk()->UploadPartCopy(part);
+    if (!outcome.IsSuccess()) {
+      return ReplyOf(outcome);
+    }
+    tag = outcome.GetResult().GetCopyPartResult().GetETag();
     return tag.empty() ? kGarbled : kDone;
   }
 

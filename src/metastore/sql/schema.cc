@@ -154,9 +154,42 @@ std::vector<const char*> VersionTwo() {
   };
 }
 
+// These outlive a table's row while it is in the trash, so they do not refer to it.
+std::vector<const char*> VersionThree() {
+  return {
+      R"(CREATE TABLE revisions (
+           table_id INTEGER NOT NULL,
+           step INTEGER NOT NULL,
+           made INTEGER NOT NULL,
+           expires INTEGER NOT NULL,
+           token TEXT NOT NULL,
+           record TEXT NOT NULL,
+           undo_record TEXT NOT NULL,
+           PRIMARY KEY (table_id, step)))",
+      R"(CREATE TABLE fingerprints (
+           table_id INTEGER NOT NULL,
+           partition_name TEXT NOT NULL,
+           entries INTEGER NOT NULL,
+           bytes INTEGER NOT NULL,
+           digest INTEGER NOT NULL,
+           PRIMARY KEY (table_id, partition_name)) WITHOUT ROWID)",
+      R"(CREATE TABLE trash (
+           number INTEGER PRIMARY KEY,
+           token TEXT NOT NULL UNIQUE,
+           kind INTEGER NOT NULL,
+           table_id INTEGER NOT NULL,
+           made INTEGER NOT NULL,
+           expires INTEGER NOT NULL,
+           record TEXT NOT NULL,
+           dropped TEXT NOT NULL))",
+      "CREATE INDEX trash_by_expiry ON trash (expires)",
+  };
+}
+
 // Entry N takes version N to N + 1. A released entry never changes: add another.
 const std::vector<std::vector<const char*>>& Migrations() {
-  static const std::vector<std::vector<const char*>> kMigrations = {VersionOne(), VersionTwo()};
+  static const std::vector<std::vector<const char*>> kMigrations = {VersionOne(), VersionTwo(),
+                                                                    VersionThree()};
   return kMigrations;
 }
 

@@ -2,10 +2,13 @@
 
 #include <type_traits>
 
+#include "base/process.h"
 #include "base/transformed.h"
 #include "metastore/sql/sql_client_transactions.h"
 #include "metastore/sql/sql_compactions.h"
+#include "metastore/sql/sql_history.h"
 #include "metastore/sql/sql_locations.h"
+#include "metastore/sql/sql_trash.h"
 #include "model/declared_format.h"
 #include "skep/error.h"
 
@@ -97,6 +100,7 @@ std::vector<Partition> SqlCatalog::ListDisplacedPartitions(const Table& table) {
 }
 
 void SqlCatalog::Apply(std::span<const CatalogChange> changes) {
+  now_ = NowMillis();
   while (!changes.empty()) {
     std::visit(
         [&]<class Change>(const Change& change) {
@@ -195,6 +199,25 @@ void SqlCatalog::Apply(const EndCompaction& change) {
 void SqlCatalog::Apply(const LeaveFiles& change) {
   sql_.Query("INSERT INTO left_directories VALUES ($1) ON CONFLICT DO NOTHING",
              {records_.StorePath(change.location)});
+}
+
+void SqlCatalog::Apply(const RecordRevision& change) {
+  const NewRevision& next = *change.revision;
+  const bool is_drop = next.revision.kind == Revision::Kind::kDrop;
+  SqlHistory(sql_, records_)
+      .Append(is_drop ? next.dropped : TableId{IdOf(change.table)}, next, now_);
+}
+
+void SqlCatalog::Apply(const EraseHistory& change) {
+  SqlHistory(sql_, records_).Erase(change.id);
+}
+
+void SqlCatalog::Apply(const PutTrash& change) {
+  SqlTrash(sql_, records_).Put(change, now_);
+}
+
+void SqlCatalog::Apply(const ExpireTrash& change) {
+  SqlTrash(sql_, records_).Expire(change.id);
 }
 
 std::int64_t SqlCatalog::IdOf(const TableName& name) {

@@ -40,6 +40,10 @@ class SqlCatalog final : public Catalog {
   void Apply(const AdoptWrites& change);
   void Apply(const EndCompaction& change);
   void Apply(const LeaveFiles& change);
+  void Apply(const RecordRevision& change);
+  void Apply(const EraseHistory& change);
+  void Apply(const PutTrash& change);
+  void Apply(const ExpireTrash& change);
 
   std::int64_t IdOf(const TableName& name);
 
@@ -47,6 +51,7 @@ class SqlCatalog final : public Catalog {
   const Records& records_;
   const std::string file_;
   SqlPartitions partitions_;
+  std::int64_t now_ = 0;  // One time for all that a commit records.
 };
 
 }  // namespace skep

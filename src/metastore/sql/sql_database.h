@@ -110,6 +110,9 @@ class SqlDatabase {
   // Null unless the disk is full and some space had been set aside. Not inside Write.
   virtual std::unique_ptr<SpaceLoan> BorrowSpace() { return nullptr; }
 
+  // Empties the database's log, unless another connection is using it just now. Not inside Write.
+  virtual void ShrinkLog() {}
+
   BusyWait& busy_wait() { return busy_wait_; }
 
  private:

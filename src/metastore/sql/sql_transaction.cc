@@ -207,8 +207,9 @@ void SqlTransaction::EndReading() {
   unheld_.Clear();
   if (claim_) {
     ActIfPossible([&] {
-      sql_.Query("DELETE FROM locks WHERE transaction_id = $1 AND mode IN ($2, $3)",
-                 {id_.load(), Stored(LockMode::kRead), Stored(LockMode::kSnapshot)});
+      sql_.Query("DELETE FROM locks WHERE transaction_id = $1 AND mode IN ($2, $3, $4)",
+                 {id_.load(), Stored(LockMode::kRead), Stored(LockMode::kSnapshot),
+                  Stored(LockMode::kPast)});
       sql_.Query("DELETE FROM snapshots WHERE transaction_id = $1", {id_.load()});
     });
   }

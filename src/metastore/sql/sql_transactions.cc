@@ -164,11 +164,11 @@ std::vector<LockInfo> SqlTransactions::ListLocks() {
   return locks;
 }
 
-acid::Snapshot SqlTransactions::CurrentWrites(TableId table) {
+acid::Snapshot ReadCurrentWrites(SqlDatabase& sql, TableId table) {
   acid::Snapshot snapshot;
-  for (const SqlRow& row : sql_.Query("SELECT high_water, write_id, aborted FROM tables t "
-                                      "LEFT JOIN writes ON table_id = t.id WHERE t.id = $1",
-                                      {Stored(table)})) {
+  for (const SqlRow& row : sql.Query("SELECT high_water, write_id, aborted FROM tables t "
+                                     "LEFT JOIN writes ON table_id = t.id WHERE t.id = $1",
+                                     {Stored(table)})) {
     snapshot.high_water = acid::WriteId{row.Integer(0)};
     if (!row.IsNull(1)) {
       (row.Integer(2) != 0 ? snapshot.aborted : snapshot.open)

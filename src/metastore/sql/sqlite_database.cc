@@ -153,6 +153,14 @@ class SqliteDatabase final : public SqlDatabase {
     return reserve_.ReleaseIfDiskIsFull() ? std::make_unique<Loan>(*this) : nullptr;
   }
 
+  void ShrinkLog() override {
+    const std::scoped_lock lock(mutex_);
+    const ForkBarrier barrier;
+    if (connection_ != nullptr && writable_) {
+      sqlite3_wal_checkpoint_v2(connection_, nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+    }
+  }
+
  private:
   struct Prepared {
     sqlite3_stmt* handle = nullptr;
@@ -286,6 +294,7 @@ class SqliteDatabase final : public SqlDatabase {
     if (writable) {
       // The cache grows only as it is used. It lets a large write change each page once.
       Execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536");
+      Execute("PRAGMA secure_delete = ON");  // A statement's text may have to be erased for good.
     }
   }
 
@@ -295,15 +304,6 @@ class SqliteDatabase final : public SqlDatabase {
     }
     const ForkBarrier barrier;
     return index_is_broken_ || sqlite::IsOutdated(connection_);
-  }
-
-  // Gives the log's space back, unless another connection is using it just now.
-  void ShrinkLog() {
-    const std::scoped_lock lock(mutex_);
-    const ForkBarrier barrier;
-    if (connection_ != nullptr && writable_) {
-      sqlite3_wal_checkpoint_v2(connection_, nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
-    }
   }
 
   void Disconnect() {

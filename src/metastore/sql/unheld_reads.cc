@@ -25,7 +25,7 @@ Error ReadWasOvertaken(const std::string& change) {
 void RecordInLockHistory(SqlDatabase& sql, std::span<const Lock> granted) {
   std::vector<const Lock*> entries;
   for (const Lock& lock : granted) {
-    if (Conflict(lock, {LockMode::kRead, lock.table})) {
+    if (Conflict(lock, {LockMode::kRead, lock.table}) || lock.mode == LockMode::kTidy) {
       entries.push_back(&lock);
     }
   }

@@ -74,6 +74,11 @@ void CatalogWriter::Apply(std::span<const CatalogChange> changes) {
   Flush();
 }
 
+void CatalogWriter::Apply(const PutTrash& change) {
+  reversals_.emplace_back([this, entry = change.entry] { trash_.Forget(*entry); });
+  trash_.Put(change);
+}
+
 bool CatalogWriter::TakeBack() {
   if (!is_reversible_) {
     return false;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "metastore/thrift/hive_catalog.h"
+#include "metastore/thrift/trash_files.h"
 
 namespace skep::hms {
 
@@ -14,10 +15,11 @@ class CatalogWriter {
  public:
   // `tables` has the ids that the statement knew its tables by. `written` are those in which it has
   // a write id. With `resuming`, some of the changes may have been made already.
-  CatalogWriter(Connection& connection, HiveCatalog& catalog, std::map<TableName, TableId> tables,
-                std::set<TableName> written, bool resuming)
+  CatalogWriter(Connection& connection, HiveCatalog& catalog, TrashFiles& trash,
+                std::map<TableName, TableId> tables, std::set<TableName> written, bool resuming)
       : connection_(connection),
         catalog_(catalog),
+        trash_(trash),
         tables_(std::move(tables)),
         written_(std::move(written)),
         resuming_(resuming) {}
@@ -39,7 +41,13 @@ class CatalogWriter {
   void Apply(const CommitWrite& change);
   void Apply(const AdoptWrites& change);
   void Apply(const EndCompaction& change);
-  void Apply(const LeaveFiles& /*change*/) {}  // Hive's metastore has no place to note it.
+  // Hive's metastore has no place to note these three.
+  void Apply(const LeaveFiles& /*change*/) {}
+  void Apply(const RecordRevision& /*change*/) {}
+  void Apply(const EraseHistory& /*change*/) {}
+  void Apply(const PutTrash& change);
+  // It cannot be taken back, and so comes last.
+  void Apply(const ExpireTrash& change) { trash_.Expire(change.id); }
 
   void Create(const Table& table);
   void SwapMetadata(const PutTable& change, const TTable& before, const TTable& after);
@@ -64,6 +72,7 @@ class CatalogWriter {
 
   Connection& connection_;
   HiveCatalog& catalog_;
+  TrashFiles& trash_;
   const std::map<TableName, TableId> tables_;
   const std::set<TableName> written_;
   const bool resuming_;

@@ -57,6 +57,8 @@ class HiveTransactions final : public Transactions {
   }
 
   Compactions& compactions() override { return compactions_; }
+  Trash& trash() override { return parts_.trash; }
+  History* history() override { return nullptr; }
 
  private:
   HiveTransaction::Parts parts_;
@@ -70,7 +72,8 @@ class HiveMetastore final : public Metastore {
         catalog_(connection_),
         fs_(MakeFileSystem(settings != nullptr ? *settings : default_settings_)),
         files_(connection_, *fs_, address.location),
-        transactions_({connection_, catalog_, files_}) {}
+        trash_(connection_, *fs_, address.location),
+        transactions_({connection_, catalog_, files_, trash_}) {}
 
   Catalog& catalog() override { return catalog_; }
   Transactions& transactions() override { return transactions_; }
@@ -81,6 +84,7 @@ class HiveMetastore final : public Metastore {
   HiveCatalog catalog_;
   std::unique_ptr<FileSystem> fs_;
   IntentFiles files_;
+  TrashFiles trash_;
   HiveTransactions transactions_;
 };
 

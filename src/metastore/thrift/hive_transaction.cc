@@ -385,7 +385,7 @@ void HiveTransaction::ApplyAndCommit(std::span<const CatalogChange> changes) {
   for (const auto& [table, write] : writes_) {
     written.insert(table);
   }
-  CatalogWriter writer(parts_.connection, parts_.catalog, LockedTables(), written,
+  CatalogWriter writer(parts_.connection, parts_.catalog, parts_.trash, LockedTables(), written,
                        /*resuming=*/adopted_tables_.has_value());
   try {
     writer.Apply(changes);

@@ -19,6 +19,7 @@
 
 #include "metastore/thrift/hive_locks.h"
 #include "metastore/thrift/intent_files.h"
+#include "metastore/thrift/trash_files.h"
 
 namespace skep::hms {
 
@@ -28,6 +29,7 @@ class HiveTransaction final : public Transaction {
     Connection& connection;
     HiveCatalog& catalog;
     IntentFiles& files;
+    TrashFiles& trash;
   };
 
   HiveTransaction(Parts parts, std::int64_t timeout_seconds);

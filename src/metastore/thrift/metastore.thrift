@@ -263,6 +263,7 @@ struct TDropTableRequest {
   2: string dbName
   3: string tableName
   4: bool deleteData
+  5: optional TEnvironment envContext
 }
 
 struct TTruncateRequest {
@@ -329,6 +330,7 @@ struct TDropPartitionRequest {
   4: optional string partName
   5: list<string> partVals
   6: bool deleteData
+  7: optional TEnvironment environmentContext
 }
 
 // A union, whose other member holds Java objects.
@@ -342,6 +344,7 @@ struct TDropPartitionsRequest {
   3: TPartitionChoice parts
   4: bool deleteData
   5: bool ifExists = true
+  7: optional TEnvironment environmentContext
   8: bool needResult = true
 }
 

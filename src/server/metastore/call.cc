@@ -51,7 +51,9 @@ MetastoreCall::~MetastoreCall() {
 
 Statement& MetastoreCall::statement() {
   if (!statement_) {
-    statement_ = StartStatement(*session_, std::make_shared<StatementControl>());
+    statement_ =
+        StartStatement(*session_, std::make_shared<StatementControl>(), "(another engine)");
+    statement_->tables.origin.user = user;
   }
   return *statement_;
 }

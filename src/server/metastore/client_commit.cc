@@ -5,10 +5,12 @@
 #include <fmt/format.h>
 
 #include "fs/trees.h"
+#include "metastore/history.h"
 #include "server/metastore/partition_lookup.h"
 #include "settings/resources.h"
 #include "table/acid/adoption.h"
 #include "table/commit/locking.h"
+#include "table/history/retention.h"
 #include "table/partitions.h"
 
 namespace skep::hms {
@@ -34,11 +36,21 @@ Strings UpdatedPartitions(MetastoreCall& call, const Table& table,
   return updated;
 }
 
+// The client has put its files in place itself, so the revision has only its write id to show.
+RecordRevision RevisionOf(MetastoreCall& call, const Table& table, const CommitWrite& commit) {
+  NewRevision next{.has_predecessor = false};
+  next.revision = {.expires = RetentionOf(call.statement().settings, table, table.location),
+                   .user = call.user,
+                   .statement = fmt::format("(write {} of another engine)", commit.id)};
+  return {table.name, std::make_shared<const NewRevision>(std::move(next))};
+}
+
 }  // namespace
 
 void CommitClient(MetastoreCall& call, ClientTransaction& client) {
   Transaction& transaction = *client.transaction;
   std::vector<CatalogChange> changes;
+  std::vector<CatalogChange> revisions;
   std::vector<Lock> locks;
   for (const auto& [name, write] : client.writes) {
     const std::optional<Table> table = call.catalog().FindTable(name);
@@ -55,6 +67,7 @@ void CommitClient(MetastoreCall& call, ClientTransaction& client) {
                        UpdatedPartitions(call, *table, client.updating[name], write.id)};
     std::ranges::move(PartitionLocks(LockMode::kPublish, *table, commit.updated),
                       std::back_inserter(locks));
+    revisions.emplace_back(RevisionOf(call, *table, commit));
     changes.emplace_back(std::move(commit));
   }
   if (!locks.empty()) {
@@ -73,6 +86,7 @@ void CommitClient(MetastoreCall& call, ClientTransaction& client) {
                   "This one has been aborted. Run it again.");
     }
   }
+  std::ranges::move(revisions, std::back_inserter(changes));
   transaction.Commit(changes, std::nullopt);
   client.transaction.reset();
 }

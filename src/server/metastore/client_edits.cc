@@ -64,4 +64,8 @@ void AddClientConstraints(Table& table, TConstraints wire) {
   }
 }
 
+bool AsksToPurge(const TEnvironment& environment) {
+  return IsTrue({environment.properties.begin(), environment.properties.end()}, "ifPurge");
+}
+
 }  // namespace skep::hms

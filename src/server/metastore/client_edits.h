@@ -19,4 +19,7 @@ void KeepColumnStatistics(const Storage& storage, const Properties& before, Prop
 // Names those that have no name. Throws if one does not fit the table.
 void AddClientConstraints(Table& table, TConstraints wire);
 
+// Whether a drop is to skip the trash.
+bool AsksToPurge(const TEnvironment& environment);
+
 }  // namespace skep::hms

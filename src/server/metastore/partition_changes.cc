@@ -168,7 +168,7 @@ void RenamePartition(MetastoreCall& call, Text database, Text name, const String
 
 // Returns those that it dropped.
 WirePartitions RemovePartitions(MetastoreCall& call, const Table& found, Strings names,
-                                bool delete_data, bool if_exists) {
+                                bool delete_data, bool if_exists, const TEnvironment& environment) {
   for (std::string& name : names) {
     name = CheckedPartitionName(found, name);
   }
@@ -179,6 +179,7 @@ WirePartitions RemovePartitions(MetastoreCall& call, const Table& found, Strings
   }
   const std::vector<Partition> partitions = FindNamedPartitions(call, table, names);
   Publication publication(call.statement().tables);
+  publication.notes().purges = AsksToPurge(environment);
   if (delete_data) {
     PlanDropPartitions(call.statement(), publication, table, partitions);
   } else {
@@ -190,15 +191,17 @@ WirePartitions RemovePartitions(MetastoreCall& call, const Table& found, Strings
   return DescribePartitions(table, partitions);
 }
 
-bool RemoveByName(MetastoreCall& call, Text database, Text name, Text partition, bool delete_data) {
-  RemovePartitions(call, call.GetTable(database, name), {partition}, delete_data, false);
+bool RemoveByName(MetastoreCall& call, Text database, Text name, Text partition, bool delete_data,
+                  const TEnvironment& environment) {
+  RemovePartitions(call, call.GetTable(database, name), {partition}, delete_data, false,
+                   environment);
   return true;
 }
 
 bool RemoveByValues(MetastoreCall& call, Text database, Text name, const Strings& values,
-                    bool delete_data) {
+                    bool delete_data, const TEnvironment& environment) {
   return RemoveByName(call, database, name, PartitionNameOf(call.GetTable(database, name), values),
-                      delete_data);
+                      delete_data, environment);
 }
 
 }  // namespace
@@ -237,10 +240,11 @@ void AddPartitionChanges(Methods& methods) {
   methods.Add("drop_partition_by_name drop_partition_by_name_with_environment_context",
               RemoveByName);
   methods.Add("drop_partition_req", [](MetastoreCall& call, const TDropPartitionRequest& request) {
-    return request.__isset.partName ? RemoveByName(call, request.dbName, request.tblName,
-                                                   request.partName, request.deleteData)
-                                    : RemoveByValues(call, request.dbName, request.tblName,
-                                                     request.partVals, request.deleteData);
+    return request.__isset.partName
+               ? RemoveByName(call, request.dbName, request.tblName, request.partName,
+                              request.deleteData, request.environmentContext)
+               : RemoveByValues(call, request.dbName, request.tblName, request.partVals,
+                                request.deleteData, request.environmentContext);
   });
   methods.Add("drop_partitions_req",
               [](MetastoreCall& call, const TDropPartitionsRequest& request) {
@@ -249,9 +253,9 @@ void AddPartitionChanges(Methods& methods) {
                               "partitions cannot be dropped by an expression that is a Java object",
                               "Run the ALTER TABLE ... DROP PARTITION in Skep.");
                 }
-                const WirePartitions dropped =
-                    RemovePartitions(call, call.GetTable(request.dbName, request.tblName),
-                                     request.parts.names, request.deleteData, request.ifExists);
+                const WirePartitions dropped = RemovePartitions(
+                    call, call.GetTable(request.dbName, request.tblName), request.parts.names,
+                    request.deleteData, request.ifExists, request.environmentContext);
                 return Wrap(request.needResult ? dropped : WirePartitions());
               });
 }

@@ -181,9 +181,11 @@ void AlterTable(MetastoreCall& call, Text database, Text name, const TTable& wir
   publication.Commit();
 }
 
-void RemoveTable(MetastoreCall& call, Text database, Text name, bool delete_data) {
+void RemoveTable(MetastoreCall& call, Text database, Text name, bool delete_data,
+                 const TEnvironment& environment) {
   const Table table = call.LockTable(call.GetTable(database, name), LockMode::kExclusive);
   Publication publication(call.statement().tables);
+  publication.notes().purges = AsksToPurge(environment);
   PlanDropTable(call.statement(), publication, table,
                 delete_data ? DropFiles::kAll : DropFiles::kNone);
   publication.Commit();
@@ -242,7 +244,7 @@ void AddTableChanges(Methods& methods) {
 
   methods.Add("drop_table drop_table_with_environment_context", RemoveTable);
   methods.Add("drop_table_req", [](MetastoreCall& call, const TDropTableRequest& request) {
-    RemoveTable(call, request.dbName, request.tableName, request.deleteData);
+    RemoveTable(call, request.dbName, request.tableName, request.deleteData, request.envContext);
   });
   methods.Add("truncate_table", TruncateTable);
   methods.Add("truncate_table_req", [](MetastoreCall& call, const TTruncateRequest& request) {

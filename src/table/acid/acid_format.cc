@@ -54,6 +54,19 @@ void Account(std::optional<Statistics>& total, const StagedDirectory& directory)
   }
 }
 
+// For the table's history. An update removes each row, and adds it again.
+void Count(ChangeNotes& notes, const Table& table, const Partition& partition,
+           const StagedDirectory& directory) {
+  Statistics added = directory.contents;
+  std::optional<Statistics> removed = Statistics{.rows = 0};
+  if (directory.name.kind == DirectoryKind::kBase) {
+    removed = partition.statistics;
+  } else if (directory.name.kind == DirectoryKind::kDeleteDelta) {
+    removed->rows = std::exchange(added.rows, 0);
+  }
+  notes.Count(table.name, added, removed);
+}
+
 Partition PartitionAsItIs(TableContext& context, const Table& table,
                           const StagedDirectory& directory) {
   Partition found = PartitionToWrite(context, table, directory.partition.name,
@@ -150,6 +163,7 @@ class AcidWrite : public TableWrite {
         publication_.Move(directory.path,
                           JoinPath(partition.location, acid::FormatDirectoryName(directory.name)));
       }
+      Count(publication_.notes(), table_, partition, directory);
       Account(partition.statistics, directory);
     }
     std::vector<Partition> results;

@@ -12,6 +12,7 @@
 #include "table/acid/acid_scan.h"
 #include "table/acid/adoption.h"
 #include "table/cbor.h"
+#include "table/past_files.h"
 #include "table/scan/listing.h"
 
 namespace skep {
@@ -80,11 +81,13 @@ std::vector<FileSplit> ListAcidFiles(TableContext& context, const Table& table,
                                      SharedPartitions partitions, bool row_ids) {
   PartitionListings listings(context, table, partitions);
   // Only now, so that it covers every compaction whose output the listings can have shown.
-  const std::set<std::string> ignored = context.transaction.LaterOutputs(table.id);
+  const auto ignored =
+      table.past ? std::set<std::string>() : context.transaction.LaterOutputs(table.id);
+  const acid::Snapshot& snapshot =
+      table.past ? PastOf(table)->snapshot : context.transaction.SnapshotOf(table.id);
   CheckWriteIds(context, table, listings.entries());
   return listings.TakeSplits([&](const auto& partition, const Listing& entries) {
-    const AcidPartition state(context.fs, *partition, entries,
-                              context.transaction.SnapshotOf(table.id), ignored);
+    const AcidPartition state(context.fs, *partition, entries, snapshot, ignored);
     return SplitsOf(state, table, partition, row_ids);
   });
 }

@@ -9,7 +9,9 @@
 #include "table/acid/compaction.h"
 #include "table/commit/deletion_rule.h"
 #include "table/commit/locking.h"
+#include "table/commit/publication.h"
 #include "table/partitions.h"
+#include "table/write/write_spec.h"
 
 namespace skep {
 namespace {
@@ -31,6 +33,29 @@ std::vector<std::string> FindObsolete(TableContext& context, const Table& table,
   return paths;
 }
 
+// No snapshot reads any of it, but an earlier version may. Returns what is in the way, if anything.
+std::optional<std::string> RemoveObsolete(TableContext& context, const Table& table,
+                                          const Partition& partition,
+                                          const Compaction& compaction) {
+  if (context.transaction.TryLock(PartitionLocks(LockMode::kTidy, table, {&partition.name, 1}))) {
+    return "a query is reading an earlier version of the table";
+  }
+  AcquireLocks(context, PartitionLocks(LockMode::kPublish, table, {&partition.name, 1}));
+  Publication publication(context);
+  const Owner owner = Owner::OfPartitions(table, {partition.name});
+  for (const std::string& path : FindObsolete(context, table, partition, compaction)) {
+    const Ruling ruling = publication.rule().Judge(path, Extent::kEntry, owner);
+    if (!ruling.permit) {
+      return ruling.reason;
+    }
+    publication.Delete(*ruling.permit, publication.HomeFor(PlaceIn(table, partition)));
+  }
+  publication.notes().is_cleaning = true;
+  publication.notes().touched[table.name] = {partition.name};
+  publication.Commit();
+  return std::nullopt;
+}
+
 }  // namespace
 
 void CleanAfter(TableContext& context, const Compaction& compaction) {
@@ -48,19 +73,9 @@ void CleanAfter(TableContext& context, const Compaction& compaction) {
   try {
     const auto partition = FindPartitionOrTable(context.catalog, *table, compaction.partition);
     if (partition && CapabilitiesOf(*table).has_snapshots) {
-      // No snapshot reads any of these, so it does no harm to be stopped halfway.
-      const std::vector<std::string> paths = FindObsolete(context, *table, *partition, compaction);
-      DeletionRule rule(context);
-      const Owner owner = Owner::OfPartitions(*table, {partition->name});
-      for (const std::string& path : paths) {
-        if (const Ruling ruling = rule.Judge(path, Extent::kEntry, owner); !ruling.permit) {
-          return compactions.Explain(compaction.id,
-                                     fmt::format("Cleaning waits, because {}.", ruling.reason));
-        }
-      }
-      ForEachPath(paths, [&](std::size_t i) { context.fs.Remove(paths[i]); });
-      if (context.fs.Stat(partition->location)) {
-        context.fs.SyncDirectory(partition->location);
+      if (const auto obstacle = RemoveObsolete(context, *table, *partition, compaction)) {
+        return compactions.Explain(compaction.id,
+                                   fmt::format("Cleaning waits, because {}.", *obstacle));
       }
     }
   } catch (const Error& error) {

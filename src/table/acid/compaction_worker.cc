@@ -12,6 +12,7 @@
 #include "table/avro_schema.h"
 #include "table/commit/locking.h"
 #include "table/partitions.h"
+#include "table/scan/listing.h"
 #include "table/write/write_spec.h"
 
 namespace skep {
@@ -129,6 +130,8 @@ class Worker {
   }
 
   void Publish(const Listing& replaced) {
+    context_.origin.statement =
+        request_.kind == CompactionKind::kMajor ? "(major compaction)" : "(minor compaction)";
     context_.transaction.AnnounceOutputs(names_);
     // Other engines can judge a base by its name, if it appears at once.
     if (request_.kind == CompactionKind::kMinor || IsObjectPath(partition_.location)) {
@@ -138,9 +141,10 @@ class Worker {
     AcquireLocks(context_, PartitionLocks(LockMode::kPublish, table_, {&partition_.name, 1}));
     const Table current = context_.catalog.GetTable(table_.name);
     Partition partition = FindPartitionOrTable(context_.catalog, current, partition_.name).value();
-    for (const FileInfo& file : replaced) {
-      growth_ += {-1, -file.size, 0};
-    }
+    const Statistics old = {std::ssize(replaced), Measure(replaced).bytes, 0};
+    publication_.notes().touched[table_.name] = {partition.name};
+    publication_.notes().Count(table_.name, growth_, old);
+    growth_ += {-old.files, -old.bytes, 0};
     if (partition.statistics) {
       *partition.statistics += growth_;
       if (partition.statistics->files < 0 || partition.statistics->bytes < 0) {

@@ -1,1 +1,1 @@
-skep_library(table_commit USES skep_table)
+skep_library(table_commit USES skep_table_history)

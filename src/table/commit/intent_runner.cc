@@ -13,15 +13,19 @@ namespace skep {
 namespace {
 
 // What is left to clean up once the steps have been taken, or reversed.
-std::optional<Intent> Leftovers(const Intent& intent) {
+std::optional<Intent> Leftovers(const Intent& intent, bool keeps_trash = false) {
+  std::vector<std::string> scratch = intent.scratch;
+  std::erase_if(scratch, [&](const std::string& directory) {
+    return keeps_trash && std::ranges::count(intent.kept, directory) > 0;
+  });
   std::set<std::string> uploads(intent.uploads.begin(), intent.uploads.end());
   for (const ObjectStep& step : intent.object_steps) {
     uploads.erase(step.path);
   }
-  if (intent.scratch.empty() && uploads.empty()) {
+  if (scratch.empty() && uploads.empty()) {
     return std::nullopt;
   }
-  return Intent{.scratch = intent.scratch, .uploads = {uploads.begin(), uploads.end()}};
+  return Intent{.scratch = std::move(scratch), .uploads = {uploads.begin(), uploads.end()}};
 }
 
 bool IsIrreversible(const ObjectStep& step) {
@@ -60,7 +64,7 @@ void IntentRunner::Publish(bool resuming) {
             [&](const ObjectStep& step) { fs_.objects().Put(step.path, step.content); });
     if (std::ranges::none_of(intent.object_steps, IsIrreversible)) {
       // Inside the `try`, since a catalog that refuses the changes must have the files put back.
-      return transaction_.Commit(intent.changes, Leftovers(intent));
+      return transaction_.Commit(intent.changes, Leftovers(intent, /*keeps_trash=*/true));
     }
     // All so far can be reversed, and deleting old objects cannot. This record is the point of no
     // return: whoever finds it goes straight to Finish.
@@ -89,7 +93,7 @@ void IntentRunner::Finish() {
   try {
     Complete(intent, ObjectStep::Kind::kReplace);
     DeleteOldObjects(intent);
-    transaction_.Commit(intent.changes, Leftovers(intent));
+    transaction_.Commit(intent.changes, Leftovers(intent, /*keeps_trash=*/true));
   } catch (const Error& failure) {
     throw CommitUnknown(failure);
   }

@@ -117,19 +117,21 @@ void ObjectPlan::Publish(const std::string& staged, const std::string& path) {
   completions_.insert(path);
 }
 
-void ObjectPlan::Copy(const std::string& from, const std::string& to) {
-  copies_.emplace_back(from, to);
+void ObjectPlan::Copy(const std::string& from, const std::string& to, bool may_be_missing) {
+  copies_.push_back({from, to, may_be_missing});
 }
 
 void ObjectPlan::UploadCopies() {
   constexpr std::size_t kFilesAtOnce = 4;  // Each has several requests, and their buffers.
   std::vector<Listing> leaves(copies_.size());
-  ParallelFor(copies_.size(), IoThreads(copies_.empty() ? "" : copies_[0].first),
-              [&](std::size_t i) { leaves[i] = ListLeaves(context_.fs, copies_[i].first); });
+  ParallelFor(copies_.size(), IoThreads(copies_.empty() ? "" : copies_[0].from),
+              [&](std::size_t i) { leaves[i] = ListLeaves(context_.fs, copies_[i].from); });
   std::vector<std::pair<std::string, std::string>> files;
   for (std::size_t i = 0; i < copies_.size(); ++i) {
-    const auto& [from, to] = copies_[i];
-    if (leaves[i].empty()) {
+    const auto& [from, to, may_be_missing] = copies_[i];
+    if (leaves[i].empty() && may_be_missing) {
+      MakeDirectory(to);
+    } else if (leaves[i].empty()) {
       throw Error(ErrorCode::kIo, fmt::format("cannot move {}, which is gone", from));
     }
     for (const FileInfo& leaf : leaves[i]) {
@@ -142,6 +144,7 @@ void ObjectPlan::UploadCopies() {
       }
     }
   }
+  uploads_.CopyInStore(files, [&](const std::string& from) { return EncryptionFor(from); });
   ParallelFor(files.size(), kFilesAtOnce, [&](std::size_t i) {
     context_.cancellation.ThrowIfRequested();
     const auto& [from, to] = files[i];

@@ -37,7 +37,7 @@ class ObjectPlan {
   // Returns false unless `from` came from Create or Gather.
   bool MoveStaged(const std::string& from, const std::string& to);
   // A file or a tree, from any file system.
-  void Copy(const std::string& from, const std::string& to);
+  void Copy(const std::string& from, const std::string& to, bool may_be_missing = false);
 
   void ForgetPlan() {
     completions_.clear();
@@ -53,6 +53,12 @@ class ObjectPlan {
   struct Gathered {
     std::vector<std::string> files;
     SideFiles side_files;
+  };
+
+  struct Copying {
+    std::string from;
+    std::string to;
+    bool may_be_missing;
   };
 
   // The least that a copy of `original` must have.
@@ -75,7 +81,7 @@ class ObjectPlan {
   std::set<std::string> completions_;
   std::map<std::string, std::string> puts_;
   std::set<std::string> deletions_;
-  std::vector<std::pair<std::string, std::string>> copies_;
+  std::vector<Copying> copies_;
   std::vector<std::string> deleted_trees_;
   std::vector<std::string> new_directories_;  // Nothing may be in them yet.
   std::set<std::string> directories_;         // They are to exist afterwards, even if empty.

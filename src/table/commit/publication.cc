@@ -3,18 +3,21 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
 #include "base/failures.h"
 #include "base/secrets.h"
 #include "fs/file_descriptor.h"
+#include "fs/local_access.h"
 #include "fs/paths.h"
 #include "layout/file_names.h"
 #include "model/authors.h"
 #include "settings/resources.h"
 #include "table/avro_schema.h"
 #include "table/commit/intent_runner.h"
+#include "table/history/history_plan.h"
 
 namespace skep {
 namespace {
@@ -158,7 +161,8 @@ std::unique_ptr<OutputFile> Publication::Create(const FilePlace& place, StagedFi
   }
   file.path = Stage(HomeFor(place));
   std::unique_ptr<OutputFile> output = context_.fs.Create(file.path);
-  return IsRemote(file.path) ? sending_.ClosingLater(std::move(output)) : std::move(output);
+  return IsRemote(file.path) ? sending_.ClosingLater(std::move(output))
+                             : room_.Watch(std::move(output));
 }
 
 StagedFile Publication::CreateCopy(const FilePlace& place, std::string name,
@@ -175,6 +179,7 @@ StagedFile Publication::CreateCopy(const FilePlace& place, std::string name,
   if (may_share) {
     fs.Link(source, file.path);
   } else {
+    room_.Expect(ParentPath(file.path), fs.Stat(source).value_or(FileInfo()).size);
     fs.Copy(source, file.path);
   }
   file.bytes = fs.Stat(file.path).value().size;
@@ -219,8 +224,65 @@ void Publication::MakeDirectories(const std::string& path) {
   directories_.insert(path);
 }
 
+void Publication::MakeDirectoriesLike(const std::string& path, std::string model) {
+  if (IsObjectPath(path) || model.empty() || RootOf(path) != RootOf(model)) {
+    return MakeDirectories(path);
+  }
+  if (directories_.contains(path)) {
+    return;
+  }
+  const std::vector<std::string> missing = MissingDirectories(context_.fs, path);
+  std::vector<FileStep> steps;
+  for (const std::string& directory : std::views::reverse(missing)) {
+    if (directories_.insert(directory).second) {
+      const std::string staged = StageIn(ParentPath(missing[0]));
+      context_.TrustedFs().MakeDirectoryLike(staged, model);
+      steps.push_back({FileStep::Kind::kMove, staged, directory});
+    }
+    model = ParentPath(model);
+  }
+  intent_.steps.insert(intent_.steps.end(), steps.rbegin(), steps.rend());
+  directories_.insert(path);
+}
+
 void Publication::Delete(const Permit& permit, const std::string& home) {
-  DeleteTree(permit.path(), home);
+  Remove(permit.path(), home);
+}
+
+void Publication::Remove(const std::string& path, const std::string& home, bool is_known_file) {
+  Removal& removal = removals_.emplace_back(file_changes_.size(), std::nullopt, home);
+  file_changes_.push_back({FileChange::Kind::kRemove, path});
+  if (!IsObjectPath(path)) {
+    context_.RequireReach(home);
+    removal.step = intent_.steps.size();
+    intent_.steps.push_back({FileStep::Kind::kMoveAside, path, ""});
+  } else if (is_known_file) {
+    objects_.DeleteFile(path);
+  } else {
+    objects_.DeleteTree(path);
+  }
+}
+
+void Publication::AnnounceKept(const std::string& directory) {
+  if (context_.confinement != nullptr) {
+    loans_.push_back(context_.confinement->Lend(directory));
+  }
+  if (!IsObjectPath(directory)) {
+    intent_.scratch.push_back(directory);
+    intent_.kept.push_back(directory);
+    RecordLeftovers(/*durable=*/IsRemote(directory));
+  }
+}
+
+void Publication::PlaceRemovals() {
+  for (const auto& [change, step, home] : removals_) {
+    const auto& [kind, from, to] = file_changes_[change];
+    if (step) {
+      intent_.steps[*step].to = to.empty() ? Stage(home) : to;
+    } else if (!to.empty()) {
+      objects_.Copy(from, to, /*may_be_missing=*/true);
+    }
+  }
 }
 
 void Publication::DeleteTree(const std::string& path, const std::string& home) {
@@ -233,19 +295,54 @@ void Publication::DeleteTree(const std::string& path, const std::string& home) {
 
 void Publication::Delete(const Permit& permit, const FileInfo& entry, const std::string& home) {
   permit.CheckCovers(entry.path);
-  if (IsObjectPath(entry.path) && !entry.is_directory) {
-    objects_.DeleteFile(entry.path);
-  } else {
-    DeleteTree(entry.path, home);
-  }
+  Remove(entry.path, home, /*is_known_file=*/!entry.is_directory);
 }
 
 void Publication::Move(const Permit& permit, const std::string& from, const std::string& to) {
   permit.CheckCovers(from);
-  Move(from, to);
+  file_changes_.push_back({FileChange::Kind::kMove, from, to});
+  Transfer(from, to);
 }
 
 void Publication::Move(const std::string& from, const std::string& to) {
+  file_changes_.push_back({FileChange::Kind::kAdd, from, to});
+  Transfer(from, to);
+}
+
+// An object stays in the trash too, until its entry expires.
+void Publication::Restore(const std::string& kept, const std::string& to) {
+  file_changes_.push_back({FileChange::Kind::kMove, kept, to});
+  IsObjectPath(kept) && IsObjectPath(to) ? objects_.Copy(kept, to) : Transfer(kept, to);
+}
+
+void Publication::Duplicate(const FileInfo& source, const std::string& to,
+                            const std::string& home) {
+  if (IsObjectPath(to)) {
+    file_changes_.push_back({FileChange::Kind::kAdd, source.path, to});
+    return objects_.Copy(source.path, to);
+  }
+  FileSystem& fs = context_.fs;
+  const std::string staged = Stage(home);
+  if (source.is_directory) {
+    fs.MakeDirectoryLike(staged, source.path);
+  }
+  for (const FileInfo& file : source.is_directory ? ListLeaves(fs, source.path) : Listing{source}) {
+    const std::string copy = staged + file.path.substr(source.path.size());
+    skep::MakeDirectories(fs, file.is_directory ? copy : ParentPath(copy));
+    if (!file.is_directory) {
+      fs.Link(file.path, copy);
+      if (!IsRemote(copy) && !IsRemote(file.path) && !HaveSameAccess(file.path, copy)) {
+        CopyAccessRules(file.path, copy);
+      }
+    }
+    if (source.is_directory) {
+      fs.SyncDirectory(ParentPath(copy));
+    }
+  }
+  Move(staged, to);
+}
+
+void Publication::Transfer(const std::string& from, const std::string& to) {
   if (objects_.MoveStaged(from, to)) {
     return;
   }
@@ -259,7 +356,7 @@ void Publication::Move(const std::string& from, const std::string& to) {
   } else {
     const std::string copy = Stage(ParentPath(to));
     CopyTree(context_.fs, from, copy);
-    Move(copy, to);
+    Transfer(copy, to);
   }
   if (!IsScratch(from)) {
     // Not in its parent, which a later step may remove for being empty.
@@ -278,7 +375,7 @@ void Publication::RemoveIfEmpty(const Permit& permit) {
 
 void Publication::Change(CatalogChange change) {
   if (auto* put = std::get_if<PutTable>(&change)) {
-    Check(!put->table.version, "an opened table is not stored");
+    Check(!put->table.version && !put->table.past, "an opened table is not stored");
     UnloadAvroSchema(put->table);
     RefuseStoredCredentials(put->table.properties);
     RefuseStoredCredentials(put->table.storage.serde_properties);
@@ -299,16 +396,16 @@ void Publication::Change(CatalogChange change) {
 void Publication::ForgetPlan() {
   intent_.steps.clear();
   intent_.changes.clear();
+  file_changes_.clear();
   directories_.clear();
   objects_.ForgetPlan();
 }
 
-void Publication::SyncStaging() {
-  std::set<std::string> staging;
+void Publication::SyncStaging(std::set<std::string> directories) {
   for (const std::string& directory : intent_.scratch) {
-    staging.insert({directory, ParentPath(directory)});
+    directories.insert({directory, ParentPath(directory)});
   }
-  IntentRunner(context_.fs, context_.transaction).Sync(staging);
+  IntentRunner(context_.TrustedFs(), context_.transaction).Sync(directories);
 }
 
 std::map<std::string, Upload> Publication::HandOver() {
@@ -323,6 +420,16 @@ void Publication::TakeOver(std::map<std::string, Upload> uploads) {
 }
 
 void Publication::Commit() {
+  sending_.Wait();
+  HistoryPlan history(context_, notes_, [this](const std::string& kept) { AnnounceKept(kept); });
+  std::ranges::move(history.Make(intent_.changes, file_changes_),
+                    std::back_inserter(intent_.changes));
+  PlaceRemovals();
+  Publish(history.unsynced());
+  history.Conclude();
+}
+
+void Publication::Publish(const std::set<std::string>& unsynced) {
   intent_.object_steps = objects_.Prepare();
   if (context_.confinement != nullptr) {
     RequireStepsInReach(*context_.confinement, intent_);
@@ -333,7 +440,7 @@ void Publication::Commit() {
     transaction.Commit(intent_.changes, transaction.intent());
     return;
   }
-  SyncStaging();
+  SyncStaging(unsynced);
   // An empty directory that outlives a power cut does no harm.
   const bool moves =
       !intent_.object_steps.empty() || std::ranges::any_of(intent_.steps, [](const FileStep& step) {

@@ -10,6 +10,7 @@
 // 5. The renames are made durable. Then one metastore transaction applies the changes and releases
 //    the locks. That is the commit.
 // 6. Scratch directories are removed only once the intent no longer depends on what is in them.
+//    Those that hold what can still be had back stay, as the trash. See table/history.
 //
 // An object store cannot rename, so there:
 // 7. A new file is an upload to its final path that is not completed, and so is invisible. The
@@ -30,6 +31,8 @@
 #include "table/commit/object_plan.h"
 #include "table/commit/staging_homes.h"
 #include "table/context.h"
+#include "table/history/change_notes.h"
+#include "table/history/expiry.h"
 
 namespace skep {
 
@@ -65,8 +68,14 @@ class Publication {
 
   // These only plan; Commit carries them out in order. The caller must hold the locks by now.
   void MakeDirectories(const std::string& path);
+  // Those that are missing get the permissions of `model`, and of the directories above that.
+  void MakeDirectoriesLike(const std::string& path, std::string model);
   // Brings what was staged to its place.
   void Move(const std::string& from, const std::string& to);
+  // Brings a file or a tree back from the trash.
+  void Restore(const std::string& kept, const std::string& to);
+  // Gives a file or a tree a second path. The two may share their content.
+  void Duplicate(const FileInfo& source, const std::string& to, const std::string& home);
   // Copies a file from one object store's path to another.
   void CopyObject(const std::string& from, const std::string& to) { objects_.Copy(from, to); }
   // Gives the permits that the next four need.
@@ -78,7 +87,10 @@ class Publication {
   // From one file system to another, it copies and deletes.
   void Move(const Permit& permit, const std::string& from, const std::string& to);
   void RemoveIfEmpty(const Permit& permit);
+  // For a backup, all of whose files are its own.
+  void DeleteCopy(const std::string& path, const std::string& home) { Remove(path, home); }
   void Change(CatalogChange change);
+  ChangeNotes& notes() { return notes_; }
   // For one that has only planned to bring new files to their places. They are then removed.
   void ForgetPlan();
 
@@ -93,17 +105,34 @@ class Publication {
   void Commit();
 
  private:
+  // A removal's step, which has nowhere to go until the history has been planned.
+  struct Removal {
+    std::size_t change;
+    std::optional<std::size_t> step;  // None on an object store.
+    std::string home;
+  };
+
+  void Remove(const std::string& path, const std::string& home, bool is_known_file = false);
   void DeleteTree(const std::string& path, const std::string& home);
+  void Transfer(const std::string& from, const std::string& to);
+  void AnnounceKept(const std::string& directory);
+  void PlaceRemovals();
+  void Publish(const std::set<std::string>& unsynced);
   std::string StageIn(const std::string& home);
   // Records what must be removed if the statement goes no further.
   void RecordLeftovers(bool durable);
-  void SyncStaging();
+  void SyncStaging(std::set<std::string> directories = {});
   bool IsScratch(const std::string& path) const;
 
   TableContext& context_;
   DeletionRule rule_{context_};
   std::mutex mutex_;
   Intent intent_;
+  ChangeNotes notes_;
+  std::vector<FileChange> file_changes_;
+  std::vector<Removal> removals_;
+  std::vector<std::shared_ptr<void>> loans_;
+  RoomKeeper room_{context_};
   UploadQueue sending_{context_.settings};
   ObjectPlan objects_;
   StagingHomes homes_{context_.fs};

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "base/transformed.h"
+#include "fs/paths.h"
+#include "fs/trees.h"
 #include "fs/uploading_file.h"
 
 namespace skep {
@@ -22,6 +24,33 @@ std::unique_ptr<OutputFile> StagedUploads::Create(const std::string& path,
        .closed_large = closed_large,
        .closed_small = [this, path, at_least](
                            std::string content) { Hold(path, {std::move(content), at_least}); }});
+}
+
+void StagedUploads::CopyInStore(
+    std::vector<std::pair<std::string, std::string>>& copies,
+    const std::function<Encryption(const std::string&)>& encryption_of) {
+  std::vector<std::string> sources;
+  std::vector<std::string> paths;
+  for (const auto& [from, to] : copies) {
+    if (RootOf(WithMainScheme(from)) == RootOf(WithMainScheme(to))) {
+      sources.push_back(from);
+      paths.push_back(to);
+    }
+  }
+  if (paths.empty()) {
+    return;
+  }
+  announce_(paths);
+  ForEachPath(paths, [&](std::size_t i) {
+    ObjectStore& store = fs_.objects();
+    Upload upload = store.StartUpload(paths[i], encryption_of(sources[i]));
+    if (store.CopyParts(sources[i], paths[i], upload)) {
+      Record(paths[i], std::move(upload));
+    } else {
+      store.UndoUpload(paths[i], upload);
+    }
+  });
+  std::erase_if(copies, [&](const auto& copy) { return Contains(copy.second); });
 }
 
 bool StagedUploads::Contains(const std::string& path) {

@@ -28,6 +28,10 @@ class StagedUploads {
 
   // The file must not outlive this object. `at_least` is as for ObjectStore::StartUpload.
   std::unique_ptr<OutputFile> Create(const std::string& path, const Encryption& at_least);
+  // Has the store make the copies, each from a first path to a second, and leaves in the list those
+  // that it cannot make.
+  void CopyInStore(std::vector<std::pair<std::string, std::string>>& copies,
+                   const std::function<Encryption(const std::string&)>& encryption_of);
   // Whether a file has been written and closed there.
   bool Contains(const std::string& path);
   // Gives it another path. Returns false if it is too late for that.

@@ -14,6 +14,7 @@
 #include "model/declared_format.h"
 #include "table/acid/acid_splits.h"
 #include "table/acid/adoption.h"
+#include "table/past_files.h"
 #include "table/scan/listing.h"
 #include "table/write/file_placement.h"
 #include "table/write/routing_writer.h"
@@ -71,11 +72,13 @@ class Plain : public TableFormat {
         });
   }
 
-  Statistics Measure(TableContext& context, const Table& /*table*/,
+  Statistics Measure(TableContext& context, const Table& table,
                      SharedPartitions partitions) const override {
     Statistics total{.rows = 0};
     for (const auto& partition : partitions) {
-      total += skep::Measure(ListDataFiles(context.fs, partition->location), partition->statistics);
+      total += skep::Measure(table.past ? PastOf(table)->EntriesOf(*partition)
+                                        : ListDataFiles(context.fs, partition->location),
+                             partition->statistics);
     }
     return total;
   }

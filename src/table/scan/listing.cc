@@ -12,6 +12,7 @@
 #include "layout/storage_formats.h"
 #include "settings/resources.h"
 #include "table/file_formats.h"
+#include "table/past_files.h"
 #include "table/scan/other_table_search.h"
 
 namespace skep {
@@ -97,9 +98,12 @@ PartitionListings::PartitionListings(TableContext& context, const Table& table,
       listings_(partitions.size()) {
   ParallelFor(partitions.size(), threads_, [&](std::size_t i) {
     context.cancellation.ThrowIfRequested();
-    listings_[i] = context.fs.ListWithContents(partitions[i]->location);
+    listings_[i] = table.past ? PastOf(table)->EntriesOf(*partitions[i])
+                              : context.fs.ListWithContents(partitions[i]->location);
   });
-  SearchListings(context, table, partitions, listings_);
+  if (!table.past) {
+    SearchListings(context, table, partitions, listings_);
+  }
 }
 
 std::vector<FileSplit> PartitionListings::TakeSplits(const VersionReader& read_versions) {
@@ -115,11 +119,11 @@ std::vector<FileSplit> PartitionListings::TakeSplits(const VersionReader& read_v
     }
     if (entries) {
       entries = DataFilesAmong(context_.fs, std::move(*entries));
-      if (!is_recursive) {
+      if (!is_recursive && !table_.past) {
         RefuseSubdirectories(table_, *partition, *entries);
       }
     }
-    missing[i] = Shortfall(table_, *partition, entries);
+    missing[i] = table_.past ? std::nullopt : Shortfall(table_, *partition, entries);
     for (FileInfo& file : std::move(entries).value_or(Listing())) {
       if (file.size > 0) {
         found[i].push_back({partition, std::move(file.path), file.size, {0, file.size}});

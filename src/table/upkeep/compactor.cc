@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/process.h"
 #include "metastore/busy_wait.h"
 #include "metastore/connect/connect.h"
 #include "settings/resources.h"
@@ -54,6 +55,7 @@ void Compactor::InTransaction(const std::function<void(TableContext&)>& work) {
   TableContext context{warehouse_.location, *fs_,         metastore_->catalog(),
                        transactions,        *transaction, settings_,
                        cancellation_,       warnings_,    [](const std::string&) {}};
+  context.origin.user = UserName();
   FinishDeadTransactions(context);
   work(context);
 }

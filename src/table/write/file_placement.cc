@@ -143,6 +143,28 @@ std::set<std::string> InnerDirectories(const Partition& partition,
   return directories;
 }
 
+// For the table's history. Merging files adds and removes bytes, but no rows.
+void CountWrite(FileSystem& fs, ChangeNotes& notes, const Table& table,
+                const WrittenPartition& written, const Partition& partition,
+                const Listing& entries) {
+  Statistics added{.rows = 0};
+  Statistics removed{.rows = 0};
+  for (const StagedFile& file : written.files) {
+    added += {1, file.bytes, written.replaced.empty() ? file.rows : 0};
+  }
+  if (written.overwrite && CapabilitiesOf(table).keeps_versions && partition.statistics) {
+    removed = *partition.statistics;
+  } else if (written.overwrite || !written.replaced.empty()) {
+    Listing files = DataFilesAmong(fs, entries);
+    std::erase_if(files, [&](const FileInfo& file) {
+      return !written.overwrite && !written.replaced.contains(file.path);
+    });
+    removed = Measure(files, partition.statistics);
+    removed.rows = written.overwrite ? removed.rows : 0;
+  }
+  notes.Count(table.name, added, removed);
+}
+
 }  // namespace
 
 std::vector<Partition> PlanFilePlacement(TableContext& context, Publication& publication,
@@ -154,6 +176,9 @@ std::vector<Partition> PlanFilePlacement(TableContext& context, Publication& pub
     }
   }
   Table current = StartTableChanges(context, publication, table);
+  if (table.kind == TableKind::kDirectory) {
+    publication.notes().keeps_loose_files = true;
+  }
   std::vector<Partition> results;
   std::vector<Partition> partitions(written.size());
   std::vector<Listing> listings(written.size());
@@ -168,6 +193,9 @@ std::vector<Partition> PlanFilePlacement(TableContext& context, Publication& pub
     Partition& partition = partitions[i];
     Listing& entries = listings[i];
     publication.MakeDirectories(partition.location);
+    if (!entries.empty()) {
+      publication.notes().listings[partition.location] = std::make_shared<const Listing>(entries);
+    }
     if (!CapabilitiesOf(table).keeps_versions && HoldsAcidDirectories(context.fs, entries)) {
       throw Error(ErrorCode::kInvalid,
                   partition.location +
@@ -178,6 +206,7 @@ std::vector<Partition> PlanFilePlacement(TableContext& context, Publication& pub
     std::map<std::string, TakenNames> names;  // By directory.
     const std::string home = publication.HomeFor(PlaceIn(table, partition));
     Statistics statistics{.rows = 0};
+    CountWrite(context.fs, publication.notes(), table, one, partition, entries);
     if (one.overwrite) {
       const std::optional<Permit> permit =
           std::ranges::any_of(entries, IsReplaceable) ? emptying.Allow(partition) : std::nullopt;

@@ -1,0 +1,1 @@
+skep_library(commands_backup USES skep_statement)

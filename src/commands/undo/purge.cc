@@ -1,0 +1,125 @@
+// Erasing for good: ALTER TABLE ... PURGE HISTORY, and PURGE TABLE, DATABASE and TRASH.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/strings.h"
+#include "commands/undo/commands.h"
+#include "commands/undo/trash_search.h"
+#include "model/capabilities.h"
+#include "table/acid/acid_files.h"
+#include "table/commit/locking.h"
+#include "table/commit/publication.h"
+#include "table/history/expiry.h"
+#include "table/history/statement_text.h"
+#include "table/partitions.h"
+#include "table/upkeep/compactor.h"
+
+namespace skep {
+namespace {
+
+// Deleted and overwritten rows lie in a transactional table's own directories until it is compacted
+// and cleaned.
+std::vector<Partition> PartitionsWithOldRows(TableContext& context, const Table& table) {
+  const acid::Snapshot snapshot = context.transactions.CurrentWrites(table.id);
+  std::vector<Partition> partitions = PartitionsOrTable(context.catalog, table);
+  std::erase_if(partitions, [&](const Partition& partition) {
+    context.cancellation.ThrowIfRequested();
+    const AcidPartition state(context.fs, partition,
+                              context.fs.List(partition.location).value_or(Listing()), snapshot);
+    const acid::Selection& selection = state.selection();
+    return selection.obsolete.empty() && (!selection.base || state.original_entries().empty()) &&
+           std::ranges::none_of(selection.deltas, [](const acid::Directory& delta) {
+             return delta.name.kind == acid::DirectoryKind::kDeleteDelta;
+           });
+  });
+  return partitions;
+}
+
+void CompactAwayOldRows(Statement& statement, const Table& table) {
+  TableContext& context = statement.tables;
+  statement.compactor().Finish();
+  std::string trouble;
+  std::set<std::string> compacted;
+  for (const Partition& partition : PartitionsWithOldRows(context, table)) {
+    const CompactionId id = context.transactions.compactions().Request(
+        table, {.partition = partition.name, .kind = CompactionKind::kMajor});
+    const std::optional<Compaction> result = statement.compactor().RunNow(context, table.id, id);
+    if (result && result->state != CompactionState::kSucceeded) {
+      trouble = DescribeCompaction(*result);
+    } else if (!context.transactions.CurrentWrites(table.id).open.empty()) {
+      compacted.insert(partition.name);
+    }
+  }
+  // A compaction stops short of the first write that is open.
+  for (const Partition& partition :
+       compacted.empty() ? std::vector<Partition>() : PartitionsWithOldRows(context, table)) {
+    trouble = compacted.contains(partition.name) ? "Another statement is writing to it." : trouble;
+  }
+  if (!trouble.empty()) {
+    throw Error(ErrorCode::kInvalid,
+                fmt::format("cannot purge the history of {} yet: its files still hold old rows",
+                            table.name.ToString()),
+                trouble + " Run the statement again when that is over.");
+  }
+}
+
+}  // namespace
+
+void Alter(Statement& statement, const ast::AlterTable& alter,
+           const ast::alter::PurgeHistory& /*purge*/) {
+  const Table found = statement.GetTable(alter.name);
+  RequireTable(found, "purge the history of");
+  if (found.temporary) {
+    return;
+  }
+  if (CapabilitiesOf(found).has_snapshots) {
+    CompactAwayOldRows(statement, found);
+  }
+  const Table table = statement.LockTable(alter.name, LockMode::kExclusive);
+  Publication publication(statement.tables);
+  publication.notes().touched[table.name];
+  publication.notes().purges_history = true;
+  publication.Commit();
+  FinishPurge(statement.tables);  // The commit only warns of what it could not erase.
+}
+
+Rows Run(Statement& statement, const ast::Purge& purge) {
+  const bool takes_all = purge.name.database.empty() && purge.name.table.empty();
+  const TableName name = statement.planning.Qualify(purge.name);
+  const auto find = [&] {
+    std::vector<TrashEntry> entries =
+        takes_all || name.table.empty() ? ListDropped(statement) : FindDropped(statement, name);
+    std::erase_if(entries, [&](const TrashEntry& entry) {
+      return !takes_all && entry.name.database != name.database;
+    });
+    return entries.empty() && !takes_all ? FindDropped(statement, name) : entries;
+  };
+  std::set<TableName> names;
+  for (const TrashEntry& entry : find()) {
+    names.insert(entry.name);
+  }
+  // Against an UNDROP of the same.
+  std::vector<Lock> locks;
+  for (const TableName& one : names) {
+    locks.push_back({LockMode::kTidy, one});
+  }
+  std::erase_if(locks, [](const Lock& lock) { return lock.table.database.empty(); });
+  if (!locks.empty()) {
+    AcquireLocks(statement.tables, locks);
+  }
+  std::vector<CatalogChange> changes;
+  for (const TrashEntry& entry : find()) {
+    if (names.contains(entry.name)) {
+      changes.emplace_back(ExpireTrash{entry.id});
+    }
+  }
+  if (!changes.empty()) {
+    statement.tables.transaction.Commit(changes, std::nullopt);
+    FinishPurge(statement.tables);
+  }
+  statement.Inform(fmt::format("Erased {} from the trash.", Counted(std::ssize(changes), "item")));
+  return {};
+}
+
+}  // namespace skep

@@ -1,0 +1,66 @@
+// What makes a publication undoable: places in the trash for what it removes, and a revision for
+// each table that it changes.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "table/history/change_notes.h"
+#include "table/history/touched_tables.h"
+#include "table/history/trash_places.h"
+
+namespace skep {
+
+class HistoryPlan {
+ public:
+  // `announce` is as for TrashPlaces.
+  HistoryPlan(TableContext& context, const ChangeNotes& notes,
+              std::function<void(const std::string&)> announce)
+      : context_(context), notes_(notes), places_(context, std::move(announce)) {}
+
+  // Gives a `to` to each removal that is to be kept, and returns what else the commit must change.
+  // The publishing locks must be held.
+  std::vector<CatalogChange> Make(std::span<const CatalogChange> changes,
+                                  std::span<FileChange> files);
+  // They must be made durable before anything is moved into the trash.
+  const std::set<std::string>& unsynced() const { return places_.unsynced(); }
+
+  // After the commit: erases what was purged, and says how to get back what was removed.
+  void Conclude();
+
+ private:
+  // What became of some removals.
+  struct Keeping {
+    TrashEntry entry;
+    std::int64_t retention = 0;
+    std::vector<const FileChange*> kept;
+    std::string why_not;     // Empty unless some were not kept.
+    bool is_forced = false;  // Not by anyone's choice.
+  };
+
+  Keeping Keep(const Table& table, std::span<const TouchedTable::File> files);
+  void Place(Keeping& keeping, const Table& table, const TouchedTable::File& file);
+  void PlanChange(const TouchedTable& table);
+  void PlanDrops(const std::vector<const TouchedTable*>& tables);
+  void PlanDrop(const TouchedTable& table, Keeping& keeping);
+  void PlanLooseFiles(const std::vector<FileChange*>& files);
+  void PlanRevision(const TouchedTable& table, NewRevision next, const Keeping& keeping);
+  void PlanPurgeOfPartitions(const TouchedTable& table);
+  void PlanErasure(TableId table);
+  void Put(const TrashEntry& entry, std::optional<Dropped> dropped = std::nullopt);
+  void AdviseOfLoss(const std::string& subject, const Keeping& keeping);
+  void AdviseOfFiles(const Keeping& keeping);
+  std::string Until(const TrashEntry& entry) const;
+
+  TableContext& context_;
+  const ChangeNotes& notes_;
+  TrashPlaces places_;
+  std::vector<CatalogChange> additions_;
+  std::vector<std::function<void()>> advice_;
+  bool erases_ = false;
+};
+
+}  // namespace skep

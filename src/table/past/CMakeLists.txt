@@ -1,0 +1,1 @@
+skep_library(table_past USES skep_table_kinds)
