@@ -179,6 +179,12 @@ bool Confinement::Holds(const std::string& real) const {
   return std::ranges::any_of(roots_, contains_it) && std::ranges::none_of(private_, contains_it);
 }
 
+bool Confinement::LeadsToLent(const std::string& real) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(
+      lent_, [&](const auto& one) { return !one.second.expired() && IsWithin(one.first, real); });
+}
+
 void Confinement::Require(const std::string& path) const {
   if (!Holds(RealPath(path))) {
     ThrowOutOfReach(path);
@@ -188,7 +194,8 @@ void Confinement::Require(const std::string& path) const {
 void Confinement::RequirePassage(const std::string& path) const {
   const std::string real = RealPath(path);
   const auto is_below = [&](const std::string& root) { return IsWithin(root, real); };
-  if (real.empty() || (!Holds(real) && std::ranges::none_of(Roots(), is_below))) {
+  if (real.empty() ||
+      (!Holds(real) && std::ranges::none_of(Roots(), is_below) && !LeadsToLent(real))) {
     ThrowOutOfReach(path);
   }
 }

@@ -34,6 +34,7 @@ class Confinement {
 
  private:
   bool Holds(const std::string& real) const;
+  bool LeadsToLent(const std::string& real) const;
   std::vector<std::string> Roots() const;
 
   mutable std::mutex mutex_;

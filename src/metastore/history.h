@@ -24,6 +24,10 @@ struct Fingerprint {
   }
 };
 
+// No partition has this name. A table has a fingerprint under it once another engine has begun to
+// write bases or deltas to it, which Skep learns of only by listing them.
+inline constexpr const char* kWrittenByOthers = "/";
+
 // A file or a tree that changed its place.
 struct PathMove {
   std::string from;  // Empty if it is new.

@@ -18,6 +18,7 @@ struct FileStep {
     kMoveAside = 1,      // `to` is in a scratch directory, so its presence shows that this is done.
     kMove = 2,           // Nothing else appears at `from`, so its absence shows that this is done.
     kRemoveIfEmpty = 3,  // `from`
+    kKeep = 4,           // As kMove, of a scratch directory into the trash. It is the last step.
   };
 
   Kind kind;
@@ -50,7 +51,7 @@ struct Intent {
 
   Phase phase = Phase::kCleanUp;
   std::vector<std::string> scratch;
-  std::vector<std::string> kept;     // Those of them that the commit makes a part of the trash.
+  std::vector<std::string> kept;     // Those of them that are the trash's once it has committed.
   std::vector<std::string> uploads;  // The paths at which uploads may have been started.
   std::vector<FileStep> steps;
   std::vector<ObjectStep> object_steps;

@@ -52,7 +52,7 @@ std::string SpillDirectory() {
 }
 
 std::string RandomToken() {
-  std::random_device random;
+  thread_local std::random_device random;  // Making one takes far longer than using it.
   return fmt::format("{:08x}{:08x}", random(), random());
 }
 

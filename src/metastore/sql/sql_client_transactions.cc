@@ -22,6 +22,8 @@ acid::WriteId SqlClientTransactions::WriteIdFor(Transaction& transaction, TableI
         "(SELECT t.user_name, t.host FROM transactions t WHERE t.id = writes.transaction_id) "
         "WHERE table_id = $1 AND write_id = $2",
         {Stored(table), Stored(write)});
+    sql_.Query("INSERT INTO fingerprints VALUES ($1, $2, 0, 0, 0) ON CONFLICT DO NOTHING",
+               {Stored(table), kWrittenByOthers});
   });
   return write;
 }

@@ -48,6 +48,10 @@ std::vector<std::string> PathsOfSteps(const Intent& intent, ObjectStep::Kind kin
 void IntentRunner::Publish(bool resuming) {
   Intent intent = *transaction_.intent();  // A copy, since recording and committing replace it.
   try {
+    // The other steps can be judged only while the scratch directory is where they expect it.
+    if (resuming && !intent.steps.empty() && intent.steps.back().kind == FileStep::Kind::kKeep) {
+      Reverse(intent.steps.back());
+    }
     for (const FileStep& step : intent.steps) {
       // A rename cannot be repeated, so one who resumes asks the files what has been done. What was
       // to be moved aside may also have been deleted by someone else since.
@@ -186,6 +190,7 @@ bool IntentRunner::WasTaken(const FileStep& step) {
     case FileStep::Kind::kMoveAside:
       return Exists(step.to);
     case FileStep::Kind::kMove:
+    case FileStep::Kind::kKeep:
       return !Exists(step.from) && Exists(step.to);
     default:
       return false;  // The others can be taken twice.
@@ -220,6 +225,9 @@ void IntentRunner::Reverse(const FileStep& step) {
 void IntentRunner::SyncSteps(const Intent& intent) {
   std::set<std::string> directories;
   for (const FileStep& step : intent.steps) {
+    if (step.kind == FileStep::Kind::kKeep) {
+      directories.insert(step.to);
+    }
     for (const std::string& path : {step.from, step.to}) {
       if (!path.empty()) {
         directories.insert(ParentPath(path));

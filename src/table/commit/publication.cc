@@ -9,6 +9,7 @@
 
 #include "base/failures.h"
 #include "base/secrets.h"
+#include "base/strings.h"
 #include "fs/file_descriptor.h"
 #include "fs/local_access.h"
 #include "fs/paths.h"
@@ -239,7 +240,7 @@ void Publication::MakeDirectoriesLike(const std::string& path, std::string model
       context_.TrustedFs().MakeDirectoryLike(staged, model);
       steps.push_back({FileStep::Kind::kMove, staged, directory});
     }
-    model = ParentPath(model);
+    model = IsInTrash(model) && !IsInTrash(ParentPath(model)) ? model : ParentPath(model);
   }
   intent_.steps.insert(intent_.steps.end(), steps.rbegin(), steps.rend());
   directories_.insert(path);
@@ -263,21 +264,42 @@ void Publication::Remove(const std::string& path, const std::string& home, bool 
   }
 }
 
-void Publication::AnnounceKept(const std::string& directory) {
+// Old files can wait in the scratch directory, and go into the trash with it. That spares an
+// overwrite the making and syncing of a second one.
+bool Publication::CanKeepScratch(const std::string& parent) const {
+  const auto may_clash = [&](const Removal& removal) {
+    return std::ranges::all_of(BaseName(file_changes_[removal.change].from), IsDigit);
+  };
+  FileSystem& fs = context_.TrustedFs();
+  return !keeping_scratch_ && intent_.scratch.size() == 1 && intent_.kept.empty() &&
+         IsWithin(parent, ParentPath(intent_.scratch[0])) &&
+         std::ranges::none_of(removals_, may_clash) &&
+         fs.AccessRules(intent_.scratch[0]) == fs.AccessRules(parent) &&
+         fs.CanRename(intent_.scratch[0], parent);
+}
+
+bool Publication::AnnounceKept(const std::string& directory, const std::string& parent) {
   if (context_.confinement != nullptr) {
     loans_.push_back(context_.confinement->Lend(directory));
+  }
+  if (!parent.empty() && CanKeepScratch(parent)) {
+    keeping_scratch_ = {FileStep::Kind::kKeep, intent_.scratch[0], directory};
+    return true;
   }
   if (!IsObjectPath(directory)) {
     intent_.scratch.push_back(directory);
     intent_.kept.push_back(directory);
     RecordLeftovers(/*durable=*/IsRemote(directory));
   }
+  return false;
 }
 
 void Publication::PlaceRemovals() {
   for (const auto& [change, step, home] : removals_) {
     const auto& [kind, from, to] = file_changes_[change];
-    if (step) {
+    if (keeping_scratch_ && !to.empty() && ParentPath(to) == keeping_scratch_->to) {
+      intent_.steps[step.value()].to = JoinPath(keeping_scratch_->from, BaseName(to));
+    } else if (step) {
       intent_.steps[*step].to = to.empty() ? Stage(home) : to;
     } else if (!to.empty()) {
       objects_.Copy(from, to, /*may_be_missing=*/true);
@@ -421,7 +443,7 @@ void Publication::TakeOver(std::map<std::string, Upload> uploads) {
 
 void Publication::Commit() {
   sending_.Wait();
-  HistoryPlan history(context_, notes_, [this](const std::string& kept) { AnnounceKept(kept); });
+  HistoryPlan history(context_, notes_, std::bind_front(&Publication::AnnounceKept, this));
   std::ranges::move(history.Make(intent_.changes, file_changes_),
                     std::back_inserter(intent_.changes));
   PlaceRemovals();
@@ -441,6 +463,11 @@ void Publication::Publish(const std::set<std::string>& unsynced) {
     return;
   }
   SyncStaging(unsynced);
+  if (keeping_scratch_) {
+    intent_.steps.push_back(*keeping_scratch_);
+    intent_.scratch.push_back(keeping_scratch_->to);
+    intent_.kept.insert(intent_.kept.end(), {keeping_scratch_->from, keeping_scratch_->to});
+  }
   // An empty directory that outlives a power cut does no harm.
   const bool moves =
       !intent_.object_steps.empty() || std::ranges::any_of(intent_.steps, [](const FileStep& step) {

@@ -115,7 +115,8 @@ class Publication {
   void Remove(const std::string& path, const std::string& home, bool is_known_file = false);
   void DeleteTree(const std::string& path, const std::string& home);
   void Transfer(const std::string& from, const std::string& to);
-  void AnnounceKept(const std::string& directory);
+  bool AnnounceKept(const std::string& directory, const std::string& parent);
+  bool CanKeepScratch(const std::string& parent) const;
   void PlaceRemovals();
   void Publish(const std::set<std::string>& unsynced);
   std::string StageIn(const std::string& home);
@@ -131,6 +132,7 @@ class Publication {
   ChangeNotes notes_;
   std::vector<FileChange> file_changes_;
   std::vector<Removal> removals_;
+  std::optional<FileStep> keeping_scratch_;
   std::vector<std::shared_ptr<void>> loans_;
   RoomKeeper room_{context_};
   UploadQueue sending_{context_.settings};

@@ -141,16 +141,23 @@ HistoryPlan::Keeping HistoryPlan::Keep(const Table& table,
   }
   keeping.entry.expires = now + keeping.retention;
   keeping.entry.user = context_.origin.user;
+  std::set<std::string> parents;
+  for (const TouchedTable::File& file : files) {
+    if (IsRemoval(*file.change) && parents.size() < 2) {
+      parents.insert(ParentPath(file.change->from));
+    }
+  }
   for (const TouchedTable::File& file : files) {
     if (IsRemoval(*file.change)) {
-      Place(keeping, table, file);
+      Place(keeping, table, file, parents.size() == 1);
     }
   }
   keeping.entry.directories = places_.DirectoriesOf(keeping.entry.id);
   return keeping;
 }
 
-void HistoryPlan::Place(Keeping& keeping, const Table& table, const TouchedTable::File& file) {
+void HistoryPlan::Place(Keeping& keeping, const Table& table, const TouchedTable::File& file,
+                        bool has_one_parent) {
   const std::string& path = file.change->from;
   const std::string parent = ParentPath(path);
   if (notes_.purges) {
@@ -166,10 +173,11 @@ void HistoryPlan::Place(Keeping& keeping, const Table& table, const TouchedTable
   } else if (keeping.kept.empty() && (keeping.is_forced || !MakeRoom(context_, parent, 0))) {
     keeping.why_not = keeping.is_forced ? keeping.why_not : "the disk is nearly full";
     keeping.is_forced = true;
-  } else if (auto place = places_.Place(keeping.entry.id, path,
-                                        !file.directory.empty() && IsWithin(path, table.location)
-                                            ? table.location
-                                            : file.directory)) {
+  } else if (auto place = places_.Place({keeping.entry.id, path,
+                                         !file.directory.empty() && IsWithin(path, table.location)
+                                             ? table.location
+                                             : file.directory,
+                                         has_one_parent})) {
     file.change->to = std::move(*place);
     keeping.kept.push_back(file.change);
   } else {

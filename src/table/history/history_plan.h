@@ -16,9 +16,7 @@ namespace skep {
 
 class HistoryPlan {
  public:
-  // `announce` is as for TrashPlaces.
-  HistoryPlan(TableContext& context, const ChangeNotes& notes,
-              std::function<void(const std::string&)> announce)
+  HistoryPlan(TableContext& context, const ChangeNotes& notes, TrashPlaces::Announce announce)
       : context_(context), notes_(notes), places_(context, std::move(announce)) {}
 
   // Gives a `to` to each removal that is to be kept, and returns what else the commit must change.
@@ -42,7 +40,8 @@ class HistoryPlan {
   };
 
   Keeping Keep(const Table& table, std::span<const TouchedTable::File> files);
-  void Place(Keeping& keeping, const Table& table, const TouchedTable::File& file);
+  void Place(Keeping& keeping, const Table& table, const TouchedTable::File& file,
+             bool has_one_parent);
   void PlanChange(const TouchedTable& table);
   void PlanDrops(const std::vector<const TouchedTable*>& tables);
   void PlanDrop(const TouchedTable& table, Keeping& keeping);

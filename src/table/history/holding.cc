@@ -99,6 +99,13 @@ Fingerprint FingerprintOf(std::span<const HeldEntry> entries, const std::string&
   return {.entries = std::ssize(entries), .digest = static_cast<std::int64_t>(sum)};
 }
 
+Fingerprint Sum(const Fingerprint& left, const Fingerprint& right) {
+  const auto digest =
+      static_cast<std::uint64_t>(left.digest) + static_cast<std::uint64_t>(right.digest);
+  return {left.entries + right.entries, left.bytes + right.bytes,
+          static_cast<std::int64_t>(digest)};
+}
+
 std::int64_t BytesOf(FileSystem& fs, const HeldEntry& entry) {
   if (!entry.file.is_directory) {
     return entry.file.size;

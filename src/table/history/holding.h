@@ -33,6 +33,8 @@ std::int64_t ModifiedMillis(const FileInfo& file);
 // Of the names, sizes and times. An object has only its name, since a copy gets a new time. It
 // leaves the bytes at 0, because those of bases and deltas take further listings.
 Fingerprint FingerprintOf(std::span<const HeldEntry> entries, const std::string& directory);
+// That of the entries of both.
+Fingerprint Sum(const Fingerprint& left, const Fingerprint& right);
 std::int64_t BytesOf(FileSystem& fs, const HeldEntry& entry);
 
 // Whether they are what the fingerprint stands for, plus perhaps some later bases and deltas. Other

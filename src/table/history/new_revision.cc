@@ -52,6 +52,11 @@ std::optional<Statistics> SizeOf(const Partition& partition,
                     measured->bytes == 0 ? std::optional(0) : std::nullopt};
 }
 
+bool StaysInPlace(const TouchedPartition& partition) {
+  return partition.before != nullptr && partition.after != nullptr &&
+         partition.before->location == partition.after->location;
+}
+
 class RevisionMaker {
  public:
   RevisionMaker(TableContext& context, const ChangeNotes& notes, const TouchedTable& table)
@@ -96,6 +101,14 @@ class RevisionMaker {
 
   void RecordMoves() {
     bool takes_files = false;
+    only_adds_ = std::ranges::all_of(table_.files, [](const TouchedTable::File& file) {
+      return file.change->kind == FileChange::Kind::kAdd;
+    });
+    for (const auto& [name, partition] : table_.partitions) {
+      if (only_adds_ && StaysInPlace(partition)) {
+        future_.Remove(partition.after->location);  // So that it shows just what is added.
+      }
+    }
     for (const auto& [change, directory] : table_.files) {
       const auto& [kind, from, to] = *change;
       next_.undo.moves.push_back({kind == FileChange::Kind::kAdd ? "" : from, to});
@@ -128,6 +141,9 @@ class RevisionMaker {
 
   void MeasurePartitions() {
     const bool are_few = table_.partitions.size() <= kFewPartitions;
+    const bool is_sole_writer = only_adds_ && !table_.files.empty() && table_.before &&
+                                CapabilitiesOf(*table_.before).has_snapshots &&
+                                !history_.FindFingerprint(table_.before->id, kWrittenByOthers);
     for (const auto& [name, partition] : table_.partitions) {
       const auto& [before, after, has_file_changes, is_renamed] = partition;
       if (before == nullptr && !are_few && !has_file_changes) {
@@ -138,8 +154,7 @@ class RevisionMaker {
       if (before != nullptr && IsCarried(partition)) {
         continue;
       }
-      const bool arrives =
-          after != nullptr && (before == nullptr || before->location != after->location);
+      const bool arrives = after != nullptr && !StaysInPlace(partition);
       // A store that cannot be reached must not hold up a statement that does not need it.
       one.lists_before =
           before != nullptr && (has_file_changes || (are_few && !IsRemote(before->location)));
@@ -149,6 +164,12 @@ class RevisionMaker {
       one.before.was_measured = one.lists_before || arrives || after == nullptr;
       if (before != nullptr && one.before.was_measured) {
         one.before.expected = ExpectedOf(one.before.name, are_few);
+      }
+      // Deltas can be many, and nobody has a reason to touch them.
+      if (one.before.expected && has_file_changes && !arrives && is_sole_writer) {
+        one.lists_before = false;
+        one.before.found = one.before.expected;
+        one.before.modified = INT64_MAX;
       }
     }
     for (const auto& [directory, entries] : notes_.listings) {
@@ -171,12 +192,11 @@ class RevisionMaker {
 
   void Measure(Measurement& one) const {
     try {
-      Holding before;
       if (one.lists_before) {
-        before = MeasureBefore(one);
+        MeasureBefore(one);
       }
       if (one.lists_after) {
-        MeasureAfter(one, before);
+        MeasureAfter(one);
       }
     } catch (const Error& error) {
       // Without a fingerprint, fewer versions can be vouched for. That must not stop a DROP.
@@ -186,10 +206,10 @@ class RevisionMaker {
     }
   }
 
-  Holding MeasureBefore(Measurement& one) const {
+  void MeasureBefore(Measurement& one) const {
     const Partition& partition = *one.partition->before;
     const Capabilities can = CapabilitiesOf(*table_.before);
-    Holding holding = ListHolding(present_, partition.location, can.keeps_versions);
+    const Holding holding = ListHolding(present_, partition.location, can.keeps_versions);
     const std::optional<Fingerprint>& expected = one.before.expected;
     Fingerprint found = FingerprintOf(holding.entries, partition.location);
     const bool is_same = expected && found.Matches(*expected);
@@ -199,31 +219,16 @@ class RevisionMaker {
     one.is_as_expected =
         is_same || (expected && can.has_snapshots &&
                     MatchesApartFromLaterWrites(holding.entries, partition.location, *expected));
-    return holding;
   }
 
-  // Bases and deltas are many, and each takes a listing, so an insert looks only at its own.
-  void MeasureAfter(Measurement& one, const Holding& before) const {
+  void MeasureAfter(Measurement& one) const {
     const Partition& partition = *one.partition->after;
-    Holding holding =
+    const Holding holding =
         ListHolding(future_, partition.location, CapabilitiesOf(*table_.after).keeps_versions);
     Fingerprint after = FingerprintOf(holding.entries, partition.location);
-    auto old = before.entries.begin();
-    std::vector<HeldEntry> added;
-    for (HeldEntry& entry : holding.entries) {
-      if (old != before.entries.end() && old->file.path == entry.file.path) {
-        ++old;
-      } else {
-        added.push_back(std::move(entry));
-      }
-    }
-    if (one.before.found && old == before.entries.end()) {
-      after.bytes = one.before.found->bytes + TotalBytes(added, partition);
-    } else {
-      after.bytes =
-          TotalBytes({before.entries.begin(), old}, partition) + TotalBytes(added, partition);
-    }
-    one.after = after;
+    after.bytes = TotalBytes(holding.entries, partition);
+    one.after =
+        only_adds_ && StaysInPlace(*one.partition) ? Sum(one.before.found.value(), after) : after;
   }
 
   std::int64_t TotalBytes(std::span<const HeldEntry> entries, const Partition& partition) const {
@@ -324,6 +329,7 @@ class RevisionMaker {
   std::vector<Measurement> measurements_;  // In the order of the partitions.
   std::optional<std::map<std::string, Fingerprint>> all_expected_;
   std::optional<std::optional<Revision>> latest_;
+  bool only_adds_ = false;
   bool is_moved_ = false;  // The table's directory is.
   NewRevision next_;
 };

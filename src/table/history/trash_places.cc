@@ -27,23 +27,18 @@ std::optional<std::string> UnlessDenied(const std::string& path,
 
 }  // namespace
 
-std::optional<std::string> TrashPlaces::Place(const std::string& entry, const std::string& path,
-                                              const std::string& own_directory) {
-  const std::string parent = ParentPath(path);
-  const auto [mirror, is_new] = mirrors_.try_emplace({entry, parent});
+std::optional<std::string> TrashPlaces::Place(const Request& request) {
+  const auto [mirror, is_new] = mirrors_.try_emplace({request.entry, ParentPath(request.path)});
   if (is_new) {
-    // Of a directory that goes whole, only the way to it counts: it may be a link.
-    const std::string beside = own_directory.empty()   ? ""
-                               : own_directory == path ? RealPathOf(parent)
-                                                       : ParentPath(RealPathOf(own_directory));
-    mirror->second = MirrorOf(entry, RealPathOf(parent), beside);
+    mirror->second = MirrorOf(request);
   }
-  return mirror->second ? std::optional(JoinPath(*mirror->second, BaseName(path))) : std::nullopt;
+  return mirror->second ? std::optional(JoinPath(*mirror->second, BaseName(request.path)))
+                        : std::nullopt;
 }
 
-std::optional<std::string> TrashPlaces::MirrorOf(const std::string& entry,
-                                                 const std::string& real_parent,
-                                                 const std::string& beside) {
+std::optional<std::string> TrashPlaces::MirrorOf(const Request& request) {
+  const std::string& entry = request.entry;
+  const std::string real_parent = RealPathOf(ParentPath(request.path));
   if (ReachesWarehouse(real_parent)) {
     std::string base = real_parent;
     const std::string warehouse = WithMainScheme(RealPathOf(context_.warehouse));
@@ -52,19 +47,46 @@ std::optional<std::string> TrashPlaces::MirrorOf(const std::string& entry,
     }
     if (auto mirror = UnlessDenied(root_, [&] {
           MakeRoot();
-          return MakeMirror(entry, JoinPath(root_, entry), base, real_parent);
+          std::string top = JoinPath(root_, entry);
+          if (!request.has_one_parent || !AreAllLikeRoot(base, real_parent)) {
+            return MakeMirror(entry, top, base, real_parent);
+          }
+          if (!announce_(top, ParentPath(request.path))) {
+            MakeLike(top, root_);
+          }
+          directories_[entry] = {top};
+          return top;
         })) {
       return mirror;
     }
   }
+  if (request.own_directory.empty()) {
+    return std::nullopt;
+  }
+  // Of a directory that goes whole, only the way to it counts: it may be a link.
+  const std::string beside = request.own_directory == request.path
+                                 ? real_parent
+                                 : ParentPath(RealPathOf(request.own_directory));
   const std::string base = IsWithin(real_parent, beside) ? beside : ParentPath(real_parent);
-  if (beside.empty() || !context_.TrustedFs().CanRename(real_parent, base)) {
+  if (!context_.TrustedFs().CanRename(real_parent, base)) {
     return std::nullopt;
   }
   return UnlessDenied(base, [&] {
     return MakeMirror(entry, JoinPath(base, fmt::format("{}{}", kSiblingPrefix, entry)), base,
                       real_parent);
   });
+}
+
+bool TrashPlaces::AreAllLikeRoot(const std::string& base, std::string real_parent) {
+  if (IsRemote(root_)) {
+    return false;
+  }
+  FileSystem& fs = context_.TrustedFs();
+  const std::optional<std::string> rules = fs.AccessRules(root_);
+  while (real_parent != base && fs.AccessRules(real_parent) == rules) {
+    real_parent = ParentPath(real_parent);
+  }
+  return real_parent == base;
 }
 
 bool TrashPlaces::ReachesWarehouse(const std::string& real_parent) {
@@ -95,7 +117,7 @@ std::string TrashPlaces::MakeMirror(const std::string& entry, const std::string&
     std::vector<std::string>& directories = directories_[entry];
     const std::string top =
         directories.empty() ? stem : fmt::format("{}-{}", stem, directories.size() + 1);
-    announce_(top);
+    announce_(top, "");
     MakeLike(top, ParentPath(top) == root_ ? root_ : "");
     directories.push_back(top);
     known = by_stem_and_base_.insert({{stem, base}, top}).first;
