@@ -83,7 +83,7 @@ def compact_and_check(skep, observe):
     """Runs `skep compact`, which must leave nothing over. Returns the rows of `observe` then."""
     result = skep.run("compact")
     assert result.returncode == 0, result.stderr
-    paths = list(skep.directory.rglob("*"))
+    paths = [path for path in skep.directory.rglob("*") if "/.skep/trash/" not in str(path)]
     assert not [path for path in paths if path.name.startswith(".skep-")], "scratch is left"
     for partition in {path.parent for path in paths if DIRECTORY.fullmatch(path.name)}:
         assert not obsolete_entries(partition), f"obsolete entries are left in {partition}"

@@ -24,6 +24,13 @@ bool CopyAttribute(const std::string& model, const std::string& path, const char
   return setxattr(path.c_str(), name, value.data(), value.size(), 0) == 0;
 }
 
+void SetMode(const std::string& path, mode_t mode) {
+  // FAT and some network shares have one mode for all their files.
+  if (chmod(path.c_str(), mode) != 0 && errno != EPERM && errno != EOPNOTSUPP) {
+    ThrowIoError("set the permissions of", path);
+  }
+}
+
 }  // namespace
 
 std::string ExtendedAttribute(const std::string& path, const char* name) {
@@ -50,10 +57,15 @@ void CopyAccessRules(const std::string& model, const std::string& path) {
   }
   const mode_t own = S_ISDIR(actual.st_mode) ? S_IRWXU : S_IRUSR;
   const mode_t mode = own | (wanted.st_mode & (is_alike ? S_ISGID | S_ISVTX | 0777 : S_IRWXU));
-  // FAT and some network shares have one mode for all their files.
-  if (chmod(path.c_str(), mode) != 0 && errno != EPERM && errno != EOPNOTSUPP) {
-    ThrowIoError("set the permissions of", path);
+  SetMode(path, mode);
+}
+
+void MakePrivate(const std::string& path) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0) {
+    ThrowIoError("look at", path);
   }
+  SetMode(path, status.st_mode & S_IRWXU);
 }
 
 bool HaveSameAccess(const std::string& left, const std::string& right) {

@@ -18,6 +18,9 @@ std::string ExtendedAttribute(const std::string& path, const char* name);
 // allowed. Where it cannot, only the owner keeps access. The owner can always change a directory.
 void CopyAccessRules(const std::string& model, const std::string& path);
 
+// Takes all access away from others than the owner.
+void MakePrivate(const std::string& path);
+
 // Whether the two have the same group and ACL, and a mode that gives others the same.
 bool HaveSameAccess(const std::string& left, const std::string& right);
 

@@ -20,7 +20,7 @@ enum class LockMode {
   kReveal = 7,   // Held by a compaction while such output appears. Nobody queues behind it.
   // Files that only earlier versions need are moved and erased without regard to other readers.
   kPast = 8,  // Held while a query reads an earlier version.
-  kTidy = 9,  // Held while such files are moved. Nobody waits for it to be granted.
+  kTidy = 9,  // Held while such files are moved or given up.
 };
 
 struct Lock {

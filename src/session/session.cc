@@ -12,6 +12,7 @@
 #include "base/strings.h"
 #include "base/transformed.h"
 #include "commands/backup/backup.h"
+#include "commands/backup/destination.h"
 #include "commands/define/commands.h"
 #include "commands/maintain/commands.h"
 #include "commands/write/commands.h"
@@ -264,6 +265,7 @@ class LocalSession final : public Session {
         std::holds_alternative<ast::Set>(syntax.node)
             ? std::make_unique<Statement>(state_, control)
             : StartStatement(state_, control, Substitute(text, /*hides_secrets=*/true));
+    statement->tables.has_borrowed_space = loan != nullptr;
     Outcome outcome;
     const auto run = [&] { outcome = Dispatch(*statement, state_.variables, syntax); };
     if (std::holds_alternative<ast::QueryStatement>(syntax.node)) {

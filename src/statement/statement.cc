@@ -334,10 +334,7 @@ std::unique_ptr<Statement> StartStatement(SessionState& state,
   auto statement = std::make_unique<Statement>(state, std::move(control));
   statement->tables.origin.statement = TextForHistory(text);
   FinishDeadTransactions(statement->tables);
-  if (const auto now = std::chrono::steady_clock::now(); now >= state.next_tidying) {
-    state.next_tidying = now + std::chrono::milliseconds(250);
-    TidyTrash(statement->tables);
-  }
+  TidyTrash(statement->tables, state.next_tidying);
   return statement;
 }
 

@@ -43,6 +43,7 @@ struct TableContext {
     std::string statement;
   };
   Origin origin;
+  bool has_borrowed_space = false;  // So its disk is full, however it may look.
 
   // For a path that is recorded, and that an unconfined process may later act on.
   void RequireReach(const std::string& path) const {

@@ -7,6 +7,7 @@ import collections
 import contextlib
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
@@ -223,14 +224,18 @@ def test_deletes_beyond_the_memory_budget_are_still_applied(skep):
     assert skep.sql(script) == [f"{len(kept)}\t{sum(kept)}"] * 3
 
 
+# For a backup, even if the tests run on PostgreSQL.
+OWN_METASTORE = ("--metastore", "copy/.skep")
+
+
 class Bank:
-    """Writers, compactors and readers, each with a thread of its own."""
+    """Writers, compactors, readers and a backup, each with a thread of its own."""
 
     ACCOUNTS, BRANCHES, OPENING = 32, 16, 1000
 
     def __init__(self, skep):
         self.skep = skep
-        self.durations = {"writer": 1.0, "compactor": 1.0}
+        self.durations = {"writer": 1.0, "compactor": 1.0, "backup": 1.0}
         skep.sql(
             "CREATE TRANSACTIONAL TABLE account (id INT, balance INT, moves INT) "
             "PARTITIONED BY (branch INT);"
@@ -303,10 +308,39 @@ class Bank:
                 latest = moves
                 counts["reads"] += 1
 
+    def back_up(self, chance, counts):
+        """A run that is killed leaves the earlier backup, or completes when that is next opened."""
+        latest = 0
+        query = "SELECT sum(balance), count(*), count(DISTINCT id), sum(moves) FROM account"
+        assert self.skep.run("backup", "copy").returncode == 0
+        while True:
+            (line,) = self.skep.sql(query, "--warehouse", "copy", *OWN_METASTORE)
+            *totals, moves = map(int, line.split("\t"))
+            assert totals == [self.ACCOUNTS * self.OPENING, self.ACCOUNTS, self.ACCOUNTS]
+            assert moves % 2 == 0 and moves >= latest
+            latest = moves
+            counts["backups"] += 1
+            if not self.is_open():
+                return shutil.rmtree(self.skep.directory / "copy")
+            status, _, stderr = self.run("backup", chance, "backup", "copy")
+            assert status != 1, stderr
+            counts["backups killed"] += status < 0
+
+    def look_back(self, chance, counts):
+        """Each version has one transfer more than the last, unless a compaction made it."""
+        query = "SELECT sum(balance), count(*), sum(moves) FROM account FOR SYSTEM_VERSION AS OF"
+        while self.is_open():
+            history = [line.split("\t") for line in self.skep.sql("SHOW HISTORY account")]
+            version = chance.randint(2, len(history))
+            transfers = sum(row[3].startswith("MERGE") for row in history[:version])
+            expected = f"{self.ACCOUNTS * self.OPENING}\t{self.ACCOUNTS}\t{2 * transfers}"
+            assert self.skep.sql(f"{query} {version}") == [expected]
+            counts["past reads"] += 1
+
 
 def test_readers_never_see_a_wrong_total_while_money_moves(skep):
     bank = Bank(skep)
-    roles = [bank.write] * 8 + [bank.compact] * 2 + [bank.read] * 2
+    roles = [bank.write] * 8 + [bank.compact] * 2 + [bank.read] * 2 + [bank.back_up, bank.look_back]
     tallies = [collections.Counter() for _ in roles]
     with ThreadPoolExecutor(len(roles)) as pool:
         chances = (random.Random(f"{SEED} {i}") for i in range(len(roles)))

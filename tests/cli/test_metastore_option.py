@@ -9,10 +9,8 @@ SETUP = "CREATE TRANSACTIONAL TABLE t (n INT); INSERT INTO t VALUES (1); INSERT 
 
 def test_a_sqlite_file_outside_the_warehouse(skep):
     skep.sql(SETUP + "ALTER TABLE t COMPACT 'major'", "--metastore", "meta/shop.db")
-    assert [path.name for path in skep.warehouse.rglob("*") if path.is_dir()] == [
-        "t",
-        "base_0000002",
-    ]
+    assert [path.name for path in (skep.warehouse / "t").iterdir()] == ["base_0000002"]
+    assert [path.name for path in (skep.warehouse / ".skep").iterdir()] == ["trash"]
     path = skep.directory / "meta/shop.db"
     for spelling in (path, "sqlite:meta/shop.db", f"sqlite://{path}"):
         assert skep.sql("SELECT sum(n) FROM t", "--metastore", spelling) == ["3"]

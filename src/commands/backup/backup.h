@@ -5,18 +5,12 @@
 // one publication, so a run that dies leaves the earlier backup whole.
 #pragma once
 
-#include <string>
-
 #include "skep/backup.h"
 #include "statement/statement.h"
 
 namespace skep {
 
-// Makes the directory if need be, and returns its absolute path. Throws unless it is empty, or a
-// backup of the statement's warehouse.
-std::string PrepareBackupDirectory(Statement& source, const std::string& destination);
-
-// `target` is a statement of the warehouse in that directory.
+// `target` is a statement of the warehouse in the directory that PrepareBackupDirectory gave.
 BackupReport BackUp(Statement& source, Statement& target);
 
 }  // namespace skep

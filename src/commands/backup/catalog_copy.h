@@ -1,6 +1,8 @@
 // Making one warehouse's catalog a copy of another's.
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "skep/backup.h"
@@ -8,10 +10,27 @@
 
 namespace skep {
 
-// The changes that would make the catalog of `target` that of `source`, with the locations that lie
-// in the one warehouse moved to the other. Writes that are still open count as aborted. Adds the
-// tables, and the locations that lie outside, to the report. Nobody may be changing `source`.
-std::vector<CatalogChange> CopyCatalog(TableContext& source, TableContext& target,
-                                       BackupReport& report);
+// The locations that lie in the one warehouse are moved to the other.
+class CatalogCopy {
+ public:
+  // Reads the catalog of `source`, which nobody may be changing. Adds the tables, and the locations
+  // that lie outside, to the report.
+  CatalogCopy(TableContext& source, TableContext& target, BackupReport& report);
+
+  // The changes to make in `target`, for when the files have been listed. Writes that had not
+  // committed when the catalog was read count as aborted.
+  std::vector<CatalogChange> Finish() &&;
+
+ private:
+  // False if it lies outside the warehouse, and so stays as it is.
+  bool Rebase(std::string& location) const;
+  void AddTable(const Table& original);
+
+  TableContext& source_;
+  TableContext& target_;
+  BackupReport& report_;
+  std::vector<CatalogChange> changes_;
+  std::map<TableId, TableName> numbered_;  // The tables that have write ids.
+};
 
 }  // namespace skep

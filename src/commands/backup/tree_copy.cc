@@ -46,10 +46,7 @@ TreeCopy::TreeCopy(TableContext& source, TableContext& target, Publication& publ
       home_(JoinPath(target.warehouse, ".skep")),
       existing_(ListAll(target)) {
   // What is staged has not yet the protection of the directories that it is going to.
-  const std::string scratch = ParentPath(publication.Stage(home_));
-  if (chmod(scratch.c_str(), S_IRWXU) != 0 && errno != EPERM) {
-    ThrowIoError("restrict the directory", scratch);
-  }
+  MakePrivate(ParentPath(publication.Stage(home_)));
 }
 
 TreeCopy::Tree TreeCopy::ListAll(TableContext& context) {

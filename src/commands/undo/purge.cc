@@ -18,6 +18,28 @@
 namespace skep {
 namespace {
 
+// A server's client may erase only what it could have deleted.
+void RequireReachOfTable(const TableContext& context, const Table& table,
+                         const std::vector<Partition>& partitions) {
+  if (table.kind != TableKind::kView) {
+    context.RequireReach(table.location);
+    for (const Partition& partition : partitions) {
+      context.RequireReach(partition.location);
+    }
+  }
+}
+
+void RequireReachOfEntry(const TableContext& context, const TrashEntry& entry) {
+  if (context.confinement == nullptr) {
+    return;
+  }
+  if (entry.name.database.empty()) {
+    context.RequireReach(entry.name.table);
+  } else if (const Dropped dropped = context.transactions.trash().Load(entry.id); dropped.table) {
+    RequireReachOfTable(context, *dropped.table, dropped.partitions);
+  }
+}
+
 // Deleted and overwritten rows lie in a transactional table's own directories until it is compacted
 // and cleaned.
 std::vector<Partition> PartitionsWithOldRows(TableContext& context, const Table& table) {
@@ -73,6 +95,7 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
   if (found.temporary) {
     return;
   }
+  RequireReachOfTable(statement.tables, found, statement.catalog().ListDisplacedPartitions(found));
   if (CapabilitiesOf(found).has_snapshots) {
     CompactAwayOldRows(statement, found);
   }
@@ -102,15 +125,17 @@ Rows Run(Statement& statement, const ast::Purge& purge) {
   // Against an UNDROP of the same.
   std::vector<Lock> locks;
   for (const TableName& one : names) {
-    locks.push_back({LockMode::kTidy, one});
+    if (!one.database.empty()) {
+      locks.push_back({LockMode::kTidy, one});
+    }
   }
-  std::erase_if(locks, [](const Lock& lock) { return lock.table.database.empty(); });
   if (!locks.empty()) {
     AcquireLocks(statement.tables, locks);
   }
   std::vector<CatalogChange> changes;
   for (const TrashEntry& entry : find()) {
     if (names.contains(entry.name)) {
+      RequireReachOfEntry(statement.tables, entry);
       changes.emplace_back(ExpireTrash{entry.id});
     }
   }

@@ -62,6 +62,7 @@ Rows ShowHistory(Statement& statement, const ast::Show& show) {
       CapabilitiesOf(table).has_own_metadata
           ? SnapshotsOf(table)
           : RequireHistory(statement.tables, table).List(table.id);
+  statement.tables.RequireReach(table.location);  // Statements can show its values.
   using enum TypeKind;
   Rows rows{{{"version", kBigInt},
              {"time", kTimestamp},

@@ -1,7 +1,5 @@
 #include "table/commit/publication.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <ranges>
 
@@ -10,7 +8,6 @@
 #include "base/failures.h"
 #include "base/secrets.h"
 #include "base/strings.h"
-#include "fs/file_descriptor.h"
 #include "fs/local_access.h"
 #include "fs/paths.h"
 #include "layout/file_names.h"
@@ -128,9 +125,7 @@ std::string Publication::Stage(const std::string& home) {
   }
   // Other users of this machine have no right to what is on its way to the store.
   std::string path = StageIn(ResolveLocation(SpillDirectory()));
-  if (chmod(ParentPath(path).c_str(), S_IRWXU) != 0) {
-    ThrowIoError("restrict the directory", ParentPath(path));
-  }
+  MakePrivate(ParentPath(path));
   return path;
 }
 

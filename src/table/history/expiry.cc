@@ -75,11 +75,15 @@ class WatchedFile final : public OutputFile {
 
 }  // namespace
 
-void TidyTrash(TableContext& context) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+void TidyTrash(TableContext& context, std::chrono::steady_clock::time_point& next_look) {
+  const auto now = std::chrono::steady_clock::now();
+  const auto deadline = now + std::chrono::seconds(1);
+  const bool is_due = now >= next_look;
+  next_look = is_due ? now + std::chrono::milliseconds(250) : next_look;
   const BusyWait::Hurry hurry;  // The statement itself may not need to write.
   try {
-    for (const TrashEntry& entry : context.transactions.trash().ListExpired()) {
+    for (const TrashEntry& entry :
+         is_due ? context.transactions.trash().ListExpired() : std::vector<TrashEntry>()) {
       if (std::chrono::steady_clock::now() > deadline) {
         break;
       }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -14,8 +15,9 @@
 namespace skep {
 
 // Erases what has expired, for up to a second, and makes room on the warehouse's disk. What it
-// cannot erase, it leaves for a later statement.
-void TidyTrash(TableContext& context);
+// cannot erase, it leaves for a later statement. A session looks for what has expired only now and
+// then, and keeps in `next_look` when that is.
+void TidyTrash(TableContext& context, std::chrono::steady_clock::time_point& next_look);
 
 // Erases all that has just been made to expire, and leaves no trace of it in the metastore. Throws
 // if some is left.

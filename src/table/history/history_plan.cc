@@ -22,6 +22,12 @@ bool IsRemoval(const FileChange& change) {
   return change.kind == FileChange::Kind::kRemove;
 }
 
+bool HasRoomToKeep(TableContext& context, const std::string& directory) {
+  const bool is_full = context.has_borrowed_space && !IsRemote(directory) &&
+                       context.TrustedFs().CanRename(directory, context.warehouse);
+  return !is_full && MakeRoom(context, directory, 0);
+}
+
 bool TakesRows(const NewRevision& next, const TouchedTable& table) {
   const std::optional<Statistics>& removed = next.revision.removed;
   return !removed || removed->rows.value_or(removed->bytes) > 0 ||
@@ -170,7 +176,7 @@ void HistoryPlan::Place(Keeping& keeping, const Table& table, const TouchedTable
   } else if (keeping.retention == 0) {
     keeping.why_not =
         PurgesAutomatically(table) ? "the table purges automatically" : "their retention is zero";
-  } else if (keeping.kept.empty() && (keeping.is_forced || !MakeRoom(context_, parent, 0))) {
+  } else if (keeping.kept.empty() && (keeping.is_forced || !HasRoomToKeep(context_, parent))) {
     keeping.why_not = keeping.is_forced ? keeping.why_not : "the disk is nearly full";
     keeping.is_forced = true;
   } else if (auto place = places_.Place({keeping.entry.id, path,
