@@ -41,7 +41,8 @@ test-shared: build
 # Tests against real Hive, MinIO, PostgreSQL and the Python clients, which it installs.
 interop-quick: build python interop-environment
 	$(PYTEST) tests/interop tests/differential -m 'not thorough'
-	$(PYTEST) -p on_postgres tests/stored tests/sql/acid tests/sql/partitions $(CONCURRENCY_TESTS)
+	$(PYTEST) -p on_postgres tests/stored tests/sql/acid tests/sql/partitions tests/sql/history \
+	  $(CONCURRENCY_TESTS)
 
 # Also a second release of Hive, HDFS, the Java clients, Spark, Trino and five minutes of load.
 interop: build python interop-environment peers-environment

@@ -14,4 +14,4 @@ def shared_postgres():
 def metastore_in_postgres(skep, shared_postgres):
     shared_postgres.serve(skep)
     yield
-    assert not (skep.warehouse / ".skep").exists(), "the test used SQLite"
+    assert not (skep.warehouse / ".skep/metastore.db").exists(), "the test used SQLite"

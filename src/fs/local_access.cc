@@ -80,7 +80,8 @@ bool IsOpenToAll(const std::string& path) {
   struct stat status = {};
   constexpr mode_t kReadAndEnter = S_IROTH | S_IXOTH;
   return !IsRemote(path) && stat(path.c_str(), &status) == 0 &&
-         (status.st_mode & kReadAndEnter) == kReadAndEnter;
+         (status.st_mode & kReadAndEnter) == kReadAndEnter &&
+         ExtendedAttribute(path, kAclAttributes[1]).empty();
 }
 
 // Two mounts of one disk have the same device, and still nothing is renamed between them.

@@ -24,7 +24,7 @@ void MakePrivate(const std::string& path);
 // Whether the two have the same group and ACL, and a mode that gives others the same.
 bool HaveSameAccess(const std::string& left, const std::string& right);
 
-// Whether its mode lets everyone read it. False for a remote path.
+// Whether everyone can enter the directory, and it has no default ACL. False for a remote one.
 bool IsOpenToAll(const std::string& path);
 
 // Whether an entry of one directory can be renamed into the other by this user.

@@ -41,8 +41,8 @@ def select(rows):
 class Model:
     """The table t. Statements gather in a script, since a process takes longer than a statement."""
 
-    def __init__(self, skep, table):
-        definition, conversion = TABLES[table]
+    def __init__(self, skep, table, layout):
+        definition, conversion = layout
         self.skep, self.gate = skep, Gate(skep)
         self.random = random.Random(f"{SEED} {table}")
         self.partitioned = PARTITIONED in definition
@@ -64,6 +64,13 @@ class Model:
     def query(self):
         identity = "ROW__ID" if self.full else "id"
         return f"SELECT id, v, k, {identity} FROM t"
+
+    def observation(self):
+        """What is run after each statement."""
+        return self.query()
+
+    def observe(self, lines, rows, messages):
+        self.compare(lines, rows, messages)
 
     def new_rows(self, keys=None):
         keys = keys or self.random.choices(KEYS, k=self.random.randint(1, 6))
@@ -90,14 +97,14 @@ class Model:
 
     def flush(self):
         script, self.script = self.script, []
-        text = "".join(f"{step[0]};\n{self.query()}; SELECT '#';\n" for step in script)
+        text = "".join(f"{step[0]};\n{self.observation()}; SELECT '#';\n" for step in script)
         result = self.skep.run("-S", "--force", input=text)
         outputs = result.stdout.split("#\n")
         for (statement, rows, rewritten, _), output in zip(script, outputs):
             self.history.append(statement)
             for i in rewritten:
                 self.identities.pop(i, None)
-            self.compare(output.splitlines(), rows, result.stderr)
+            self.observe(output.splitlines(), rows, result.stderr)
         errors = [line for line in result.stderr.splitlines() if line.startswith("Error")]
         assert len(outputs) == len(script) + 1, result.stderr
         assert len(errors) == sum(step[3] for step in script), result.stderr
@@ -228,14 +235,21 @@ class Model:
         result = self.skep.run("compact")
         assert result.returncode == 0, result.stderr
 
-    def run(self):
+    def weights(self):
         weights = {self.insert: 5, self.insert_twice: 2, self.overwrite: 1.5, self.truncate: 0.3}
         weights |= {self.compact: 5, self.clean: 1, self.fail: 1.5}
         weights |= {self.open_write: 1.5, self.open_read: 0.7}
         if self.full:
             weights |= {self.update: 4, self.delete: 3, self.merge: 4}
+        return weights
+
+    def run(self):
+        weights = self.weights()
         for step in self.random.choices(list(weights), list(weights.values()), k=STEPS):
             step()
+        self.finish()
+
+    def finish(self):
         # With no delta after the last base, everything else must go.
         for key in KEYS if self.partitioned else KEYS[:1]:
             self.add(f"ALTER TABLE t {self.partition(key)} COMPACT 'major'")
@@ -245,7 +259,7 @@ class Model:
 
 @pytest.mark.parametrize("table", TABLES)
 def test_a_table_follows_its_model(skep, table):
-    model = Model(skep, table)
+    model = Model(skep, table, TABLES[table])
     try:
         model.run()
     except AssertionError:

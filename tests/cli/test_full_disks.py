@@ -86,6 +86,33 @@ def test_what_a_killed_writer_left_is_removed_from_a_full_warehouse(skep, disk, 
     assert (result.stdout, result.stderr) == ("3\n", "")
 
 
+def test_a_filling_disk_gives_up_the_oldest_of_the_trash(skep, disk):
+    skep.environment["SKEP_WAREHOUSE"] = str(skep.directory / "disk/warehouse")
+    for name in ("a", "b", "c"):
+        skep.sql(f"CREATE TABLE {name} AS SELECT space(1700000) AS s; DROP TABLE {name}")
+    result = skep.run("-e", "CREATE TABLE d AS SELECT space(2500000) AS s")
+    assert result.returncode == 0 and "nearly full" in result.stderr, result.stderr
+    assert [line.split()[0] for line in skep.sql("SHOW TRASH")] == ["default.b", "default.c"]
+    assert skep.sql("UNDROP TABLE b; SELECT length(s) FROM b") == ["1700000"]
+
+
+def test_a_drop_on_a_full_disk_says_that_it_is_final(skep, disk, warehouse):
+    fill(disk)
+    message = skep.run("-S", "-e", "DROP TABLE d.large").stderr
+    assert "cannot be undone" in message and "the disk is nearly full" in message
+
+
+def test_a_table_on_another_disk_has_its_trash_beside_it(skep, disk):
+    skep.sql(
+        "CREATE TABLE t LOCATION 'disk/t' AS SELECT 1 AS n; INSERT OVERWRITE TABLE t VALUES (2);"
+        "DROP TABLE t"
+    )
+    assert [path.name[:12] for path in disk.iterdir()] == [".skep_trash_"] * 2
+    undoing = "UNDROP TABLE t; ALTER TABLE t EXECUTE ROLLBACK(1); ALTER TABLE t PURGE HISTORY"
+    assert skep.sql(f"{undoing}; SELECT n FROM t") == ["1"]
+    assert [path.name for path in disk.iterdir()] == ["t"]
+
+
 def large_sort(skep):
     return f"WITH t AS ({skep.numbers(2000)}) SELECT a.n, b.n FROM t a, t b ORDER BY 2, 1"
 

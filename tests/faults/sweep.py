@@ -52,7 +52,8 @@ class Sweep:
         shutil.copytree(self.saved, self.root)
 
     def run(self, statement, kind="kill", at=0):
-        """The finished process, and its calls."""
+        """The finished process, and its calls. A tuple is a command's arguments."""
+        arguments = statement if isinstance(statement, tuple) else ("-e", statement)
         self.log.write_text("")
         plain = self.skep.environment
         self.skep.environment = {
@@ -64,7 +65,7 @@ class Sweep:
             "FAULT_AT": str(at),
         }
         try:
-            return self.skep.run("-S", "-e", statement), self.log.read_text().splitlines()
+            return self.skep.run("-S", *arguments), self.log.read_text().splitlines()
         finally:
             self.skep.environment = plain
 

@@ -148,6 +148,20 @@ class TestTrino:
         assert trino.sql(query) == [[1, "new", 1], [4, "new", 2]]
         assert skep.sql("show locks; show transactions") == []
 
+    def test_it_reads_a_table_that_was_rolled_back(self, skep, trino):
+        skep.sql("""create transactional table undone (id int) partitioned by (p int);
+                    insert into undone values (1, 1), (2, 1), (3, 2);
+                    delete from undone where id = 2;""")
+        trino.sql("insert into undone values (4, 1), (5, 3)")
+        skep.sql("""insert overwrite table undone values (6, 1);
+                    alter table undone partition (p = 1) compact 'major' and wait;
+                    alter table undone drop partition (p = 2);""")
+        history = [line.split("\t") for line in skep.sql("show history undone")]
+        (theirs,) = (row[0] for row in history if row[3].startswith("(write"))
+        for version, ids in [(3, [1, 3]), (theirs, [1, 3, 4, 5]), (history[-1][0], [5, 6])]:
+            skep.sql(f"alter table undone execute rollback({version})")
+            assert trino.sql("select id from undone order by id") == [[n] for n in ids], version
+
     def test_it_creates_tables_and_views(self, skep, trino):
         trino.sql("""create table from_trino with (partitioned_by = array['p'])
                      as select * from (values (1, 'x'), (2, 'y')) t (id, p)""")

@@ -1,5 +1,6 @@
 """Other engines' calls obey the same rule for deleting as statements do."""
 
+from metastore_client import Map
 from test_served_catalog import partition, refusal, table
 
 
@@ -20,3 +21,12 @@ def test_a_new_table_does_not_take_the_directory_of_a_renamed_one(skep, hms):
     assert "in use" in str(refusal(hms.create_table, table("a", skep.warehouse / "a")))
     hms.create_table(table("a"))
     assert skep.sql("SELECT * FROM a; TRUNCATE TABLE a; SELECT n FROM b") == ["1"]
+
+
+def test_what_a_client_drops_goes_to_the_trash_unless_it_purges(skep, hms):
+    skep.sql("CREATE TABLE kept AS SELECT 1 AS n; CREATE TABLE purged AS SELECT 2 AS n")
+    hms.drop_table("default", "kept", True)
+    environment = {1: Map(ifPurge="TRUE")}
+    hms.drop_table_with_environment_context("default", "purged", True, environment)
+    assert [line.split("\t")[0] for line in skep.sql("SHOW TRASH")] == ["default.kept"]
+    assert skep.sql("UNDROP TABLE kept; SELECT n FROM kept") == ["1"]

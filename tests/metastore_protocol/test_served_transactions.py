@@ -196,3 +196,40 @@ def test_transactions_end_with_the_server(skep, put_files):
         write_id(hms, transaction)
         put_files("insert into {} values (3, 1)")
     assert skep.sql("select sum(a) from t", *IMPATIENT) == ["3"]
+
+
+def test_a_clients_write_is_a_version_from_when_it_commits(skep, hms, put_files):
+    transaction = begin(hms)
+    write_id(hms, transaction)
+    put_files("insert into {} values (30, 1)")
+    skep.sql("insert into t values (400, 1)")
+    hms.commit_txn({1: transaction})
+    skep.sql("insert into t values (5000, 1)")
+    skep.sql("alter table t partition (p=1) compact 'major' and wait")
+    assert skep.sql("show history t")[3].split("\t")[3] == "(write 2 of another engine)"
+    totals = {2: "3", 3: "403", 4: "433", 5: "5433"}
+    for version, total in totals.items():
+        assert skep.sql(f"select sum(a) from t for system_version as of {version}") == [total]
+    for version, total in totals.items():
+        script = f"alter table t execute rollback({version}); select sum(a) from t"
+        assert skep.sql(script) == [total]
+
+
+def test_an_aborted_write_stays_hidden_in_the_past_and_after_an_undrop(skep, hms, put_files):
+    transaction = begin(hms)
+    write_id(hms, transaction)
+    put_files("insert into {} values (30, 1)")
+    hms.abort_txn({1: transaction})
+    skep.sql("insert into t values (400, 1); drop table t; undrop table t")
+    assert skep.sql("select sum(a) from t; truncate table t") == ["403"]
+    assert skep.sql("select sum(a) from t for system_version as of 3") == ["403"]
+    assert skep.sql("alter table t execute rollback(3); select sum(a) from t") == ["403"]
+
+
+def test_a_backup_leaves_out_a_write_that_is_open(skep, hms, put_files):
+    transaction = begin(hms)
+    write_id(hms, transaction)
+    put_files("insert into {} values (30, 1)")
+    assert skep.run("backup", "copy").returncode == 0
+    hms.commit_txn({1: transaction})
+    assert skep.sql("select sum(a) from t", "--warehouse", "copy") == ["3"]

@@ -21,6 +21,8 @@ SETUP = """
     CREATE EXTERNAL TABLE far (s STRING) LOCATION '{out}/data';
     CREATE TABLE far_owned (s STRING) PARTITIONED BY (d INT) LOCATION '{out}/owned';
     INSERT INTO far_owned VALUES ('x', 1);
+    CREATE TABLE far_dropped LOCATION '{out}/dropped' AS SELECT 1 AS n;
+    DROP TABLE far_dropped;
     CREATE TABLE far_acid (n INT) STORED AS ORC LOCATION '{out}/acid'
       TBLPROPERTIES ('transactional'='true');
     INSERT INTO far_acid VALUES (1);"""
@@ -39,6 +41,13 @@ REACHING_OUT = {
     "drop partition": "ALTER TABLE far_owned DROP PARTITION (d=1)",
     "truncate": "TRUNCATE TABLE far_owned",
     "compact": "ALTER TABLE far_acid COMPACT 'major' AND WAIT",
+    "history": "SHOW HISTORY far_owned",
+    "time travel": "SELECT * FROM far_owned FOR SYSTEM_VERSION AS OF 2",
+    "rollback": "ALTER TABLE far_owned EXECUTE ROLLBACK(1)",
+    "purge of a history": "ALTER TABLE far_owned PURGE HISTORY",
+    "undrop": "UNDROP TABLE far_dropped",
+    "purge": "PURGE TABLE far_dropped",
+    "the trash": "dfs -ls {warehouse}/.skep/trash",
     "repair": "MSCK REPAIR TABLE far_owned",
     "table location": "CREATE EXTERNAL TABLE n (s STRING) LOCATION '{out}/data'",
     "location through a link": "CREATE TABLE n (s STRING) LOCATION '{ok}/door/new'",
@@ -277,3 +286,22 @@ def test_threads_and_memory_can_only_be_lowered(serve):
     for setting in ["threads=3", "memory.limit=2GB", "memory.limit=0", "storage.connections=999"]:
         with pytest.raises(ServerError, match="a remote session cannot raise"):
             client.sql(f"SET skep.{setting}")
+
+
+def test_a_client_undoes_its_changes_without_reaching_the_trash(skep, serve):
+    client = serve().connect()
+    for statement in [
+        "CREATE TABLE t (n INT) PARTITIONED BY (k INT)",
+        "INSERT INTO t VALUES (1, 1), (2, 2)",
+        "INSERT OVERWRITE TABLE t VALUES (3, 1)",
+        "ALTER TABLE t DROP PARTITION (k=2)",
+        "DROP TABLE t",
+        "UNDROP TABLE t",
+    ]:
+        client.sql(statement)
+    assert client.sql("SELECT sum(n) FROM t FOR SYSTEM_VERSION AS OF 2") == [(3,)]
+    kept = next(path for path in (skep.warehouse / ".skep/trash").rglob("*") if path.is_file())
+    with pytest.raises(ServerError, match=OUTSIDE):
+        client.sql(f"dfs -cat {kept}")
+    client.sql("ALTER TABLE t EXECUTE ROLLBACK(2)")
+    assert client.sql("SELECT n, k FROM t ORDER BY n") == [(1, 1), (2, 2)]

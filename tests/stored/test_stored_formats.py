@@ -154,3 +154,38 @@ def test_stored_locations_are_known_to_the_rule_for_deleting(stored):
     assert stored.sql("SELECT n FROM reads_shared; SELECT n FROM linked") == ["4", "5"]
     assert not (stored.warehouse / "purged").exists()
     assert not (stored.warehouse / "elsewhere/three").exists()
+
+
+@pytest.mark.parametrize(
+    ("table", "mistake"),
+    [
+        ("csv", "INSERT OVERWRITE TABLE csv VALUES (9, 'x')"),
+        ("shop.sales", "ALTER TABLE shop.sales DROP PARTITION (day='2024-05-06')"),
+        ("acid", "DELETE FROM acid WHERE id > 1"),
+        ("converted", "TRUNCATE TABLE converted"),
+        ("aborted", "INSERT OVERWRITE TABLE aborted VALUES (9)"),
+    ],
+)
+def test_a_table_has_a_history_from_its_first_change(stored, table, mistake):
+    assert stored.sql(f"SHOW HISTORY {table}") == []
+    stored.sql(mistake)
+    versions = [line.split("\t") for line in stored.sql(f"SHOW HISTORY {table}")]
+    assert [(row[0], row[3].split()[0]) for row in versions] == [
+        ("1", "(the"),
+        ("2", mistake.split()[0]),
+    ]
+    assert sorted(stored.sql(f"SELECT * FROM {table} FOR SYSTEM_VERSION AS OF 1")) == ROWS[table]
+    stored.sql(f"ALTER TABLE {table} EXECUTE ROLLBACK(1)")
+    assert all_rows(stored) == ROWS
+
+
+def test_stored_tables_come_back_from_the_trash_and_from_a_backup(stored):
+    stored.sql(
+        "DROP DATABASE shop CASCADE; DROP TABLE mixed; DROP TABLE adopted;"
+        "UNDROP DATABASE shop; UNDROP TABLE mixed; UNDROP TABLE adopted"
+    )
+    assert all_rows(stored) == ROWS
+    assert stored.run("backup", "copy").returncode == 0
+    stored.warehouse.rename(stored.directory / "lost")
+    stored.environment |= {"SKEP_WAREHOUSE": "copy", "SKEP_METASTORE": ""}
+    assert all_rows(stored) == ROWS

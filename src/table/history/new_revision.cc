@@ -1,10 +1,13 @@
 #include "table/history/new_revision.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 
 #include "fs/local_access.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
+#include "fs/umask.h"
 #include "model/capabilities.h"
 #include "settings/resources.h"
 #include "table/history/holding.h"
@@ -117,10 +120,12 @@ class RevisionMaker {
       takes_files = takes_files || kind == FileChange::Kind::kRemove;
       if (kind == FileChange::Kind::kRemove) {
         future_.Remove(from);
-      } else if (kind == FileChange::Kind::kAdd && IsObjectPath(to)) {
+      } else if (kind == FileChange::Kind::kMove) {
+        future_.Move(from, to);
+      } else if (IsObjectPath(to)) {
         future_.AddPhantom(to);
       } else {
-        future_.Move(from, to);
+        future_.Add(to, from);
       }
     }
     if (takes_files && CapabilitiesOf(*table_.before).has_snapshots) {
@@ -272,7 +277,8 @@ class RevisionMaker {
                     : notes_.is_cleaning ? Revision::Kind::kCleaning
                                          : Revision::Kind::kChange;
     revision.user = context_.origin.user;
-    bool is_open = IsAsOpenAsWarehouse(context_, table_.table().location);
+    const bool hides_files = (ConfiguredUmask(context_.settings).value_or(0) & S_IROTH) != 0;
+    bool is_open = !hides_files && IsAsOpenAsWarehouse(context_, table_.table().location);
     for (const auto& [name, partition] : table_.partitions) {
       if (!name.empty() && ++revision.partition_count <= std::int64_t{kPartitionsNamed}) {
         revision.partitions.emplace_back(name);

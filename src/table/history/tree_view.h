@@ -35,6 +35,10 @@ class TreeView {
   void Remember(const std::string& directory, std::shared_ptr<const Listing> entries);
 
   void Move(const std::string& from, const std::string& to);
+  // For what is on disk at `real`, whatever has been done to that path here.
+  void Add(const std::string& path, const std::string& real) {
+    Set(path, {Source::Kind::kReal, real});
+  }
   void Remove(const std::string& path) { Set(path, {Source::Kind::kNothing}); }
   // For what belongs there and cannot be looked at: it has been erased, or is not yet uploaded.
   void AddPhantom(const std::string& path) { Set(path, {Source::Kind::kPhantom}); }

@@ -196,8 +196,9 @@ std::optional<std::int64_t> PastTable::Vouch(const Partition& partition, Holding
   const auto take_if_matching = [&](const Fingerprint& wanted, std::int64_t latest) {
     std::vector<HeldEntry> older = holding.entries;
     std::erase_if(older, [&](const HeldEntry& entry) {
-      const bool is_in_place = entry.file.path == PathOfEntry(directory, entry);
-      return is_in_place && ModifiedMillis(entry.file) > latest;
+      const bool is_copy =
+          IsObjectPath(directory) && entry.file.path != PathOfEntry(directory, entry);
+      return !is_copy && ModifiedMillis(entry.file) > latest;
     });
     if (!FingerprintOf(older, directory).Matches(wanted)) {
       return false;

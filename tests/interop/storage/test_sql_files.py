@@ -9,6 +9,7 @@ from sql import conftest as sql_files
 
 FOLDER = Path(sql_files.__file__).parent
 SAMPLE = ["acid/insert_only", "acid/load_data", "buckets/concatenate", "partitions/altering"]
+SAMPLE += ["history/time_travel", "history/undrop"]
 SAMPLE += ["iceberg/changes", "iceberg/conversion", "iceberg/upkeep"]
 EVERY = sorted(str(path.relative_to(FOLDER).with_suffix("")) for path in FOLDER.rglob("*.test"))
 CHOSEN = EVERY if os.environ.get("SKEP_FULL_SWEEP") else SAMPLE

@@ -44,7 +44,6 @@ def test_of_httpfs_errors_only_the_passing_ones_are_retried(
         "dfs.encrypt.data.transfer=true",
         "dfs.http.policy=HTTPS_ONLY",
         "fs.defaultFS=hdfs://cluster",
-        "fs.trash.interval=1440",
     ],
 )
 def test_a_setting_that_cannot_be_obeyed_is_refused_before_any_request(skep, gateway, setting):

@@ -1,0 +1,58 @@
+"""Hive reads what Skep rolled back or undropped, and the trash works on Hive's own metastore."""
+
+import pytest
+from serving import Server
+
+ACID = "stored as orc tblproperties ('transactional'='true')"
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("layout", [ACID, "stored as parquet"], ids=["acid", "plain"])
+def test_hive_reads_and_writes_a_table_that_was_rolled_back(skep, hive_process, layout):
+    skep.sql(f"""create database shop; use shop;
+                 create table t (a int) partitioned by (p int) {layout};
+                 insert into t values (1, 1), (2, 1), (3, 2);
+                 insert overwrite table t values (40, 1), (50, 3);
+                 alter table t partition (p = 1) concatenate;
+                 alter table t drop partition (p = 2);""")
+    latest = len(skep.sql("show history shop.t"))
+    hive = hive_process
+    hive.sql("use default")
+    with Server(skep.warehouse) as server:
+        hive.sql(f"set hive.metastore.uris=thrift://127.0.0.1:{server.metastore_port}")
+        try:
+            hive.sql("use shop")
+            assert sorted(hive.sql("select a from t")) == ["40", "50"]
+            skep.sql(
+                "alter table shop.t execute rollback(2); drop table shop.t; undrop table shop.t"
+            )
+            assert sorted(hive.sql("select a from t")) == ["1", "2", "3"]
+            hive.sql("insert into t partition (p = 1) values (600)")
+            assert skep.sql("select sum(a) from shop.t") == ["606"]
+            skep.sql(f"alter table shop.t execute rollback({latest})")
+            assert sorted(hive.sql("select a from t")) == ["40", "50"]
+        finally:
+            hive.sql("set hive.metastore.uris=")
+            hive.sql("use default")  # Makes it connect to its own again.
+
+
+def test_a_table_comes_back_on_hives_metastore(skep, hive, flags):
+    hive.sql(f"create table t (a int) partitioned by (p int) {ACID}")
+    skep.sql("insert into t values (1, 1), (2, 2); delete from t where a = 2; drop table t", *flags)
+    assert hive.sql("show tables") == []
+    assert [line.split("\t")[1] for line in skep.sql(f"show trash in {flags[3]}", *flags)] == [
+        "TABLE"
+    ]
+    skep.sql("undrop table t; insert into t values (30, 1)", *flags)
+    assert sorted(hive.sql("select a from t")) == ["1", "30"]
+    assert skep.sql(f"drop table t purge; show trash in {flags[3]}", *flags) == []
+
+
+def test_replaced_files_are_kept_though_there_is_no_history(skep, hive, flags):
+    skep.sql("create external table t (a int); insert into t values (1)", *flags)
+    message = skep.run(*flags, "-e", "insert overwrite table t values (2)").stderr
+    (place,) = (line.split(" from ")[1] for line in message.splitlines() if "copy them" in line)
+    assert "has no history" in skep.run(*flags, "-e", "show history t").stderr
+    skep.sql(f"load data local inpath '{place}' overwrite into table t", *flags)
+    assert hive.sql("select a from t") == ["1"]
+    assert skep.sql(f"alter table t purge history; show trash in {flags[3]}", *flags) == []
