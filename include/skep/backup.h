@@ -15,8 +15,8 @@ struct ExternalLocation {
 };
 
 struct BackupReport {
-  std::int64_t tables = 0;
-  std::int64_t files = 0;  // In the backup, as it now is.
+  std::int64_t tables = 0;  // Without those that lie outside.
+  std::int64_t files = 0;   // In the backup, as it now is.
   std::int64_t bytes = 0;
   std::int64_t copied_files = 0;  // By this run.
   std::int64_t copied_bytes = 0;

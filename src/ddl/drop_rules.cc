@@ -64,24 +64,21 @@ class DroppedTrees {
   void Delete(const Owner& owner, const std::string& within = {}, const std::string& home = {}) {
     Occupancy& occupancy = publication_.rule().occupancy();
     std::map<std::string, std::string> by_real_path;
-    std::set<std::string> real_paths;
     for (const std::string& location : locations_) {
       // The commit looks at an object store itself, and in parallel.
       if (!LiesBelowOneOf(location, locations_) &&
           (IsObjectPath(location) || statement_.fs.Stat(location))) {
         const std::string real = occupancy.RealPath(location, Extent::kEntry);
         by_real_path.emplace(real, location);
-        real_paths.insert(real);
+        real_paths_.insert(real);
       }
     }
     for (const auto& [real, location] : by_real_path) {
-      if (LiesBelowOneOf(real, real_paths)) {
+      if (LiesBelowOneOf(real, real_paths_)) {
         continue;
       }
       // The way to it must not be by a link that goes first.
-      const auto goes = [&](const std::string& link) {
-        return real_paths.contains(link) || LiesBelowOneOf(link, real_paths);
-      };
+      const auto goes = [&](const std::string& link) { return GoesToo(link); };
       const bool is_cut_off =
           std::ranges::any_of(occupancy.Follow(ParentPath(location)).links, goes);
       const std::string& path = is_cut_off ? real : location;
@@ -96,10 +93,19 @@ class DroppedTrees {
  private:
   static constexpr int kMostWarnings = 5;
 
+  bool GoesToo(const std::string& real) const {
+    return real_paths_.contains(real) || LiesBelowOneOf(real, real_paths_);
+  }
+
   void DeleteOne(const std::string& path, const Owner& owner, const std::string& home) {
     const Ruling ruling = publication_.rule().Judge(path, Extent::kEntry, owner);
     if (ruling.permit) {
       publication_.Delete(*ruling.permit, home);
+      Occupancy& occupancy = publication_.rule().occupancy();
+      if (const std::string target = occupancy.RealPath(path, Extent::kContents);
+          target != occupancy.RealPath(path, Extent::kEntry) && !GoesToo(target)) {
+        statement_.warnings.Add(FilesLeft(fmt::format("{} is only a link to {}", path, target)));
+      }
       return;
     }
     publication_.Change(LeaveFiles{path});
@@ -111,6 +117,7 @@ class DroppedTrees {
   Statement& statement_;
   Publication& publication_;
   std::set<std::string> locations_;
+  std::set<std::string> real_paths_;
   int kept_ = 0;
 };
 

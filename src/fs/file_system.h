@@ -21,6 +21,8 @@ struct FileInfo {
   // A directory's entries, if the listing that showed it had them too. See EntriesOf in trees.h.
   std::shared_ptr<const std::vector<FileInfo>> contents;
   std::int64_t modified = 0;  // Nanoseconds since 1970. On an object store, only a listing has it.
+  // Tells apart files of one size and time. A renamed file may get another. Only a listing has it.
+  std::uint64_t identity = 0;
 };
 
 using Listing = std::vector<FileInfo>;

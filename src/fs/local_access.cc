@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 
 #include "fs/file_descriptor.h"
 #include "fs/paths.h"
@@ -66,6 +67,18 @@ void MakePrivate(const std::string& path) {
     ThrowIoError("look at", path);
   }
   SetMode(path, status.st_mode & S_IRWXU);
+}
+
+void MakeDirectoriesWritable(const std::string& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(std::filesystem::symlink_status(path, ignored))) {
+    std::filesystem::permissions(path, std::filesystem::perms::owner_all,
+                                 std::filesystem::perm_options::add, ignored);
+    for (auto entry = std::filesystem::directory_iterator(path, ignored); entry != end(entry);
+         entry.increment(ignored)) {
+      MakeDirectoriesWritable(entry->path());
+    }
+  }
 }
 
 bool HaveSameAccess(const std::string& left, const std::string& right) {

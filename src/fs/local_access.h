@@ -21,6 +21,9 @@ void CopyAccessRules(const std::string& model, const std::string& path);
 // Takes all access away from others than the owner.
 void MakePrivate(const std::string& path);
 
+// Lets their owner change all the directories of a tree, as far as this user may.
+void MakeDirectoriesWritable(const std::string& path);
+
 // Whether the two have the same group and ACL, and a mode that gives others the same.
 bool HaveSameAccess(const std::string& left, const std::string& right);
 

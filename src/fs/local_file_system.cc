@@ -22,8 +22,8 @@
 namespace skep {
 namespace {
 
-std::int64_t ModifiedAt(const struct stat& status) {
-  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+std::int64_t Nanos(const timespec& time) {
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
 class LocalInputFile final : public InputFile {
@@ -152,7 +152,8 @@ class LocalFileSystem final : public FileSystem {
   std::optional<FileInfo> Stat(const std::string& path) override {
     struct stat status = {};
     if (stat(path.c_str(), &status) == 0) {
-      return FileInfo{path, status.st_size, S_ISDIR(status.st_mode), nullptr, ModifiedAt(status)};
+      return FileInfo{path, status.st_size, S_ISDIR(status.st_mode), nullptr,
+                      Nanos(status.st_mtim)};
     }
     if (!IsMissing(errno)) {
       ThrowIoError("look at", path);
@@ -179,7 +180,8 @@ class LocalFileSystem final : public FileSystem {
       struct stat status = {};
       if (fstatat(dirfd(directory.get()), entry->d_name, &status, 0) == 0) {
         info.size = status.st_size;
-        info.modified = ModifiedAt(status);
+        info.modified = Nanos(status.st_mtim);
+        info.identity = (status.st_ino << 32) ^ static_cast<std::uint64_t>(Nanos(status.st_ctim));
         info.is_directory = S_ISDIR(status.st_mode);
       } else if (errno != ENOENT) {
         ThrowIoError("look at", info.path);

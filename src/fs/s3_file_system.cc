@@ -31,6 +31,7 @@ Listing Nest(const std::string& directory, std::size_t prefix_size, std::span<co
     std::size_t count = 1;
     if (slash == std::string::npos) {
       entry.size = objects.front().size;
+      entry.identity = std::hash<std::string>()(objects.front().tag);
       entry.modified = objects.front().modified * 1'000'000;
     } else {
       const std::string_view inner = std::string_view(key).substr(0, slash + 1);

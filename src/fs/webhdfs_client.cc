@@ -81,9 +81,12 @@ auto ReadAnswer(const std::string& path, const std::string& body, const Read& re
 
 FileInfo InfoOf(const std::string& listed, const Json& status) {
   const auto name = status.at("pathSuffix").get<std::string>();
-  return {name.empty() ? listed : JoinPath(listed, name), status.at("length").get<std::int64_t>(),
-          status.at("type") == "DIRECTORY", nullptr,
-          status.value("modificationTime", std::int64_t{0}) * 1'000'000};
+  return {name.empty() ? listed : JoinPath(listed, name),
+          status.at("length").get<std::int64_t>(),
+          status.at("type") == "DIRECTORY",
+          nullptr,
+          status.value("modificationTime", std::int64_t{0}) * 1'000'000,
+          status.value("fileId", std::uint64_t{0})};
 }
 
 }  // namespace

@@ -34,6 +34,9 @@ struct PathMove {
   std::string to;    // Empty if it was deleted, and not kept.
 };
 
+// Stands for the statement of a call to the metastore server.
+inline constexpr const char* kAnotherEngine = "(another engine)";
+
 // One change to a table. Times are in milliseconds since 1970.
 struct Revision {
   // The numbers are stored.
@@ -106,7 +109,8 @@ class History {
  public:
   virtual ~History() = default;
 
-  // Oldest first. Those that have expired are forgotten in time, apart from the latest hundred.
+  // Oldest first. Those that have expired are forgotten in time, apart from the latest hundred
+  // steps.
   virtual std::vector<Revision> List(TableId table) = 0;
   virtual std::optional<Revision> Latest(TableId table) = 0;
   virtual std::optional<Revision> Find(TableId table, const std::string& token) = 0;

@@ -1,9 +1,11 @@
 // The metastore's list of what was removed and can still be had back.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "metastore/history.h"
@@ -31,6 +33,12 @@ struct TrashEntry {
   std::optional<std::int64_t> bytes;
   std::vector<std::string> directories;  // All that there is to erase.
 };
+
+// As statements name it.
+inline std::string_view KindName(TrashEntry::Kind kind) {
+  constexpr std::array<std::string_view, 5> kNames = {"", "TABLE", "DATABASE", "FILES", "VIEW"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
 
 // A directory that went into the trash whole.
 struct KeptTree {

@@ -168,6 +168,11 @@ Relation Analyzer::AnalyzeNamedTable(const ast::NamedTable& named, Position posi
   }
   Table table = context_.open_table(name);
   if (!request.IsCurrent()) {
+    if (request.part == "history" && !CapabilitiesOf(table).has_own_metadata) {
+      throw Error(ErrorCode::kInvalid,
+                  name.ToString() + " has no metadata tables, since it is not an Iceberg table",
+                  "Use SHOW HISTORY.");
+    }
     if (!request.part.empty()) {
       RequireVersions(table, "a name of three parts");
     }

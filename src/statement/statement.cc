@@ -8,6 +8,7 @@
 #include "fs/trees.h"
 #include "layout/other_tables.h"
 #include "layout/partition_key.h"
+#include "metastore/busy_wait.h"
 #include "model/capabilities.h"
 #include "plan/rewrites.h"
 #include "plan/shared_source.h"
@@ -18,6 +19,7 @@
 #include "table/commit/heartbeat.h"
 #include "table/commit/locking.h"
 #include "table/commit/publication.h"
+#include "table/history/disk_room.h"
 #include "table/history/expiry.h"
 #include "table/history/statement_text.h"
 #include "table/kinds/kinds.h"
@@ -239,11 +241,13 @@ Table Statement::AtVersion(Table table, const VersionRequest& request) {
     return format.AtVersion(tables, std::move(table), request);
   }
   RequireHistory(tables, table);
-  if (read_in_past_.emplace(table.name, CapabilitiesOf(table).has_snapshots).second) {
-    AcquireLocks(tables,
-                 std::vector<Lock>{{LockMode::kRead, table.name}, {LockMode::kPast, table.name}});
-  }
+  read_in_past_.emplace(table.name, CapabilitiesOf(table).has_snapshots);
+  AcquireLocks(tables,
+               std::vector<Lock>{{LockMode::kRead, table.name}, {LockMode::kPast, table.name}});
   const auto past = std::make_shared<const PastTable>(tables, table.name, request);
+  for (const TableName& holder : past->other_holders()) {
+    read_in_past_[holder] = false;
+  }
   table = past->definition();
   table.past = past;
   LoadAvroSchema(fs, table);
@@ -334,7 +338,9 @@ std::unique_ptr<Statement> StartStatement(SessionState& state,
   auto statement = std::make_unique<Statement>(state, std::move(control));
   statement->tables.origin.statement = TextForHistory(text);
   FinishDeadTransactions(statement->tables);
-  TidyTrash(statement->tables, state.next_tidying);
+  const BusyWait::Hurry hurry;  // The statement itself may not need to write.
+  EraseExpired(statement->tables, state.next_tidying);
+  MakeRoom(statement->tables, statement->tables.warehouse, 0);
   return statement;
 }
 

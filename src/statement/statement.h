@@ -95,7 +95,8 @@ class Statement {
   std::unique_ptr<Transaction> transaction_;
   std::set<TableName> read_locked_;
   std::map<TableName, Table> opened_;  // So that all of the statement sees one version of each.
-  // The tables whose past it reads, and whether they now have snapshots.
+  // The tables that hold files of the earlier versions that it reads, and whether writers can be
+  // let in once those files have been found.
   std::map<TableName, bool> read_in_past_;
   bool reading_ = false;
   std::jthread heartbeat_;

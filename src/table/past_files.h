@@ -11,6 +11,8 @@ struct PastFiles : TablePast {
   // In place of a listing of the partition's directory: its data files, bases and deltas, each with
   // the path that it has now. Throws unless they are all still there. Safe to call from any thread.
   virtual Listing EntriesOf(const Partition& partition) const = 0;
+  // The same, with the paths that they had then.
+  virtual Listing FormerEntriesOf(const Partition& partition) const = 0;
 
   acid::Snapshot snapshot;
 };

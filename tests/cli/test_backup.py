@@ -1,5 +1,6 @@
 """`skep backup`. test_acid_concurrency.py runs it beside writers, and tests/faults kills it."""
 
+import os
 import shutil
 
 import pytest
@@ -101,14 +102,20 @@ def test_the_copy_is_no_more_open_than_the_warehouse(skep):
 
 @pytest.mark.parametrize(
     "change",
-    ["INSERT INTO acid VALUES (1)", "INSERT INTO ice VALUES (1)", "CREATE VIEW v AS SELECT 1"],
+    [
+        "INSERT INTO acid VALUES (1)",
+        "INSERT INTO ice VALUES (1)",
+        "CREATE VIEW v AS SELECT 1",
+        "ALTER DATABASE d SET DBPROPERTIES ('a'='b')",
+        "INSERT OVERWRITE DIRECTORY 'copy/export' SELECT 1",
+    ],
 )
 def test_a_backup_that_has_been_written_to_is_not_replaced(skep, change):
     skep.sql(SETUP)
     back_up(skep)
     in_copy(skep, change)
     before = files(skep.directory / "copy")
-    assert "have been changed since" in skep.run("backup", "copy").stderr
+    assert "since it was made" in skep.run("backup", "copy").stderr
     assert files(skep.directory / "copy") == before
 
 
@@ -133,3 +140,66 @@ def test_nothing_else_is_replaced(skep):
     shutil.rmtree(skep.directory / "other")
     assert "no tables to back up" in skep.run("--warehouse", "other", "backup", "copy").stderr
     assert in_copy(skep, "SELECT n FROM t") == ["1"]
+
+
+def test_a_file_that_takes_the_place_of_its_twin_is_copied(skep):
+    skep.sql(
+        "CREATE TABLE t (s STRING) PARTITIONED BY (k INT); INSERT INTO t VALUES ('a', 1), ('b', 2)"
+    )
+    for path in skep.warehouse.glob("t/*/000000_0"):
+        os.utime(path, (1_700_000_000, 1_700_000_000))
+    back_up(skep)
+    skep.sql(
+        "ALTER TABLE t DROP PARTITION (k=1); ALTER TABLE t PARTITION (k=2) RENAME TO PARTITION (k=1)"
+    )
+    back_up(skep)
+    assert in_copy(skep, "SELECT * FROM t") == ["b\t1"]
+
+
+def test_a_table_whose_files_have_vanished_does_not_vanish_from_the_backup(skep):
+    skep.sql(SETUP)
+    back_up(skep)
+    shutil.rmtree(skep.warehouse / "d.db/plain")
+    assert "all the files of d.plain are missing" in skep.run("backup", "copy").stderr
+    assert in_copy(skep, "SELECT * FROM total") == ["113"]
+    skep.sql("TRUNCATE TABLE d.plain")
+    back_up(skep)
+    assert in_copy(skep, "SELECT * FROM total") == ["110"]
+
+
+def test_an_avro_schema_in_the_warehouse_is_found_in_the_backup(skep):
+    skep.sql("CREATE DATABASE d")
+    schema = '{"type": "record", "name": "r", "fields": [{"name": "n", "type": "int"}]}'
+    (skep.warehouse / "r.avsc").write_text(schema)
+    skep.sql(
+        f"CREATE TABLE t STORED AS AVRO TBLPROPERTIES ('avro.schema.url'='{skep.warehouse}/r.avsc');"
+        "INSERT INTO t VALUES (1)"
+    )
+    back_up(skep)
+    shutil.rmtree(skep.warehouse)
+    assert in_copy(skep, "SELECT n FROM t") == ["1"]
+
+
+def test_links_that_lead_in_a_circle_are_left_out(skep):
+    skep.sql(SETUP)
+    for name, target in [
+        ("here", "."),
+        ("above", ".."),
+        ("d.db/there", "../acid"),
+        ("acid/_back", "../d.db"),
+    ]:
+        (skep.warehouse / name).symlink_to(target)
+    result = skep.run("backup", "copy")
+    assert result.returncode == 0 and "leads in a circle" in result.stderr
+    assert in_copy(skep, "SELECT * FROM total") == ["113"]
+
+
+def test_a_warehouse_is_restored_by_backing_its_backup_up(skep):
+    skep.sql(SETUP)
+    back_up(skep)
+    shutil.rmtree(skep.warehouse)
+    assert skep.run("--warehouse", "copy", "backup", skep.warehouse).returncode == 0
+    assert skep.sql("INSERT INTO ice VALUES (1000); SELECT * FROM total") == ["1113"]
+    assert "since it was made" in skep.run("--warehouse", "copy", "backup", skep.warehouse).stderr
+    back_up(skep)
+    assert in_copy(skep, "SELECT * FROM total") == ["1113"]

@@ -96,6 +96,12 @@ def test_a_filling_disk_gives_up_the_oldest_of_the_trash(skep, disk):
     assert skep.sql("UNDROP TABLE b; SELECT length(s) FROM b") == ["1700000"]
 
 
+def test_a_database_that_has_lost_a_table_to_a_filling_disk_is_not_undropped(skep, disk, warehouse):
+    skep.sql("CREATE TABLE d.small AS SELECT 1 AS n; DROP DATABASE d CASCADE")
+    skep.sql("CREATE TABLE large AS SELECT space(5000000) AS s")
+    assert "the trash has no database d" in skep.run("-e", "UNDROP DATABASE d").stderr
+
+
 def test_a_drop_on_a_full_disk_says_that_it_is_final(skep, disk, warehouse):
     fill(disk)
     message = skep.run("-S", "-e", "DROP TABLE d.large").stderr

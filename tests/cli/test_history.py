@@ -1,16 +1,18 @@
 """What a history records, for how long it keeps files, and what it will not vouch for."""
 
+import ctypes
 import getpass
 import os
 import shutil
 import time
 
 import pytest
-from permissions import obey_permissions
+from permissions import PR_CAPBSET_DROP, obey_permissions
 from test_permissions import admit_reader, permissions
 from transactional import Gate
 
 TWO_FILES = "CREATE TABLE t (n INT); INSERT INTO t VALUES (1); INSERT INTO t VALUES (2);"
+CAP_FOWNER = 3
 SECRET = "ann@example.com"
 
 
@@ -147,6 +149,11 @@ def test_a_purged_table_takes_its_earlier_versions_along(skep, statement):
     assert list((skep.warehouse / ".skep/trash").iterdir()) == []
 
 
+def be_nobody_special():
+    obey_permissions()
+    assert ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_FOWNER, 0, 0, 0) == 0
+
+
 def rewrite_in_place(path):
     path.write_text(path.read_text().replace("1", "7"))
 
@@ -157,7 +164,7 @@ def test_a_version_whose_files_were_changed_is_refused(skep, where, damage):
     skep.sql(TWO_FILES + ("TRUNCATE TABLE t" if where == "trash" else ""))
     damage(kept(skep)[0] if where == "trash" else skep.warehouse / "t/000000_0")
     assert "changed by another program" in at(skep, 3)
-    assert "cannot be had" in skep.run("-e", "ALTER TABLE t EXECUTE ROLLBACK(3)").stderr
+    assert "is not available" in skep.run("-e", "ALTER TABLE t EXECUTE ROLLBACK(3)").stderr
 
 
 @pytest.mark.parametrize("part", ["", "/bucket_00000"])
@@ -257,3 +264,75 @@ def test_what_belongs_to_no_table_can_be_copied_back(skep):
     assert skep.sql(f"dfs -cat {place};") == ["precious"]
     skep.sql("dfs -rm -r -skipTrash out;")
     assert [str(path) for path in kept(skep)] == [place]
+
+
+def test_files_that_another_program_put_into_a_managed_table_survive_their_unregistering(skep):
+    skep.sql("CREATE TABLE t (n INT) PARTITIONED BY (k INT)")
+    time.sleep(0.02)
+    (skep.warehouse / "t/k=1").mkdir()
+    (skep.warehouse / "t/k=1/theirs").write_text("7\n")
+    skep.sql("MSCK REPAIR TABLE t; ALTER TABLE t EXECUTE ROLLBACK(1)")
+    assert (skep.warehouse / "t/k=1/theirs").exists()
+
+
+def test_a_query_of_an_exchanged_partition_holds_up_its_new_table(skep):
+    gate = Gate(skep)
+    skep.sql(
+        "CREATE TABLE t (n INT) PARTITIONED BY (k INT); CREATE TABLE u LIKE t;"
+        "INSERT INTO t VALUES (1, 1); ALTER TABLE u EXCHANGE PARTITION (k=1) WITH TABLE t"
+    )
+    gate.hold("SELECT n FROM gate UNION ALL SELECT n FROM t FOR SYSTEM_VERSION AS OF 2")
+    overwrite = "SET skep.lock.timeout.seconds=0; INSERT OVERWRITE TABLE u VALUES (2, 1)"
+    assert "gave up waiting" in skep.run("-e", overwrite).stderr
+    assert sorted(gate.release()[1]) == ["0", "1"]
+    skep.sql(overwrite)
+    assert "exchanged away" in at(skep, 2)
+
+
+def test_a_purge_reaches_statistics_and_the_names_of_partitions(skep):
+    skep.sql(
+        "CREATE TRANSACTIONAL TABLE t (n BIGINT) PARTITIONED BY (k STRING);"
+        "INSERT INTO t VALUES (987654321, 'a'), (1, 'a'), (2, 'customer17');"
+        "ANALYZE TABLE t PARTITION (k) COMPUTE STATISTICS FOR COLUMNS; DELETE FROM t WHERE n > 1;"
+        "ALTER TABLE t PARTITION (k='customer17') COMPACT 'major' AND WAIT;"
+        "ALTER TABLE t DROP PARTITION (k='customer17'); ALTER TABLE t PURGE HISTORY"
+    )
+    assert holders(skep, "987654321") == holders(skep, "customer17") == []
+
+
+def test_dropping_a_link_says_where_the_files_still_are(skep):
+    skep.sql(TWO_FILES)
+    (skep.warehouse / "t").rename(skep.directory / "real")
+    (skep.warehouse / "t").symlink_to("../real")
+    assert f"only a link to {skep.directory}/real" in skep.run("-e", "DROP TABLE t").stderr
+    assert skep.sql("UNDROP TABLE t; SELECT sum(n) FROM t") == ["3"]
+
+
+def test_no_table_can_lie_in_the_trash(skep):
+    skep.sql(TWO_FILES + "DROP TABLE t")
+    (skep.directory / "link").symlink_to(kept(skep)[0].parent)
+    for location in (kept(skep)[0].parent, "link"):
+        create = f"CREATE EXTERNAL TABLE r (n INT) LOCATION '{location}'"
+        assert "is in the trash" in skep.run("-e", create).stderr
+
+
+def test_a_read_only_directory_is_erased_too(skep):
+    skep.sql("CREATE TABLE t (n INT) PARTITIONED BY (k INT); INSERT INTO t VALUES (1, 1)")
+    (skep.warehouse / "t/k=1").chmod(0o555)
+    result = skep.run("-e", "DROP TABLE t; PURGE TRASH", prepare=obey_permissions)
+    assert (result.returncode, kept(skep)) == (0, []), result.stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it takes two kinds of user")
+def test_a_purge_concerns_only_what_its_user_may_change(skep):
+    skep.sql(TWO_FILES + "CREATE TABLE u AS SELECT 1 AS n")
+    os.chown(skep.warehouse / "t", 4321, 4321)
+    skep.sql("SET fs.trash.interval=0.001; TRUNCATE TABLE t")
+    time.sleep(0.1)
+
+    def purge(table):
+        return skep.run("-e", f"ALTER TABLE {table} PURGE HISTORY", prepare=be_nobody_special)
+
+    assert purge("u").returncode == 0
+    assert "may not change" in purge("t").stderr
+    assert len(history(skep)) == 4

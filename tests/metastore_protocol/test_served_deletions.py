@@ -1,5 +1,7 @@
 """Other engines' calls obey the same rule for deleting as statements do."""
 
+import time
+
 from metastore_client import Map
 from test_served_catalog import partition, refusal, table
 
@@ -30,3 +32,13 @@ def test_what_a_client_drops_goes_to_the_trash_unless_it_purges(skep, hms):
     hms.drop_table_with_environment_context("default", "purged", True, environment)
     assert [line.split("\t")[0] for line in skep.sql("SHOW TRASH")] == ["default.kept"]
     assert skep.sql("UNDROP TABLE kept; SELECT n FROM kept") == ["1"]
+
+
+def test_a_rollback_takes_away_a_partition_that_a_client_wrote(skep, hms):
+    hms.create_table(table("p", partitioned=True))
+    time.sleep(0.02)
+    hms.add_partition(partition("p", "a"))
+    directory = next((skep.warehouse / "p").iterdir())
+    (directory / "part-0").write_text("7\n")
+    assert skep.sql("ALTER TABLE p EXECUTE ROLLBACK(1); SHOW PARTITIONS p") == []
+    assert not directory.exists()

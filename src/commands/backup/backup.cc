@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "base/transformed.h"
 #include "commands/backup/catalog_copy.h"
-#include "commands/backup/destination.h"
+#include "commands/backup/manifest.h"
 #include "commands/backup/tree_copy.h"
 #include "table/commit/locking.h"
 
@@ -27,10 +29,11 @@ void LockEveryDatabase(TableContext& context, LockMode mode) {
 BackupReport BackUp(Statement& source, Statement& target) {
   // It keeps out a second run, and lets the backup be read until the last moment.
   AcquireLock(target.tables, {LockMode::kOverwrite, {"default", ""}});
-  RequireUntouched(target.tables);
+  const Manifest earlier = ReadManifest(target.tables);
+  RequireUntouched(target.tables, earlier);
   Publication publication(target.tables);
   publication.notes().is_unrecorded = true;
-  TreeCopy files(source.tables, target.tables, publication);
+  TreeCopy files(source.tables, target.tables, publication, earlier);
   files.CatchUp();
 
   BackupReport report;
@@ -43,13 +46,23 @@ BackupReport BackUp(Statement& source, Statement& target) {
                   "The backup is as it was. Try again when that program has finished.");
     }
   }
+  for (const auto& [name, location] : catalog.filled_tables()) {
+    if (files.WouldEmpty(location)) {
+      throw Error(
+          ErrorCode::kIo,
+          fmt::format("all the files of {} are missing from the warehouse, and the backup would "
+                      "lose its copies",
+                      name.ToString()),
+          "The backup is as it was. Restore the files, or else TRUNCATE or DROP the table.");
+    }
+  }
   std::vector<CatalogChange> changes = std::move(catalog).Finish();
-  files.Plan(report);
+  const Manifest manifest{OutlineOf(changes), files.Plan(report)};
   source.tables.transaction.EndReading();
+  PlanManifest(target.tables, publication, manifest);
 
   LockEveryDatabase(target.tables, LockMode::kExclusive);
-  RequireUntouched(target.tables);
-  ExpectCatalog(target.tables, changes);
+  RequireUntouched(target.tables, earlier);
   for (CatalogChange& change : changes) {
     publication.Change(std::move(change));
   }

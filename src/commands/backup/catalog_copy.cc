@@ -1,5 +1,6 @@
 #include "commands/backup/catalog_copy.h"
 
+#include <algorithm>
 #include <map>
 
 #include "base/transformed.h"
@@ -38,7 +39,6 @@ CatalogCopy::CatalogCopy(TableContext& source, TableContext& target, BackupRepor
     source_.cancellation.ThrowIfRequested();
     AddTable(table);
   }
-  report_.tables = std::ssize(tables);
 }
 
 bool CatalogCopy::Rebase(std::string& location) const {
@@ -59,13 +59,39 @@ bool CatalogCopy::Rebase(std::string& location) const {
   return true;
 }
 
+void CatalogCopy::RebaseSchema(const TableName& table, Properties& properties) {
+  const auto url = properties.find("avro.schema.url");
+  if (url == properties.end() || url->second == "none" || url->second.starts_with("http")) {
+    return;
+  }
+  std::string file = ResolveLocation(url->second);
+  const auto is_named = [&](const ExternalLocation& one) { return one.location == file; };
+  if (Rebase(file)) {
+    url->second = LocationUri(file);
+  } else if (std::ranges::none_of(report_.left_out, is_named)) {
+    report_.left_out.push_back({table.ToString(), file});
+  }
+}
+
 void CatalogCopy::AddTable(const Table& original) {
   Table table = original;
   table.id = {};
   const bool is_inside = Rebase(table.location);
-  if (!is_inside) {
+  if (is_inside) {
+    ++report_.tables;
+  } else {
     report_.left_out.push_back({table.name.ToString(), table.location});
   }
+  RebaseSchema(table.name, table.properties);
+  RebaseSchema(table.name, table.storage.serde_properties);
+  const auto note_rows = [&](const std::string& location,
+                             const std::optional<Statistics>& recorded) {
+    if (table.kind == TableKind::kManaged && recorded && recorded->bytes > 0 &&
+        IsWithin(location, table.location)) {
+      filled_tables_.emplace(table.name, table.location);
+    }
+  };
+  note_rows(table.location, table.statistics);
   if (const auto pointer = table.properties.find(kMetadataLocationProperty);
       is_inside && CapabilitiesOf(table).has_own_metadata) {
     std::string file = ResolveLocation(pointer->second);
@@ -80,6 +106,12 @@ void CatalogCopy::AddTable(const Table& original) {
       const auto home = HomeOf(partition);
       outside[home ? std::string(*home) : ParentPath(partition.location)].push_back(
           partition.location);
+    }
+    note_rows(partition.location, partition.statistics);
+    if (partition.storage->serde_properties.contains("avro.schema.url")) {
+      Storage storage = *partition.storage;
+      RebaseSchema(table.name, storage.serde_properties);
+      partition.storage = std::make_shared<const Storage>(std::move(storage));
     }
     puts.partitions.push_back(MakePutPartition(table, std::move(partition)));
   }

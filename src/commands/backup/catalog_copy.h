@@ -17,6 +17,9 @@ class CatalogCopy {
   // that lie outside, to the report.
   CatalogCopy(TableContext& source, TableContext& target, BackupReport& report);
 
+  // The managed tables that are known to have rows, with their directories in `target`.
+  const std::map<TableName, std::string>& filled_tables() const { return filled_tables_; }
+
   // The changes to make in `target`, for when the files have been listed. Writes that had not
   // committed when the catalog was read count as aborted.
   std::vector<CatalogChange> Finish() &&;
@@ -24,12 +27,14 @@ class CatalogCopy {
  private:
   // False if it lies outside the warehouse, and so stays as it is.
   bool Rebase(std::string& location) const;
+  void RebaseSchema(const TableName& table, Properties& properties);
   void AddTable(const Table& original);
 
   TableContext& source_;
   TableContext& target_;
   BackupReport& report_;
   std::vector<CatalogChange> changes_;
+  std::map<TableName, std::string> filled_tables_;
   std::map<TableId, TableName> numbered_;  // The tables that have write ids.
 };
 

@@ -3,23 +3,16 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "base/strings.h"
 #include "fs/local_access.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
-#include "metastore/trash.h"
-#include "model/declared_format.h"
-#include "settings/resources.h"
 
 namespace skep {
 namespace {
 
 // Holds the location of the warehouse.
 constexpr const char* kBackupMark = ".skep/backup-of";
-// Starts the names of files that each hold an Outline.
-constexpr const char* kOutlinePrefix = "backup-outline.";
 
 Error CannotBackUp(const std::string& directory, const std::string& reason,
                    std::string hint = "Name a new or empty directory.") {
@@ -38,13 +31,6 @@ bool IsUnused(FileSystem& fs, const std::string& directory) {
          holds_only(JoinPath(directory, ".skep"), {BaseName(kBackupMark)});
 }
 
-void WriteMark(FileSystem& fs, const std::string& path, std::string_view content) {
-  const std::unique_ptr<OutputFile> file = fs.Create(path);
-  file->Append(content);
-  file->Close();
-  fs.SyncDirectory(ParentPath(path));
-}
-
 void MarkAsBackup(FileSystem& fs, const std::string& directory, const std::string& warehouse) {
   MakeDirectories(fs, directory);
   const std::string own = JoinPath(directory, ".skep");
@@ -58,7 +44,10 @@ void MarkAsBackup(FileSystem& fs, const std::string& directory, const std::strin
   }
   const std::string mark = JoinPath(directory, kBackupMark);
   fs.Remove(mark);
-  WriteMark(fs, mark, warehouse);
+  const std::unique_ptr<OutputFile> file = fs.Create(mark);
+  file->Append(warehouse);
+  file->Close();
+  fs.SyncDirectory(own);
   fs.SyncDirectory(directory);
 }
 
@@ -73,23 +62,6 @@ void MakeMetastoreFile(TableContext& source, const std::string& directory) {
   const std::string model = source.occupancy->index().MetastoreFile();
   model.empty() ? MakePrivate(path) : CopyAccessRules(model, path);
 }
-
-// What no history would show a change of: the names, the views, and where Iceberg tables stand.
-class Outline {
- public:
-  void Add(const Database& database) { lines_.insert(QuoteName(database.name)); }
-  void Add(const Table& table) {
-    const std::string pointer =
-        FindProperty(table.properties, kMetadataLocationProperty).value_or("");
-    lines_.insert(fmt::format("{} {} {}", QuotedName(table), BaseName(pointer),
-                              QuoteString(table.view.text)));
-  }
-  bool IsBlank() const { return lines_.size() <= 1; }
-  std::string Text() const { return fmt::format("{}\n", fmt::join(lines_, "\n")); }
-
- private:
-  std::set<std::string> lines_;
-};
 
 }  // namespace
 
@@ -125,55 +97,6 @@ std::string PrepareBackupDirectory(Statement& source, const std::string& destina
   }
   MakeMetastoreFile(context, directory);
   return directory;
-}
-
-// A backup is made without a history, so any is the work of a later statement.
-void RequireUntouched(TableContext& backup) {
-  bool has_history = !backup.transactions.trash().List().empty();
-  Outline outline;
-  for (const std::string& database : backup.catalog.ListDatabases()) {
-    outline.Add(backup.catalog.GetDatabase(database));
-    for (const TableSummary& summary : backup.catalog.ListTables(database)) {
-      const Table table = backup.catalog.GetTable({database, summary.name});
-      outline.Add(table);
-      has_history = has_history || backup.transactions.history()->Latest(table.id);
-    }
-  }
-  std::vector<std::string> outdated;
-  bool is_expected = false;
-  for (const FileInfo& file :
-       backup.fs.List(JoinPath(backup.warehouse, ".skep")).value_or(Listing())) {
-    if (BaseName(file.path).starts_with(kOutlinePrefix)) {
-      if (is_expected || ReadStart(*backup.fs.Open(file.path)) != outline.Text()) {
-        outdated.push_back(file.path);
-      } else {
-        is_expected = true;
-      }
-    }
-  }
-  if (has_history || !(is_expected || outline.IsBlank())) {
-    throw CannotBackUp(
-        backup.warehouse,
-        "whose tables have been changed since it was made. Those changes would be lost");
-  }
-  for (const std::string& path : outdated) {
-    backup.fs.Remove(path);
-  }
-}
-
-void ExpectCatalog(TableContext& backup, std::span<const CatalogChange> changes) {
-  Outline outline;
-  for (const CatalogChange& change : changes) {
-    if (const auto* table = std::get_if<PutTable>(&change)) {
-      outline.Add(table->table);
-    } else if (const auto* database = std::get_if<PutDatabase>(&change)) {
-      outline.Add(database->database);
-    }
-  }
-  const std::string path =
-      fmt::format("{}/.skep/{}{}", backup.warehouse, kOutlinePrefix, RandomToken());
-  WriteMark(backup.fs, path, outline.Text());
-  CopyAccessRules(backup.occupancy->index().MetastoreFile(), path);
 }
 
 }  // namespace skep

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include <fmt/format.h>
+
 #include "fs/file_descriptor.h"
 #include "fs/local_access.h"
 #include "fs/paths.h"
@@ -24,9 +26,9 @@ bool IsSkepsOwn(const std::string& directory, std::string_view name) {
          (directory.empty() && (name == ".skep" || name == "lost+found"));
 }
 
-bool IsSameFile(const FileInfo& left, const FileInfo& right) {
-  return !left.is_directory && !right.is_directory && left.size == right.size &&
-         left.modified == right.modified;
+// One insert can give several files the same name, size and time, and a rename can swap them.
+std::string StampOf(const FileInfo& file) {
+  return fmt::format("{} {} {:x}", file.size, file.modified, file.identity);
 }
 
 void SetModified(const std::string& path, std::int64_t nanos) {
@@ -39,38 +41,62 @@ void SetModified(const std::string& path, std::int64_t nanos) {
 
 }  // namespace
 
-TreeCopy::TreeCopy(TableContext& source, TableContext& target, Publication& publication)
+TreeCopy::TreeCopy(TableContext& source, TableContext& target, Publication& publication,
+                   const Manifest& manifest)
     : source_(source),
       target_(target),
       publication_(publication),
+      manifest_(manifest),
       home_(JoinPath(target.warehouse, ".skep")),
       existing_(ListAll(target)) {
+  for (const auto& [name, file] : existing_) {
+    if (!file.is_directory && !manifest.files.contains(name) && !IsHiddenName(BaseName(name))) {
+      throw WasTouched(target, name + " has been put there");
+    }
+  }
   // What is staged has not yet the protection of the directories that it is going to.
   MakePrivate(ParentPath(publication.Stage(home_)));
 }
 
-TreeCopy::Tree TreeCopy::ListAll(TableContext& context) {
+TreeCopy::Tree TreeCopy::ListAll(TableContext& context) const {
+  struct Directory {
+    std::string name;
+    std::vector<std::string> way;  // The real paths of it and of those above it.
+  };
+  const auto real = [&](const std::string& path) {
+    return context.occupancy->RealPath(path, Extent::kContents);
+  };
   const std::string metastore = context.occupancy->index().MetastoreFile();
   Tree tree;
-  for (std::vector<std::string> level = {""}; !level.empty();) {
+  std::vector<Directory> level = {{"", {real(target_.warehouse), real(context.warehouse)}}};
+  while (!level.empty()) {
     std::vector<Listing> listings(level.size());
     ParallelFor(level.size(), IoThreads(context.warehouse, 2), [&](std::size_t i) {
       context.cancellation.ThrowIfRequested();
-      const std::string path =
-          level[i].empty() ? context.warehouse : JoinPath(context.warehouse, level[i]);
-      listings[i] = context.fs.List(path).value_or(Listing());
+      const std::string& name = level[i].name;
+      listings[i] =
+          context.fs.List(name.empty() ? context.warehouse : JoinPath(context.warehouse, name))
+              .value_or(Listing());
     });
-    std::vector<std::string> next;
+    std::vector<Directory> next;
     for (std::size_t i = 0; i < level.size(); ++i) {
+      const auto& [parent, way] = level[i];
       for (FileInfo& entry : listings[i]) {
         const std::string_view base = BaseName(entry.path);
-        if (IsSkepsOwn(level[i], base) ||
+        if (IsSkepsOwn(parent, base) ||
             (!metastore.empty() && (entry.path + "-").starts_with(metastore + "-"))) {
           continue;
         }
-        const std::string name = level[i].empty() ? std::string(base) : JoinPath(level[i], base);
+        const std::string name = parent.empty() ? std::string(base) : JoinPath(parent, base);
         if (entry.is_directory) {
-          next.push_back(name);
+          const std::string target = real(entry.path);
+          if (std::ranges::any_of(
+                  way, [&](const std::string& above) { return IsWithin(above, target); })) {
+            source_.warnings.Add(
+                fmt::format("The link {} was left out, because it leads in a circle.", entry.path));
+            continue;
+          }
+          next.emplace_back(name, way).way.push_back(target);
         }
         tree.emplace(name, std::move(entry));
       }
@@ -81,8 +107,26 @@ TreeCopy::Tree TreeCopy::ListAll(TableContext& context) {
 }
 
 bool TreeCopy::HasCopyOf(const std::string& name, const FileInfo& file) const {
-  const auto found = existing_.find(name);
-  return found != existing_.end() && IsSameFile(found->second, file);
+  const auto copy = existing_.find(name);
+  const auto listed = manifest_.files.find(name);
+  return !file.is_directory && copy != existing_.end() && listed != manifest_.files.end() &&
+         listed->second.original == StampOf(file) && copy->second.size == file.size &&
+         copy->second.modified == listed->second.copy_modified;
+}
+
+bool TreeCopy::WouldEmpty(const std::string& directory) const {
+  if (!IsWithin(directory, target_.warehouse) || directory == target_.warehouse) {
+    return false;
+  }
+  const std::string prefix = directory.substr(target_.warehouse.size() + 1) + "/";
+  const auto has_files = [&](const Tree& tree) {
+    auto at = tree.lower_bound(prefix);
+    while (at != tree.end() && at->first.starts_with(prefix) && at->second.is_directory) {
+      ++at;
+    }
+    return at != tree.end() && at->first.starts_with(prefix);
+  };
+  return has_files(existing_) && !has_files(wanted_);
 }
 
 bool TreeCopy::CatchUp() {
@@ -92,7 +136,7 @@ bool TreeCopy::CatchUp() {
     const auto& [name, file] = item;
     const auto staged = staged_.find(name);
     if (!file.is_directory && !HasCopyOf(name, file) &&
-        (staged == staged_.end() || !IsSameFile(staged->second, file))) {
+        (staged == staged_.end() || StampOf(staged->second) != StampOf(file))) {
       missing.push_back(&item);
     }
   }
@@ -109,7 +153,8 @@ bool TreeCopy::CatchUp() {
 bool TreeCopy::Stage(const std::string& name, const FileInfo& file) {
   const auto is_unchanged = [&] {
     const std::optional<FileInfo> now = source_.fs.Stat(file.path);
-    return now && (IsObjectPath(file.path) ? now->size == file.size : IsSameFile(*now, file));
+    return now && now->size == file.size &&
+           (IsObjectPath(file.path) || now->modified == file.modified);
   };
   FileInfo copy = file;
   copy.path = publication_.Stage(home_);
@@ -144,13 +189,14 @@ void TreeCopy::CopyPermissions(const FileInfo& model, const std::string& path) c
   }
 }
 
-void TreeCopy::Plan(BackupReport& report) {
+std::map<std::string, Manifest::File> TreeCopy::Plan(BackupReport& report) {
+  std::map<std::string, Manifest::File> files;
   std::set<std::string> removed;
   for (const auto& [name, old] : existing_) {
     const auto wanted = wanted_.find(name);
     const bool stays =
         wanted != wanted_.end() &&
-        (old.is_directory ? wanted->second.is_directory : IsSameFile(old, wanted->second));
+        (old.is_directory ? wanted->second.is_directory : HasCopyOf(name, wanted->second));
     if (!stays && removed.insert(old.path).second && !removed.contains(ParentPath(old.path))) {
       publication_.DeleteCopy(old.path, home_);
     }
@@ -172,9 +218,16 @@ void TreeCopy::Plan(BackupReport& report) {
       ++report.copied_files;
       report.copied_bytes += file.size;
     }
-    report.files += file.is_directory ? 0 : 1;
-    report.bytes += file.is_directory ? 0 : file.size;
+    if (!file.is_directory) {
+      // Some file systems round the time.
+      const FileInfo copy =
+          is_there ? existing_.at(name) : target_.fs.Stat(staged_.at(name).path).value();
+      files[name] = {StampOf(file), copy.modified};
+      ++report.files;
+      report.bytes += file.size;
+    }
   }
+  return files;
 }
 
 }  // namespace skep

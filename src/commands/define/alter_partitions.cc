@@ -190,6 +190,11 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
       }
     }
   }
+  if (drop.purge && partitions.empty()) {
+    statement.warnings.Add(
+        "No partition was purged. ALTER TABLE ... PURGE HISTORY erases those that were dropped "
+        "earlier.");
+  }
   Publication publication(statement.tables);
   publication.notes().purges = drop.purge;
   PlanDropPartitions(statement, publication, table, partitions);

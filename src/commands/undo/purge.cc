@@ -6,7 +6,9 @@
 #include "base/strings.h"
 #include "commands/undo/commands.h"
 #include "commands/undo/trash_search.h"
+#include "fs/paths.h"
 #include "model/capabilities.h"
+#include "model/column_statistics.h"
 #include "table/acid/acid_files.h"
 #include "table/commit/locking.h"
 #include "table/commit/publication.h"
@@ -86,6 +88,23 @@ void CompactAwayOldRows(Statement& statement, const Table& table) {
   }
 }
 
+// A column's least or greatest value may be one that was deleted.
+void PlanErasingStatistics(Statement& statement, Publication& publication, Table table) {
+  const auto erase = [](Properties& properties) {
+    const std::size_t before = properties.size();
+    EraseColumnStatistics(properties);
+    return properties.size() < before;
+  };
+  for (Partition& partition : statement.catalog().ListPartitions(table)) {
+    if (erase(partition.properties)) {
+      publication.Change(MakePutPartition(table, std::move(partition)));
+    }
+  }
+  if (erase(table.properties)) {
+    publication.Change(PutTable{std::move(table)});
+  }
+}
+
 }  // namespace
 
 void Alter(Statement& statement, const ast::AlterTable& alter,
@@ -96,6 +115,12 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
     return;
   }
   RequireReachOfTable(statement.tables, found, statement.catalog().ListDisplacedPartitions(found));
+  if (!IsRemote(found.location) && statement.fs.Stat(found.location) && OwnsFiles(found) &&
+      !statement.fs.CanRename(found.location, found.location)) {
+    throw Error(ErrorCode::kIo,
+                fmt::format("cannot purge the history of {}: this user may not change {}",
+                            found.name.ToString(), found.location));
+  }
   if (CapabilitiesOf(found).has_snapshots) {
     CompactAwayOldRows(statement, found);
   }
@@ -103,8 +128,10 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
   Publication publication(statement.tables);
   publication.notes().touched[table.name];
   publication.notes().purges_history = true;
+  PlanErasingStatistics(statement, publication, statement.StoredTable(alter.name));
   publication.Commit();
-  FinishPurge(statement.tables);  // The commit only warns of what it could not erase.
+  FinishPurge(statement.tables, {{table.id}});  // The commit only warns of what it could not erase.
+  statement.Inform(fmt::format("Erased the earlier versions of {}.", table.name.ToString()));
 }
 
 Rows Run(Statement& statement, const ast::Purge& purge) {
@@ -133,15 +160,17 @@ Rows Run(Statement& statement, const ast::Purge& purge) {
     AcquireLocks(statement.tables, locks);
   }
   std::vector<CatalogChange> changes;
+  Purged purged;
   for (const TrashEntry& entry : find()) {
     if (names.contains(entry.name)) {
       RequireReachOfEntry(statement.tables, entry);
       changes.emplace_back(ExpireTrash{entry.id});
+      purged.entries.insert(entry.id);
     }
   }
   if (!changes.empty()) {
     statement.tables.transaction.Commit(changes, std::nullopt);
-    FinishPurge(statement.tables);
+    FinishPurge(statement.tables, std::move(purged));
   }
   statement.Inform(fmt::format("Erased {} from the trash.", Counted(std::ssize(changes), "item")));
   return {};

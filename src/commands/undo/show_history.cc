@@ -92,7 +92,6 @@ Rows ShowHistory(Statement& statement, const ast::Show& show) {
 
 Rows ShowTrash(Statement& statement, const ast::Show& show) {
   using enum TypeKind;
-  constexpr std::array kKinds = {"", "TABLE", "DATABASE", "FILES", "VIEW"};
   Rows rows{{{"name", kString},
              {"kind", kString},
              {"dropped", kTimestamp},
@@ -104,9 +103,8 @@ Rows ShowTrash(Statement& statement, const ast::Show& show) {
     if (show.database.empty() || show.database == entry.name.database) {
       rows.values.push_back(
           {Value::String(entry.name.table.empty() ? entry.name.database : entry.name.ToString()),
-           Value::String(kKinds.at(static_cast<std::size_t>(entry.kind))),
-           TimeValue(statement, entry.time), TextOrNull(entry.user),
-           TimeValue(statement, entry.expires), NumberOrNull(entry.bytes),
+           Value::String(std::string(KindName(entry.kind))), TimeValue(statement, entry.time),
+           TextOrNull(entry.user), TimeValue(statement, entry.expires), NumberOrNull(entry.bytes),
            TextOrNull(Join(entry.directories, ","))});
     }
   }

@@ -25,7 +25,10 @@ std::vector<TrashEntry> FindDropped(Statement& statement, const TableName& name)
         is_database ? ErrorCode::kDatabaseNotFound : ErrorCode::kTableNotFound,
         fmt::format("the trash has no {}: it was not dropped, or has expired or been purged",
                     is_database ? "database " + name.database : "table " + name.ToString()),
-        "SHOW TRASH lists what can be brought back.");
+        !is_database && statement.catalog().FindTable(name)
+            ? "That table exists. ALTER TABLE has EXECUTE ROLLBACK and PURGE HISTORY for its "
+              "earlier versions."
+            : "SHOW TRASH lists what can be brought back.");
   }
   return entries;
 }

@@ -201,12 +201,8 @@ void UndropDatabase(Statement& statement, const TableName& old_name, const std::
   std::vector<TrashEntry> members = ListDropped(statement);
   const std::set<std::string> ids(whole.members.begin(), whole.members.end());
   std::erase_if(members, [&](const TrashEntry& one) { return !ids.contains(one.id); });
-  if (members.size() < ids.size()) {
-    throw Error(ErrorCode::kInvalid,
-                fmt::format("cannot bring back database {} whole: the trash has only {} of its {}",
-                            old_name.database, members.size(), Counted(std::ssize(ids), "table")),
-                "Create the database, and bring those back with UNDROP TABLE.");
-  }
+  // They were purged or brought back one by one. Had they expired, so would the database have.
+  const std::int64_t missing = std::ssize(ids) - std::ssize(members);
   Database database = whole.database;
   if (std::exchange(database.name, name) != name) {
     database.location = PlaceDatabase(statement.tables, name);
@@ -218,6 +214,11 @@ void UndropDatabase(Statement& statement, const TableName& old_name, const std::
     if (table.shares_trees && name != old_name.database) {
       throw CannotUndrop(*table.table, "it shares its files with another table",
                          "Bring the database back under its own name.");
+    }
+    if (table.shares_trees && missing > 0) {
+      throw CannotUndrop(*table.table,
+                         "it shared its files with a table that may have left the trash",
+                         "Create the database, and bring back the others with UNDROP TABLE.");
     }
     for (const KeptTree& tree : table.trees) {
       model = ParentPath(tree.from) == whole.database.location ? ParentPath(tree.to) : model;
@@ -231,6 +232,11 @@ void UndropDatabase(Statement& statement, const TableName& old_name, const std::
   }
   undropping.Take(entry);
   undropping.publication().Commit();
+  if (missing > 0) {
+    statement.warnings.Add(
+        fmt::format("It is back without {}, which had been purged or brought back already.",
+                    Counted(missing, "table")));
+  }
 }
 
 }  // namespace

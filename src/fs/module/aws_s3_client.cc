@@ -164,6 +164,7 @@ class AwsClient final : public Client {
     for (const model::Object& object : result.GetContents()) {
       page.objects.push_back({.key = DecodeKey(object.GetKey(), result.GetEncodingType()),
                               .size = object.GetSize(),
+                              .tag = object.GetETag(),
                               .modified = object.GetLastModified().Millis()});
     }
     for (const model::CommonPrefix& prefix : result.GetCommonPrefixes()) {
@@ -182,6 +183,8 @@ class AwsClient final : public Client {
       object.size = outcome.GetResult().GetContentLength();
       object.token = metadata.contains(kTokenName) ? metadata.at(kTokenName) : "";
       object.encryption = EncryptionIn(outcome.GetResult());
+      object.tag = outcome.GetResult().GetETag();
+      object.is_ciphertext = IsCiphertext(outcome.GetResult());
     }
     return ReplyOf(outcome);
   }
@@ -205,10 +208,7 @@ class AwsClient final : public Client {
     object.size = range.empty() ? std::ssize(bytes)
                                 : std::strtoll(range.c_str() + range.rfind('/') + 1, nullptr, 10);
     object.tag = result.GetETag();
-    // Amazon's encrypting clients keep the wrapped key under one of these names.
-    for (const char* name : {"x-amz-key", "x-amz-key-v2", "x-amz-3"}) {
-      object.is_ciphertext = object.is_ciphertext || result.GetMetadata().contains(name);
-    }
+    object.is_ciphertext = IsCiphertext(result);
     return object.size >= std::ssize(bytes) ? kDone : kGarbled;
   }
 
@@ -341,6 +341,13 @@ class AwsClient final : public Client {
       request.SetRequestPayer(model::RequestPayer::requester);
     }
     return request;
+  }
+
+  // Amazon's encrypting clients keep the wrapped key under one of these names.
+  static bool IsCiphertext(const auto& result) {
+    const auto& metadata = result.GetMetadata();
+    return metadata.contains("x-amz-key") || metadata.contains("x-amz-key-v2") ||
+           metadata.contains("x-amz-3");
   }
 
   void DescribeNewObject(auto& request, const Encryption& encryption) const {

@@ -15,6 +15,16 @@ Fingerprint FingerprintIn(const SqlRow& row) {
   return {row.Integer(0), row.Integer(1), row.Integer(2)};
 }
 
+void EraseNamesOfDroppedPartitions(SqlDatabase& sql, TableId table) {
+  for (const char* erasure :
+       {"DELETE FROM last_updates WHERE table_id = $1 AND partition_name <> '' AND partition_name "
+        "NOT IN (SELECT name FROM partitions WHERE table_id = $1)",
+        "DELETE FROM compactions WHERE table_id = $1 AND partition_name <> '' AND partition_name "
+        "NOT IN (SELECT name FROM partitions WHERE table_id = $1)"}) {
+    sql.Query(erasure, {Stored(table)});
+  }
+}
+
 template <class T>
 std::optional<T> FirstOf(std::vector<T> items) {
   return items.empty() ? std::nullopt : std::optional(std::move(items[0]));
@@ -116,6 +126,7 @@ void SqlHistory::Append(TableId table, const NewRevision& next, std::int64_t now
 
   if (next.erases_earlier) {
     EraseRevisions(table);
+    EraseNamesOfDroppedPartitions(sql_, table);
   } else if (next.has_predecessor && (next.found_changes || previous.step == 0)) {
     Revision found{.time = std::max(now - 1, previous.time),
                    .expires = revision.expires,

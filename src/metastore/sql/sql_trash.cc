@@ -88,6 +88,14 @@ void SqlTrash::Forget(const TrashEntry& entry) {
   });
 }
 
+void SqlTrash::Scrub() {
+  // A lock on the whole table conflicts with all that one on its partition did.
+  Write(Durability::kOrdered, [&] {
+    sql_.Query("UPDATE lock_history SET partition_name = '' WHERE partition_name <> ''");
+  });
+  sql_.ShrinkLog();
+}
+
 // A statement that is finished long after its process died has its whole retention from then on.
 void SqlTrash::Put(const PutTrash& change, std::int64_t now) {
   const TrashEntry& entry = *change.entry;

@@ -18,7 +18,7 @@ class SqlTrash final : public Trash {
   Dropped Load(const std::string& id) override;
   bool TryExpire(const TrashEntry& entry) override;
   void Forget(const TrashEntry& entry) override;
-  void Scrub() override { sql_.ShrinkLog(); }
+  void Scrub() override;
 
   // These two only inside SqlDatabase::Write.
   void Put(const PutTrash& change, std::int64_t now);

@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "metastore/connect/connect.h"
+#include "metastore/history.h"
 #include "table/commit/locking.h"
 #include "table/commit/publication.h"
 
@@ -51,8 +52,7 @@ MetastoreCall::~MetastoreCall() {
 
 Statement& MetastoreCall::statement() {
   if (!statement_) {
-    statement_ =
-        StartStatement(*session_, std::make_shared<StatementControl>(), "(another engine)");
+    statement_ = StartStatement(*session_, std::make_shared<StatementControl>(), kAnotherEngine);
     statement_->tables.origin.user = user;
   }
   return *statement_;

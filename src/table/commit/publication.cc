@@ -70,6 +70,14 @@ void ConfineDefinition(const TableContext& context, Table& table) {
   }
 }
 
+// Expiry would take a table's files from there.
+void RefuseTrash(const std::string& location) {
+  if (IsInTrash(location + "/x")) {
+    throw Error(ErrorCode::kInvalidPath, location + " is in the trash, where no table can lie",
+                "Use UNDROP or ROLLBACK, or copy the files elsewhere.");
+  }
+}
+
 // Empty if the change gives nothing a location.
 std::string LocationGivenBy(const CatalogChange& change) {
   if (const auto* put = std::get_if<PutTable>(&change)) {
@@ -406,6 +414,10 @@ void Publication::Change(CatalogChange change) {
   }
   if (const std::string location = LocationGivenBy(change); !location.empty()) {
     context_.RequireReach(location);
+    RefuseTrash(location);
+    if (!std::holds_alternative<PutPartition>(change) && !IsRemote(location)) {
+      RefuseTrash(PathResolver(context_.settings).Follow(location).real);
+    }
   }
   intent_.changes.push_back(std::move(change));
 }

@@ -10,7 +10,9 @@
 // 5. The renames are made durable. Then one metastore transaction applies the changes and releases
 //    the locks. That is the commit.
 // 6. Scratch directories are removed only once the intent no longer depends on what is in them.
-//    Those that hold what can still be had back stay, as the trash. See table/history.
+//    Those that hold what can still be had back stay, as the trash: see table/history. Most are
+//    made there. One that has also served for staging is moved there by the last step, which
+//    whoever resumes takes back first.
 //
 // An object store cannot rename, so there:
 // 7. A new file is an upload to its final path that is not completed, and so is invisible. The
@@ -32,7 +34,7 @@
 #include "table/commit/staging_homes.h"
 #include "table/context.h"
 #include "table/history/change_notes.h"
-#include "table/history/expiry.h"
+#include "table/history/disk_room.h"
 
 namespace skep {
 

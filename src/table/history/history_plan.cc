@@ -1,19 +1,17 @@
 #include "table/history/history_plan.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include <fmt/format.h>
 
 #include "base/process.h"
+#include "base/transformed.h"
 #include "fs/paths.h"
-#include "fs/trees.h"
-#include "model/capabilities.h"
 #include "settings/resources.h"
-#include "table/history/expiry.h"
+#include "table/history/disk_room.h"
 #include "table/history/new_revision.h"
 #include "table/history/retention.h"
-#include "table/history/statement_text.h"
+#include "table/history/trash_records.h"
 
 namespace skep {
 namespace {
@@ -34,72 +32,6 @@ bool TakesRows(const NewRevision& next, const TouchedTable& table) {
          std::ranges::any_of(table.partitions, [](const auto& one) {
            return one.second.after == nullptr && !one.second.is_renamed;
          });
-}
-
-Dropped DescribeDropped(TableContext& context, const TouchedTable& table,
-                        std::span<const FileChange* const> kept) {
-  Dropped dropped{.database = context.catalog.GetDatabase(table.before->name.database),
-                  .table = table.before,
-                  .partitions = {table.found.begin(), table.found.end()},
-                  .shares_trees = !table.hosts.empty()};
-  for (const FileChange* removal : kept) {
-    dropped.trees.push_back({removal->from, removal->to});
-    if (!IsRemote(removal->from)) {
-      if (const std::optional<TreeSize> size = MeasureLocalTree(removal->from)) {
-        dropped.trees.back().contents = {size->files, size->bytes};
-      }
-    }
-  }
-  if (CapabilitiesOf(*table.before).has_snapshots) {
-    const acid::Snapshot writes = context.transactions.CurrentWrites(table.before->id);
-    dropped.high_water = writes.high_water;
-    dropped.aborted.assign(writes.open.begin(), writes.open.end());
-    for (const AbortedWrite& write : context.transactions.AbortedWrites(table.before->id)) {
-      if (write.has_files) {
-        dropped.aborted.push_back(write.id);
-      }
-    }
-  }
-  return dropped;
-}
-
-std::optional<std::int64_t> BytesInTrash(const Dropped& dropped) {
-  std::optional<Statistics> total = Statistics();
-  for (const KeptTree& tree : dropped.trees) {
-    AddAmount(total, tree.contents);
-  }
-  return total ? std::optional(total->bytes) : std::nullopt;
-}
-
-// Where the trash has files that were once in the directories, under any names that those have had.
-std::vector<std::string> KeptFilesOf(std::set<std::string> directories,
-                                     const std::vector<Undo>& undos) {
-  std::vector<std::string> kept;
-  const auto is_inside = [&](std::string path) {
-    while (!IsRoot(path) && !directories.contains(path)) {
-      path = ParentPath(path);
-    }
-    return !IsRoot(path);
-  };
-  for (const Undo& undo : std::views::reverse(undos)) {
-    for (const auto& [from, to] : std::views::reverse(undo.moves)) {
-      if (from.empty() || to.empty()) {
-        continue;
-      }
-      if (IsInTrash(to) && is_inside(from)) {
-        kept.push_back(to);
-      }
-      std::vector<std::string> earlier;
-      for (auto at = directories.lower_bound(to); at != directories.end() && at->starts_with(to);
-           ++at) {
-        if (IsWithin(*at, to)) {
-          earlier.push_back(from + at->substr(to.size()));
-        }
-      }
-      directories.insert(earlier.begin(), earlier.end());
-    }
-  }
-  return kept;
 }
 
 }  // namespace
@@ -126,7 +58,7 @@ std::vector<CatalogChange> HistoryPlan::Make(std::span<const CatalogChange> chan
   }
   for (const std::string& id : notes_.taken_from_trash) {
     additions_.emplace_back(ExpireTrash{id});
-    erases_ = true;
+    purged_.entries.insert(id);
   }
   return std::move(additions_);
 }
@@ -162,72 +94,74 @@ HistoryPlan::Keeping HistoryPlan::Keep(const Table& table,
   return keeping;
 }
 
-void HistoryPlan::Place(Keeping& keeping, const Table& table, const TouchedTable::File& file,
-                        bool has_one_parent) {
-  const std::string& path = file.change->from;
-  const std::string parent = ParentPath(path);
+std::string HistoryPlan::WhyNotWanted(const Keeping& keeping, const Table& table,
+                                      const std::string& path) const {
   if (notes_.purges) {
-    keeping.why_not = "they were purged";
-  } else if (!notes_.is_cleaning && KeepsOnlyOnRequest(context_.settings, table, path)) {
-    keeping.why_not = fmt::format(
+    return "they were purged";
+  }
+  if (!notes_.is_cleaning && KeepsOnlyOnRequest(context_.settings, table, path)) {
+    return fmt::format(
         "on an object store that costs a copy. Ask for it with SET fs.trash.interval=1440, or the "
         "table property '{}'",
         kRetentionProperty);
-  } else if (keeping.retention == 0) {
-    keeping.why_not =
-        PurgesAutomatically(table) ? "the table purges automatically" : "their retention is zero";
-  } else if (keeping.kept.empty() && (keeping.is_forced || !HasRoomToKeep(context_, parent))) {
-    keeping.why_not = keeping.is_forced ? keeping.why_not : "the disk is nearly full";
-    keeping.is_forced = true;
-  } else if (auto place = places_.Place({keeping.entry.id, path,
-                                         !file.directory.empty() && IsWithin(path, table.location)
-                                             ? table.location
-                                             : file.directory,
-                                         has_one_parent})) {
+  }
+  if (keeping.retention == 0) {
+    return PurgesAutomatically(table) ? "the table purges automatically"
+                                      : "their retention is zero";
+  }
+  return {};
+}
+
+void HistoryPlan::Place(Keeping& keeping, const Table& table, const TouchedTable::File& file,
+                        bool has_one_parent) {
+  const std::string& path = file.change->from;
+  if (std::string reason = WhyNotWanted(keeping, table, path); !reason.empty()) {
+    keeping.why_not = std::move(reason);
+    return;
+  }
+  if (!keeping.has_room) {
+    keeping.has_room = HasRoomToKeep(context_, ParentPath(path));
+  }
+  const bool is_loose = file.directory.empty();
+  const std::string& own =
+      !is_loose && IsWithin(path, table.location) ? table.location : file.directory;
+  if (!*keeping.has_room) {
+    keeping.why_not = "the disk is nearly full";
+    keeping.was_chosen = false;
+  } else if (auto place = places_.Place({keeping.entry.id, path, own, has_one_parent})) {
     file.change->to = std::move(*place);
     keeping.kept.push_back(file.change);
+  } else if (is_loose) {
+    keeping.why_not = "they are not on the warehouse's file system";
   } else {
-    keeping.why_not =
-        file.directory.empty()
-            ? "they are not on the warehouse's file system"
-            : "neither the warehouse nor the directory above the table's can take them";
-    keeping.is_forced = !file.directory.empty();
+    keeping.why_not = "neither the warehouse nor the directory above the table's can take them";
+    keeping.was_chosen = false;
   }
 }
 
 void HistoryPlan::PlanChange(const TouchedTable& table) {
   const Table& after = *table.after;
-  History* history = context_.transactions.history();
   Keeping keeping = Keep(after, table.files);
-  if (notes_.purges_history) {
-    erases_ = true;
-  }
-  if (history == nullptr) {
+  if (context_.transactions.history() == nullptr) {
     if (notes_.purges_history) {
       PlanErasure(after.id);
     }
-    AdviseOfLoss(after.name.ToString(), keeping);
-    keeping.entry.kind = TrashEntry::Kind::kFiles;
-    AdviseOfFiles(keeping);
-  } else if (std::optional<NewRevision> next = MakeRevision(context_, notes_, table)) {
+    return KeepAsFiles(after.name.ToString(), keeping);
+  }
+  if (std::optional<NewRevision> next = MakeRevision(context_, notes_, table)) {
     if (!notes_.is_cleaning && (notes_.is_rollback || TakesRows(*next, table))) {
       AdviseOfLoss(after.name.ToString(), keeping);
       if (keeping.why_not.empty() && !notes_.purges && next->has_predecessor) {
-        advice_.emplace_back([this, history, after, entry = keeping.entry] {
-          const std::optional<Revision> made = history->Find(after.id, entry.id);
-          const bool lasts = entry.expires > entry.time;
-          if (made && (lasts || CapabilitiesOf(after).is_compacted)) {
-            context_.inform(fmt::format("To undo this, {}: ALTER TABLE {} EXECUTE ROLLBACK({});",
-                                        lasts ? Until(entry) : "until the next compaction",
-                                        NameForStatement(after.name), made->version - 1));
-          }
-        });
+        advice_.OfRollback(after, keeping.entry);
       }
     }
     if (notes_.purges && !notes_.keeps_loose_files) {
       PlanPurgeOfPartitions(table);
     }
     PlanRevision(table, std::move(*next), keeping);
+  }
+  if (notes_.purges_history) {
+    purged_.tables.insert(after.id);
   }
   if (!keeping.entry.directories.empty()) {
     Put(keeping.entry);
@@ -261,7 +195,7 @@ void HistoryPlan::PlanPurgeOfPartitions(const TouchedTable& table) {
                                    context_.transactions.history()->UndoAfter(doomed.table, 0));
   if (!doomed.directories.empty()) {
     Put(doomed);
-    erases_ = true;
+    purged_.entries.insert(doomed.id);
   }
 }
 
@@ -293,10 +227,7 @@ void HistoryPlan::PlanDrops(const std::vector<const TouchedTable*>& tables) {
     database.database = *notes_.dropped_database;
     whole.name.database = database.database.name;
     Put(whole, std::move(database));
-    advice_.emplace_back([this, whole] {
-      context_.inform(fmt::format("To undo this, {}: UNDROP DATABASE {};", Until(whole),
-                                  NameForStatement(whole.name)));
-    });
+    advice_.OfUndrop(whole);
   }
 }
 
@@ -321,33 +252,29 @@ void HistoryPlan::PlanDrop(const TouchedTable& table, Keeping& keeping) {
   }
   Put(entry, std::move(dropped));
   if (!notes_.dropped_database) {
-    advice_.emplace_back([this, entry, is_view] {
-      context_.inform(fmt::format("To undo this, {}: UNDROP {} {};", Until(entry),
-                                  is_view ? "VIEW" : "TABLE", NameForStatement(entry.name)));
-    });
+    advice_.OfUndrop(entry);
   }
 }
 
 void HistoryPlan::PlanLooseFiles(const std::vector<FileChange*>& files) {
-  std::vector<TouchedTable::File> removals;
-  std::string common = files[0]->from;
-  for (FileChange* file : files) {
-    removals.push_back({file});
-    while (!IsRoot(common) && !IsWithin(file->from, common)) {
-      common = ParentPath(common);
-    }
-  }
+  const auto removals =
+      Transformed(files, [](FileChange* file) { return TouchedTable::File{file}; });
+  const std::string common = CommonPath(Transformed(files, &FileChange::from));
   Keeping keeping = Keep({.name = {"", common}, .location = common}, removals);
+  KeepAsFiles(common, keeping);
+}
+
+void HistoryPlan::KeepAsFiles(const std::string& subject, Keeping& keeping) {
   keeping.entry.kind = TrashEntry::Kind::kFiles;
-  AdviseOfLoss(common, keeping);
-  AdviseOfFiles(keeping);
+  AdviseOfLoss(subject, keeping);
+  advice_.OfCopying(keeping.entry, keeping.kept);
   if (!keeping.entry.directories.empty()) {
     Put(keeping.entry);
   }
 }
 
 void HistoryPlan::PlanErasure(TableId table) {
-  erases_ = true;
+  purged_.tables.insert(table);
   if (context_.transactions.history() != nullptr) {
     additions_.emplace_back(EraseHistory{table});
     return;
@@ -364,48 +291,21 @@ void HistoryPlan::Put(const TrashEntry& entry, std::optional<Dropped> dropped) {
 }
 
 void HistoryPlan::AdviseOfLoss(const std::string& subject, const Keeping& keeping) {
-  if (keeping.why_not.empty()) {
-    return;
+  if (!keeping.why_not.empty()) {
+    advice_.OfLoss(subject, keeping.why_not, keeping.was_chosen);
   }
-  const std::string text =
-      fmt::format("This cannot be undone: the old files of {} were not kept, because {}.", subject,
-                  keeping.why_not);
-  advice_.emplace_back([this, text, is_forced = keeping.is_forced] {
-    is_forced ? context_.warnings.Add(text) : context_.inform(text);
-  });
-}
-
-void HistoryPlan::AdviseOfFiles(const Keeping& keeping) {
-  if (keeping.kept.empty()) {
-    return;
-  }
-  std::string common = keeping.kept[0]->to;
-  for (const FileChange* file : keeping.kept) {
-    while (!IsRoot(common) && !IsWithin(file->to, common)) {
-      common = ParentPath(common);
-    }
-  }
-  advice_.emplace_back([this, common, entry = keeping.entry] {
-    context_.inform(
-        fmt::format("To get the old files back, {}, copy them from {}", Until(entry), common));
-  });
-}
-
-std::string HistoryPlan::Until(const TrashEntry& entry) const {
-  return "until " + TimeText(context_.settings, entry.expires / 1000 * 1000);
 }
 
 // The statement has taken effect, so nothing here may fail it.
 void HistoryPlan::Conclude() {
+  const bool erases = !purged_.tables.empty() || !purged_.entries.empty();
   try {
-    for (const auto& advise : advice_) {
-      advise();
-    }
-    if (erases_) {
-      FinishPurge(context_);
+    advice_.Give();
+    if (erases) {
+      FinishPurge(context_, purged_);
     }
   } catch (const Error& error) {
-    if (erases_) {
+    if (erases) {
       context_.warnings.Add(fmt::format(
           "Not all is erased yet, and later statements will try again: {}.", error.what()));
     }

@@ -2,13 +2,14 @@
 // each table that it changes.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "table/history/advice.h"
 #include "table/history/change_notes.h"
+#include "table/history/expiry.h"
 #include "table/history/touched_tables.h"
 #include "table/history/trash_places.h"
 
@@ -36,30 +37,32 @@ class HistoryPlan {
     std::int64_t retention = 0;
     std::vector<const FileChange*> kept;
     std::string why_not;     // Empty unless some were not kept.
-    bool is_forced = false;  // Not by anyone's choice.
+    bool was_chosen = true;  // Otherwise Skep was unable to keep them.
+    std::optional<bool> has_room;
   };
 
   Keeping Keep(const Table& table, std::span<const TouchedTable::File> files);
+  std::string WhyNotWanted(const Keeping& keeping, const Table& table,
+                           const std::string& path) const;
   void Place(Keeping& keeping, const Table& table, const TouchedTable::File& file,
              bool has_one_parent);
   void PlanChange(const TouchedTable& table);
   void PlanDrops(const std::vector<const TouchedTable*>& tables);
   void PlanDrop(const TouchedTable& table, Keeping& keeping);
   void PlanLooseFiles(const std::vector<FileChange*>& files);
+  void KeepAsFiles(const std::string& subject, Keeping& keeping);
   void PlanRevision(const TouchedTable& table, NewRevision next, const Keeping& keeping);
   void PlanPurgeOfPartitions(const TouchedTable& table);
   void PlanErasure(TableId table);
   void Put(const TrashEntry& entry, std::optional<Dropped> dropped = std::nullopt);
   void AdviseOfLoss(const std::string& subject, const Keeping& keeping);
-  void AdviseOfFiles(const Keeping& keeping);
-  std::string Until(const TrashEntry& entry) const;
 
   TableContext& context_;
   const ChangeNotes& notes_;
   TrashPlaces places_;
   std::vector<CatalogChange> additions_;
-  std::vector<std::function<void()>> advice_;
-  bool erases_ = false;
+  Advice advice_{context_};
+  Purged purged_;
 };
 
 }  // namespace skep

@@ -25,7 +25,6 @@ void AddEntries(const TreeView& view, const std::string& directory, const std::s
   holding.exists = holding.exists || listed.real || !listed.entries.empty();
   holding.has_erased_part = holding.has_erased_part || listed.is_phantom;
   holding.modified = std::max(holding.modified, ModifiedMillis(listed.real.value_or(FileInfo())));
-  holding.entries.reserve(holding.entries.size() + listed.entries.size());
   for (TreeView::Entry& entry : listed.entries) {
     if (IsHiddenName(entry.name) || (!entry.file.is_directory && IsUnfinishedCopy(entry.name))) {
       continue;

@@ -21,7 +21,7 @@ std::int64_t AsRetention(double millis) {
   return static_cast<std::int64_t>(std::min(millis, kCentury));
 }
 
-// A number and a unit, as in "7d" or "12 hours". Without one it is in minutes, as the setting is.
+// A number and a unit, as in "7d" or "12 hours".
 std::optional<std::int64_t> ParseRetention(std::string_view text) {
   constexpr std::pair<std::string_view, double> kUnits[] = {
       {"minutes", 1}, {"seconds", 1.0 / 60}, {"hours", 60}, {"days", 1440}, {"weeks", 7 * 1440}};
@@ -30,7 +30,7 @@ std::optional<std::int64_t> ParseRetention(std::string_view text) {
   const std::optional<double> number = ParseDouble(text.substr(0, digits));
   const std::string unit = ToLower(Trim(text.substr(digits)));
   for (const auto& [name, minutes] : kUnits) {
-    if (number && name.starts_with(unit)) {
+    if (number && name.starts_with(unit) && (!unit.empty() || *number == 0)) {
       return AsRetention(*number * minutes * kMillisPerMinute);
     }
   }
@@ -44,7 +44,8 @@ std::optional<std::int64_t> OwnRetention(const Table& table) {
 }  // namespace
 
 bool PurgesAutomatically(const Table& table) {
-  return IsTrue(table.properties, "auto.purge") || IsTrue(table.properties, "skip.trash");
+  return std::ranges::any_of(kPurgeProperties,
+                             [&](const char* key) { return IsTrue(table.properties, key); });
 }
 
 bool KeepsOnlyOnRequest(const Settings& settings, const Table& table, const std::string& path) {

@@ -1,6 +1,7 @@
 // For how long what a statement removes can be had back.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -10,6 +11,8 @@
 namespace skep {
 
 inline constexpr const char* kRetentionProperty = "skep.history.retention";
+
+inline constexpr std::array kPurgeProperties = {"auto.purge", "skip.trash"};
 
 // Whether the table asks that its files skip the trash.
 bool PurgesAutomatically(const Table& table);

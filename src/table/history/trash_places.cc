@@ -9,7 +9,7 @@
 namespace skep {
 namespace {
 
-constexpr std::string_view kSiblingPrefix = ".skep_trash_";
+constexpr std::string_view kSiblingStart = "/.skep_trash_";
 
 // HDFS cannot be asked beforehand whether this user may write somewhere.
 std::optional<std::string> UnlessDenied(const std::string& path,
@@ -72,8 +72,8 @@ std::optional<std::string> TrashPlaces::MirrorOf(const Request& request) {
     return std::nullopt;
   }
   return UnlessDenied(base, [&] {
-    return MakeMirror(entry, JoinPath(base, fmt::format("{}{}", kSiblingPrefix, entry)), base,
-                      real_parent);
+    return MakeMirror(entry, JoinPath(base, fmt::format("{}{}", kSiblingStart.substr(1), entry)),
+                      base, real_parent);
   });
 }
 
@@ -150,8 +150,10 @@ std::string TrashPlaces::RealPathOf(const std::string& path) {
 }
 
 bool IsInTrash(const std::string& path) {
-  return path.find("/.skep/trash/") != std::string::npos ||
-         path.find(fmt::format("/{}", kSiblingPrefix)) != std::string::npos;
+  return (path.find("/.skep/trash/") != std::string::npos ||
+          path.find(kSiblingStart) != std::string::npos) &&
+         (path + "/").find("/../") == std::string::npos &&
+         (path + "/").find("/./") == std::string::npos && !path.ends_with('/');
 }
 
 }  // namespace skep

@@ -11,6 +11,7 @@
 #include "metastore/trash.h"
 #include "model/capabilities.h"
 #include "table/acid/acid_files.h"
+#include "table/commit/locking.h"
 #include "table/history/retention.h"
 #include "table/history/statement_text.h"
 #include "table/past/choice.h"
@@ -21,6 +22,30 @@ namespace {
 // An object's fingerprint has only its name, so its time must show whether it was replaced. The
 // store has a clock of its own, and gives whole seconds.
 constexpr std::int64_t kClockSlackMillis = 2000;
+
+// Drops the entries that were made after `time`, if the rest then have that fingerprint.
+bool DropLaterToMatch(std::vector<HeldEntry>& entries, const std::string& directory,
+                      const Fingerprint& wanted, std::int64_t time) {
+  std::vector<HeldEntry> older = entries;
+  std::erase_if(older, [&](const HeldEntry& entry) {
+    const bool is_copy =
+        IsObjectPath(directory) && entry.file.path != PathOfEntry(directory, entry);
+    return !is_copy && ModifiedMillis(entry.file) > time;
+  });
+  if (!FingerprintOf(older, directory).Matches(wanted)) {
+    return false;
+  }
+  entries = std::move(older);
+  return true;
+}
+
+// The fingerprint was taken by `time`.
+bool MatchesExactly(std::vector<HeldEntry>& entries, const std::string& directory,
+                    const Fingerprint& wanted, std::int64_t time) {
+  return FingerprintOf(entries, directory).Matches(wanted) &&
+         (!IsObjectPath(directory) ||
+          DropLaterToMatch(entries, directory, wanted, time + kClockSlackMillis));
+}
 
 }  // namespace
 
@@ -72,6 +97,26 @@ PastTable::PastTable(TableContext& context, const TableName& name, const Version
   if (IsKept(present_location_)) {
     present_location_ = definition_.location;
   }
+  LockOtherHolders(undos);
+}
+
+void PastTable::LockOtherHolders(const std::vector<Undo>& undos) {
+  for (const Undo& undo : undos) {
+    for (const auto& [from, to] : undo.moves) {
+      if (undo.partitions.empty() || from.empty() || to.empty() || IsKept(to) ||
+          IsWithin(to, present_location_)) {
+        continue;
+      }
+      for (const Occupant& occupant : context_.occupancy->At(to, Extent::kContents)) {
+        if (occupant.ReadsFiles() && occupant.table_id != definition_.id) {
+          other_holders_.insert(occupant.name);
+        }
+      }
+    }
+  }
+  for (const TableName& holder : other_holders_) {
+    AcquireLock(context_, {LockMode::kRead, holder});
+  }
 }
 
 void PastTable::MarkExpired(const std::vector<Undo>& undos, std::span<const Revision> revisions) {
@@ -109,6 +154,9 @@ void PastTable::Reverse(Undo& undo, const Revision& revision, bool follows_at_on
   for (const std::string& name : undo.added) {
     by_name.erase(name);
     evidence_.erase(name);
+    if (revision.statement == kAnotherEngine) {
+      added_by_others_.insert(name);
+    }
   }
   for (Partition& partition : undo.partitions) {
     by_name[partition.name] = partition;
@@ -117,6 +165,7 @@ void PastTable::Reverse(Undo& undo, const Revision& revision, bool follows_at_on
     (before.name.empty() ? definition_.statistics : by_name[before.name].statistics) =
         before.statistics;
     if (before.was_measured) {
+      // A version that was made for what this change found is that state, whatever the times say.
       evidence_[before.name] = {before.expected, before.found, revision.time,
                                 follows_at_once ? 0 : before.modified};
     }
@@ -148,6 +197,12 @@ const std::string* PastTable::KeptDirectoryOf(std::string path) const {
 
 Listing PastTable::EntriesOf(const Partition& partition) const {
   return Transformed(FilesOf(partition), &HeldEntry::file);
+}
+
+Listing PastTable::FormerEntriesOf(const Partition& partition) const {
+  return Transformed(FilesOf(partition), [&](const HeldEntry& entry) {
+    return FileInfo{PathOfEntry(partition.location, entry)};
+  });
 }
 
 const std::vector<HeldEntry>& PastTable::FilesOf(const Partition& partition) const {
@@ -190,41 +245,31 @@ std::vector<HeldEntry> PastTable::Check(const Partition& partition) const {
 
 std::optional<std::int64_t> PastTable::Vouch(const Partition& partition, Holding& holding) const {
   const std::string& directory = partition.location;
+  const bool is_object = IsObjectPath(directory);
+  std::vector<HeldEntry>& entries = holding.entries;
   const auto known = evidence_.find(partition.name);
   const auto& [expected, found, found_at, modified] =
       known != evidence_.end() ? known->second : Evidence();
-  const auto take_if_matching = [&](const Fingerprint& wanted, std::int64_t latest) {
-    std::vector<HeldEntry> older = holding.entries;
-    std::erase_if(older, [&](const HeldEntry& entry) {
-      const bool is_copy =
-          IsObjectPath(directory) && entry.file.path != PathOfEntry(directory, entry);
-      return !is_copy && ModifiedMillis(entry.file) > latest;
-    });
-    if (!FingerprintOf(older, directory).Matches(wanted)) {
-      return false;
-    }
-    holding.entries = std::move(older);
-    return true;
-  };
-  const auto matches = [&](const Fingerprint& wanted, std::int64_t time) {
-    return take_if_matching(wanted, IsObjectPath(directory) ? time + kClockSlackMillis : INT64_MAX);
-  };
+
+  // They are as Skep had left them.
   if (expected && (CapabilitiesOf(definition_).has_snapshots
-                       ? MatchesApartFromLaterWrites(holding.entries, directory, *expected)
-                       : matches(*expected, time_))) {
+                       ? MatchesApartFromLaterWrites(entries, directory, *expected)
+                       : MatchesExactly(entries, directory, *expected, time_))) {
     return expected->bytes;
   }
-  // Others changed it, but before then.
-  if (!found && LastChangeOf(holding, partition) <= time_ &&
-      (!expected || !IsObjectPath(directory) || std::ssize(holding.entries) > expected->entries)) {
+  // Others had changed them by then, and nobody has since. Objects show no time of a deletion.
+  const bool may_have_shrunk = is_object && expected && std::ssize(entries) <= expected->entries;
+  if (!found && !may_have_shrunk && LastChangeOf(holding, partition) <= time_) {
     return 0;
   }
+  // Others had changed them by then, and Skep's next change found them so.
   if (found && modified <= time_ &&
-      (matches(*found, found_at) || take_if_matching(*found, found_at))) {
+      (MatchesExactly(entries, directory, *found, found_at) ||
+       DropLaterToMatch(entries, directory, *found, found_at))) {
     return found->bytes;
   }
   // Others have only added files, and all of them since.
-  if (expected && take_if_matching(*expected, time_)) {
+  if (expected && DropLaterToMatch(entries, directory, *expected, time_)) {
     return expected->bytes;
   }
   return std::nullopt;
@@ -253,12 +298,10 @@ Error PastTable::Refusal(const Partition& partition, bool is_erased) const {
   const std::string others =
       partition.name.empty() ? ""
                              : "A query that leaves that partition out with WHERE may still work. ";
-  return {ErrorCode::kInvalid,
-          is_erased
-              ? fmt::format("{} cannot be had: {} have expired, or were not kept", subject_, files)
-              : fmt::format(
-                    "{} cannot be had: {} have since been purged, or changed by another program",
-                    subject_, files),
+  const char* fate = is_erased
+                         ? "have expired, or were not kept"
+                         : "have since been changed by another program, purged, or exchanged away";
+  return {ErrorCode::kInvalid, fmt::format("{} is not available: {} {}", subject_, files, fate),
           fmt::format("{}SHOW HISTORY {} lists later versions.", others,
                       NameForStatement(definition_.name))};
 }

@@ -34,10 +34,17 @@ class PastTable final : public PastFiles {
   const std::string& present_location() const { return present_location_; }
 
   Listing EntriesOf(const Partition& partition) const override;
-  // The same, with the names that they had. Bases and deltas that it does not read are left out.
+  Listing FormerEntriesOf(const Partition& partition) const override;
+  // The same, with both. Bases and deltas that it does not read are left out.
   const std::vector<HeldEntry>& FilesOf(const Partition& partition) const;
   // For a directory that was no partition's: what would be in it but for Skep's later changes.
   Holding ListUnchecked(const std::string& directory) const;
+  // Whether another engine has added the partition since, and so has written its files itself.
+  bool WasAddedByOthers(const std::string& partition) const {
+    return added_by_others_.contains(partition);
+  }
+  // The tables that have got some of its files by an exchange. It has taken read locks on them.
+  const std::set<TableName>& other_holders() const { return other_holders_; }
   // Whether the path is in a part of the trash that is the table's own.
   bool IsKept(const std::string& path) const { return KeptDirectoryOf(path) != nullptr; }
 
@@ -48,12 +55,13 @@ class PastTable final : public PastFiles {
     // As the first later change found them, at `found_at`.
     std::optional<Fingerprint> found;
     std::int64_t found_at = 0;
-    std::int64_t modified = 0;
+    std::int64_t modified = 0;  // What it found had been so since then.
   };
 
   void MarkExpired(const std::vector<Undo>& undos, std::span<const Revision> revisions);
   void Reverse(Undo& undo, const Revision& revision, bool follows_at_once,
                std::map<std::string, Partition>& by_name);
+  void LockOtherHolders(const std::vector<Undo>& undos);
   std::vector<HeldEntry> Check(const Partition& partition) const;
   // Drops those that others added later. Returns the bytes that the rest must at least have.
   std::optional<std::int64_t> Vouch(const Partition& partition, Holding& holding) const;
@@ -69,6 +77,8 @@ class PastTable final : public PastFiles {
   TreeView view_;
   std::map<std::string, Evidence> evidence_;
   std::set<std::string> kept_;
+  std::set<std::string> added_by_others_;
+  std::set<TableName> other_holders_;
 
   mutable std::mutex mutex_;
   mutable std::map<std::string, std::vector<HeldEntry>> checked_;

@@ -24,6 +24,7 @@ std::string Rebased(const std::string& path, const std::string& from, const std:
 struct Restored {
   std::string location;
   const Partition* then = nullptr;  // As the past describes it. Null if it was no partition's.
+  bool is_of_others = false;        // Another engine has made it a partition since.
   std::vector<HeldEntry> wanted;
   Holding present;
   bool changes = false;
@@ -85,7 +86,8 @@ class Rollback {
     }
     for (const Partition& partition : present_partitions_) {
       if (indexes_.try_emplace(partition.location, directories_.size()).second) {
-        directories_.push_back({partition.location});
+        directories_.push_back(
+            {partition.location, nullptr, past_.WasAddedByOthers(partition.name)});
       }
     }
     const TreeView view(context_.fs);
@@ -93,7 +95,7 @@ class Rollback {
       context_.cancellation.ThrowIfRequested();
       Restored& directory = directories_[i];
       directory.wanted = directory.then != nullptr ? past_.FilesOf(*directory.then)
-                                                   : FilesOfNoPartition(directory.location);
+                                                   : FilesOfNoPartition(directory);
       directory.present =
           ListHolding(view, directory.location, CapabilitiesOf(present_).keeps_versions);
     });
@@ -104,13 +106,16 @@ class Rollback {
     }
   }
 
-  // Files that were there before they became the table's stay, as they were then.
-  std::vector<HeldEntry> FilesOfNoPartition(const std::string& directory) const {
+  // Files that Skep only registered stay. What another engine wrote to a managed table goes, since
+  // a later insert would bring its rows to light again.
+  std::vector<HeldEntry> FilesOfNoPartition(const Restored& restored) const {
+    const std::string& directory = restored.location;
     std::vector<HeldEntry> entries = past_
                                          .ListUnchecked(Rebased(directory, past_.present_location(),
                                                                 past_.definition().location))
                                          .entries;
-    const bool is_own = OwnsFiles(present_) && IsWithin(directory, present_.location);
+    const bool is_own =
+        restored.is_of_others && OwnsFiles(present_) && IsWithin(directory, present_.location);
     std::erase_if(entries, [&](const HeldEntry& entry) {
       return entry.is_phantom || (is_own && ModifiedMillis(entry.file) > past_.time());
     });
@@ -200,14 +205,19 @@ class Rollback {
     }
   }
 
+  void KeepProperty(const char* key) {
+    target_.properties.erase(key);
+    if (const auto value = FindProperty(present_.properties, key)) {
+      target_.properties[key] = *value;
+    }
+  }
+
   // Who owns the table, and how long its history is kept, are no part of its contents.
   void PlanDefinitions() {
     target_.location = past_.present_location();
     target_.owner = present_.owner;
-    target_.properties.erase(kRetentionProperty);
-    if (const auto retention = FindProperty(present_.properties, kRetentionProperty)) {
-      target_.properties[kRetentionProperty] = *retention;
-    }
+    KeepProperty(kRetentionProperty);
+    std::ranges::for_each(kPurgeProperties, [&](const char* key) { KeepProperty(key); });
     for (Constraint& constraint : target_.constraints) {
       const auto& now = present_.constraints;
       const auto same = std::ranges::find(now, constraint.name, &Constraint::name);

@@ -98,11 +98,12 @@ PartitionListings::PartitionListings(TableContext& context, const Table& table,
       listings_(partitions.size()) {
   ParallelFor(partitions.size(), threads_, [&](std::size_t i) {
     context.cancellation.ThrowIfRequested();
-    listings_[i] = table.past ? PastOf(table)->EntriesOf(*partitions[i])
-                              : context.fs.ListWithContents(partitions[i]->location);
+    listings_[i] = context.fs.ListWithContents(partitions[i]->location);
   });
-  if (!table.past) {
-    SearchListings(context, table, partitions, listings_);
+  // An earlier version's listings have no hidden files, which are what shows another format.
+  SearchListings(context, table, partitions, listings_);
+  for (std::size_t i = 0; table.past && i < partitions.size(); ++i) {
+    listings_[i] = PastOf(table)->EntriesOf(*partitions[i]);
   }
 }
 
@@ -119,8 +120,9 @@ std::vector<FileSplit> PartitionListings::TakeSplits(const VersionReader& read_v
     }
     if (entries) {
       entries = DataFilesAmong(context_.fs, std::move(*entries));
-      if (!is_recursive && !table_.past) {
-        RefuseSubdirectories(table_, *partition, *entries);
+      if (!is_recursive) {
+        RefuseSubdirectories(table_, *partition,
+                             table_.past ? PastOf(table_)->FormerEntriesOf(*partition) : *entries);
       }
     }
     missing[i] = table_.past ? std::nullopt : Shortfall(table_, *partition, entries);

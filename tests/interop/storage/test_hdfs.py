@@ -80,7 +80,10 @@ def test_lost_answers_from_the_name_node_do_no_harm(on_hdfs, hdfs):
         """
         assert on_hdfs.sql(script, "--warehouse", warehouse) == ["1", "3", "20"]
     names = ["_metadata_acid", "_orc_acid_version", "bucket_00000"]
-    assert hdfs.leaves(on_hdfs.warehouse) == [f"u/base_0000002/{name}" for name in names]
+    in_use = [
+        leaf for leaf in hdfs.leaves(on_hdfs.warehouse) if not leaf.startswith(".skep/trash/")
+    ]
+    assert in_use == [f"u/base_0000002/{name}" for name in names]
 
 
 def test_a_refusal_names_the_user_and_the_path(on_hdfs):
