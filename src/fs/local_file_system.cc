@@ -289,6 +289,9 @@ class LocalFileSystem final : public FileSystem {
   }
 
   void Remove(const std::string& path) override {
+    if (rmdir(path.c_str()) == 0) {  // As for nearly every scratch directory.
+      return;
+    }
     std::error_code error;
     std::filesystem::remove_all(path, error);
     if (error && !IsMissing(error.value())) {

@@ -190,7 +190,6 @@ void Members(PathMove& move, auto&& member) {
 }
 
 void Members(Revision& revision, auto&& member) {
-  member("version", revision.version);
   member("time", revision.time);
   member("expires", revision.expires);
   member("kind", revision.kind);

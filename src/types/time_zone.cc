@@ -139,21 +139,28 @@ std::optional<TimeZone> TimeZone::Find(std::string_view name) {
   return zone;
 }
 
+namespace {
+
+// The name of the zone that a file is a link to, or else the file's path.
+std::string NameOfZoneFile(std::string path) {
+  std::error_code error;
+  const std::filesystem::path target = std::filesystem::read_symlink(path, error);
+  path = error ? path : target.string();
+  constexpr std::string_view kFolder = "zoneinfo/";
+  if (const std::size_t at = path.rfind(kFolder); at != std::string::npos) {
+    path.erase(0, at + kFolder.size());
+  }
+  return path;
+}
+
+}  // namespace
+
 TimeZone TimeZone::Local() {
-  std::string name;
+  static const std::string kMachineZone = NameOfZoneFile("/etc/localtime");
+  std::string name = kMachineZone;
   if (const char* variable = std::getenv("TZ"); variable != nullptr) {
     name = variable[0] == ':' ? variable + 1 : variable;
-  } else {
-    name = "/etc/localtime";
-  }
-  if (name.starts_with('/')) {
-    std::error_code error;
-    const std::filesystem::path target = std::filesystem::read_symlink(name, error);
-    name = error ? name : target.string();
-    constexpr std::string_view kFolder = "zoneinfo/";
-    if (const std::size_t at = name.rfind(kFolder); at != std::string::npos) {
-      name.erase(0, at + kFolder.size());
-    }
+    name = name.starts_with('/') ? NameOfZoneFile(name) : name;
   }
   if (!name.starts_with('/')) {
     return Find(name).value_or(TimeZone());

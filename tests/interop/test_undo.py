@@ -1,9 +1,14 @@
-"""Hive reads what Skep rolled back or undropped, and the trash works on Hive's own metastore."""
+"""Hive reads what Skep rolled back or undropped, and undoing works on the other metastores."""
+
+import shutil
+import subprocess
 
 import pytest
+from postgres_server import PostgresServer
 from serving import Server
 
 ACID = "stored as orc tblproperties ('transactional'='true')"
+HISTORY_TABLES = ("trash", "revisions", "fingerprints")
 
 
 @pytest.mark.thorough
@@ -56,3 +61,25 @@ def test_replaced_files_are_kept_though_there_is_no_history(skep, hive, flags):
     skep.sql(f"load data local inpath '{place}' overwrite into table t", *flags)
     assert hive.sql("select a from t") == ["1"]
     assert skep.sql(f"alter table t purge history; show trash in {flags[3]}", *flags) == []
+
+
+def test_a_warehouse_on_postgres_is_restored_from_a_backup_and_a_dump(skep):
+    """As docs/backups.md says."""
+    with PostgresServer() as server:
+        schema = server.serve(skep)
+        skep.sql(f"""create table t (a int) partitioned by (p int) {ACID};
+                     insert into t values (1, 1), (2, 2); delete from t where a = 2;
+                     create table gone as select 1 as a; drop table gone;""")
+        assert skep.run("backup", "copy").returncode == 0
+        left_out = [f"--exclude-table-data={schema}.{name}" for name in HISTORY_TABLES]
+        command = [server.programs / "pg_dump", f"--schema={schema}", *left_out, server.url()]
+        dump = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+
+        shutil.rmtree(skep.warehouse)
+        server.sql(f"DROP SCHEMA {schema} CASCADE")
+        ignored = shutil.ignore_patterns(".skep")
+        shutil.copytree(skep.directory / "copy", skep.warehouse, ignore=ignored)
+        psql = [server.programs / "psql", "-Xq", "-v", "ON_ERROR_STOP=1", server.url()]
+        subprocess.run(psql, input=dump, stdout=subprocess.DEVNULL, check=True)
+        assert skep.sql("show trash; update t set a = 10; select a from t") == ["10"]
+        assert skep.sql("alter table t execute rollback(1); select a from t") == ["1"]

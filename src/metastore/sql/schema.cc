@@ -160,6 +160,7 @@ std::vector<const char*> VersionThree() {
       R"(CREATE TABLE revisions (
            table_id INTEGER NOT NULL,
            step INTEGER NOT NULL,
+           version INTEGER NOT NULL,
            made INTEGER NOT NULL,
            expires INTEGER NOT NULL,
            token TEXT NOT NULL,

@@ -78,7 +78,7 @@ std::optional<Table> SqlCatalog::FindTable(const TableName& name) {
   if (rows.empty()) {
     return std::nullopt;
   }
-  auto table = records_.Load<Table>(rows[0].Text(1));
+  Table table = tables_.Load(records_, rows[0].Text(1));
   table.id = TableId{rows[0].Integer(0)};
   return table;
 }

@@ -51,6 +51,7 @@ class SqlCatalog final : public Catalog {
   const Records& records_;
   const std::string file_;
   SqlPartitions partitions_;
+  RecordCache<Table> tables_;
   std::int64_t now_ = 0;  // One time for all that a commit records.
 };
 

@@ -39,6 +39,7 @@ std::vector<Revision> SqlHistory::Load(const std::vector<SqlRow>& rows) const {
     revision.time = row.Integer(1);
     revision.expires = row.Integer(2);
     revision.token = row.Text(3);
+    revision.version = row.Integer(5);
     return revision;
   });
 }
@@ -47,21 +48,22 @@ std::vector<Revision> SqlHistory::List(TableId table) {
   if (sql_.SchemaVersion() < kFirstSchemaWithUndo) {
     return {};
   }
-  return Load(sql_.Query(
-      "SELECT step, made, expires, token, record FROM revisions WHERE table_id = $1 ORDER BY step",
-      {Stored(table)}));
+  return Load(
+      sql_.Query("SELECT step, made, expires, token, record, version FROM revisions WHERE table_id "
+                 "= $1 ORDER BY step",
+                 {Stored(table)}));
 }
 
 std::optional<Revision> SqlHistory::Latest(TableId table) {
   return FirstOf(
-      Load(sql_.Query("SELECT step, made, expires, token, record FROM revisions "
+      Load(sql_.Query("SELECT step, made, expires, token, record, version FROM revisions "
                       "WHERE table_id = $1 ORDER BY step DESC LIMIT 1",
                       {Stored(table)})));
 }
 
 std::optional<Revision> SqlHistory::Find(TableId table, const std::string& token) {
   return FirstOf(
-      Load(sql_.Query("SELECT step, made, expires, token, record FROM revisions "
+      Load(sql_.Query("SELECT step, made, expires, token, record, version FROM revisions "
                       "WHERE table_id = $1 AND token = $2 ORDER BY step DESC LIMIT 1",
                       {Stored(table), token})));
 }
@@ -115,7 +117,12 @@ void SqlHistory::Append(TableId table, const NewRevision& next, std::int64_t now
     sql_.Query("UPDATE trash SET table_id = $1 WHERE table_id = $2 AND kind = $3",
                {Stored(table), Stored(next.dropped), Stored(TrashEntry::Kind::kReplaced)});
   }
-  Revision previous = Latest(table).value_or(Revision());
+  Revision previous;
+  for (const SqlRow& row : sql_.Query("SELECT step, version, made FROM revisions WHERE table_id = "
+                                      "$1 ORDER BY step DESC LIMIT 1",
+                                      {Stored(table)})) {
+    previous = {row.Integer(0), row.Integer(1), row.Integer(2)};
+  }
   Revision revision = next.revision;
   const std::int64_t retention = revision.expires - revision.time;
   revision.time = std::max(now, previous.time);
@@ -156,9 +163,9 @@ void SqlHistory::Insert(TableId table, Revision& revision, const Undo& undo,
                         const Revision& previous) {
   revision.step = previous.step + 1;
   revision.version = previous.version + (revision.kind == Revision::Kind::kCleaning ? 0 : 1);
-  sql_.Query("INSERT INTO revisions VALUES ($1, $2, $3, $4, $5, $6, $7)",
-             {Stored(table), revision.step, revision.time, revision.expires, revision.token,
-              records_.Store(revision), records_.Store(undo)});
+  sql_.Query("INSERT INTO revisions VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+             {Stored(table), revision.step, revision.version, revision.time, revision.expires,
+              revision.token, records_.Store(revision), records_.Store(undo)});
 }
 
 void SqlHistory::StoreFingerprints(TableId table, const std::vector<NewFingerprint>& fingerprints) {

@@ -45,7 +45,7 @@ std::vector<Partition> SqlPartitions::Load(const std::vector<SqlRow>& rows) cons
       const auto found =
           sql_.Query("SELECT home, record FROM storages WHERE id = $1", {row->Integer(2)});
       shared = {records_.LoadPath(found.at(0).Text(0)),
-                std::make_shared<const Storage>(records_.Load<Storage>(found[0].Text(1)))};
+                std::make_shared<const Storage>(storages_.Load(records_, found[0].Text(1)))};
     }
     Partition& partition = partitions.emplace_back();
     partition.name = row->Text(0);

@@ -7,6 +7,7 @@
 
 #include "metastore/catalog.h"
 #include "metastore/records.h"
+#include "metastore/sql/record_cache.h"
 #include "metastore/sql/sql_database.h"
 
 namespace skep {
@@ -33,6 +34,7 @@ class SqlPartitions {
 
   SqlDatabase& sql_;
   const Records& records_;
+  mutable RecordCache<Storage> storages_;
 };
 
 }  // namespace skep

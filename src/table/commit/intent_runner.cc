@@ -225,8 +225,11 @@ void IntentRunner::Reverse(const FileStep& step) {
 void IntentRunner::SyncSteps(const Intent& intent) {
   std::set<std::string> directories;
   for (const FileStep& step : intent.steps) {
+    // The directory that held it has lost only a hidden entry, as when scratch is removed.
     if (step.kind == FileStep::Kind::kKeep) {
-      directories.insert(step.to);
+      directories.erase(step.from);
+      directories.insert({step.to, ParentPath(step.to)});
+      continue;
     }
     for (const std::string& path : {step.from, step.to}) {
       if (!path.empty()) {

@@ -35,8 +35,10 @@ struct ChangeNotes {
   std::map<TableName, Amounts> amounts;
   // Partitions whose files change while their descriptions may not.
   std::map<TableName, std::set<std::string>> touched;
-  // Listings that were made under the publishing locks, and need not be made again.
+  // What was seen of directories under the publishing locks, so that they need not be listed again.
+  // For one that only gets more files, the fingerprint will do.
   std::map<std::string, std::shared_ptr<const Listing>> listings;
+  std::map<std::string, Fingerprint> fingerprints;
 
   std::vector<Table> dropped_tables;
   std::optional<Database> dropped_database;

@@ -9,6 +9,10 @@
 namespace skep {
 namespace {
 
+bool HoldsNoRows(std::string_view name, const FileInfo& file) {
+  return IsHiddenName(name) || (!file.is_directory && IsUnfinishedCopy(name));
+}
+
 bool IsVersionDirectory(const TreeView& view, const std::string& directory,
                         const TreeView::Entry& entry, bool keeps_versions) {
   if (!(entry.file.is_directory || entry.is_phantom) || !acid::LooksLikeDirectoryName(entry.name)) {
@@ -26,7 +30,7 @@ void AddEntries(const TreeView& view, const std::string& directory, const std::s
   holding.has_erased_part = holding.has_erased_part || listed.is_phantom;
   holding.modified = std::max(holding.modified, ModifiedMillis(listed.real.value_or(FileInfo())));
   for (TreeView::Entry& entry : listed.entries) {
-    if (IsHiddenName(entry.name) || (!entry.file.is_directory && IsUnfinishedCopy(entry.name))) {
+    if (HoldsNoRows(entry.name, entry.file)) {
       continue;
     }
     if (prefix.empty() && IsVersionDirectory(view, directory, entry, keeps_versions)) {
@@ -49,13 +53,13 @@ std::uint64_t Mixed(std::uint64_t bits) {
   return bits ^ bits >> 31;
 }
 
-std::uint64_t DigestOf(const HeldEntry& entry, bool is_object) {
+std::uint64_t DigestOf(std::string_view name, const FileInfo& file, bool is_object) {
   std::uint64_t digest = 0xcbf29ce484222325;  // FNV-1a
-  for (const char c : entry.name) {
+  for (const char c : name) {
     digest = (digest ^ static_cast<unsigned char>(c)) * 0x100000001b3;
   }
-  if (!is_object && !entry.file.is_directory) {
-    digest = Mixed(Mixed(digest) + entry.file.size) + entry.file.modified;
+  if (!is_object && !file.is_directory) {
+    digest = Mixed(Mixed(digest) + file.size) + file.modified;
   }
   return Mixed(digest);
 }
@@ -93,9 +97,24 @@ Fingerprint FingerprintOf(std::span<const HeldEntry> entries, const std::string&
   const bool is_object = IsObjectPath(directory);
   std::uint64_t sum = 0;
   for (const HeldEntry& entry : entries) {
-    sum += DigestOf(entry, is_object);
+    sum += DigestOf(entry.name, entry.file, is_object);
   }
   return {.entries = std::ssize(entries), .digest = static_cast<std::int64_t>(sum)};
+}
+
+std::optional<Fingerprint> FingerprintOfFiles(const Listing& entries,
+                                              const std::string& directory) {
+  const bool is_object = IsObjectPath(directory);
+  Fingerprint total;
+  for (const FileInfo& file : entries) {
+    if (const std::string_view name = BaseName(file.path); !HoldsNoRows(name, file)) {
+      if (file.is_directory) {
+        return std::nullopt;
+      }
+      total = Sum(total, {1, 0, static_cast<std::int64_t>(DigestOf(name, file, is_object))});
+    }
+  }
+  return total;
 }
 
 Fingerprint Sum(const Fingerprint& left, const Fingerprint& right) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -33,6 +34,8 @@ std::int64_t ModifiedMillis(const FileInfo& file);
 // Of the names, sizes and times. An object has only its name, since a copy gets a new time. It
 // leaves the bytes at 0, because those of bases and deltas take further listings.
 Fingerprint FingerprintOf(std::span<const HeldEntry> entries, const std::string& directory);
+// The same straight from a listing, if that has no directory to look into.
+std::optional<Fingerprint> FingerprintOfFiles(const Listing& entries, const std::string& directory);
 // That of the entries of both.
 Fingerprint Sum(const Fingerprint& left, const Fingerprint& right);
 std::int64_t BytesOf(FileSystem& fs, const HeldEntry& entry);

@@ -170,8 +170,9 @@ class RevisionMaker {
       if (before != nullptr && one.before.was_measured) {
         one.before.expected = ExpectedOf(one.before.name, are_few);
       }
-      // Deltas can be many, and nobody has a reason to touch them.
-      if (one.before.expected && has_file_changes && !arrives && is_sole_writer) {
+      // Deltas can be many, and are taken on trust. If one has been touched, no version will match.
+      if (one.before.expected && has_file_changes && StaysInPlace(partition) &&
+          (is_sole_writer || WasSeenAs(*before, *one.before.expected))) {
         one.lists_before = false;
         one.before.found = one.before.expected;
         one.before.modified = INT64_MAX;
@@ -182,6 +183,11 @@ class RevisionMaker {
     }
     ParallelFor(measurements_.size(), IoThreads(table_.table().location),
                 [&](std::size_t i) { Measure(measurements_[i]); });
+  }
+
+  bool WasSeenAs(const Partition& partition, const Fingerprint& expected) const {
+    const auto seen = notes_.fingerprints.find(partition.location);
+    return seen != notes_.fingerprints.end() && seen->second.Matches(expected);
   }
 
   std::optional<Fingerprint> ExpectedOf(const std::string& name, bool are_few) {

@@ -11,6 +11,7 @@
 #include "layout/other_tables.h"
 #include "model/capabilities.h"
 #include "settings/resources.h"
+#include "table/history/holding.h"
 #include "table/partitions.h"
 #include "table/scan/listing.h"
 
@@ -143,6 +144,16 @@ std::set<std::string> InnerDirectories(const Partition& partition,
   return directories;
 }
 
+void NoteListing(ChangeNotes& notes, const WrittenPartition& written, const std::string& directory,
+                 const Listing& entries) {
+  const bool only_adds = !written.overwrite && written.replaced.empty();
+  if (const auto fingerprint = only_adds ? FingerprintOfFiles(entries, directory) : std::nullopt) {
+    notes.fingerprints[directory] = *fingerprint;
+  } else if (!entries.empty()) {
+    notes.listings[directory] = std::make_shared<const Listing>(entries);
+  }
+}
+
 // For the table's history. Merging files adds and removes bytes, but no rows.
 void CountWrite(FileSystem& fs, ChangeNotes& notes, const Table& table,
                 const WrittenPartition& written, const Partition& partition,
@@ -193,9 +204,7 @@ std::vector<Partition> PlanFilePlacement(TableContext& context, Publication& pub
     Partition& partition = partitions[i];
     Listing& entries = listings[i];
     publication.MakeDirectories(partition.location);
-    if (!entries.empty()) {
-      publication.notes().listings[partition.location] = std::make_shared<const Listing>(entries);
-    }
+    NoteListing(publication.notes(), one, partition.location, entries);
     if (!CapabilitiesOf(table).keeps_versions && HoldsAcidDirectories(context.fs, entries)) {
       throw Error(ErrorCode::kInvalid,
                   partition.location +
