@@ -150,7 +150,7 @@ def test_a_file_that_takes_the_place_of_its_twin_is_copied(skep):
         os.utime(path, (1_700_000_000, 1_700_000_000))
     back_up(skep)
     skep.sql(
-        "ALTER TABLE t DROP PARTITION (k=1); ALTER TABLE t PARTITION (k=2) RENAME TO PARTITION (k=1)"
+        "ALTER TABLE t DROP PARTITION (k=1);ALTER TABLE t PARTITION (k=2) RENAME TO PARTITION (k=1)"
     )
     back_up(skep)
     assert in_copy(skep, "SELECT * FROM t") == ["b\t1"]
@@ -172,7 +172,8 @@ def test_an_avro_schema_in_the_warehouse_is_found_in_the_backup(skep):
     schema = '{"type": "record", "name": "r", "fields": [{"name": "n", "type": "int"}]}'
     (skep.warehouse / "r.avsc").write_text(schema)
     skep.sql(
-        f"CREATE TABLE t STORED AS AVRO TBLPROPERTIES ('avro.schema.url'='{skep.warehouse}/r.avsc');"
+        "CREATE TABLE t STORED AS AVRO "
+        f"TBLPROPERTIES ('avro.schema.url'='{skep.warehouse}/r.avsc');"
         "INSERT INTO t VALUES (1)"
     )
     back_up(skep)

@@ -199,7 +199,7 @@ def test_partitions_that_skep_never_listed_are_judged_by_their_times(skep, chang
         skep.write(f"lake/k={k}/a", "1\n")
         skep.write(f"lake/k={k}/b", "1\n")
     skep.sql(
-        "CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (k INT) LOCATION 'lake'; MSCK REPAIR TABLE t"
+        "CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (k INT) LOCATION 'lake';MSCK REPAIR TABLE t"
     )
     skep.sql("INSERT OVERWRITE TABLE t VALUES (0, 0)")
     assert at(skep, 2) == "140"

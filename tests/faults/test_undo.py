@@ -1,4 +1,4 @@
-"""Undoing, purging and backing up happen wholly or not at all, and so does what makes them possible."""
+"""Undoing, purging and backing up happen wholly or not at all, as does keeping old files."""
 
 import pytest
 from faults.sweep import KINDS, Sweep

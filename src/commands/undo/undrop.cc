@@ -113,8 +113,7 @@ class Undropping {
       return old.location;
     }
     const bool was_usual = old.location == DefaultLocation(dropped.database, old.name.table);
-    const std::string usual =
-        was_usual ? DefaultLocation(database, table.name.table) : old.location;
+    std::string usual = was_usual ? DefaultLocation(database, table.name.table) : old.location;
     std::string location = usual;
     for (int number = 2; IsOccupied(location); ++number) {
       // No name would do if it is the directory above that another table reads.

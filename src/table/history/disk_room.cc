@@ -88,7 +88,7 @@ bool MakeRoom(TableContext& context, const std::string& path, std::int64_t bytes
 
 void RoomKeeper::Expect(const std::string& directory, std::int64_t bytes) {
   constexpr std::int64_t kBytesBetweenChecks = 64 << 10;
-  if ((unchecked_bytes_ += bytes) < kBytesBetweenChecks) {
+  if (unchecked_bytes_.fetch_add(bytes) + bytes < kBytesBetweenChecks) {
     return;
   }
   unchecked_bytes_ = 0;
