@@ -1,7 +1,7 @@
 """Undoing, purging and backing up happen wholly or not at all, as does keeping old files."""
 
 import pytest
-from faults.sweep import KINDS, Sweep
+from faults.sweep import KINDS, OUTCOME_UNKNOWN, Sweep
 
 COLUMNS = "t (n INT) PARTITIONED BY (k INT)"
 # Version 2 holds 1, 2 and 3. The latest holds 4 and 5.
@@ -142,7 +142,9 @@ def test_a_purge_leaves_everything_or_nothing(skep, setup, statement, kind):
         skep.sql("SHOW DATABASES")
         found = skep.run("-S", "--force", input=f"UNDROP TABLE t; {NOW} {at(2)}").stdout.split()
         is_whole = found == ["9", "6"] and result.returncode != 0
-        assert is_whole or (found, trash(skep)) == ([], []), description
+        is_gone = (found, trash(skep)) == ([], [])
+        may_be_gone = result.returncode <= 0 or OUTCOME_UNKNOWN in result.stderr
+        assert is_whole or (is_gone and may_be_gone), description
 
 
 @pytest.mark.parametrize("kind", KINDS)

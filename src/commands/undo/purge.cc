@@ -130,8 +130,7 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
   publication.notes().purges_history = true;
   PlanErasingStatistics(statement, publication, statement.StoredTable(alter.name));
   publication.Commit();
-  FinishPurge(statement.tables, {{table.id}});  // The commit only warns of what it could not erase.
-  statement.Inform(fmt::format("Erased the earlier versions of {}.", table.name.ToString()));
+  statement.Inform(fmt::format("Purged the earlier versions of {}.", table.name.ToString()));
 }
 
 Rows Run(Statement& statement, const ast::Purge& purge) {
@@ -172,7 +171,7 @@ Rows Run(Statement& statement, const ast::Purge& purge) {
     statement.tables.transaction.Commit(changes, std::nullopt);
     FinishPurge(statement.tables, std::move(purged));
   }
-  statement.Inform(fmt::format("Erased {} from the trash.", Counted(std::ssize(changes), "item")));
+  statement.Inform(fmt::format("Purged {} from the trash.", Counted(std::ssize(changes), "item")));
   return {};
 }
 

@@ -48,8 +48,13 @@ void Advice::OfLoss(const std::string& subject, const std::string& reason, bool 
 }
 
 void Advice::Give() const {
-  for (const auto& line : lines_) {
-    line();
+  try {
+    for (const auto& line : lines_) {
+      line();
+    }
+  } catch (const Error& error) {  // The statement has taken effect, and must not fail now.
+    context_.warnings.Add(fmt::format(
+        "SHOW HISTORY has the version to go back to, which could not be read: {}.", error.what()));
   }
 }
 

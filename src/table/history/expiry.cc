@@ -45,6 +45,33 @@ bool TryErase(TableContext& context, const TrashEntry& entry) {
   return true;
 }
 
+// Goes on past an entry that it cannot erase, and throws at the end.
+void ErasePurged(TableContext& context, Purged purged) {
+  Trash& trash = context.transactions.trash();
+  std::optional<Error> failure;
+  // A dropped table takes its earlier versions with it, and they come up in a second round.
+  while (!purged.tables.empty() || !purged.entries.empty()) {
+    Purged next;
+    for (const TrashEntry& entry : trash.ListExpired()) {
+      if (!purged.tables.contains(entry.table) && !purged.entries.contains(entry.id)) {
+        continue;
+      }
+      try {
+        if (TryErase(context, entry) && entry.kind == TrashEntry::Kind::kTable) {
+          next.tables.insert(entry.table);
+        }
+      } catch (const Error& error) {
+        failure = error;
+      }
+    }
+    purged = std::move(next);
+  }
+  trash.Scrub();
+  if (failure) {
+    throw Error(*failure);
+  }
+}
+
 }  // namespace
 
 // Another user's files may be out of this one's reach, and that is no news.
@@ -79,29 +106,11 @@ void EraseExpired(TableContext& context, std::chrono::steady_clock::time_point& 
 }
 
 void FinishPurge(TableContext& context, Purged purged) {
-  Trash& trash = context.transactions.trash();
-  std::optional<Error> failure;
-  // A dropped table takes its earlier versions with it, and they come up in a second round.
-  while (!purged.tables.empty() || !purged.entries.empty()) {
-    Purged next;
-    for (const TrashEntry& entry : trash.ListExpired()) {
-      if (!purged.tables.contains(entry.table) && !purged.entries.contains(entry.id)) {
-        continue;
-      }
-      try {
-        if (TryErase(context, entry) && entry.kind == TrashEntry::Kind::kTable) {
-          next.tables.insert(entry.table);
-        }
-      } catch (const Error& error) {
-        context.cancellation.ThrowIfRequested();
-        failure = error;
-      }
-    }
-    purged = std::move(next);
-  }
-  trash.Scrub();
-  if (failure) {
-    throw Error(*failure);
+  try {
+    ErasePurged(context, std::move(purged));
+  } catch (const Error& error) {
+    context.warnings.Add(fmt::format(
+        "Not all is erased yet, and later statements will try again: {}.", error.what()));
   }
 }
 

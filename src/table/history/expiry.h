@@ -23,7 +23,8 @@ struct Purged {
   std::set<std::string> entries;
 };
 
-// Erases that, and leaves no trace of it in the metastore. Throws if some is left.
+// Erases that, and leaves no trace of it in the metastore. The statement has taken effect by now,
+// so it only warns if some is left.
 void FinishPurge(TableContext& context, Purged purged);
 
 }  // namespace skep

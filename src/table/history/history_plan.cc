@@ -296,19 +296,10 @@ void HistoryPlan::AdviseOfLoss(const std::string& subject, const Keeping& keepin
   }
 }
 
-// The statement has taken effect, so nothing here may fail it.
 void HistoryPlan::Conclude() {
-  const bool erases = !purged_.tables.empty() || !purged_.entries.empty();
-  try {
-    advice_.Give();
-    if (erases) {
-      FinishPurge(context_, purged_);
-    }
-  } catch (const Error& error) {
-    if (erases) {
-      context_.warnings.Add(fmt::format(
-          "Not all is erased yet, and later statements will try again: {}.", error.what()));
-    }
+  advice_.Give();
+  if (!purged_.tables.empty() || !purged_.entries.empty()) {
+    FinishPurge(context_, purged_);
   }
 }
 
