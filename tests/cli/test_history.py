@@ -56,6 +56,14 @@ def test_each_change_has_a_row(skep):
         assert skep.sql(f"SELECT sum(n) FROM t FOR SYSTEM_TIME AS OF '{row[1]}'") == [total]
 
 
+def test_an_iceberg_tables_history_is_its_snapshots(skep):
+    skep.sql("""CREATE TABLE t (n INT) STORED BY ICEBERG; INSERT INTO t VALUES (1), (20);
+                INSERT OVERWRITE TABLE t VALUES (300)""")
+    rows = history(skep)
+    assert [[row[3], *row[5:7]] for row in rows] == [["append", "2", "0"], ["overwrite", "1", "2"]]
+    assert [at(skep, row[0]) for row in rows] == ["21", "300"]
+
+
 def test_a_statement_is_recorded_on_one_line_and_without_secrets(skep):
     skep.sql(
         "CREATE TABLE t (s STRING); SET hivevar:api_token=hunter2; SET hivevar:day=monday;"
@@ -140,6 +148,7 @@ def test_a_purge_leaves_no_trace_of_a_deleted_value(skep, transactional):
         "DROP TABLE t; PURGE TABLE t",
         "DROP TABLE t; PURGE TRASH",
         "ALTER TABLE t SET TBLPROPERTIES ('auto.purge'='true'); DROP TABLE t",
+        "ALTER TABLE t SET TBLPROPERTIES ('skip.trash'='true'); DROP TABLE t",
     ],
 )
 def test_a_purged_table_takes_its_earlier_versions_along(skep, statement):
