@@ -4,7 +4,9 @@ import shutil
 import subprocess
 
 import pytest
+from metastore_client import Client, Int
 from postgres_server import PostgresServer
+from real_hive import Hive
 from serving import Server
 
 ACID = "stored as orc tblproperties ('transactional'='true')"
@@ -61,6 +63,30 @@ def test_replaced_files_are_kept_though_there_is_no_history(skep, hive, flags):
     skep.sql(f"load data local inpath '{place}' overwrite into table t", *flags)
     assert hive.sql("select a from t") == ["1"]
     assert skep.sql(f"alter table t purge history; show trash in {flags[3]}", *flags) == []
+
+
+def test_a_backup_from_hives_metastore_has_only_what_was_committed(skep, tmp_path):
+    # A Hive of its own, because a backup takes every database.
+    with Hive(tmp_path / "hive") as hive:
+        hive.sql(f"create table t (a int) partitioned by (p int) {ACID}")
+        hive.sql("insert into t partition (p = 1) values (1), (2)")
+        hive.sql("insert into t partition (p = 1) values (30)")
+        hive.sql("delete from t where a = 2")
+        hive.sql("create view total as select sum(a) as a from t")
+        url = hive.serve_metastore()
+        metastore = Client(int(url.rpartition(":")[2]))
+        writer, compactor = metastore.open_txns({1: Int(2), 2: "ann", 3: "here"})[1]
+        metastore.allocate_table_write_ids({1: "default", 2: "t", 3: [writer]})
+        unfinished = ["delta_0000004_0000004_0000", f"base_0000003_v{compactor:07}"]
+        for name in unfinished:
+            (hive.warehouse / "t/p=1" / name).mkdir()
+            (hive.warehouse / "t/p=1" / name / "bucket_00000").write_text("half written")
+
+        result = skep.run("--metastore", url, "--warehouse", str(hive.warehouse), "backup", "copy")
+        assert result.returncode == 0, result.stderr
+    shutil.rmtree(hive.warehouse)
+    statements = "select * from total; insert into t values (400, 1); select * from total"
+    assert skep.sql(statements, "--warehouse", "copy") == ["31", "431"]
 
 
 def test_a_warehouse_on_postgres_is_restored_from_a_backup_and_a_dump(skep):

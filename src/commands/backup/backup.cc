@@ -40,7 +40,8 @@ BackupReport BackUp(Statement& source, Statement& target) {
   LockEveryDatabase(source.tables, LockMode::kRead);
   CatalogCopy catalog(source.tables, target.tables, report);
   constexpr int kMostRounds = 5;
-  for (int round = 1; !files.CatchUp(); ++round) {
+  const auto skips = [&](const std::string& path) { return catalog.IsUnfinishedCompaction(path); };
+  for (int round = 1; !files.CatchUp(skips); ++round) {
     if (round == kMostRounds) {
       throw Error(ErrorCode::kIo, "another program keeps changing the warehouse's files",
                   "The backup is as it was. Try again when that program has finished.");

@@ -5,6 +5,7 @@
 
 #include "base/transformed.h"
 #include "fs/paths.h"
+#include "layout/acid_names.h"
 #include "model/capabilities.h"
 #include "model/declared_format.h"
 
@@ -84,14 +85,17 @@ void CatalogCopy::AddTable(const Table& original) {
   }
   RebaseSchema(table.name, table.properties);
   RebaseSchema(table.name, table.storage.serde_properties);
-  const auto note_rows = [&](const std::string& location,
-                             const std::optional<Statistics>& recorded) {
+  const auto note_directory = [&](const std::string& location,
+                                  const std::optional<Statistics>& recorded) {
+    if (numbered_.contains(original.id)) {
+      numbered_directories_.emplace(location, original.id);
+    }
     if (table.kind == TableKind::kManaged && recorded && recorded->bytes > 0 &&
         IsWithin(location, table.location)) {
       filled_tables_.emplace(table.name, table.location);
     }
   };
-  note_rows(table.location, table.statistics);
+  note_directory(table.location, table.statistics);
   if (const auto pointer = table.properties.find(kMetadataLocationProperty);
       is_inside && CapabilitiesOf(table).has_own_metadata) {
     std::string file = ResolveLocation(pointer->second);
@@ -107,7 +111,7 @@ void CatalogCopy::AddTable(const Table& original) {
       outside[home ? std::string(*home) : ParentPath(partition.location)].push_back(
           partition.location);
     }
-    note_rows(partition.location, partition.statistics);
+    note_directory(partition.location, partition.statistics);
     if (partition.storage->serde_properties.contains("avro.schema.url")) {
       Storage storage = *partition.storage;
       RebaseSchema(table.name, storage.serde_properties);
@@ -122,6 +126,19 @@ void CatalogCopy::AddTable(const Table& original) {
   if (!puts.partitions.empty()) {
     changes_.emplace_back(std::move(puts));
   }
+}
+
+bool CatalogCopy::IsUnfinishedCompaction(const std::string& directory) const {
+  const auto name = acid::ParseDirectoryName(BaseName(directory));
+  const auto owner = numbered_directories_.find(ParentPath(directory));
+  if (!name || !name->visibility || owner == numbered_directories_.end()) {
+    return false;
+  }
+  const auto& committed = source_.transaction.SnapshotOf(owner->second).transactions;
+  // A transaction that has not begun even now is another metastore's, and may well have committed.
+  return committed && !committed->Sees(*name->visibility) &&
+         *name->visibility <=
+             source_.transactions.CurrentWrites(owner->second).transactions->high_water;
 }
 
 std::vector<CatalogChange> CatalogCopy::Finish() && {

@@ -20,6 +20,10 @@ class CatalogCopy {
   // The managed tables that are known to have rows, with their directories in `target`.
   const std::map<TableName, std::string>& filled_tables() const { return filled_tables_; }
 
+  // Whether a directory, by its path in `target`, is from a compaction by Hive 4 that had not
+  // committed. Only its own metastore knows that, so the copy would take it for whole.
+  bool IsUnfinishedCompaction(const std::string& directory) const;
+
   // The changes to make in `target`, for when the files have been listed. Writes that had not
   // committed when the catalog was read count as aborted.
   std::vector<CatalogChange> Finish() &&;
@@ -35,7 +39,8 @@ class CatalogCopy {
   BackupReport& report_;
   std::vector<CatalogChange> changes_;
   std::map<TableName, std::string> filled_tables_;
-  std::map<TableId, TableName> numbered_;  // The tables that have write ids.
+  std::map<TableId, TableName> numbered_;                // The tables that have write ids.
+  std::map<std::string, TableId> numbered_directories_;  // Theirs and their partitions'.
 };
 
 }  // namespace skep

@@ -58,7 +58,7 @@ TreeCopy::TreeCopy(TableContext& source, TableContext& target, Publication& publ
   MakePrivate(ParentPath(publication.Stage(home_)));
 }
 
-TreeCopy::Tree TreeCopy::ListAll(TableContext& context) const {
+TreeCopy::Tree TreeCopy::ListAll(TableContext& context, const Skips& skips) const {
   struct Directory {
     std::string name;
     std::vector<std::string> way;  // The real paths of it and of those above it.
@@ -89,6 +89,9 @@ TreeCopy::Tree TreeCopy::ListAll(TableContext& context) const {
         }
         const std::string name = parent.empty() ? std::string(base) : JoinPath(parent, base);
         if (entry.is_directory) {
+          if (skips && skips(JoinPath(target_.warehouse, name))) {
+            continue;
+          }
           const std::string target = real(entry.path);
           if (std::ranges::any_of(
                   way, [&](const std::string& above) { return IsWithin(above, target); })) {
@@ -129,8 +132,8 @@ bool TreeCopy::WouldEmpty(const std::string& directory) const {
   return has_files(existing_) && !has_files(wanted_);
 }
 
-bool TreeCopy::CatchUp() {
-  wanted_ = ListAll(source_);
+bool TreeCopy::CatchUp(const Skips& skips) {
+  wanted_ = ListAll(source_, skips);
   std::vector<const Tree::value_type*> missing;
   for (const auto& item : wanted_) {
     const auto& [name, file] = item;

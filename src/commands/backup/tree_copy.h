@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -19,8 +20,10 @@ class TreeCopy {
            const Manifest& manifest);
 
   // Lists the source, and stages copies of the files that are new since the last call or backup.
-  // Returns false if one changed while it was at work.
-  bool CatchUp();
+  // Returns false if one changed while it was at work. `skips` is asked about each directory, by
+  // the path that its copy would have.
+  using Skips = std::function<bool(const std::string&)>;
+  bool CatchUp(const Skips& skips = {});
   // Whether a directory of the target has files, and the source has none in its place.
   bool WouldEmpty(const std::string& directory) const;
   // Plans to make the target what the last call listed, and adds the counts to the report. Returns
@@ -30,7 +33,7 @@ class TreeCopy {
  private:
   using Tree = std::map<std::string, FileInfo>;  // By path below its root.
 
-  Tree ListAll(TableContext& context) const;
+  Tree ListAll(TableContext& context, const Skips& skips = {}) const;
   bool HasCopyOf(const std::string& name, const FileInfo& file) const;
   bool Stage(const std::string& name, const FileInfo& file);
   void CopyPermissions(const FileInfo& model, const std::string& path) const;
