@@ -91,7 +91,7 @@ class Hive:
                 cwd=home,
                 env={
                     **os.environ,
-                    "CLASSPATH": class_path(SOURCES, release, self.main_class),
+                    "CLASSPATH": self._class_path(),
                     "LC_ALL": "C.UTF-8",
                 },
                 stdin=subprocess.PIPE,
@@ -140,6 +140,9 @@ class Hive:
         """Opens this session's metastore to Thrift clients on loopback, and returns its URL."""
         (port,) = self._ask(action="serve", settings=dict(settings or {}))
         return f"thrift://127.0.0.1:{port}"
+
+    def _class_path(self) -> str:
+        return class_path(SOURCES, self.release, self.main_class)
 
     def _compactions(self, state: str) -> int:
         return sum(state in row.split("\t") for row in self.sql("SHOW COMPACTIONS"))

@@ -1,0 +1,231 @@
+"""Kerberos, with Skep at both ends. tests/interop/kerberos has Hive and Hadoop at one."""
+
+import http.client
+import http.server
+import json
+import threading
+import time
+
+import metastore_client
+import pytest
+from hiveserver_client import Refused, message
+from kdc import REALM, TIMEOUT, Kdc, free_port
+
+SERVICE = f"hive/_HOST@{REALM}"
+PORTS = ["binary", "http", "metastore"]
+QOPS = {"auth": "authentication", "auth-int": "integrity", "auth-conf": "privacy"}
+
+
+@pytest.fixture(scope="module")
+def kdc(tmp_path_factory):
+    with Kdc(tmp_path_factory.mktemp("kdc")) as realm:
+        yield realm
+
+
+@pytest.fixture(scope="module")
+def expired(kdc):
+    return kdc.expired("ann")
+
+
+@pytest.fixture
+def skep(skep, kdc):
+    """In the realm, with no ticket."""
+    skep.environment.update(kdc.environment())
+    return skep
+
+
+@pytest.fixture
+def secure(serve, kdc):
+    keytab = kdc.keytab("hive/localhost", "HTTP/localhost")
+    return lambda *flags: serve("--kerberos", "--keytab", keytab, *flags)
+
+
+@pytest.fixture
+def kinit(skep, kdc):
+    return lambda principal: skep.environment.update(kdc.environment(kdc.kinit(principal)))
+
+
+def to(server, port, principal=SERVICE, qop=None):
+    """The flags of a client of one of PORTS."""
+    if port == "metastore":
+        settings = [
+            "hive.metastore.sasl.enabled=true",
+            f"hive.metastore.kerberos.principal={principal}",
+            *([f"hadoop.rpc.protection={QOPS[qop]}"] if qop else []),
+        ]
+        url = f"thrift://localhost:{server.metastore_port}"
+        return ["--metastore", url, *(word for pair in settings for word in ("--hiveconf", pair))]
+    url = f"jdbc:hive2://localhost:{server.port}/default;principal={principal}"
+    url += ";transportMode=http;httpPath=cliservice" if port == "http" else ""
+    return ["-u", f"{url};saslQop={qop}" if qop else url]
+
+
+def refusal(skep, *flags):
+    result = skep.run("-S", *flags, "-e", "SHOW DATABASES")
+    assert (result.returncode, result.stdout) == (1, ""), result.stderr
+    return result.stderr
+
+
+@pytest.mark.parametrize("port", ["binary", "metastore"])
+@pytest.mark.parametrize("qop", QOPS)
+def test_long_messages_pass_at_each_level(skep, secure, kinit, port, qop):
+    server = secure("--qop", qop)
+    kinit("ann")
+    columns = ", ".join(f"c{n} INT COMMENT '{'x' * 250}'" for n in range(400))
+    script = f"CREATE TABLE t ({columns}); INSERT INTO t (c399) VALUES (7)"
+    skep.sql(script, *to(server, port, qop=qop))
+    # With no level named, the server's is taken.
+    rows = skep.sql("SELECT c399, space(300000) FROM t", *to(server, port))
+    assert rows == ["7\t" + " " * 300_000]
+
+
+@pytest.mark.parametrize("port", ["binary", "metastore"])
+def test_neither_end_settles_for_less_protection(skep, secure, kinit, port):
+    weak, strong = secure("--qop", "auth"), secure("--qop", "auth-conf")
+    kinit("ann")
+    refusal(skep, *to(weak, port, qop="auth-conf"))
+    if port == "metastore":
+        refusal(skep, *to(strong, port, qop="auth"))
+
+
+@pytest.mark.parametrize("port", ["binary", "http"])
+@pytest.mark.parametrize("principal", ["ann", "ann/localhost"])
+def test_the_user_is_the_principals_short_name(skep, secure, kinit, port, principal):
+    server = secure()
+    kinit(principal)
+    assert skep.sql("SELECT current_user()", *to(server, port), "-n", "bob") == ["ann"]
+
+
+@pytest.mark.parametrize("port", PORTS)
+def test_a_keytab_needs_no_ticket_and_leaves_none(skep, kdc, secure, port):
+    flags = to(secure(), port)
+    assert skep.sql("SHOW DATABASES", *flags, "--keytab", kdc.keytab("etl")) == ["default"]
+    assert "kinit" in refusal(skep, *flags)
+
+
+def test_the_keytabs_first_principal_is_the_default(skep, kdc, secure, kinit):
+    flags = [*to(secure(), "binary"), "--keytab", kdc.keytab("etl", "bob")]
+    kinit("ann")
+    assert skep.sql("SELECT current_user()", *flags) == ["etl"]
+    assert skep.sql("SELECT current_user()", *flags, "--principal", f"bob@{REALM}") == ["bob"]
+    assert f"eve@{REALM}" in refusal(skep, *flags, "--principal", f"eve@{REALM}")
+
+
+def test_the_server_takes_the_principal_that_it_is_given(skep, kdc, serve, kinit):
+    keytab = kdc.keytab("etl", "hive/localhost")
+    server = serve("--kerberos", "--keytab", keytab, "--principal", SERVICE)
+    kinit("ann")
+    assert skep.sql("SELECT current_user()", *to(server, "binary")) == ["ann"]
+
+
+def test_a_server_without_its_key_does_not_start(skep, kdc):
+    flags = ["--kerberos", "--keytab", kdc.keytab("etl"), "--principal", SERVICE]
+    result = skep.run("serve", "--port=0", "--metastore-port=0", *flags)
+    assert result.returncode == 1
+    assert f"hive/localhost@{REALM}" in result.stderr
+
+
+@pytest.mark.parametrize("port", PORTS)
+def test_an_expired_ticket(skep, kdc, secure, expired, port):
+    server = secure()
+    skep.environment.update(kdc.environment(expired))
+    assert "expired" in refusal(skep, *to(server, port))
+
+
+@pytest.mark.parametrize("port", PORTS)
+def test_a_wrong_service_principal_is_named(skep, kdc, secure, kinit, port):
+    server = secure()
+    kinit("ann")
+    # The KDC knows the second, so it is the server that refuses.
+    kdc.keytab("other/localhost")
+    for service in ["unknown", "other"]:
+        flags = to(server, port, f"{service}/_HOST@{REALM}")
+        assert f"{service}/localhost@{REALM}" in refusal(skep, *flags)
+
+
+def test_a_plain_client_of_the_metastore_is_told_of_kerberos(skep, secure):
+    url = f"thrift://localhost:{secure().metastore_port}"
+    assert "Kerberos" in refusal(skep, "--metastore", url)
+
+
+def test_no_port_admits_a_client_without_a_ticket(secure):
+    server = secure()
+    for transport in ["sasl", "nosasl", "http"]:
+        with pytest.raises((Refused, ConnectionError)):
+            server.connect(transport, "ann", "secret")
+    with pytest.raises((metastore_client.Refused, ConnectionError)):
+        metastore_client.Client(server.metastore_port).get_all_databases()
+
+
+@pytest.mark.parametrize("headers", [{}, {"Authorization": "Negotiate bm8gdGlja2V0"}])
+def test_http_asks_for_a_ticket(secure, headers):
+    web = http.client.HTTPConnection("127.0.0.1", secure().port, timeout=TIMEOUT)
+    web.request("POST", "/cliservice", message("OpenSession", {1: 9}), headers)
+    response = web.getresponse()
+    assert response.status == 401
+    assert response.headers["WWW-Authenticate"].startswith("Negotiate")
+    web.close()
+
+
+def test_sessions_with_a_keytab_outlive_their_tickets(skep, kdc, secure):
+    kdc.add("brief", lifetime=4)
+    login = ["-S", "--keytab", kdc.keytab("brief")]
+    steady, restarted = secure("--qop", "auth-conf"), secure()
+    targets = [to(steady, "binary"), to(steady, "metastore")]
+    targets += [to(secure(), "http"), to(restarted, "metastore")]
+    sessions = []
+    for flags in targets:
+        sessions.append(session := skep.start(*login, *flags))
+        print("SHOW DATABASES;", file=session.stdin, flush=True)
+        assert session.stdout.readline() == "default\n", session.stderr.read()
+    # So the last session has to log in again.
+    restarted.stop()
+    secure("--metastore-port", str(restarted.metastore_port))
+    time.sleep(5)
+    for session in sessions:
+        rows, messages = session.communicate("SHOW DATABASES;", timeout=TIMEOUT)
+        assert (session.returncode, rows) == (0, "default\n"), messages
+
+
+TOKEN = "HAADZXRsA2V0bACKAY9dummytoken"
+
+
+class BrokenHdfs(http.server.BaseHTTPRequestHandler):
+    """Takes any ticket, and sends readers to a data node that fails."""
+
+    def do_GET(self):
+        if "delegation=" in self.path:
+            error = {"exception": "IOException", "message": f"cannot serve {self.path}"}
+            self.answer(403, {"RemoteException": error})
+        elif not self.headers.get("Authorization", "").startswith("Negotiate "):
+            self.answer(401, {}, {"WWW-Authenticate": "Negotiate"})
+        elif "op=OPEN" in self.path:
+            self.server.has_redirected = True
+            target = f"http://localhost:{self.server.data_port}{self.path}&delegation={TOKEN}"
+            self.answer(307, {}, {"Location": target})
+        else:
+            status = {"type": "FILE", "length": 2, "pathSuffix": "", "modificationTime": 1}
+            self.answer(200, {"FileStatus": status, "FileStatuses": {"FileStatus": [status]}})
+
+    def answer(self, status, body, headers=None):
+        data = json.dumps(body).encode()
+        self.send_response(status)
+        for name, value in {**(headers or {}), "Content-Length": len(data)}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data)
+
+
+@pytest.mark.parametrize("data_node", ["down", "refuses"])
+def test_no_message_shows_a_delegation_token(skep, kdc, kinit, data_node):
+    kdc.keytab("HTTP/localhost")
+    kinit("ann")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), BrokenHdfs) as hdfs:
+        hdfs.has_redirected = False
+        hdfs.data_port = free_port() if data_node == "down" else hdfs.server_port
+        threading.Thread(target=hdfs.serve_forever, args=[0.01], daemon=True).start()
+        script = f"SET skep.storage.attempts=1; dfs -cat webhdfs://localhost:{hdfs.server_port}/f"
+        result = skep.run("--hiveconf", "hadoop.security.authentication=kerberos", "-e", script)
+        hdfs.shutdown()
+    assert result.returncode == 1 and hdfs.has_redirected, result.stderr
+    assert TOKEN not in result.stdout + result.stderr
