@@ -25,13 +25,13 @@ include(cmake/Generated.cmake)
 
 # Each folder may use only those before it.
 set(folders
-    base types settings model functions layout hiveql fs
+    base types settings model functions layout hiveql net fs
     metastore metastore/sql metastore/thrift metastore/connect
-    plan format format/text format/orc format/parquet format/avro format/iceberg
+    plan format format/text format/hadoop format/orc format/parquet format/avro format/iceberg
     table table/history table/commit table/scan table/write table/acid table/plain table/iceberg
     table/kinds table/past table/upkeep table/convert inspect import engine statement ddl
     commands/write commands/maintain commands/iceberg commands/undo commands/define
-    commands/query commands/show commands/set commands/dfs commands/backup
+    commands/query commands/show commands/set commands/dfs commands/backup commands/transfer
     jobs session server server/hiveserver server/metastore cli)
 foreach(folder ${folders})
   add_subdirectory(src/${folder})

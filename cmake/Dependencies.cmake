@@ -8,7 +8,7 @@ function(skep_import library)
   set_target_properties(deps::${library} PROPERTIES IMPORTED_LOCATION ${${library}_LIBRARY})
 endfunction()
 
-foreach(library duckdb orc parquet arrow sqlite3 absl_strings absl_time absl_time_zone edit hwy utf8proc
+foreach(library duckdb orc parquet arrow sqlite3 absl_crc32c absl_strings absl_time absl_time_zone edit hwy utf8proc
                 pcre2-8 pugixml crypto z deflate bz2 lzma zstd snappy lz4 simdjson iconv curl pq)
   skep_import(${library})
 endforeach()

@@ -43,4 +43,14 @@ struct ImportReport {
   std::int64_t rows = 0;   // 0 in a dry run.
 };
 
+// What Session::AttachAll made of one directory or file.
+struct FoundTable {
+  enum class Fate { kAttached, kAlreadyAttached, kSkipped };
+
+  std::string location;
+  std::string table;  // "database.name". Empty for what could be no table.
+  Fate fate = Fate::kSkipped;
+  std::string reason;  // Why it was skipped.
+};
+
 }  // namespace skep

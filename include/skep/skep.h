@@ -116,6 +116,10 @@ class Session : public StatementRunner {
   // Of `text`, only the options for how text is laid out count.
   virtual std::string Attach(const std::string& location, const std::string& table,
                              const ImportOptions& text = {}) = 0;
+  // The same for each table of a copied warehouse, whose NAME.db directories become databases.
+  // What cannot be attached is passed over. Returns all that it found, in order of path.
+  virtual std::vector<FoundTable> AttachAll(const std::string& location,
+                                            const ImportOptions& text = {}) = 0;
 
   // Makes a table of CSV, JSON, ORC or Parquet files. It counts as a running statement.
   virtual ImportReport Import(const ImportOptions& options) = 0;
@@ -142,9 +146,11 @@ std::optional<std::string> MetastoreAskedFor(const std::map<std::string, std::st
 class Warehouse {
  public:
   // Creates nothing until the first write. `metastore` is a postgresql:// or thrift:// URL, or the
-  // path of a SQLite file. If it is empty, that file lies inside the warehouse.
+  // path of a SQLite file. If it is empty, that file lies inside the warehouse. A Hive metastore
+  // with Kerberos or TLS needs the `settings` that say so, as do its sessions.
   static std::unique_ptr<Warehouse> Open(const std::string& location,
-                                         const std::string& metastore = {});
+                                         const std::string& metastore = {},
+                                         const std::map<std::string, std::string>& settings = {});
   virtual ~Warehouse() = default;
 
   // Absolute. A Hive metastore says where its warehouse is, whatever Open was given.

@@ -122,7 +122,8 @@ void PendingRows::Fail(const Error& reason) {
 Connection::Connection(const std::string& warehouse, const std::string& metastore,
                        SessionOptions options) {
   options.on_message = [this](MessageKind kind, const std::string& text) { Tell(kind, text); };
-  session_ = Warehouse::Open(warehouse, metastore)->Connect(std::move(options));
+  const auto opened = Warehouse::Open(warehouse, metastore, options.settings);
+  session_ = opened->Connect(std::move(options));
 }
 
 void Connection::Use(const std::function<void(Session&)>& work) {

@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <string>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "base/environment.h"
 #include "fs/paths.h"
 
 namespace skep::cli {
@@ -18,16 +20,11 @@ std::vector<std::string> WithoutLauncherFlags(const std::vector<std::string>& ar
   std::vector<std::string> words;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string_view word = arguments[i];
-    const bool takes_value = word == "--service" || word == "--auxpath" || word == "--config";
+    const bool takes_value = word == "--service" || word == "--auxpath";
     if (takes_value && ++i == arguments.size()) {
       throw UsageError(fmt::format("{} needs a value after it", word));
     }
     const std::string_view value = arguments[i];
-    if (word == "--config") {
-      throw UsageError(
-          "--config is not supported: Skep reads no hive-site.xml. Use --warehouse and "
-          "--hiveconf.");
-    }
     if (word == "--orcfiledump" || (word == "--service" && value == "orcfiledump")) {
       words.insert(words.end(), {"dump", "--meta"});
     } else if (word == "-d" && !words.empty() && words.back() == "--meta") {
@@ -50,7 +47,13 @@ bool IsCalledHive(std::string_view program) {
 }
 
 Options ParseHiveOptions(const std::vector<std::string>& arguments) {
-  Options options = ParseOptions(WithoutLauncherFlags(arguments));
+  // Only under this name, so that a stray variable cannot point a local run at a cluster. As in
+  // Hive's launcher, --config takes the place of the first.
+  std::vector<std::string> directories = {
+      std::ranges::count(arguments, "--config") > 0 ? "" : EnvironmentOr("HIVE_CONF_DIR", ""),
+      EnvironmentOr("HADOOP_CONF_DIR", "")};
+  std::erase(directories, "");
+  Options options = ParseOptions(WithoutLauncherFlags(arguments), directories);
   const char* home = std::getenv("HOME");
   if (options.command == Command::kSql && options.init_files.empty() && home != nullptr) {
     if (std::string path = JoinPath(home, ".hiverc"); access(path.c_str(), F_OK) == 0) {

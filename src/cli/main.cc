@@ -12,6 +12,7 @@
 
 #include "base/failures.h"
 #include "base/strings.h"
+#include "cli/attach_report.h"
 #include "cli/backup.h"
 #include "cli/doctor.h"
 #include "cli/hive_name.h"
@@ -21,6 +22,7 @@
 #include "cli/runner.h"
 #include "cli/serve.h"
 #include "cli/shell.h"
+#include "cli/site_settings.h"
 #include "cli/watcher.h"
 #include "server/hiveserver/remote_session.h"
 #include "skep/skep.h"
@@ -108,6 +110,9 @@ std::string RunCommand(const Options& options, Session& session, Console& consol
   if (options.command == Command::kBackup) {
     return BackupText(session.Backup(options.operand), options.operand);
   }
+  if (options.all) {
+    return AttachReport(session.AttachAll(options.operand, options.import), options.operand);
+  }
   return options.command == Command::kAttach
              ? session.Attach(options.operand, options.table, options.import)
              : ImportFiles(options, session, console);
@@ -130,7 +135,7 @@ std::unique_ptr<Session> OpenWarehouse(const Options& options, Console& console)
     throw Error(ErrorCode::kUnsupported, "this cannot be done through a server",
                 "Open the warehouse itself, with --warehouse.");
   }
-  return Warehouse::Open(options.warehouse, options.metastore)
+  return Warehouse::Open(options.warehouse, options.metastore, options.session.settings)
       ->Connect(WithMessagesOn(console, options));
 }
 
@@ -190,6 +195,9 @@ int Run(const Options& options, Console& console) {
   if (options.command == Command::kDump) {
     DumpOrcFile(options.operand, options.meta, options.session, PrintOutput);
     return 0;
+  }
+  if (const std::string site = DescribeSite(options); !site.empty() && !options.silent) {
+    console.PrintLine(site);
   }
   if (options.command == Command::kServe) {
     Serve(options, console);

@@ -10,6 +10,8 @@
 #include "base/environment.h"
 #include "base/strings.h"
 #include "cli/flag.h"
+#include "cli/site_settings.h"
+#include "net/kerberos.h"
 
 namespace skep::cli {
 namespace {
@@ -47,6 +49,19 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"", "metastore", "URL",
      "postgresql://, thrift:// or a file (default: $SKEP_METASTORE, or in DIR)",
      [](Options& options, Given url) { options.metastore = NotEmpty(url); }},
+    {"", "config", "DIR", "Read hive-site.xml, core-site.xml and hdfs-site.xml from here",
+     [](Options& options, Given path) {
+       options.config_directories.push_back(NotEmpty(path));
+       options.has_config_flag = true;
+     }},
+    {"", "keytab", "FILE", "Log in to Kerberos with this, and not the ticket cache",
+     [](Options& options, Given path) {
+       options.session.settings[kKeytabSetting] = NotEmpty(path);
+     }},
+    {"", "principal", "NAME", "As this principal (default: the keytab's first)",
+     [](Options& options, Given name) {
+       options.session.settings[kPrincipalSetting] = NotEmpty(name);
+     }},
     {"u", "", "URL", "Use the server at jdbc:hive2://HOST:PORT/DATABASE, as beeline does",
      [](Options& options, Given url) { options.server_url = NotEmpty(url); }},
     {"n", "", "USER", "With -u: log in as this user",
@@ -82,6 +97,8 @@ constexpr auto kFlags = std::to_array<Flag>({
      [](Options& options, Given on) { options.dry_run = ParseSwitch(on); }},
     {"", "table", "NAME", "With attach or import: the table to make",
      [](Options& options, Given name) { options.table = NotEmpty(name); }},
+    {"", "all", "", "With attach: every table of a copied warehouse",
+     [](Options& options, Given on) { options.all = ParseSwitch(on); }},
     {"", "version", "", "Print the version",
      [](Options& options, Given on) { options.version = ParseSwitch(on); }},
     {"h", "help", "", "Print this help",
@@ -212,8 +229,12 @@ void CheckCommand(const Options& options) {
   if (options.command == Command::kDump && options.operand.empty()) {
     throw UsageError("dump needs the path of an ORC file");
   }
-  if (options.command == Command::kAttach && (options.operand.empty() || options.table.empty())) {
-    throw UsageError("attach needs a directory or URL, and --table");
+  if (options.command == Command::kAttach &&
+      (options.operand.empty() || options.table.empty() != options.all)) {
+    throw UsageError("attach needs a directory or URL, and --table or else --all");
+  }
+  if (options.all && options.command != Command::kAttach) {
+    throw UsageError("--all is for the attach command");
   }
   if (options.command == Command::kImport &&
       (options.import.files.empty() || options.table.empty())) {
@@ -255,7 +276,8 @@ void CheckCommand(const Options& options) {
 
 }  // namespace
 
-Options ParseOptions(const std::vector<std::string>& arguments) {
+Options ParseOptions(const std::vector<std::string>& arguments,
+                     const std::vector<std::string>& config_directories) {
   Options options;
   std::string_view serve_flag;
   std::string_view import_flag;
@@ -298,10 +320,12 @@ Options ParseOptions(const std::vector<std::string>& arguments) {
       options.command != Command::kAttach) {
     throw UsageError(fmt::format("{} is for the attach and import commands", text_flag));
   }
-  ChooseAddress(options);
-  if (!options.help) {
+  if (!options.help && !options.version) {
     CheckCommand(options);
+    std::ranges::copy(config_directories, std::back_inserter(options.config_directories));
+    ApplySiteFiles(options);
   }
+  ChooseAddress(options);
   return options;
 }
 
@@ -310,6 +334,7 @@ std::string HelpText() {
       "Usage: skep [OPTION]... [-e SQL | -f FILE]\n"
       "       skep [OPTION]... import FILE... --table NAME    Copy files into a new table\n"
       "       skep [OPTION]... attach DIR|URL --table NAME    Make a table of an existing tree\n"
+      "       skep [OPTION]... attach DIR|URL --all           The same for a copied warehouse\n"
       "       skep [OPTION]... migrate [DB[.TABLE]...] --to iceberg    Convert tables to Iceberg\n"
       "       skep [OPTION]... backup DIR        Copy the warehouse, or update an earlier copy\n"
       "       skep [OPTION]... compact           Compact and clean transactional tables, once\n"

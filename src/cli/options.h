@@ -31,6 +31,7 @@ struct Options {
   Command command = Command::kSql;
   std::string operand;  // The file to dump, the table to examine, or the tree to attach.
   std::string table;
+  bool all = false;
   bool meta = false;
   bool json = false;
   bool verify = false;
@@ -38,7 +39,10 @@ struct Options {
   bool has_migration_target = false;
   std::string warehouse;
   std::string metastore;
-  std::string server_url;  // -u
+  std::vector<std::string> config_directories;
+  bool has_config_flag = false;
+  std::vector<std::string> site_files;  // Those that were read.
+  std::string server_url;               // -u
   std::string user;
   std::string password;
   ImportOptions import;
@@ -62,8 +66,10 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// `arguments` do not include the program's name. Throws UsageError.
-Options ParseOptions(const std::vector<std::string>& arguments);
+// `arguments` do not include the program's name. Throws UsageError. Site files are also looked for
+// in `config_directories`, after those of --config.
+Options ParseOptions(const std::vector<std::string>& arguments,
+                     const std::vector<std::string>& config_directories = {});
 
 std::string HelpText();
 

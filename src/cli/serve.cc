@@ -14,6 +14,7 @@
 
 #include "fs/paths.h"
 #include "fs/trees.h"
+#include "net/kerberos.h"
 #include "server/compaction_rounds.h"
 #include "server/hiveserver/service.h"
 #include "server/listener.h"
@@ -53,6 +54,28 @@ void AllowMostOpenFiles() {
   }
 }
 
+KerberosLogin ServerLogin(const Options& options) {
+  const Properties settings(options.session.settings.begin(), options.session.settings.end());
+  return {FindProperty(settings, kKeytabSetting).value_or(""),
+          FindProperty(settings, kPrincipalSetting).value_or("")};
+}
+
+// A ticket takes the place of the check on which of this machine's users a client is.
+server::PortRules WithKerberos(const Options& options, server::PortRules rules) {
+  if (options.serve.kerberos) {
+    rules.kerberos = ServerLogin(options);
+    if (rules.kerberos->keytab.empty()) {
+      throw Error(ErrorCode::kInvalid, "--kerberos needs --keytab, with the server's own key");
+    }
+    AcceptKerberos(*rules.kerberos);  // So that a keytab which will not do stops the start.
+    rules.protections = rules.tls && options.serve.protections.empty()
+                            ? kAnyProtection
+                            : server::KerberosProtections(options.serve);
+    rules.local_users.reset();
+  }
+  return rules;
+}
+
 // Nothing above these directories is within a client's reach, so it could not make them.
 void PreparePaths(const Options& options, server::ServerContext& context) {
   const std::unique_ptr<FileSystem> local = MakeLocalFileSystem();
@@ -66,8 +89,8 @@ void PreparePaths(const Options& options, server::ServerContext& context) {
     MakeDirectories(*local, context.warehouse);
   }
   const server::ServerOptions& serve = options.serve;
-  for (const std::string& file :
-       {serve.password_file, serve.tls_key, serve.tls_certificate, serve.metastore_client_ca}) {
+  for (const std::string& file : {serve.password_file, serve.tls_key, serve.tls_certificate,
+                                  serve.metastore_client_ca, ServerLogin(options).keytab}) {
     if (!file.empty()) {
       context.private_paths.push_back(ResolveLocation(file));
     }
@@ -90,18 +113,18 @@ server::PortRules HiveServerRules(const server::ServerOptions& options) {
     rules.local_users = AdmittedUsers(options);
   }
   if (!options.tls_certificate.empty()) {
-    rules.tls = server::TlsContext::ForServer(options.tls_certificate, options.tls_key);
+    rules.tls = TlsContext::ForServer(options.tls_certificate, options.tls_key);
   }
   return rules;
 }
 
 server::PortRules MetastoreRules(const server::ServerOptions& options) {
   server::PortRules rules{.limits = options.limits};
-  rules.networks = std::vector<server::Network>(options.metastore_networks.begin(),
-                                                options.metastore_networks.end());
+  rules.networks =
+      std::vector<Network>(options.metastore_networks.begin(), options.metastore_networks.end());
   if (!options.metastore_client_ca.empty()) {
-    rules.tls = server::TlsContext::ForServer(options.tls_certificate, options.tls_key,
-                                              options.metastore_client_ca);
+    rules.tls = TlsContext::ForServer(options.tls_certificate, options.tls_key,
+                                      options.metastore_client_ca);
   } else {
     rules.local_users = AdmittedUsers(options);
   }
@@ -112,7 +135,7 @@ server::PortRules MetastoreRules(const server::ServerOptions& options) {
 class Services {
  public:
   Services(const Options& options, Console& console)
-      : warehouse_(Warehouse::Open(options.warehouse, options.metastore)),
+      : warehouse_(Warehouse::Open(options.warehouse, options.metastore, options.session.settings)),
         context_{.warehouse = warehouse_->location(),
                  .metastore = options.metastore,
                  .settings = options.session.settings,
@@ -127,7 +150,7 @@ class Services {
     }
     context_.private_paths = warehouse_->MetastoreFiles();
     PreparePaths(options, context_);
-    Listen(options.serve);
+    Listen(options);
     if (checked.Flag(kInitiatorKey) && !warehouse_->is_on_hive_metastore()) {
       compaction_.emplace(*warehouse_, context_, options.serve.compaction_interval);
     }
@@ -149,15 +172,17 @@ class Services {
   }
 
  private:
-  void Listen(const server::ServerOptions& options) {
+  void Listen(const Options& all) {
+    const server::ServerOptions& options = all.serve;
     if (options.port) {
-      hive_server_.emplace(options.host, *options.port, HiveServerRules(options),
+      hive_server_.emplace(options.host, *options.port, WithKerberos(all, HiveServerRules(options)),
                            server::MakeHiveServer(*warehouse_, context_, options.limits), context_);
     }
     // Hive's metastore serves its own clients.
     if (options.metastore_port && !warehouse_->is_on_hive_metastore()) {
       metastore_.emplace(server::MetastoreHost(options), *options.metastore_port,
-                         MetastoreRules(options), server::MakeMetastoreService(context_), context_);
+                         WithKerberos(all, MetastoreRules(options)),
+                         server::MakeMetastoreService(context_), context_);
     }
   }
 

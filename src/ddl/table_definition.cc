@@ -215,6 +215,7 @@ Table DefineTable(Statement& statement, const ast::CreateTable& create) {
         .At(create.partition_terms[0].position);
   }
   table.storage = MakeStorage(
+      statement.settings,
       create.transactional ? "orc" : DefaultFormat(statement.settings, create.external), {}, {});
   table.storage.columns = create.columns;
   if (create.like) {
@@ -223,7 +224,7 @@ Table DefineTable(Statement& statement, const ast::CreateTable& create) {
   if (is_iceberg) {
     ChooseIcebergFiles(create, table);
   } else if (create.file_format) {
-    ApplyFileFormat(table.storage, *create.file_format);
+    ApplyFileFormat(statement.settings, table.storage, *create.file_format);
   }
   if (create.row_format && !is_iceberg) {
     plan::ApplyRowFormat(table.storage, *create.row_format);
@@ -260,7 +261,7 @@ void FitToSerde(const Statement& statement, Table& table) {
       column.type = WithoutSmallIntegers(column.type);
     }
   }
-  if (!TraitsOf(table.storage).has_lines || table.storage.columns.empty()) {
+  if (!TraitsOf(table.storage).has_text || table.storage.columns.empty()) {
     return;
   }
   if (FindTextSerde(table.storage.serde) == TextSerde::kCsv) {
@@ -309,12 +310,13 @@ void CheckBucketColumns(const Storage& storage) {
   }
 }
 
-Storage MakeStorage(std::string_view stored_as, const std::optional<ast::FileFormat>& file_format,
+Storage MakeStorage(const Settings& settings, std::string_view stored_as,
+                    const std::optional<ast::FileFormat>& file_format,
                     const std::optional<ast::RowFormat>& row_format) {
   Storage storage{.serde_properties = {{"serialization.format", "1"}}};
-  SetStoredAs(storage, stored_as);
+  ApplyFileFormat(settings, storage, {.name = std::string(stored_as)});
   if (file_format) {
-    ApplyFileFormat(storage, *file_format);
+    ApplyFileFormat(settings, storage, *file_format);
   }
   if (row_format) {
     plan::ApplyRowFormat(storage, *row_format);
@@ -322,12 +324,16 @@ Storage MakeStorage(std::string_view stored_as, const std::optional<ast::FileFor
   return storage;
 }
 
-void ApplyFileFormat(Storage& storage, const ast::FileFormat& format) {
+void ApplyFileFormat(const Settings& settings, Storage& storage, const ast::FileFormat& format) {
   if (!format.handler.empty()) {
     throw Unsupported("STORED BY " + format.handler).At(format.position);
   }
   if (!format.name.empty()) {
-    return plan::At(format.position, [&] { SetStoredAs(storage, format.name); });
+    plan::At(format.position, [&] { SetStoredAs(storage, format.name); });
+    if (FileFormatOf(storage) == FileFormat::kBinaryRc) {
+      storage.serde = settings.Text("hive.default.rcfile.serde");
+    }
+    return;
   }
   storage.input_format = format.input_format;
   storage.output_format = format.output_format;

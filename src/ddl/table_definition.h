@@ -23,9 +23,10 @@ void CheckDefinition(const Statement& statement, const Table& table);
 void CheckBucketColumns(const Storage& storage);
 
 // A format and a row format, either of which may be absent, over STORED AS `stored_as`.
-Storage MakeStorage(std::string_view stored_as, const std::optional<ast::FileFormat>& file_format,
+Storage MakeStorage(const Settings& settings, std::string_view stored_as,
+                    const std::optional<ast::FileFormat>& file_format,
                     const std::optional<ast::RowFormat>& row_format);
-void ApplyFileFormat(Storage& storage, const ast::FileFormat& format);
+void ApplyFileFormat(const Settings& settings, Storage& storage, const ast::FileFormat& format);
 // 'EXTERNAL' changes the table's kind, as in Hive.
 void ApplyProperties(Table& table, const ast::PropertyList& properties);
 Bucketing MakeBucketing(const ast::Buckets& buckets);

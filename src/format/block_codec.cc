@@ -4,13 +4,22 @@
 #include <snappy.h>
 #include <zstd.h>
 
+#include <cstdint>
 #include <memory>
 #include <new>
+#include <stdexcept>
 
 #include <lz4.h>
 
 #include "format/snappy_decoder.h"
 #include "skep/error.h"
+
+namespace orc {
+// The library exports this, but installs no header for it. LZO's own library is under the GPL.
+// NOLINTNEXTLINE(readability-identifier-naming)
+std::uint64_t lzoDecompress(const char* input, const char* input_end, char* output,
+                            char* output_end);
+}  // namespace orc
 
 namespace skep {
 namespace {
@@ -31,6 +40,15 @@ auto* ThreadContext() {
   return context ? context.get() : throw std::bad_alloc();
 }
 
+std::optional<std::size_t> DecodeLzo(std::string_view block, std::span<char> out) {
+  try {
+    return orc::lzoDecompress(block.data(), block.data() + block.size(), out.data(),
+                              out.data() + out.size());
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 std::string_view CompressBlock(BlockCodec codec, std::string_view block, std::string& scratch) {
@@ -48,8 +66,8 @@ std::string_view CompressBlock(BlockCodec codec, std::string_view block, std::st
     size = libdeflate_deflate_compress(
         ThreadContext<libdeflate_alloc_compressor, libdeflate_free_compressor, kDeflateLevel>(),
         block.data(), block.size(), scratch.data(), scratch.size());
-  } else if (codec == BlockCodec::kGzip) {
-    size = libdeflate_gzip_compress(
+  } else if (codec == BlockCodec::kGzip || codec == BlockCodec::kZlib) {
+    size = (codec == BlockCodec::kGzip ? libdeflate_gzip_compress : libdeflate_zlib_compress)(
         ThreadContext<libdeflate_alloc_compressor, libdeflate_free_compressor, kGzipLevel>(),
         block.data(), block.size(), scratch.data(), scratch.size());
   } else {
@@ -63,6 +81,9 @@ std::string_view CompressBlock(BlockCodec codec, std::string_view block, std::st
 
 std::optional<std::size_t> DecompressBlock(BlockCodec codec, std::string_view block,
                                            std::span<char> out) {
+  if (codec == BlockCodec::kLzo) {
+    return DecodeLzo(block, out);
+  }
   std::size_t size = 0;
   bool sound = false;
   if (codec == BlockCodec::kSnappy) {

@@ -8,13 +8,16 @@
 
 namespace skep {
 
-enum class BlockCodec { kDeflate, kGzip, kLz4, kSnappy, kZstd };
+enum class BlockCodec { kDeflate, kZlib, kGzip, kLz4, kLzo, kSnappy, kZstd };
 
-// The result lies in `scratch`, which is worth keeping from one block to the next.
+// LZ4, LZO and Snappy shrink nothing more than this, which bounds what a damaged size can allocate.
+inline constexpr std::size_t kBestBlockRatio = 256;
+
+// Not for kLzo. The result lies in `scratch`, which is worth keeping from one block to the next.
 std::string_view CompressBlock(BlockCodec codec, std::string_view block, std::string& scratch);
 
-// Not for kGzip. Returns how many bytes it wrote, or nullopt if the block is damaged or `out` is
-// too small.
+// Not for kZlib or kGzip. Returns how many bytes it wrote, or nullopt if the block is damaged or
+// `out` is too small.
 std::optional<std::size_t> DecompressBlock(BlockCodec codec, std::string_view block,
                                            std::span<char> out);
 

@@ -32,7 +32,7 @@ struct FileSchema {
   std::vector<Field> columns;
   Properties properties;  // The SerDe's, overlaid with the table's.
   Settings settings;
-  TextSerde serde = TextSerde::kDelimited;  // For text alone.
+  TextSerde serde = TextSerde::kDelimited;  // For text, in whatever files.
   // Set for the files of an Iceberg table, and only for those. Columns are then matched by id, and
   // written as Iceberg's specification says. Dates and times are in no other zone or calendar.
   std::shared_ptr<const FieldIds> ids;
@@ -155,6 +155,9 @@ const FormatDriver& TextDriver();
 const FormatDriver& OrcDriver();
 const FormatDriver& ParquetDriver();
 const FormatDriver& AvroDriver();
+// With LazyBinary values, or else text.
+const FormatDriver& SequenceFileDriver(bool is_binary);
+const FormatDriver& RcFileDriver(bool is_binary);
 
 // Throws if the SerDe cannot work with these columns and properties.
 void CheckTextSchema(const FileSchema& schema);

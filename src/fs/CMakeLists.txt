@@ -1,4 +1,4 @@
-skep_library(fs USES skep_settings)
+skep_library(fs USES skep_settings PRIVATE skep_net)
 foreach(library aws-cpp-sdk-s3 aws-cpp-sdk-core aws-crt-cpp)
   skep_import(${library})
 endforeach()

@@ -13,6 +13,7 @@ struct HttpRequest {
   std::string url;
   int body_file = -1;  // A descriptor, from whose start the body is read.
   std::int64_t body_size = 0;
+  std::string authorization;
 };
 
 struct HttpResponse {

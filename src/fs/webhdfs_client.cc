@@ -58,6 +58,14 @@ HttpResponse SendOnce(const HttpRequest& request) {
   if (response.reply.status >= 400) {
     ReadException(response);
   }
+  // A server's complaint may quote the URL.
+  constexpr std::string_view kToken = "delegation=";
+  std::string& message = response.reply.message;
+  for (std::size_t at = message.find(kToken); at != std::string::npos;
+       at = message.find(kToken, at)) {
+    at += kToken.size();
+    message.replace(at, message.find_first_of("& ", at) - at, "***");
+  }
   return response;
 }
 
@@ -94,10 +102,12 @@ FileInfo InfoOf(const std::string& listed, const Json& status) {
 HttpResponse Client::AskNameNode(const std::string& path, const Request& request) {
   const std::vector<std::string> name_nodes = NameNodesOf(settings_, path);
   std::size_t current = name_node_;
+  const std::string& name_node = name_nodes[current % name_nodes.size()];
   HttpResponse response =
-      SendOnce({request.method,
-                fmt::format("{}/webhdfs/v1{}?op={}{}", name_nodes[current % name_nodes.size()],
-                            EncodePath(path), request.operation, UserParameters())});
+      SendOnce({.method = request.method,
+                .url = fmt::format("{}/webhdfs/v1{}?op={}{}", name_node, EncodePath(path),
+                                   request.operation, UserParameters(settings_)),
+                .authorization = AuthorizationFor(settings_, name_node)});
   if (IsTransient(response.reply) && response.reply.code != "RetriableException") {
     name_node_.compare_exchange_strong(current, current + 1);
   }
@@ -178,9 +188,12 @@ void Require(std::string_view action, const std::string& path, const Reply& repl
   }
   std::string hint;
   if (reply.status == 401) {
-    hint = "Skep speaks only Hadoop's simple authentication, not Kerberos.";
+    hint =
+        "It wants a Kerberos ticket that it can check. Give its site files with --config DIR, or "
+        "set hadoop.security.authentication=kerberos.";
   } else if (reply.code == "AccessControlException") {
-    hint = "Check the permissions there. HADOOP_USER_NAME says whom Skep acts as.";
+    hint =
+        "Check the permissions there. Without Kerberos, HADOOP_USER_NAME says whom Skep acts as.";
   }
   throw RequestError(action, path, reply, hint);
 }

@@ -8,9 +8,12 @@
 #include "base/environment.h"
 #include "base/process.h"
 #include "base/strings.h"
+#include "fs/default_location.h"
 #include "fs/paths.h"
 #include "fs/umask.h"
 #include "fs/webhdfs_client.h"
+#include "net/kerberos.h"
+#include "settings/setting_values.h"
 #include "skep/error.h"
 
 namespace skep::webhdfs {
@@ -38,10 +41,8 @@ void RefuseDemands(const Settings& settings, Demands demands, const char* hint) 
 }
 
 void CheckSecurity(const Settings& settings, const std::vector<std::string>& name_nodes) {
-  RefuseDemands(
-      settings,
-      {{"hadoop.security.authentication", "simple"}, {"dfs.webhdfs.oauth2.enabled", "false"}},
-      "Skep speaks only Hadoop's simple authentication.");
+  RefuseDemands(settings, {{"dfs.webhdfs.oauth2.enabled", "false"}},
+                "Skep speaks only Hadoop's simple authentication and Kerberos.");
   const auto is_secure = [](const std::string& url) { return url.starts_with("https://"); };
   if (std::ranges::all_of(name_nodes, is_secure)) {
     return;
@@ -59,31 +60,59 @@ void CheckSecurity(const Settings& settings, const std::vector<std::string>& nam
   }
 }
 
-std::vector<std::string> AddressesOf(const Settings& settings, const std::string& path) {
-  const std::string authority(BaseName(RootOf(path)));
-  const std::string setting = "dfs.namenode.http-address";
-  std::optional<std::string> addresses =
-      settings.Find(setting + "." + authority.substr(0, authority.rfind(':')));
-  if (!path.starts_with("hdfs:")) {
-    const bool secure = path.starts_with("swebhdfs:");
-    if (authority.find(':') != std::string::npos || !addresses) {
-      const char* usual_port = secure ? ":9871" : ":9870";
-      return {fmt::format("{}://{}{}", secure ? "https" : "http", authority,
-                          authority.find(':') == std::string::npos ? usual_port : "")};
+// Those that hdfs-site.xml gives for a name service or host, with commas between.
+std::string ConfiguredAddresses(const Settings& settings, const std::string& setting,
+                                const std::string& service) {
+  std::vector<std::string> addresses;
+  const std::string ids = settings.Find("dfs.ha.namenodes." + service).value_or("");
+  for (const std::string& id : ParseSettingList(ids)) {
+    if (auto address = settings.Find(fmt::format("{}.{}.{}", setting, service, id))) {
+      addresses.push_back(*std::move(address));
     }
   }
-  addresses = addresses ? addresses : settings.Find(setting);
-  if (addresses.value_or("").empty()) {
-    throw Error(
-        ErrorCode::kIo,
-        fmt::format("cannot reach {}: its name node's web address is not known", path),
-        fmt::format("Skep speaks WebHDFS. Set {} to host:port, as in hdfs-site.xml.", setting));
+  return addresses.empty() ? settings.Find(setting + "." + service).value_or("")
+                           : Join(addresses, ",");
+}
+
+std::vector<std::string> AddressesOf(const Settings& settings, const std::string& path) {
+  const std::string fallback = DefaultFileSystem(settings);
+  std::string authority(BaseName(RootOf(path)));
+  if (authority.empty() && fallback.starts_with("hdfs:")) {
+    authority = BaseName(fallback);
   }
+  const std::string host = authority.substr(0, authority.rfind(':'));
+  const bool is_native = path.starts_with("hdfs:");
+  const bool wants_tls =
+      path.starts_with("swebhdfs:") ||
+      (is_native && LowerValue(settings, "dfs.http.policy").find("https") != std::string::npos);
+  const char* scheme = path.starts_with("swebhdfs:") ? "https" : "http";
+  const auto find = [&](const std::string& setting) {
+    const std::string own = ConfiguredAddresses(settings, setting, host);
+    return own.empty() && is_native ? settings.Find(setting).value_or("") : own;
+  };
+  const std::string setting = "dfs.namenode.http-address";
+  std::string addresses = wants_tls ? find("dfs.namenode.https-address") : "";
+  scheme = addresses.empty() ? scheme : "https";
+  addresses = addresses.empty() ? find(setting) : addresses;
+  if (!is_native && (host != authority || addresses.empty())) {
+    const char* usual_port = wants_tls ? ":9871" : ":9870";
+    return {fmt::format("{}://{}{}", scheme, authority, host == authority ? usual_port : "")};
+  }
+  if (addresses.empty()) {
+    throw Error(ErrorCode::kIo,
+                fmt::format("cannot reach {}: its name node's web address is not known", path),
+                fmt::format("Skep speaks WebHDFS. Give the site files with --config DIR, or set {} "
+                            "to host:port.",
+                            setting));
+  }
+  constexpr std::string_view kAnyHost = "0.0.0.0:";
   std::vector<std::string> urls;
-  for (const std::string& address : Split(*addresses, ',')) {
+  for (std::string address : ParseSettingList(addresses)) {
+    if (address.starts_with(kAnyHost)) {
+      address.replace(0, kAnyHost.size() - 1, host);
+    }
     const bool has_scheme = address.find("://") != std::string::npos;
-    const char* scheme = path.starts_with("swebhdfs:") ? "https://" : "http://";
-    urls.push_back(fmt::format("{}{}", has_scheme ? "" : scheme, Trim(address)));
+    urls.push_back(has_scheme ? address : fmt::format("{}://{}", scheme, address));
   }
   return urls;
 }
@@ -103,11 +132,21 @@ std::vector<std::string> NameNodesOf(const Settings& settings, const std::string
   return name_nodes;
 }
 
-std::string UserParameters() {
-  const std::string user = EnvironmentOr("HADOOP_USER_NAME", UserName());
+std::string UserParameters(const Settings& settings) {
   const std::string proxied = EnvironmentOr("HADOOP_PROXY_USER", "");
-  return fmt::format("&user.name={}{}", EncodeText(user),
-                     proxied.empty() ? "" : "&doas=" + EncodeText(proxied));
+  return (HadoopUsesKerberos(settings)
+              ? ""
+              : "&user.name=" + EncodeText(EnvironmentOr("HADOOP_USER_NAME", UserName()))) +
+         (proxied.empty() ? "" : "&doas=" + EncodeText(proxied));
+}
+
+std::string AuthorizationFor(const Settings& settings, const std::string& name_node) {
+  if (!HadoopUsesKerberos(settings)) {
+    return "";
+  }
+  const std::string_view authority = BaseName(RootOf(name_node));
+  return NegotiateAuthorization(LoginOf(settings), "HTTP/_HOST",
+                                std::string(authority.substr(0, authority.rfind(':'))));
 }
 
 std::string NewFileParameters(const Settings& settings) {

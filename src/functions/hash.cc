@@ -6,6 +6,7 @@
 #include <string>
 
 #include "functions/java.h"
+#include "types/binary_forms.h"
 #include "types/datetime.h"
 
 namespace skep {
@@ -62,14 +63,8 @@ int32_t HashDecimal(Int128 unscaled, int scale, HashVersion version) {
   for (; scale > 0 && unscaled % 10 == 0; --scale) {
     unscaled /= 10;
   }
-  if (version == HashVersion::kTwo) {  // Of the shortest two's complement.
-    const auto bytes = BigEndian(unscaled);
-    std::size_t skipped = 0;
-    while (skipped + 1 < bytes.size() && static_cast<std::int8_t>(bytes[skipped]) ==
-                                             static_cast<std::int8_t>(bytes[skipped + 1]) >> 7) {
-      ++skipped;
-    }
-    return Murmur({bytes.data() + skipped, bytes.size() - skipped});
+  if (version == HashVersion::kTwo) {
+    return Murmur(DecimalBytes(unscaled));
   }
   const Int128 magnitude = unscaled < 0 ? -unscaled : unscaled;
   int32_t hash = 0;
@@ -79,37 +74,9 @@ int32_t HashDecimal(Int128 unscaled, int scale, HashVersion version) {
   return (unscaled < 0 ? -hash : hash) * 31 + scale;
 }
 
-// Hadoop's variable-length integer.
-void AppendVariableLength(std::string& out, int64_t value) {
-  if (value >= -112 && value <= 127) {
-    out += static_cast<char>(value);
-    return;
-  }
-  const auto magnitude = static_cast<std::uint64_t>(value < 0 ? ~value : value);
-  const int size = (static_cast<int>(std::bit_width(magnitude)) + 7) / 8;
-  out += static_cast<char>((value < 0 ? -120 : -112) - size);
-  const auto bytes = BigEndian(magnitude);
-  out.append(bytes.end() - size, bytes.end());
-}
-
-// Of the bytes that Hive serialises a timestamp to: 31 bits of the seconds and a flag, then if the
-// flag is set the fraction with its digits reversed, then any further bits of the seconds.
 int32_t MurmurOfTimestamp(Int128 timestamp) {
-  const auto [seconds, nanos] = SplitNanos(timestamp);
-  const bool long_seconds = seconds >> 31 != 0;
-  const bool more = long_seconds || nanos != 0;
-  const auto head = BigEndian(static_cast<uint32_t>(seconds & 0x7FFFFFFF) | (more ? 1U << 31 : 0U));
-  std::string bytes(head.begin(), head.end());
-  int64_t reversed = 0;
-  for (int digit = 0, rest = nanos; digit < 9; ++digit, rest /= 10) {
-    reversed = reversed * 10 + rest % 10;
-  }
-  if (more) {
-    AppendVariableLength(bytes, long_seconds ? -reversed - 1 : reversed);
-  }
-  if (long_seconds) {
-    AppendVariableLength(bytes, seconds >> 31);
-  }
+  std::string bytes;
+  AppendTimestampBytes(bytes, timestamp);
   return Murmur(bytes);
 }
 

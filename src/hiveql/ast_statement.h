@@ -95,6 +95,20 @@ struct Load {
   std::string serde;
 };
 
+struct ExportTable {
+  TableName table;
+  PartitionSpec partition;
+  std::string path;
+};
+
+struct ImportTable {
+  bool external = false;
+  std::optional<TableName> table;
+  PartitionSpec partition;
+  std::string path;
+  std::optional<std::string> location;
+};
+
 struct Assignment {
   std::string column;
   ExpressionPtr value;
@@ -268,7 +282,7 @@ struct Statement {
                CreateTable, CreateView, AlterTable, DropTable, Truncate, Insert, Load, Update,
                Delete, Merge, DescribeTable, DescribeDatabase, DescribeFunction, Show, Msck,
                Analyze, CreateMacro, DropMacro, CreateFunction, DropFunction, Resource, Dfs,
-               AbortTransactions, Undrop, Purge, Explain, Unsupported>
+               AbortTransactions, Undrop, Purge, ExportTable, ImportTable, Explain, Unsupported>
       node;
   Position position;
 };

@@ -125,6 +125,8 @@ std::optional<ast::alter::Action> AcceptIcebergAction(Cursor& in);
 // Any statement that may start with WITH or FROM: a query, INSERT or MERGE.
 StatementNode ParseQueryOrWrite(Cursor& in);
 ast::Load ParseLoad(Cursor& in);
+ast::ExportTable ParseExport(Cursor& in);
+ast::ImportTable ParseImport(Cursor& in);
 ast::Update ParseUpdate(Cursor& in);
 ast::Delete ParseDelete(Cursor& in);
 

@@ -145,6 +145,30 @@ ast::Load ParseLoad(Cursor& in) {
   return load;
 }
 
+ast::ExportTable ParseExport(Cursor& in) {
+  ast::ExportTable statement{ParseTableName(in), AcceptPartition(in)};
+  in.Expect("to");
+  statement.path = in.String("a path");
+  if (in.At("for")) {
+    ThrowUnsupported(in.position(), "EXPORT ... FOR REPLICATION");
+  }
+  return statement;
+}
+
+ast::ImportTable ParseImport(Cursor& in) {
+  ast::ImportTable statement{.external = in.Accept("external table")};
+  if (statement.external || in.Accept("table")) {
+    statement.table = ParseTableName(in);
+    statement.partition = AcceptPartition(in);
+  }
+  in.Expect("from");
+  statement.path = in.String("a path");
+  if (in.Accept("location")) {
+    statement.location = in.String("a path");
+  }
+  return statement;
+}
+
 ast::Update ParseUpdate(Cursor& in) {
   ast::Update update{ParseTableOrPart(in), in.Alias()};
   in.Expect("set");

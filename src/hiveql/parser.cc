@@ -17,7 +17,7 @@ constexpr std::array kUnsupportedStatements = {
     "show current roles", "show principals", "create index", "alter index", "drop index",
     "show index", "show indexes", "show formatted index", "show formatted indexes",
     "create materialized view", "alter materialized view", "drop materialized view",
-    "show materialized views", "import", "export", "repl", "lock table", "lock database",
+    "show materialized views", "repl", "lock table", "lock database",
     "unlock table", "unlock database", "start transaction", "commit", "rollback", "kill query",
     "reload", "compile", "create resource plan", "alter resource plan", "drop resource plan",
     "show resource", "create trigger", "alter trigger", "drop trigger", "create pool", "alter pool",
@@ -175,6 +175,12 @@ StatementNode ParseStatementNode(Cursor& in) {
   }
   if (in.Accept("describe") || in.Accept("desc")) {
     return ParseDescribe(in);
+  }
+  if (in.Accept("export table")) {
+    return ParseExport(in);
+  }
+  if (in.Accept("import")) {
+    return ParseImport(in);
   }
   if (in.Accept("load data")) {
     return ParseLoad(in);

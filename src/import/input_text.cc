@@ -33,12 +33,14 @@ text::Codec FindCodec(InputFile& file) {
       return text::Codec::kZstd;
     case Signature::kLz4:
       return text::Codec::kLz4;
+    case Signature::kLzop:
+      return text::Codec::kLzop;
+    case Signature::kSnappyFrames:
+      return text::Codec::kSnappyFrames;
     case Signature::kXz:
       throw refuse("compressed with xz", "Decompress it first.");
     case Signature::kZip:
       throw refuse("a zip archive or a spreadsheet", "Unpack it, or save the sheet as CSV.");
-    case Signature::kSequenceFile:
-      throw refuse("a SequenceFile", "Convert it to CSV, JSON, ORC, Parquet or Avro.");
     default:
       break;
   }

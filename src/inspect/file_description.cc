@@ -40,7 +40,15 @@ FileFormat FormatByHead(InputFile& file) {
   if (head.starts_with("Obj\x01") && text::SignatureOf(file) == text::Signature::kAvro) {
     return FileFormat::kAvro;
   }
-  if (head.starts_with("Obj\x01") || head.starts_with("SEQ\x06") || head.starts_with("RCF\x01")) {
+  if (head.starts_with("SEQ\x06") || head.starts_with("RCF\x01")) {
+    const bool is_rc = text::SignatureOf(file) == text::Signature::kRcFile;
+    throw Error(ErrorCode::kUnsupported,
+                fmt::format("{} is {}, and those do not say what their columns are", file.path(),
+                            is_rc ? "an RCFile" : "a SequenceFile"),
+                fmt::format("Declare them: CREATE EXTERNAL TABLE ... STORED AS {} LOCATION ...",
+                            is_rc ? "RCFILE" : "SEQUENCEFILE"));
+  }
+  if (head.starts_with("Obj\x01")) {
     throw Error(ErrorCode::kUnsupported, file.path() + " is not text, ORC, Parquet or Avro");
   }
   return FileFormat::kText;

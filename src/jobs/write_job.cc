@@ -27,7 +27,7 @@ WriteJob BeginWriteJob(Statement& statement, const std::string& name, bool overw
     }
     return WriterLocks(found, "", overwrite || IsTrue(found.properties, "immutable"));
   });
-  DriverFor(table, table.storage)
+  DriverForWriting(table, table.storage)
       .CheckWritable(SchemaFor(table, table.storage, statement.settings));
   WriteTransaction(statement).To(table);  // Takes a write id below all its tasks'.
   return {statement.Detach({.lease = lease}), table.name, overwrite};

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "layout/buckets.h"
+#include "layout/storage_formats.h"
 #include "types/column_writer.h"
 
 namespace skep {
@@ -66,7 +67,8 @@ bool HasStaleBuckets(const Table& table, const Partition& partition) {
 
 std::vector<std::size_t> ReliableBucketColumns(const Table& table, const Partition& partition) {
   const Storage& storage = *partition.storage;
-  if (storage.bucketing.count == 0 || HasStaleBuckets(table, partition)) {
+  if (storage.bucketing.count == 0 || HasStaleBuckets(table, partition) ||
+      HasSymlinkManifests(storage)) {
     return {};
   }
   std::vector<std::size_t> columns;
@@ -76,7 +78,7 @@ std::vector<std::size_t> ReliableBucketColumns(const Table& table, const Partiti
       return {};
     }
     const Type& type = table.storage.columns[*index].type;
-    if (type != storage.columns[*index].type || !HasStableHash(type)) {
+    if (type != storage.columns[*index].type || !HasStableHash(type, HashVersionOf(table))) {
       return {};
     }
     columns.push_back(*index);

@@ -6,14 +6,21 @@
 
 #include "base/strings.h"
 #include "base/transformed.h"
-#include "skep/error.h"
 
 namespace skep {
 
-bool HasStableHash(const Type& type) {
-  return type != TypeKind::kBinary && type != TypeKind::kTimestamp &&
-         type != TypeKind::kTimestampLocalTz &&
-         std::ranges::all_of(type.children(), HasStableHash, &Field::type);
+bool HasStableHash(const Type& type, HashVersion version) {
+  if (type == TypeKind::kTimestampLocalTz ||
+      type == (version == HashVersion::kOne ? TypeKind::kTimestamp : TypeKind::kBinary)) {
+    return false;
+  }
+  // Either version hashes a map's values as the first does.
+  if (type.kind() == TypeKind::kMap) {
+    return HasStableHash(type.map_key(), version) &&
+           HasStableHash(type.map_value(), HashVersion::kOne);
+  }
+  return std::ranges::all_of(type.children(),
+                             [&](const Field& part) { return HasStableHash(part.type, version); });
 }
 
 HashVersion HashVersionOf(const Table& table) {
@@ -21,25 +28,13 @@ HashVersion HashVersionOf(const Table& table) {
                                                                     : HashVersion::kOne;
 }
 
-void CheckBucketTypes(const Table& table, const Bucketing& bucketing) {
-  for (const std::string& name : bucketing.columns) {
-    const Type& type = table.storage.columns[FindField(table.storage.columns, name).value()].type;
-    if (!HasStableHash(type)) {
-      throw Error(ErrorCode::kUnsupported,
-                  fmt::format("{} is bucketed on '{}', and Hive's hash of {} is not stable",
-                              table.name.ToString(), name, type.ToString()),
-                  "Bucket on another column.");
-    }
-  }
-}
-
 void HashBucketColumns(const Table& table, const Bucketing& bucketing, const Batch& batch,
-                       std::vector<std::int32_t>& hashes) {
+                       const TimeZone& zone, std::vector<std::int32_t>& hashes) {
   const std::vector<ColumnView> columns = Transformed(bucketing.columns, [&](const auto& name) {
     return batch.columns[FindField(table.storage.columns, name).value()];
   });
   hashes.resize(batch.rows);
-  HashRows(columns, HashVersionOf(table), hashes);
+  HashRows(columns, HashVersionOf(table), hashes, zone);
 }
 
 std::string BucketExpression(const Table& table, const Bucketing& bucketing) {

@@ -11,16 +11,13 @@ namespace skep {
 
 HashVersion HashVersionOf(const Table& table);
 
-// Whether every engine gives a value of the type the same hash.
-bool HasStableHash(const Type& type);
-
-// Throws if Hive's hash of one of the bucket columns is not stable, so that no two engines would
-// agree on a row's bucket.
-void CheckBucketTypes(const Table& table, const Bucketing& bucketing);
+// Whether every Hive gives a value of the type the same hash. Version 1 takes a timestamp in its
+// writer's time zone, and version 2 hashes whatever lies in the buffer after a binary value.
+bool HasStableHash(const Type& type, HashVersion version);
 
 // Hashes each row of a batch that starts with the table's data columns.
 void HashBucketColumns(const Table& table, const Bucketing& bucketing, const Batch& batch,
-                       std::vector<std::int32_t>& hashes);
+                       const TimeZone& zone, std::vector<std::int32_t>& hashes);
 
 // HiveQL for the bucket of a row that has columns of these names, in types that cast to the
 // table's.

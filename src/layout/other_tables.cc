@@ -57,8 +57,9 @@ std::optional<std::string> OtherKindOf(const Table& table) {
     return "a table of the storage handler " + handler;
   }
   // Where Hive could not read the files, Spark declares a format and columns that are not theirs.
+  const FileFormat format = FileFormatOf(table.storage);
   if (!provider.empty() && !EqualsIgnoreCase(provider, "hive") &&
-      FileFormatOf(table.storage) == FileFormat::kOther) {
+      (format == FileFormat::kOther || format == FileFormat::kTextSequence)) {
     return "a table of Spark's data source " + provider;
   }
   return std::nullopt;
@@ -76,22 +77,6 @@ void RequireHiveTable(const Table& table) {
         ErrorCode::kUnsupported,
         fmt::format("{} is {}, which Skep cannot read or change", table.name.ToString(), *kind),
         "Use the engine that made it. DROP TABLE forgets it and leaves its files.");
-  }
-}
-
-void RefusePartitionProjection(const Table& table) {
-  if (table.IsPartitioned() && IsTrue(table.properties, "projection.enabled")) {
-    const bool has_template = table.properties.contains("storage.location.template");
-    throw Error(
-        ErrorCode::kUnsupported,
-        fmt::format("{} uses Athena's partition projection, which Skep does not support",
-                    table.name.ToString()),
-        fmt::format("Register its partitions instead: ALTER TABLE {0} SET TBLPROPERTIES "
-                    "('projection.enabled'='false'); ALTER TABLE {0} RECOVER PARTITIONS;{1}",
-                    table.name.ToString(),
-                    has_template ? "\nDirectories that are not named column=value need ADD "
-                                   "PARTITION ... LOCATION."
-                                 : ""));
   }
 }
 

@@ -16,10 +16,6 @@ std::optional<std::string> OtherKindOf(const Table& table);
 // Throws kUnsupported, naming the kind, if it is.
 void RequireHiveTable(const Table& table);
 
-// Throws kUnsupported if the table's partitions are defined by Athena's partition projection, and
-// not by the catalog.
-void RefusePartitionProjection(const Table& table);
-
 // The directories by which such a table shows itself, though it be declared as plain files.
 inline constexpr std::array<std::string_view, 2> kTableLogs = {"_delta_log", ".hoodie"};
 [[noreturn]] void RefuseTableLog(const Table& table, std::string_view log);

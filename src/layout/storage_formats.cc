@@ -23,7 +23,13 @@ constexpr std::string_view kLazySimple = "org.apache.hadoop.hive.serde2.lazy.Laz
 constexpr std::string_view kTextInput = "org.apache.hadoop.mapred.TextInputFormat";
 constexpr std::string_view kTextOutput =
     "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat";
+constexpr std::string_view kSequenceInput = "org.apache.hadoop.mapred.SequenceFileInputFormat";
+constexpr std::string_view kSequenceOutput =
+    "org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat";
+constexpr std::string_view kRcInput = "org.apache.hadoop.hive.ql.io.RCFileInputFormat";
+constexpr std::string_view kRcOutput = "org.apache.hadoop.hive.ql.io.RCFileOutputFormat";
 
+// The first with a name is what STORED AS means by it.
 constexpr auto kFormats = std::to_array<KnownFormat>({
     {"textfile", "text", FileFormat::kText, kLazySimple, kTextInput, kTextOutput},
     {"orc", "ORC", FileFormat::kOrc, "org.apache.hadoop.hive.ql.io.orc.OrcSerde",
@@ -33,13 +39,13 @@ constexpr auto kFormats = std::to_array<KnownFormat>({
      "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe",
      "org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat",
      "org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat"},
-    {"sequencefile", "SequenceFile", FileFormat::kOther, kLazySimple,
-     "org.apache.hadoop.mapred.SequenceFileInputFormat",
-     "org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat"},
-    {"rcfile", "RCFile", FileFormat::kOther,
-     "org.apache.hadoop.hive.serde2.columnar.LazyBinaryColumnarSerDe",
-     "org.apache.hadoop.hive.ql.io.RCFileInputFormat",
-     "org.apache.hadoop.hive.ql.io.RCFileOutputFormat"},
+    {"sequencefile", "SequenceFile", FileFormat::kTextSequence, kLazySimple, kSequenceInput,
+     kSequenceOutput},
+    {"sequencefile", "SequenceFile", FileFormat::kBinarySequence,
+     "org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe", kSequenceInput, kSequenceOutput},
+    {"rcfile", "RCFile", FileFormat::kBinaryRc,
+     "org.apache.hadoop.hive.serde2.columnar.LazyBinaryColumnarSerDe", kRcInput, kRcOutput},
+    {"rcfile", "RCFile", FileFormat::kTextRc, kColumnarSerDe, kRcInput, kRcOutput},
     {"avro", "Avro", FileFormat::kAvro, "org.apache.hadoop.hive.serde2.avro.AvroSerDe",
      "org.apache.hadoop.hive.ql.io.avro.AvroContainerInputFormat",
      "org.apache.hadoop.hive.ql.io.avro.AvroContainerOutputFormat"},
@@ -56,6 +62,16 @@ const KnownFormat* Identify(const Storage& storage) {
   return nullptr;
 }
 
+bool HasSameEncoding(const Type& stored, const Type& declared) {
+  const auto is_varying = [](const Type& type) {
+    return type == TypeKind::kInt || type == TypeKind::kBigInt;
+  };
+  if (stored.kind() == declared.kind()) {
+    return !FindReencodedColumn(stored.children(), declared.children());
+  }
+  return (stored.IsText() && declared.IsText()) || (is_varying(stored) && is_varying(declared));
+}
+
 }  // namespace
 
 void SetStoredAs(Storage& storage, std::string_view name) {
@@ -69,7 +85,7 @@ void SetStoredAs(Storage& storage, std::string_view name) {
     }
   }
   throw Error(ErrorCode::kInvalid, "there is no file format called " + ToUpper(name),
-              "Use TEXTFILE, JSONFILE, ORC, PARQUET or AVRO.");
+              "Use TEXTFILE, JSONFILE, ORC, PARQUET, AVRO, SEQUENCEFILE or RCFILE.");
 }
 
 void SetStoredAs(Storage& storage, FileFormat format) {
@@ -79,7 +95,13 @@ void SetStoredAs(Storage& storage, FileFormat format) {
 FormatTraits TraitsOf(FileFormat format) {
   switch (format) {
     case FileFormat::kText:
-      return {.has_lines = true};
+      return {.has_lines = true, .has_text = true};
+    case FileFormat::kTextSequence:
+    case FileFormat::kTextRc:
+      return {.has_text = true};
+    case FileFormat::kBinarySequence:
+    case FileFormat::kBinaryRc:
+      return {.has_untyped_bytes = true};
     case FileFormat::kOrc:
       return {.describes_itself = true,
               .counts_its_rows = true,
@@ -104,8 +126,14 @@ FileFormat FileFormatOf(const Storage& storage) {
   if (known != nullptr) {
     return known->format;
   }
-  const bool text = storage.input_format == kTextInput && FindTextSerde(storage.serde);
-  return text ? FileFormat::kText : FileFormat::kOther;
+  if (!FindTextSerde(storage.serde)) {
+    return FileFormat::kOther;
+  }
+  if (storage.input_format == kSequenceInput) {
+    return FileFormat::kTextSequence;
+  }
+  return storage.input_format == kTextInput || IsLzoText(storage) ? FileFormat::kText
+                                                                  : FileFormat::kOther;
 }
 
 std::string FormatName(const Storage& storage) {
@@ -114,6 +142,33 @@ std::string FormatName(const Storage& storage) {
   }
   return storage.input_format == kTextInput ? storage.serde
                                             : storage.input_format + " with " + storage.serde;
+}
+
+bool HasSymlinkManifests(const Storage& storage) {
+  return storage.input_format == "org.apache.hadoop.hive.ql.io.SymlinkTextInputFormat";
+}
+
+bool IsLzoText(const Storage& storage) {
+  return storage.input_format == "com.hadoop.mapred.DeprecatedLzoTextInputFormat" ||
+         storage.input_format == "com.hadoop.mapreduce.LzoTextInputFormat";
+}
+
+// Hive takes only text. Athena and Trino go by the SerDe, and Delta Lake's manifests rely on that.
+Storage StorageOfLinkedFiles(Storage storage) {
+  const auto* known = std::ranges::find(kFormats, storage.serde, &KnownFormat::serde);
+  storage.input_format = known != kFormats.end() ? known->input : kTextInput;
+  storage.bucketing = {};
+  return storage;
+}
+
+std::optional<Field> FindReencodedColumn(const std::vector<Field>& stored,
+                                         const std::vector<Field>& declared) {
+  for (std::size_t i = 0; i < std::min(stored.size(), declared.size()); ++i) {
+    if (!HasSameEncoding(stored[i].type, declared[i].type)) {
+      return stored[i];
+    }
+  }
+  return std::nullopt;
 }
 
 std::string_view DelimitedSerDe() {

@@ -7,68 +7,10 @@
 #include "base/transformed.h"
 #include "layout/buckets.h"
 #include "plan/binder.h"
+#include "plan/bounds.h"
 
 namespace skep::plan {
 namespace {
-
-// Looks through the casts that change no value.
-bool IsColumn(const Expr& expression, ColumnId id) {
-  if (expression.Is(Form::kWiden) || expression.Is(Form::kIdentity)) {
-    return IsColumn(*expression.children[0], id);
-  }
-  return expression.column() != nullptr && expression.column()->id == id;
-}
-
-using Allowed = std::optional<std::vector<Value>>;
-
-Allowed ComparedValues(const Expr& comparison, ColumnId id) {
-  std::vector<ExprPtr> operands = comparison.children;
-  if (operands.size() == 2 && operands[0]->constant() != nullptr) {
-    std::swap(operands[0], operands[1]);
-  }
-  if (!IsColumn(*operands[0], id)) {
-    return std::nullopt;
-  }
-  std::vector<Value> values;
-  for (const ExprPtr& operand : std::span(operands).subspan(1)) {
-    if (operand->constant() == nullptr) {
-      return std::nullopt;
-    }
-    if (!operand->constant()->is_null() || comparison.Is(Form::kNullSafeEqual)) {
-      values.push_back(*operand->constant());
-    }
-  }
-  return values;
-}
-
-// The only values of the column for which the condition can be true, if it names them.
-Allowed AllowedValues(const Expr& condition, ColumnId id) {
-  if (condition.Is(Form::kEqual) || condition.Is(Form::kNullSafeEqual) || condition.Is(Form::kIn)) {
-    return ComparedValues(condition, id);
-  }
-  if (condition.Is(Form::kIsNull) && IsColumn(*condition.children[0], id)) {
-    return std::vector<Value>(1);
-  }
-  if (condition.Is(Form::kAnd)) {
-    for (const ExprPtr& term : condition.children) {
-      if (Allowed values = AllowedValues(*term, id)) {
-        return values;
-      }
-    }
-  }
-  if (!condition.Is(Form::kOr)) {
-    return std::nullopt;
-  }
-  std::vector<Value> all;
-  for (const ExprPtr& term : condition.children) {
-    const Allowed values = AllowedValues(*term, id);
-    if (!values) {
-      return std::nullopt;
-    }
-    all.insert(all.end(), values->begin(), values->end());
-  }
-  return all;
-}
 
 std::vector<ExprPtr> SampleKeys(Analyzer& analyzer, const Relation& relation,
                                 const ast::Sample& sample) {
@@ -144,7 +86,7 @@ void RestrictBuckets(Scan& scan, const Conditions& needed) {
       continue;
     }
     for (const ExprPtr& condition : needed) {
-      if (Allowed values = AllowedValues(*condition, scan.IdOf(i))) {
+      if (auto values = AllowedValues(*condition, scan.IdOf(i))) {
         scan.buckets.Restrict(i, std::move(*values));
       }
     }

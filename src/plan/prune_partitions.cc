@@ -6,43 +6,17 @@
 #include "base/transformed.h"
 #include "functions/ordered_bytes.h"
 #include "layout/partition_name.h"
+#include "layout/partition_projection.h"
+#include "plan/bounds.h"
 #include "plan/buckets.h"
 #include "plan/evaluate.h"
 #include "plan/implied_conditions.h"
+#include "plan/projected_partitions.h"
 #include "plan/rewrites.h"
 #include "plan/scan_predicate.h"
 
 namespace skep::plan {
 namespace {
-
-struct Bounds {
-  std::optional<Value> lowest;
-  std::optional<Value> highest;
-};
-
-// Narrows `bounds` if the condition compares the column with constants. Both ends are inclusive.
-void Narrow(Bounds& bounds, const Expr& condition, ColumnId id) {
-  if (condition.children.size() < 2 || condition.children[0]->column() == nullptr ||
-      condition.children[0]->column()->id != id) {
-    return;
-  }
-  std::vector<Value> values;
-  for (std::size_t i = 1; i < condition.children.size(); ++i) {
-    const Value* value = condition.children[i]->constant();
-    if (value == nullptr || value->is_null()) {
-      return;
-    }
-    values.push_back(*value);
-  }
-  const auto [least, most] = std::minmax_element(values.begin(), values.end());
-  const bool among = condition.Is(Form::kEqual) || condition.Is(Form::kIn);
-  if (among || condition.Is(Form::kGreater) || condition.Is(Form::kGreaterOrEqual)) {
-    bounds.lowest = std::max(bounds.lowest.value_or(*least), *least);
-  }
-  if (among || condition.Is(Form::kLess) || condition.Is(Form::kLessOrEqual)) {
-    bounds.highest = std::min(bounds.highest.value_or(*most), *most);
-  }
-}
 
 // The stretch of the metastore's index that holds every partition that can meet the conditions.
 KeyRange IndexRange(const Conditions& conditions, const std::vector<Column>& columns) {
@@ -126,6 +100,12 @@ class Pruner {
     });
     if (conditions.empty()) {
       CheckUnfilteredScan(scan);
+    }
+    if (HasPartitionProjection(table)) {
+      At(scan.position,
+         [&] { ProjectPartitions(scan, columns, conditions, context_.functions.now); });
+      scan.pruned_by = AllOf(std::move(conditions));
+      return MakePlan(std::move(scan), {}, plan.output);
     }
     std::vector<Partition> candidates =
         table.past ? table.past->partitions

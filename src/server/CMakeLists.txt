@@ -1,1 +1,1 @@
-skep_library(server USES skep_model deps::thrift PRIVATE skep_session skep_fs deps::ssl deps::crypto)
+skep_library(server USES skep_model skep_net deps::thrift PRIVATE skep_session skep_fs deps::crypto)

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "net/kerberos.h"
+#include "net/sasl.h"
 #include "server/http.h"
-#include "server/sasl.h"
 #include "server/thrift_message.h"
 #include "skep/error.h"
 
@@ -38,26 +39,33 @@ class Conversation {
       TurnAway(*reason);
     }
     // The metastore's clients connect long before their first call.
-    AllowTime(rules_.has_logins || rules_.tls ? kLoginTime : rules_.limits.idle);
+    AllowTime(rules_.has_logins || rules_.tls || rules_.kerberos ? kLoginTime : rules_.limits.idle);
     if (rules_.tls) {
       socket_.AcceptTls(*rules_.tls);
     }
-    if (!rules_.has_logins) {
-      return ServeCalls(/*framed=*/false);
+    if (!rules_.has_logins && !rules_.kerberos) {
+      return ServeCalls(nullptr);
     }
     const std::optional<char> first = socket_.Peek();
     if (!first) {
       return;
     }
     if (*first == kSaslFirstByte) {
-      peer_.user = AcceptSasl(socket_, [this](const Credentials& given) { return Admits(given); });
-      ServeCalls(/*framed=*/true);
-    } else if (BeginsHttp(*first)) {
+      SaslRules sasl{.kerberos = rules_.kerberos, .protections = rules_.protections};
+      if (TakesPasswords()) {
+        sasl.admit = [this](const Credentials& given) { return Admits(given); };
+      }
+      SaslStream stream = AcceptSasl(socket_, sasl, peer_.user);
+      ServeCalls(&stream);
+    } else if (rules_.has_logins && BeginsHttp(*first)) {
       ServeHttp();
+    } else if (rules_.kerberos) {
+      FailCalls(kKerberosDemand);
+      throw Error(ErrorCode::kInvalid, kKerberosDemand);
     } else if (rules_.passwords) {
       throw Error(ErrorCode::kInvalid, "NOSASL carries no password, and this server needs one");
     } else {
-      ServeCalls(/*framed=*/false);
+      ServeCalls(nullptr);
     }
   }
 
@@ -96,11 +104,17 @@ class Conversation {
       ReadHttpRequest(socket_);
       RefuseHttp(403, reason);
     }
-    // Hive's metastore client ignores the failure of its first call.
+    FailCalls(reason);
+  }
+
+  // Hive's metastore client ignores the failure of its first call.
+  void FailCalls(const std::string& reason) {
     for (int call = 0; call < kMostRefusedCalls && socket_.Peek(); ++call) {
       socket_.Write(FailCall(ReadThriftMessage(socket_, kLargestRefusedCall), reason));
     }
   }
+
+  bool TakesPasswords() const { return rules_.passwords || !rules_.kerberos; }
 
   bool Admits(const Credentials& credentials) const {
     stopping_.ThrowIfRequested();
@@ -124,16 +138,18 @@ class Conversation {
     return reply;
   }
 
-  void ServeCalls(bool framed) {
+  // `stream` is null for bare Thrift.
+  void ServeCalls(SaslStream* stream) {
     const std::size_t most_bytes = rules_.limits.message_bytes;
     const auto processor = service_.NewProcessor(peer_);
     while (AwaitCall()) {
-      const std::string reply = Answer(*processor, framed ? ReadSaslMessage(socket_, most_bytes)
-                                                          : ReadThriftMessage(socket_, most_bytes));
-      if (!framed) {
+      const std::string reply =
+          Answer(*processor, stream != nullptr ? ReadThriftMessage(*stream, most_bytes)
+                                               : ReadThriftMessage(socket_, most_bytes));
+      if (stream == nullptr) {
         socket_.Write(reply);
       } else if (!reply.empty()) {
-        WriteSaslMessage(socket_, reply);
+        stream->Write(reply);
       }
     }
   }
@@ -160,13 +176,30 @@ class Conversation {
     }
     const std::string authorization = request.Header("authorization");
     if (authorization.starts_with("Negotiate")) {
-      RefuseHttp(401, kKerberosRefusal);
+      return AdmitTicket(authorization);
+    }
+    if (!TakesPasswords()) {
+      RefuseHttp(401, kKerberosDemand);
     }
     const Credentials credentials = ParseBasicAuthorization(authorization).value_or(Credentials());
     if (!Admits(credentials)) {
       RefuseHttp(401, kLoginRefusal);
     }
     peer_.user = credentials.user;
+  }
+
+  void AdmitTicket(const std::string& authorization) {
+    if (!rules_.kerberos) {
+      RefuseHttp(401, kKerberosRefusal);
+    }
+    if (!rules_.tls && (rules_.protections & kAuthentication) == 0) {
+      RefuseHttp(403, "this server protects its messages, which over HTTP takes TLS");
+    }
+    try {
+      peer_.user = AcceptNegotiation(*rules_.kerberos, authorization);
+    } catch (const Error& error) {
+      RefuseHttp(401, error.what());
+    }
   }
 
   std::string ReadHttpCall(const ReceivedHttp& request) {
@@ -192,7 +225,7 @@ class Conversation {
   [[noreturn]] void RefuseHttp(int status, const std::string& reason) {
     HttpHeaders headers = {{"connection", "close"}, {"content-type", "text/plain"}};
     if (status == 401) {
-      headers["www-authenticate"] = "Basic realm=\"Skep\"";
+      headers["www-authenticate"] = rules_.kerberos ? "Negotiate" : "Basic realm=\"Skep\"";
     }
     WriteHttpResponse(socket_, status, headers, reason + "\n");
     throw Error(ErrorCode::kInvalid, reason);

@@ -4,12 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "server/address.h"
+#include "net/address.h"
+#include "net/socket.h"
 #include "server/local_users.h"
 #include "server/options.h"
 #include "server/passwords.h"
 #include "server/service.h"
-#include "server/socket.h"
 
 namespace skep::server {
 
@@ -18,6 +18,9 @@ struct PortRules {
   // Whether SASL and HTTP are spoken besides bare Thrift. The first byte tells them apart.
   bool has_logins = false;
   std::shared_ptr<PasswordFile> passwords;  // Null admits any user.
+  // If set, it admits those with a ticket, and others only by `passwords`.
+  std::optional<KerberosLogin> kerberos;
+  Protections protections = kAnyProtection;
   std::optional<TlsContext> tls;
   std::vector<Network> networks;  // Empty admits any address.
   // If set, only they get in, and those of other machines that `networks` lists.

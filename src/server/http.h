@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "net/socket.h"
 #include "server/passwords.h"
-#include "server/socket.h"
 
 namespace skep::server {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "server/address.h"
+#include "net/address.h"
 
 namespace skep::server {
 

@@ -1,6 +1,6 @@
 #include "server/options.h"
 
-#include "server/address.h"
+#include "net/address.h"
 #include "skep/error.h"
 
 namespace skep::server {
@@ -13,18 +13,29 @@ void CheckProtection(const ServerOptions& options) {
   if (!options.metastore_client_ca.empty() && !has_tls) {
     throw Error(ErrorCode::kInvalid, "--metastore-client-ca needs --tls-cert and --tls-key");
   }
-  const bool is_protected = has_tls && !options.password_file.empty();
+  if (!options.protections.empty() && !options.kerberos) {
+    throw Error(ErrorCode::kInvalid, "--qop needs --kerberos");
+  }
+  const bool is_protected = options.password_file.empty() ? options.kerberos : has_tls;
   if (options.port && !is_protected && !options.insecure &&
       !Address::Resolve(options.host).front().IsLoopback()) {
     throw Error(ErrorCode::kInvalid,
                 "other machines can reach " + options.host + ", so it needs passwords and TLS",
-                "Give --password-file, --tls-cert and --tls-key. If the network is trusted, "
+                "Give --password-file, --tls-cert and --tls-key, or else --kerberos. If the "
+                "network is trusted, "
                 "--insecure does without them.");
   }
 }
 
+Protections KerberosProtections(const ServerOptions& options) {
+  const bool is_exposed = !options.insecure && !Address::Resolve(options.host).front().IsLoopback();
+  return options.protections.empty() && is_exposed ? kPrivacy
+                                                   : ParseProtections(options.protections);
+}
+
 std::string MetastoreHost(const ServerOptions& options) {
-  const bool may_be_reached = options.insecure || !options.metastore_client_ca.empty() ||
+  const bool may_be_reached = options.insecure || options.kerberos ||
+                              !options.metastore_client_ca.empty() ||
                               !options.metastore_networks.empty();
   return may_be_reached || Address::Resolve(options.host).front().IsLoopback() ? options.host
                                                                                : "127.0.0.1";

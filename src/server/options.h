@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "net/sasl.h"
+
 namespace skep::server {
 
 struct Limits {
@@ -25,6 +27,8 @@ struct ServerOptions {
   std::vector<std::string> allowed_paths;
   std::vector<std::string> allowed_users;  // Of this machine. "*" stands for all.
   std::string password_file;
+  bool kerberos = false;
+  std::string protections;  // As ParseProtections takes them.
   std::string tls_certificate;
   std::string tls_key;
   std::string metastore_client_ca;
@@ -36,6 +40,10 @@ struct ServerOptions {
 
 // Throws if the options would let other machines in unchecked, or contradict each other.
 void CheckProtection(const ServerOptions& options);
+
+// Those that a client with a ticket may choose from. Unless the options say, messages that leave
+// the machine are encrypted.
+Protections KerberosProtections(const ServerOptions& options);
 
 // The metastore's clients send no passwords, so its port stays on loopback unless it has a
 // protection of its own.

@@ -5,16 +5,9 @@
 #include <mutex>
 #include <string>
 
+#include "net/sasl.h"
+
 namespace skep::server {
-
-inline constexpr const char* kLoginRefusal = "the user name or the password is wrong";
-inline constexpr const char* kKerberosRefusal =
-    "Kerberos is not supported: log in with a user name and a password";
-
-struct Credentials {
-  std::string user;
-  std::string password;
-};
 
 // With a new salt, and without a line ending.
 std::string MakePasswordLine(const Credentials& credentials);

@@ -166,19 +166,14 @@ std::string FailCall(std::string_view request, const std::string& reason) {
   return buffer->getBufferAsString();
 }
 
-void ThrowMalformed(std::string_view reason) {
-  throw Error(ErrorCode::kIo, fmt::format("a message is malformed: {}", reason));
-}
-
-void ThrowTooLarge(std::size_t most_bytes) {
-  throw Error(ErrorCode::kLimitExceeded,
-              "a message is larger than " + FormatBytes(static_cast<std::int64_t>(most_bytes)));
-}
-
-void CheckMessageSize(std::size_t size, std::size_t most_bytes) {
-  if (size > most_bytes) {
-    ThrowTooLarge(most_bytes);
+std::string ReadThriftMessage(SaslStream& stream, std::size_t most_bytes) {
+  std::string message = ReadThriftMessage(
+      [&](std::string& out, std::size_t count) { stream.Read(out, count, most_bytes); },
+      most_bytes);
+  if (!stream.is_between_frames()) {
+    ThrowMalformed("its frame goes on after its end");
   }
+  return message;
 }
 
 }  // namespace skep::server

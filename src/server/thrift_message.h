@@ -6,8 +6,9 @@
 #include <string>
 #include <string_view>
 
+#include "net/sasl.h"
+#include "net/socket.h"
 #include "server/service.h"
-#include "server/socket.h"
 
 namespace skep::server {
 
@@ -17,6 +18,7 @@ using ByteSource = std::function<void(std::string& out, std::size_t count)>;
 // Throws if the message is malformed, nests too deeply, or has more than `most_bytes`.
 std::string ReadThriftMessage(const ByteSource& source, std::size_t most_bytes);
 std::string ReadThriftMessage(Socket& socket, std::size_t most_bytes);
+std::string ReadThriftMessage(SaslStream& stream, std::size_t most_bytes);
 // Throws unless `bytes` are exactly one sound message.
 void CheckThriftMessage(std::string_view bytes);
 
@@ -24,10 +26,5 @@ void CheckThriftMessage(std::string_view bytes);
 std::string CallProcessor(apache::thrift::TProcessor& processor, std::string request);
 // The reply that fails the call in a checked message, whatever it is.
 std::string FailCall(std::string_view request, const std::string& reason);
-
-[[noreturn]] void ThrowMalformed(std::string_view reason);
-[[noreturn]] void ThrowTooLarge(std::size_t most_bytes);
-// Throws if `size` is above `most_bytes`.
-void CheckMessageSize(std::size_t size, std::size_t most_bytes);
 
 }  // namespace skep::server

@@ -127,6 +127,11 @@ class GuardedSession final : public Session {
     return session_.Call(&Session::Attach, location, table, text);
   }
 
+  std::vector<FoundTable> AttachAll(const std::string& location,
+                                    const ImportOptions& text) override {
+    return session_.Call(&Session::AttachAll, location, text);
+  }
+
   ImportReport Import(const ImportOptions& options) override {
     return session_.Call(&Session::Import, options);
   }

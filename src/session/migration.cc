@@ -47,8 +47,9 @@ std::vector<TableMigration> MigrateTables(SessionState& state,
       Migrate(*StartStatement(state, control), name, options, report);
       if (!options.into.empty() && !options.dry_run && report.metadata_file.starts_with("file:")) {
         if (!destination) {
-          destination.emplace(ResolveWarehouseAddress(ResolveLocation(options.into), ""),
-                              SessionOptions());
+          destination.emplace(
+              ResolveWarehouseAddress(ResolveLocation(options.into), "", Settings()),
+              SessionOptions());
         }
         Run(*StartStatement(*destination, control),
             ast::CreateDatabase{name.database, /*if_not_exists=*/true});

@@ -15,6 +15,7 @@
 #include "commands/backup/destination.h"
 #include "commands/define/commands.h"
 #include "commands/maintain/commands.h"
+#include "commands/maintain/partition_upkeep.h"
 #include "commands/write/commands.h"
 #include "ddl/drop_rules.h"
 #include "ddl/table_definition.h"
@@ -26,10 +27,12 @@
 #include "jobs/local_jobs.h"
 #include "metastore/connect/connect.h"
 #include "metastore/thrift/hive_metastore.h"
+#include "session/default_file_system.h"
 #include "session/descriptions.h"
 #include "session/dispatch.h"
 #include "session/guarded_session.h"
 #include "session/migration.h"
+#include "settings/given_settings.h"
 #include "settings/obeyed_settings.h"
 #include "table/avro_schema.h"
 
@@ -97,10 +100,11 @@ class LocalSession final : public Session {
   }
 
   bool RunCompactionRound() override {
-    const auto statement = StartStatement(state_, NewControl());
+    const auto control = NewControl();
+    bool all_well = TendPartitions(control);
+    const auto statement = StartStatement(state_, control);
     Compactor compactor(state_.variables.address, statement->settings, statement->cancellation,
                         statement->warnings);
-    bool all_well = true;
     for (const Compaction& compaction : compactor.RunRound()) {
       const bool failed = compaction.state >= CompactionState::kFailed;
       state_.variables.Tell(failed ? MessageKind::kWarning : MessageKind::kInfo,
@@ -112,7 +116,8 @@ class LocalSession final : public Session {
 
   std::unique_ptr<Result> Execute(std::string_view text, Position start) override {
     const auto control = NewControl();
-    const ast::Statement syntax = Parse(text, start);
+    ast::Statement syntax = Parse(text, start);
+    QualifyPaths(syntax, state_.variables.settings);
     // A query that could hold no lock starts again if it is overtaken before it has given a row.
     // So does a change to an Iceberg table that another writer's commit has made invalid.
     constexpr int kMostReads = 5;
@@ -161,6 +166,13 @@ class LocalSession final : public Session {
   std::string Attach(const std::string& location, const std::string& table,
                      const ImportOptions& text) override {
     return skep::Attach(*StartStatement(state_, NewControl(), "(attach)"), location, table, text);
+  }
+
+  std::vector<FoundTable> AttachAll(const std::string& location,
+                                    const ImportOptions& text) override {
+    const auto control = NewControl();
+    return skep::AttachAll([&] { return StartStatement(state_, control, "(attach)"); }, location,
+                           text);
   }
 
   ImportReport Import(const ImportOptions& options) override {
@@ -239,6 +251,27 @@ class LocalSession final : public Session {
   }
 
  private:
+  // False if some table had to be passed over. Hive's metastore does this itself.
+  bool TendPartitions(const std::shared_ptr<StatementControl>& control) {
+    if (IsThriftUrl(state_.variables.address.metastore)) {
+      return true;
+    }
+    bool all_well = true;
+    for (const TableName& name : TablesThatDiscoverPartitions(state_.metastore->catalog())) {
+      try {
+        DiscoverPartitions(*StartStatement(state_, control, "(discover.partitions)"), name);
+        ExpirePartitions(*StartStatement(state_, control, "(partition.retention.period)"), name);
+      } catch (const Error& error) {
+        control->cancellation.ThrowIfRequested();
+        state_.variables.Tell(MessageKind::kWarning,
+                              fmt::format("The partitions of {} were left as they are: {}.",
+                                          name.ToString(), error.what()));
+        all_well = false;
+      }
+    }
+    return all_well;
+  }
+
   std::string Substitute(std::string_view text, bool hides_secrets) const {
     if (!state_.variables.settings.Flag("hive.variable.substitute")) {
       return std::string(text);
@@ -322,10 +355,7 @@ class LocalWarehouse final : public Warehouse {
 
 void Dump(const std::string& path, bool footer, const SessionOptions& options,
           const std::function<void(std::string_view)>& write) {
-  Settings settings;
-  for (const auto& [key, value] : options.settings) {
-    settings.Set(key, value);
-  }
+  const Settings settings = SettingsOf(options.settings);
   const std::unique_ptr<FileSystem> fs = MakeFileSystem(settings);
   std::unique_ptr<InputFile> file = fs->Open(ResolveLocation(path));
   if (footer) {
@@ -363,10 +393,11 @@ void DumpOrcFile(const std::string& path, bool footer, const SessionOptions& opt
 }
 
 std::unique_ptr<Warehouse> Warehouse::Open(const std::string& location,
-                                           const std::string& metastore) {
+                                           const std::string& metastore,
+                                           const std::map<std::string, std::string>& settings) {
   return ThrowingOnlyErrors([&] {
     return std::make_unique<LocalWarehouse>(
-        ResolveWarehouseAddress(ResolveLocation(location), metastore));
+        ResolveWarehouseAddress(ResolveLocation(location), metastore, SettingsOf(settings)));
   });
 }
 

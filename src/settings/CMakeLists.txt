@@ -1,1 +1,1 @@
-skep_library(settings USES skep_types)
+skep_library(settings USES skep_types PRIVATE deps::pugixml)

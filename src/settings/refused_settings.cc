@@ -22,7 +22,8 @@ struct Refusal {
 constexpr const char* kCatalogHint =
     "Name the catalog with --metastore: a thrift:// or postgresql:// URL, or a SQLite file.";
 constexpr const char* kTransportHint =
-    "Skep reaches Hive's metastore only by plain Thrift, without Kerberos, passwords, TLS or HTTP.";
+    "Skep reaches Hive's metastore by Thrift, with or without Kerberos and TLS, and not by "
+    "password or HTTP.";
 constexpr const char* kGrantsHint =
     "Skep has no grants: the permissions of files decide who can read a table.";
 constexpr const char* kEncryptionHint =
@@ -34,7 +35,7 @@ constexpr const char* kTrashHint =
 constexpr const char* kJavaHint = "Skep runs none of Hive's Java plug-ins.";
 constexpr const char* kLinesHint = "A script reads and writes lines of text.";
 constexpr const char* kLoginHint =
-    "skep serve takes passwords and TLS from options of its own, which --help lists.";
+    "skep serve takes Kerberos, passwords and TLS from options of its own, which --help lists.";
 constexpr const char* kAllowedHint = "Skep cannot keep a client from single commands or functions.";
 constexpr const char* kFilesHint =
     "Skep reads every line of every file of a table, except for names that start with _ or a dot.";
@@ -61,8 +62,6 @@ constexpr auto kSettingRefusals = std::to_array<Refusal>({
     {"hive.conf.locked.list", "", "Use hive.conf.restricted.list."},
     {"hive.datetime.formatter", "SIMPLE", "Date patterns are SimpleDateFormat's, as in Hive 3.1."},
     {"hive.ddl.output.format", "text", "SHOW and DESCRIBE give rows of text."},
-    {"hive.default.rcfile.serde", "org.apache.hadoop.hive.serde2.columnar.LazyBinaryColumnarSerDe",
-     "Give each table its ROW FORMAT SERDE instead."},
     {"hive.default.serde", "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
      "Give each table its ROW FORMAT SERDE instead."},
     {"hive.default.storage.handler.class", "", kJavaHint},
@@ -116,17 +115,15 @@ constexpr auto kSettingRefusals = std::to_array<Refusal>({
      kGrantsHint},
     {"metastore.glue.catalogid", "", kCatalogHint},
     {"metastore.msck.repair.enable.partition.retention", "false",
-     "Drop old partitions with ALTER TABLE."},
+     "skep compact and the server obey a table's partition.retention.period."},
     {"metastore.pre.event.listeners", "", kJavaHint},
     {"metastore.rawstore.impl",
      "org.apache.hadoop.hive.metastore.ObjectStore|"
      "org.apache.hadoop.hive.metastore.cache.CachedStore",
      kCatalogHint},
     {"metastore.repl.cm.enabled", "false", kTrashHint},
-    {"metastore.sasl.enabled", "false", kTransportHint},
     {"metastore.service.discovery.mode", "", kCatalogHint},
     {"metastore.uri.resolver", "", kCatalogHint},
-    {"metastore.use.ssl", "false", kTransportHint},
     {"metastore.warehouse.tenant.colocation", "false", "Give the database a LOCATION instead."},
 });
 
@@ -149,10 +146,6 @@ const char* HintAgainst(std::span<const Refusal> refusals, const std::string& ke
 }
 
 const char* HintAgainstSetting(const std::string& key, std::string_view value) {
-  const bool is_local = value.starts_with("file:") || value == "local";
-  if ((key == "fs.defaultFS" || key == "fs.default.name") && !is_local) {
-    return "A path without a scheme is always a local one. Write each location as a whole URL.";
-  }
   const char* hint = HintAgainst(kSettingRefusals, key, value);
   return hint != nullptr ? hint : HintAgainst(kEncryptionRefusals, key, value);
 }

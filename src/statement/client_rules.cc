@@ -6,6 +6,7 @@
 
 #include "base/secrets.h"
 #include "base/strings.h"
+#include "settings/given_settings.h"
 #include "settings/obeyed_settings.h"
 #include "settings/resources.h"
 #include "settings/setting_values.h"
@@ -18,6 +19,15 @@ namespace {
 bool IsStorageSetting(const std::string& key) {
   const bool only_tunes = key == "dfs.replication" || key.starts_with("dfs.block");
   return (key.starts_with("fs.") || key.starts_with("dfs.")) && !only_tunes;
+}
+
+// They say who the server is, and whom it trusts.
+bool IsIdentitySetting(std::string_view key) {
+  const std::string name = ToLower(MainSettingName(key));
+  return name.starts_with("skep.kerberos.") || name.starts_with("hadoop.security.") ||
+         name.starts_with("hive.metastore.truststore.") || name == "hadoop.rpc.protection" ||
+         name == "hive.metastore.sasl.enabled" || name == "hive.metastore.use.ssl" ||
+         name == "hive.metastore.kerberos.principal";
 }
 
 bool TakesMore(const Settings& wanted, const Settings& given) {
@@ -49,17 +59,14 @@ void RefuseIfConfined(const SessionVariables& session, std::string_view action, 
 void CheckMayChangeSetting(const SessionVariables& session, const std::string& key,
                            const std::string& value) {
   constexpr const char* kHint = "The server takes it from --hiveconf when it starts.";
-  if (IsStorageSetting(ToLower(key)) ||
+  if (IsStorageSetting(ToLower(key)) || IsIdentitySetting(key) ||
       IsInStartingList(session, "hive.conf.restricted.list", key)) {
     RefuseIfConfined(session, "change " + key, kHint);
   }
   if (!session.options.confinement || !key.starts_with("skep.")) {
     return;
   }
-  Settings given;
-  for (const auto& [given_key, given_value] : session.options.settings) {
-    given.Set(given_key, given_value);
-  }
+  const Settings given = SettingsOf(session.options.settings);
   Settings wanted = given;
   wanted.Set(key, value);
   if (TakesMore(wanted, given)) {

@@ -6,6 +6,9 @@
 
 #include "base/process.h"
 #include "base/strings.h"
+#include "metastore/thrift/hive_metastore.h"
+#include "net/kerberos.h"
+#include "settings/given_settings.h"
 #include "settings/obeyed_settings.h"
 #include "settings/resources.h"
 #include "settings/setting_warnings.h"
@@ -37,6 +40,13 @@ SessionOptions WithoutSparkPrefixes(SessionOptions options) {
   return options;
 }
 
+// Hive's metastore knows its client by the ticket.
+std::string OwnUser(const WarehouseAddress& address, const SessionOptions& options) {
+  const Settings settings =
+      IsThriftUrl(address.metastore) ? SettingsOf(options.settings) : Settings();
+  return settings.Flag("hive.metastore.sasl.enabled") ? ClusterUser(settings) : UserName();
+}
+
 void RefuseEnvironmentIfConfined(const SessionVariables& session) {
   RefuseIfConfined(session, "read the server's environment", "Pass the value with --hivevar.");
 }
@@ -47,12 +57,10 @@ SessionVariables::SessionVariables(WarehouseAddress warehouse_address,
                                    SessionOptions session_options)
     : address(std::move(warehouse_address)),
       options(WithoutSparkPrefixes(std::move(session_options))),
-      user(options.user.empty() ? UserName() : options.user),
+      user(options.user.empty() ? OwnUser(address, options) : options.user),
       database(ToLower(options.database)),
       hive_variables(options.variables.begin(), options.variables.end()) {
-  for (const auto& [key, value] : options.settings) {
-    settings.Set(key, value);
-  }
+  settings = SettingsOf(options.settings);
 }
 
 std::optional<std::string> SessionVariables::FindVariable(VariableScope scope,

@@ -8,6 +8,7 @@
 #include "fs/trees.h"
 #include "layout/other_tables.h"
 #include "layout/partition_key.h"
+#include "layout/partition_projection.h"
 #include "metastore/busy_wait.h"
 #include "model/capabilities.h"
 #include "plan/rewrites.h"
@@ -209,7 +210,9 @@ Table Statement::OpenForReading(const TableName& name) {
   }
   Table table = catalog().GetTable(name);
   RequireUnderstood(table);
-  RefusePartitionProjection(table);
+  if (CapabilitiesOf(table).has_snapshots) {
+    RefusePartitionProjection(table, "read the transactional table");
+  }
   if (!read_locked_.insert(name).second) {
     LoadAvroSchema(fs, table);
     return table;
@@ -249,6 +252,7 @@ Table Statement::AtVersion(Table table, const VersionRequest& request) {
     read_in_past_[holder] = false;
   }
   table = past->definition();
+  RefusePartitionProjection(table, "read an earlier version of");
   table.past = past;
   LoadAvroSchema(fs, table);
   return table;
@@ -281,6 +285,11 @@ void Statement::Optimize(const std::vector<plan::Query*>& queries, plan::Query* 
     }
   }
   NarrowReadLocks(all);
+}
+
+void Statement::TakeSnapshot(const Table& table) {
+  reading_ = true;
+  transaction_->TakeSnapshots(std::vector{table.id});
 }
 
 void Statement::NarrowReadLocks(const std::vector<plan::Query*>& queries) {

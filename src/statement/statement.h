@@ -73,6 +73,8 @@ class Statement {
   // them, and lets writers at the partitions that they turn out not to need. If they have
   // SharedRows nodes, `source` has the plan that those stand for, and becomes the query for them.
   void Optimize(const std::vector<plan::Query*>& queries, plan::Query* source = nullptr);
+  // The same snapshot, for a table that is read without a query.
+  void TakeSnapshot(const Table& table);
   // Must come before any further lock is taken.
   void EndReading();
   // As Transaction::Detach. The statement can do no more after it.

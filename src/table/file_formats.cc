@@ -39,6 +39,12 @@ const FormatDriver& DriverFor(FileFormat format) {
       return ParquetDriver();
     case FileFormat::kAvro:
       return AvroDriver();
+    case FileFormat::kTextSequence:
+    case FileFormat::kBinarySequence:
+      return SequenceFileDriver(format == FileFormat::kBinarySequence);
+    case FileFormat::kTextRc:
+    case FileFormat::kBinaryRc:
+      return RcFileDriver(format == FileFormat::kBinaryRc);
     case FileFormat::kOther:
       break;
   }
@@ -49,12 +55,30 @@ const FormatDriver& DriverFor(const Table& table, const Storage& storage) {
   if (const FileFormat format = FileFormatOf(storage); format != FileFormat::kOther) {
     return DriverFor(format);
   }
+  if (HasSymlinkManifests(storage)) {
+    throw Error(ErrorCode::kUnsupported,
+                fmt::format("{} holds lists of files elsewhere, and Skep only queries such a table",
+                            table.name.ToString()),
+                "Copy its rows to a table of their own with CREATE TABLE ... AS SELECT.");
+  }
   RefuseMismatchedClasses(table, storage);
-  throw Error(
-      ErrorCode::kUnsupported,
-      fmt::format("{} is stored as {}, which Skep cannot read or write", table.name.ToString(),
-                  FormatName(storage)),
-      "Skep handles text (delimited, CSV, JSON or by regular expression), ORC, Parquet and Avro.");
+  throw Error(ErrorCode::kUnsupported,
+              fmt::format("{} is stored as {}, which Skep cannot read or write",
+                          table.name.ToString(), FormatName(storage)),
+              "Skep handles text (delimited, CSV, JSON or by regular expression), ORC, Parquet, "
+              "Avro, SequenceFile and RCFile.");
+}
+
+const FormatDriver& DriverForWriting(const Table& table, const Storage& storage) {
+  if (IsLzoText(storage)) {
+    throw Error(ErrorCode::kUnsupported,
+                fmt::format("{} is stored as LZO text, which Skep reads and does not write",
+                            table.name.ToString()),
+                fmt::format("Its files stay readable after ALTER TABLE {} SET FILEFORMAT TEXTFILE, "
+                            "and rows can then be added.",
+                            table.name.ToString()));
+  }
+  return DriverFor(table, storage);
 }
 
 FileSchema SchemaFor(const Table& table, const Storage& storage, const Settings& settings) {
@@ -75,7 +99,7 @@ FileSchema SchemaFor(const Table& table, const Storage& storage, const Settings&
 
 FileSchema SchemaForReading(const Table& table, const Storage& storage, const Settings& settings) {
   FileSchema schema = SchemaFor(table, storage, settings);
-  if (!TraitsOf(storage).has_lines) {
+  if (TraitsOf(storage).describes_itself) {
     schema.columns = table.storage.columns;
   }
   return schema;

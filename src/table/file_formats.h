@@ -9,13 +9,14 @@ namespace skep {
 
 // Throws kUnsupported, naming the format, if Skep can only declare it.
 const FormatDriver& DriverFor(const Table& table, const Storage& storage);
+// Also throws if Skep only reads the format.
+const FormatDriver& DriverForWriting(const Table& table, const Storage& storage);
 // For any but kOther.
 const FormatDriver& DriverFor(FileFormat format);
 
 FileSchema SchemaFor(const Table& table, const Storage& storage, const Settings& settings);
 
-// Text means what its partition declared. The other formats describe themselves, and are read as
-// the table's columns.
+// Files that describe themselves are read as the table's columns, and others as their partition's.
 FileSchema SchemaForReading(const Table& table, const Storage& storage, const Settings& settings);
 
 // The size at which a writer starts another file. A bucket is one file, however large.

@@ -53,7 +53,7 @@ void CheckAvroFiles(std::string_view input) {
   try {
     std::string scratch;
     avro::Decompress(static_cast<avro::Codec>(json.size() % 6), row, scratch);
-  } catch (const avro::Damage&) {  // NOLINT(bugprone-empty-catch): most are not.
+  } catch (const Damage&) {  // NOLINT(bugprone-empty-catch): most are not.
   }
 
   FileSchema schema{.table = "t"};

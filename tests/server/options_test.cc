@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "server/address.h"
+#include "net/address.h"
 #include "skep/error.h"
 
 namespace skep::server {

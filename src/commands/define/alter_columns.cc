@@ -163,6 +163,7 @@ class ColumnChange {
     }
     ForgetStatisticsOfChanged(table_.storage, edited.storage, edited.properties);
     if (!table_.IsPartitioned()) {
+      CheckEncodings(WholeTable(table_), edited.storage);
       MarkStaleBuckets(statement_, publication_, table_, edited);
     }
     publication_.Change(PutTable{edited});
@@ -180,6 +181,7 @@ class ColumnChange {
 
   // Plans to give the partition that storage. `table` is as the statement leaves it.
   void Replace(Partition& partition, Storage storage, const Table& table) {
+    CheckEncodings(partition, storage);
     const Properties old_properties = partition.properties;
     // Its rows are placed by the table's columns, and text is read by its own.
     Table before = PartitionAsTable(table_, partition);
@@ -199,6 +201,26 @@ class ColumnChange {
     if (storage != *partition.storage || partition.properties != old_properties) {
       partition.storage = std::make_shared<const Storage>(std::move(storage));
       publication_.Change(MakePutPartition(table, std::move(partition)));
+    }
+  }
+
+  // Hive would decode the old bytes as the new type, and show values that were never written.
+  void CheckEncodings(const Partition& partition, const Storage& after) {
+    const Storage& before = *partition.storage;
+    const std::optional<Field> column = TraitsOf(before).has_untyped_bytes
+                                            ? FindReencodedColumn(before.columns, after.columns)
+                                            : std::nullopt;
+    if (!column || ListDataFiles(statement_.fs, partition.location).empty()) {
+      return;
+    }
+    if (statement_.settings.Flag("hive.exec.schema.evolution")) {
+      throw Error(ErrorCode::kInvalid,
+                  fmt::format("the files of {} do not say their types, so the {} values that they "
+                              "have for '{}' would be "
+                              "misread",
+                              table_.name.ToString(), column->type.ToString(), column->name),
+                  "Copy the rows to a new table with CREATE TABLE ... AS SELECT, or SET "
+                  "hive.exec.schema.evolution=false if the new type is that of the files.");
     }
   }
 

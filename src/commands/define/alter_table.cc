@@ -57,10 +57,6 @@ void Edit(Table& table, const alter::UnsetSerdeProperties& unset) {
   }
 }
 
-void Edit(Table& table, const alter::SetFileFormat& set) {
-  ApplyFileFormat(table.storage, set.format);
-}
-
 void Edit(Table& table, const alter::SetLocation& set) {
   table.location = ResolveLocation(set.location);
   table.statistics.reset();
@@ -129,11 +125,20 @@ bool Adopts(const Action& action) {
 }
 
 template <class Action>
+void EditUnder(const Settings& settings, Table& table, const Action& action) {
+  if constexpr (std::is_same_v<Action, alter::SetFileFormat>) {
+    ApplyFileFormat(settings, table.storage, action.format);
+  } else {
+    Edit(table, action);
+  }
+}
+
+template <class Action>
 Partition EditPartition(Statement& statement, const Table& table, Partition partition,
                         const Action& action) {
   const Table before = PartitionAsTable(table, partition);
   Table own = before;
-  Edit(own, action);
+  EditUnder(statement.settings, own, action);
   CheckDefinition(statement, own);
   CheckNewFormat(statement, before, own);
   MarkStaleBuckets(statement, before, own, partition);
@@ -160,7 +165,7 @@ void Alter(Statement& statement, const ast::AlterTable& alter, const Action& act
         HasAvroSchema(table) && !std::is_same_v<Action, alter::SetFileFormat>;
     const Table before = keeps_columns ? statement.StoredTable(alter.name) : table;
     Table edited = before;
-    Edit(edited, action);
+    EditUnder(statement.settings, edited, action);
     CheckNewAvroSchema(statement, before, edited);
     FitToSerde(statement, edited);
     MarkStaleBuckets(statement, publication, before, edited);

@@ -2,7 +2,10 @@
 
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "hiveql/ast_statement.h"
 #include "statement/outcome.h"
@@ -44,5 +47,8 @@ void RequireKind(const ast::AlterTable& alter, const Table& table);
 // As Session::Attach.
 std::string Attach(Statement& statement, const std::string& location, const std::string& name,
                    const ImportOptions& text);
+// As Session::AttachAll. Each table is attached by a statement of its own, from `start`.
+std::vector<FoundTable> AttachAll(const std::function<std::unique_ptr<Statement>()>& start,
+                                  const std::string& location, const ImportOptions& text);
 
 }  // namespace skep

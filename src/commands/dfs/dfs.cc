@@ -10,6 +10,7 @@
 #include "base/transformed.h"
 #include "commands/dfs/commands.h"
 #include "commands/dfs/request.h"
+#include "fs/default_location.h"
 #include "fs/paths.h"
 #include "fs/trees.h"
 
@@ -101,6 +102,26 @@ const Command& FindCommand(const std::string& name) {
   return *found;
 }
 
+// All but local paths, modes and owners are on the default file system.
+void QualifyOperands(Request& request) {
+  const Settings& settings = request.statement.settings;
+  const std::string& name = request.name;
+  if (request.operands.empty() && !DefaultFileSystem(settings).empty()) {
+    request.operands = {"."};
+  }
+  std::span<std::string> paths = request.operands;
+  if (name == "-put" || name.ends_with("FromLocal")) {
+    paths = paths.last(1);
+  } else if (name.starts_with("-get") || name == "-copyToLocal") {
+    paths = paths.first(paths.size() - 1);
+  } else if (name.starts_with("-ch") || name == "-setrep") {
+    paths = paths.subspan(1);
+  }
+  for (std::string& path : paths) {
+    path = OnDefaultFileSystem(settings, path);
+  }
+}
+
 Lines RunCommand(Statement& statement, std::span<const std::string> words) {
   // Hadoop's own settings come first.
   while (!words.empty() && words[0].starts_with("-D")) {
@@ -124,6 +145,7 @@ Lines RunCommand(Statement& statement, std::span<const std::string> words) {
                     Counted(static_cast<std::int64_t>(command.fewest_operands), "operand")));
   }
   request.operands.assign(words.begin(), words.end());
+  QualifyOperands(request);
   return command.run(request);
 }
 

@@ -1,4 +1,4 @@
-// MSCK and ALTER TABLE ... RECOVER PARTITIONS.
+// MSCK, ALTER TABLE ... RECOVER PARTITIONS, and discover.partitions.
 
 #include <algorithm>
 
@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "base/transformed.h"
 #include "commands/maintain/commands.h"
+#include "commands/maintain/partition_upkeep.h"
 #include "ddl/partition_rules.h"
 #include "inspect/partition_survey.h"
 #include "layout/other_tables.h"
@@ -229,6 +230,22 @@ void Alter(Statement& statement, const ast::AlterTable& alter,
   const std::int64_t count = std::ssize(survey.unregistered);
   CommitSurvey(statement, table, std::move(survey));
   statement.Inform("Recovered " + Counted(count, "partition"));
+}
+
+void DiscoverPartitions(Statement& statement, const TableName& name) {
+  const ast::TableName given{name.database, name.table};
+  auto [table, survey] =
+      LockAndSurvey(statement, {given, {}, {.find_missing = true, .replace_missing = true}});
+  std::erase_if(survey.unregistered, [&](const PutPartition& one) {
+    return HasExpired(statement, table, one.partition.location);
+  });
+  const std::int64_t added = std::ssize(survey.unregistered);
+  const std::int64_t dropped = std::ssize(survey.missing);
+  if (added + dropped > 0) {
+    CommitSurvey(statement, table, std::move(survey));
+    statement.Inform(fmt::format("Discovered {} of {}, and dropped {} whose directory is gone",
+                                 Counted(added, "partition"), name.ToString(), dropped));
+  }
 }
 
 }  // namespace skep

@@ -51,7 +51,8 @@ DirectoryWrite::DirectoryWrite(Statement& statement, const ast::InsertBranch& br
     touched_ = CheckIsExpendable(statement, path);
     directory_ = {.name = {"", path},
                   .kind = TableKind::kDirectory,
-                  .storage = MakeStorage("textfile", target.file_format, target.row_format),
+                  .storage = MakeStorage(statement.settings, "textfile", target.file_format,
+                                         target.row_format),
                   .location = path};
   });
 }

@@ -125,7 +125,8 @@ Storage StorageOfSource(const WriteSpec& spec, const ast::Load& load) {
                          table.partition_columns.begin() + std::ssize(spec.static_values),
                          table.partition_columns.end());
   if (!load.input_format.empty()) {
-    ApplyFileFormat(storage, {.input_format = load.input_format, .serde = load.serde});
+    storage.input_format = load.input_format;
+    storage.serde = load.serde;
   }
   return storage;
 }

@@ -84,36 +84,4 @@ void AppendBytes(std::string& out, std::string_view bytes) {
   out += bytes;
 }
 
-std::string DecimalBytes(Int128 unscaled, std::size_t size) {
-  if (size == 0) {
-    const Int128 magnitude = unscaled < 0 ? ~unscaled : unscaled;
-    for (size = 1; (magnitude >> (8 * size - 1)) != 0;) {
-      ++size;
-    }
-  }
-  std::string bytes(size, '\0');
-  for (std::size_t i = size; i-- > 0; unscaled >>= 8) {
-    bytes[i] = static_cast<char>(unscaled);
-  }
-  return bytes;
-}
-
-std::optional<Int128> DecimalFromBytes(std::string_view bytes) {
-  Int128 value = !bytes.empty() && static_cast<signed char>(bytes[0]) < 0 ? -1 : 0;
-  if (bytes.size() <= sizeof(std::int64_t)) {
-    auto narrow = static_cast<std::int64_t>(value);
-    for (const char byte : bytes) {
-      narrow = narrow << 8 | static_cast<unsigned char>(byte);
-    }
-    return narrow;
-  }
-  for (const char byte : bytes) {
-    if (const Int128 top = value >> 119; top != 0 && top != -1) {
-      return std::nullopt;
-    }
-    value = value * 256 + static_cast<unsigned char>(byte);
-  }
-  return value;
-}
-
 }  // namespace skep::avro

@@ -4,20 +4,15 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "format/avro/schema.h"
+#include "format/damaged_bytes.h"
 #include "skep/type.h"
+#include "types/binary_forms.h"
 
 namespace skep::avro {
-
-// Thrown where the file's name is not known. See BlameFile in container.h.
-class Damage : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 // Values such as null take no bytes, so the number of them in a block needs a limit of its own.
 inline constexpr std::int64_t kMostEmptyValues = 1 << 24;
@@ -107,10 +102,5 @@ template <class T>
 void AppendReal(std::string& out, T value) {
   out.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
-
-// A decimal's unscaled value, as a big-endian integer: in `size` bytes, or else the fewest.
-std::string DecimalBytes(Int128 unscaled, std::size_t size = 0);
-// Nullopt if it needs more than 128 bits.
-std::optional<Int128> DecimalFromBytes(std::string_view bytes);
 
 }  // namespace skep::avro

@@ -1,15 +1,13 @@
 // The compression of an Avro file's blocks.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-namespace skep::avro {
+#include "format/stream_codec.h"
 
-// In bytes, compressed or not.
-inline constexpr std::int64_t kLargestBlock = std::int64_t{1} << 30;
+namespace skep::avro {
 
 enum class Codec { kNull, kDeflate, kSnappy, kZstandard, kBzip2, kXz };
 

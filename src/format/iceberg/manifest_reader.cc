@@ -162,9 +162,8 @@ Value ReadPartitionValue(Decoder& in, const avro::Schema& stored, const Type& ty
   if (type.physical() == Physical::kString || type.kind() == TypeKind::kDecimal) {
     const std::string_view bytes =
         stored.kind == AvroKind::kFixed ? in.Fixed(stored.size) : Text(in, stored);
-    return type.kind() == TypeKind::kDecimal
-               ? Value::Integer(avro::DecimalFromBytes(bytes).value_or(0))
-               : Value::String(std::string(bytes));
+    return type.kind() == TypeKind::kDecimal ? Value::Integer(DecimalFromBytes(bytes).value_or(0))
+                                             : Value::String(std::string(bytes));
   }
   return Value::Integer(Int128{Number(in, stored)} *
                         (type.physical() == Physical::kInt128 ? 1000 : 1));

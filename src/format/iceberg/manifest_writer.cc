@@ -96,7 +96,7 @@ std::string EncodeFile(const Json& schema, Properties header, std::span<const It
 }
 
 std::size_t DecimalWidth(const Type& type) {
-  return avro::DecimalBytes(PowerOfTen(type.precision()) - 1).size();
+  return DecimalBytes(PowerOfTen(type.precision()) - 1).size();
 }
 
 Json PartitionType(const PartitionField& partition) {
@@ -146,7 +146,7 @@ void AppendPartitionValue(std::string& out, const PartitionField& partition, con
   if (type == TypeKind::kBoolean || type.IsFloating() || partition.form.size > 0) {
     out += ToBytes(value, type);
   } else if (type.kind() == TypeKind::kDecimal) {
-    out += avro::DecimalBytes(value.integer(), DecimalWidth(type));
+    out += DecimalBytes(value.integer(), DecimalWidth(type));
   } else if (type.physical() == Physical::kString) {
     AppendBytes(out, value.string());
   } else {

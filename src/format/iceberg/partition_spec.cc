@@ -36,7 +36,7 @@ std::int32_t BucketOfBytes(std::string_view bytes, int count) {
 Int128 OfInteger(const Transform& transform, Int128 value, const Type& source) {
   if (transform.kind == TransformKind::kBucket) {
     if (source.kind() == TypeKind::kDecimal) {
-      return BucketOfBytes(avro::DecimalBytes(value), transform.width);
+      return BucketOfBytes(DecimalBytes(value), transform.width);
     }
     const auto number = IsTimestamp(source) ? MicrosOf(value) : static_cast<std::int64_t>(value);
     return BucketOfBytes({reinterpret_cast<const char*>(&number), sizeof number}, transform.width);

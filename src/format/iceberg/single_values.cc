@@ -73,7 +73,7 @@ std::string ToBytes(const Value& value, const Type& type) {
     case TypeKind::kDouble:
       return LittleEndianBytes(value.real());
     case TypeKind::kDecimal:
-      return avro::DecimalBytes(value.integer());
+      return DecimalBytes(value.integer());
     default:
       return value.string();
   }
@@ -93,7 +93,7 @@ Value FromBytes(std::string_view bytes, const Type& type) {
     case TypeKind::kBinary:
       return Value::String(std::string(bytes));
     case TypeKind::kDecimal:
-      integer = avro::DecimalFromBytes(bytes);
+      integer = DecimalFromBytes(bytes);
       break;
     case TypeKind::kTimestamp:
     case TypeKind::kTimestampLocalTz:

@@ -88,7 +88,13 @@ FilePlan::FilePlan(const orc::Type& root, const std::vector<Field>& stored,
       data_columns_(options.schema.columns.size()) {
   std::vector<Field> declared = options.schema.columns;
   const ColumnRenames renames = ReadRenames(options.schema.properties);
-  if (!options.acid_events) {
+  if (!options.acid_events && root.getKind() != orc::STRUCT) {
+    for (const Field& field : declared) {
+      columns_.push_back({.type = field.type});
+    }
+    columns_.at(0).source = &root;
+    columns_[0].stored = stored[0].type;
+  } else if (!options.acid_events) {
     RefuseEventFile(stored, declared, path);
     columns_ = MatchFields(declared, root, WithCurrentNames(renames, stored), 0);
   } else if (AreEventColumns(stored)) {

@@ -59,6 +59,9 @@ int IcebergIdOf(const proto::Footer::Type& type) {
 }
 
 StoredFields StoredFieldsOf(const Tail& tail) {
+  if (!tail.HasStructRoot()) {
+    return {ColumnsOf(tail), {.members = {IdsBelow(tail.footer(), 0)}}};
+  }
   return {ColumnsOf(tail), IdsBelow(tail.footer(), 0)};
 }
 

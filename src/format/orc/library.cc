@@ -80,7 +80,11 @@ std::unique_ptr<orc::Reader> OpenWithLibrary(InputFile* file, const Tail& tail) 
 }
 
 std::vector<Field> ColumnsOf(const Tail& tail) {
-  return FromOrcType(Open(nullptr, tail.message)->getType()).children();
+  const Type root = FromOrcType(Open(nullptr, tail.message)->getType());
+  if (tail.HasStructRoot()) {
+    return root.children();
+  }
+  return {Field{"_col0", root}};
 }
 
 }  // namespace skep::orc_format

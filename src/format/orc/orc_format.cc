@@ -56,6 +56,12 @@ class Orc final : public FormatDriver {
     return BlameFile(file.path(), [&] { return StoredFieldsOf(ReadTail(file)); });
   }
 
+  std::optional<std::string> WhyNotForIceberg(InputFile& file) const override {
+    return BlameFile(file.path(), [&] { return ReadTail(file).HasStructRoot(); })
+               ? std::nullopt
+               : std::optional("they have no struct at their root");
+  }
+
   int PositionalLevels(const FileSchema& schema) const override {
     return ChooseForReading(schema).positional_levels;
   }

@@ -6,13 +6,6 @@
 
 #include <orc/Exceptions.hh>
 
-namespace orc {
-// The library exports this, but installs no header for it. Damage throws ParseError.
-// NOLINTNEXTLINE(readability-identifier-naming)
-std::uint64_t lzoDecompress(const char* input, const char* input_end, char* output,
-                            char* output_end);
-}  // namespace orc
-
 namespace skep::orc_format {
 namespace {
 
@@ -29,6 +22,8 @@ BlockCodec BlockCodecOf(orc::CompressionKind codec) {
       return BlockCodec::kDeflate;
     case orc::CompressionKind_LZ4:
       return BlockCodec::kLz4;
+    case orc::CompressionKind_LZO:
+      return BlockCodec::kLzo;
     case orc::CompressionKind_SNAPPY:
       return BlockCodec::kSnappy;
     default:
@@ -81,10 +76,6 @@ std::size_t StreamReader::NextBlock(std::span<char> out) {
   if (is_plain && block.size() <= out.size()) {
     std::ranges::copy(block, out.begin());
     return block.size();
-  }
-  if (!is_plain && compression_.codec == orc::CompressionKind_LZO) {
-    return orc::lzoDecompress(block.data(), block.data() + block.size(), out.data(),
-                              out.data() + out.size());
   }
   if (const auto size =
           is_plain ? std::nullopt : DecompressBlock(BlockCodecOf(compression_.codec), block, out)) {

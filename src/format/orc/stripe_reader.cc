@@ -80,11 +80,14 @@ bool StripeReader::Start(const Stripe& stripe) {
   }
   clock_ = StripeClock(zone, hybrid_, tail_.writer == orc::ORC_JAVA_WRITER);
   batch_rows_ = BatchRowsFor(RowBytes(tail_, shape_.selected(), stripe));
-  decoder_ = StripeDecoder::Make(tail_, streams, shape_.root(), shape_.selected());
+  if (tail_.HasStructRoot()) {
+    decoder_ = StripeDecoder::Make(tail_, streams, shape_.root(), shape_.selected());
+  }
 
   // Only the library can seek, and it does not check that there are indexes to seek by.
   const bool has_gaps = chosen.size() > 1 || chosen[0].first > stripe.first_row;
-  const bool seeks = has_gaps && (!decoder_ || AreSparse(chosen, stripe)) &&
+  const bool seeks = has_gaps && tail_.HasStructRoot() &&
+                     (!decoder_ || AreSparse(chosen, stripe)) &&
                      HasRowIndexes(tail_, stripe, streams, shape_.selected());
   if (decoder_ || seeks || !has_gaps) {
     ranges_ = std::move(chosen);
@@ -167,6 +170,9 @@ orc::ColumnVectorBatch* StripeReader::Column(orc::ColumnVectorBatch* batch, std:
   const ColumnPlan& column = plan().column(index);
   if (column.source == nullptr) {
     return nullptr;
+  }
+  if (!tail_.HasStructRoot()) {
+    return batch;
   }
   const auto field = [](orc::ColumnVectorBatch* parent, std::size_t slot) {
     return static_cast<orc::StructVectorBatch*>(parent)->fields[slot];

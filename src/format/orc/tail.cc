@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "format/orc/library.h"
 #include "skep/column.h"
 
 namespace skep::orc_format {
@@ -93,13 +92,6 @@ Tail ReadTail(InputFile& file) {
   tail.message.set_file_length(file.size());
   tail.message.set_post_script_length(checked.script_length());
   tail.compression = checked.compression();
-  if (footer.types(0).kind() != orc::STRUCT) {
-    throw Error(ErrorCode::kUnsupported,
-                fmt::format("{} is an ORC file of single values of type {}, and not of rows",
-                            file.path(), OpenWithLibrary(nullptr, tail)->getType().toString()),
-                "A table's file has a struct at its root, with a field for each column. Write it "
-                "again with one.");
-  }
   tail.stripes = ListStripes(footer, file.size());
   tail.rows = static_cast<std::int64_t>(footer.rows());
   tail.group_rows = static_cast<std::uint32_t>(footer.row_index_stride());

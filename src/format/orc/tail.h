@@ -41,10 +41,11 @@ struct Stripe {
   std::int64_t rows = 0;
 };
 
-// The stripes lie in order inside the file, and add up to its rows. The types form a tree with a
-// struct at its root.
+// The stripes lie in order inside the file, and add up to its rows. The types form a tree.
 struct Tail {
   const proto::Footer& footer() const { return message.footer(); }
+  // Otherwise the root is the file's one column.
+  bool HasStructRoot() const { return footer().types(0).kind() == orc::STRUCT; }
   std::span<const Stripe> StripesFrom(std::int64_t first_offset, std::int64_t end_offset) const;
   // Of the whole file. Empty if it gives none for the column.
   proto::ColumnStatistics Statistics(std::uint64_t column) const;

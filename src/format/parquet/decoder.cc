@@ -7,7 +7,6 @@
 
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/main/client_data.hpp>
-#include <fmt/format.h>
 #include <parquet_crypto.hpp>
 #include <parquet_reader.hpp>
 #include <reader/list_column_reader.hpp>
@@ -15,6 +14,7 @@
 #include <thrift_tools.hpp>
 
 #include "format/parquet/int96.h"
+#include "format/parquet/plain_pages.h"
 #include "format/vectors.h"
 #include "skep/error.h"
 
@@ -77,16 +77,6 @@ struct FileAdapter {
   duckdb::CachingFileHandle handle;
 };
 
-void CheckCodec(const thrift::ColumnChunk& chunk, const std::string& path) {
-  const thrift::CompressionCodec::type codec = chunk.meta_data.codec;
-  if (codec == thrift::CompressionCodec::LZO || codec == thrift::CompressionCodec::LZ4) {
-    throw Error(ErrorCode::kUnsupported,
-                fmt::format("{} is compressed with Hadoop's {}, which is not supported", path,
-                            codec == thrift::CompressionCodec::LZO ? "LZO" : "LZ4"),
-                "Skep reads Parquet with SNAPPY, GZIP, ZSTD, BROTLI and LZ4_RAW.");
-  }
-}
-
 ParquetExtraTypeInfo DecimalEncoding(thrift::Type::type physical) {
   switch (physical) {
     case thrift::Type::INT32:
@@ -118,22 +108,24 @@ class FileDecoder final : public Decoder {
       : owner_(owner),
         plans_(plans),
         path_(file.path()),
-        adapter_(&file, database),
+        plain_pages_(file),
+        adapter_(&plain_pages_, database),
         protocol_(std::make_shared<duckdb::ThriftFileTransport>(adapter_.handle, false)) {}
 
   void StartRowGroup(const thrift::RowGroup& group) override {
     // A reader that did not reach the end of its row group would go on with the page it was in.
     readers_.clear();
     schemas_.clear();
+    plain_pages_.Clear();
+    extended_.clear();
+    group_ = &group;
     for (const ColumnPlan& plan : plans_) {
       readers_.push_back(plan.shape != nullptr ? MakeReader(plan) : nullptr);
     }
-    for (const ParquetColumnSchema& schema : schemas_) {
-      CheckCodec(group.columns[schema.column_index], path_);
-    }
     for (const auto& reader : readers_) {
       if (reader) {
-        reader->InitializeRead(/*row_group_index=*/0, group.columns, protocol_);
+        reader->InitializeRead(/*row_group_index=*/0, extended_.empty() ? group.columns : extended_,
+                               protocol_);
       }
     }
   }
@@ -152,6 +144,20 @@ class FileDecoder final : public Decoder {
   void Skip(std::size_t column, std::size_t rows) override { readers_[column]->Skip(rows); }
 
  private:
+  // A chunk that is read through plain_pages_ is listed after the group's own, once for each
+  // reader.
+  idx_t ChunkFor(const Shape& leaf) {
+    const thrift::ColumnChunk& chunk = group_->columns[leaf.chunk];
+    if (!NeedsPlainPages(chunk)) {
+      return leaf.chunk;
+    }
+    if (extended_.empty()) {
+      extended_ = group_->columns;
+    }
+    plain_pages_.Add(extended_.emplace_back(chunk), leaf);
+    return extended_.size() - 1;
+  }
+
   duckdb::unique_ptr<ColumnReader> MakeReader(const ColumnPlan& plan) {
     const Shape& shape = *plan.shape;
     ParquetColumnSchema& schema = schemas_.emplace_back();
@@ -162,6 +168,7 @@ class FileDecoder final : public Decoder {
     schema.schema_type = duckdb::ParquetColumnSchemaType::COLUMN;
     schema.type = DuckDbType(plan.stored);
     if (shape.kind == Shape::Kind::kLeaf) {
+      schema.column_index = ChunkFor(shape);
       return MakeLeafReader(plan, schema);
     }
     if (shape.kind == Shape::Kind::kList) {
@@ -200,6 +207,9 @@ class FileDecoder final : public Decoder {
   const duckdb::ParquetReader& owner_;
   const std::span<const ColumnPlan> plans_;
   const std::string& path_;
+  PlainPages plain_pages_;
+  const thrift::RowGroup* group_ = nullptr;
+  duckdb::vector<thrift::ColumnChunk> extended_;
   FileAdapter adapter_;
   duckdb_apache::thrift::protocol::TCompactProtocolT<duckdb::ThriftFileTransport> protocol_;
   std::deque<ParquetColumnSchema> schemas_;  // The readers point at them.

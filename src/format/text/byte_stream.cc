@@ -3,7 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "format/damaged_bytes.h"
 #include "format/text/decompressor.h"
+#include "format/text/lzop.h"
+#include "format/text/snappy_frames.h"
+#include "skep/error.h"
 
 namespace skep::text {
 namespace {
@@ -24,27 +30,17 @@ class UncompressedStream final : public ByteStream {
   std::int64_t offset_ = 0;
 };
 
-class DecodedStream final : public ByteStream {
+class DecodedStream final : public BlockStream {
  public:
-  DecodedStream(std::unique_ptr<ByteStream> source, const Charset& charset)
-      : source_(std::move(source)), decoder_(charset, "\xFF") {}
-
-  std::size_t Read(std::span<char> out) override {
-    std::size_t size = 0;
-    while (size < out.size() && !(ready_.empty() && ended_)) {
-      if (ready_.empty()) {
-        DecodeMore();
-      }
-      const std::size_t copied = ready_.copy(out.data() + size, out.size() - size);
-      ready_.remove_prefix(copied);
-      size += copied;
-    }
-    return size;
-  }
+  DecodedStream(InputFile& file, std::unique_ptr<ByteStream> source, const Charset& charset)
+      : BlockStream(file), source_(std::move(source)), decoder_(charset, "\xFF") {}
 
  private:
-  void DecodeMore() {
+  std::optional<std::string_view> NextBlock() override {
     constexpr std::size_t kStep = 64 << 10;
+    if (ended_) {
+      return std::nullopt;
+    }
     const std::size_t kept = encoded_.size();
     encoded_.resize(kept + kStep);
     const std::size_t fetched = source_->Read(std::span(encoded_).subspan(kept));
@@ -54,30 +50,61 @@ class DecodedStream final : public ByteStream {
     decoded_.clear();
     decoder_.Append(rest, ended_, decoded_);
     encoded_.erase(0, encoded_.size() - rest.size());
-    ready_ = decoded_;
+    return decoded_;
   }
 
   std::unique_ptr<ByteStream> source_;
   CharsetDecoder decoder_;
   std::string encoded_;
   std::string decoded_;
-  std::string_view ready_;  // In `decoded_`.
   bool ended_ = false;
 };
 
+std::unique_ptr<ByteStream> OpenBytes(InputFile& file, Codec codec) {
+  if (codec == Codec::kNone) {
+    return std::make_unique<UncompressedStream>(file);
+  }
+  if (codec == Codec::kLzop) {
+    return OpenLzop(file);
+  }
+  if (codec == Codec::kSnappyFrames || (codec == Codec::kSnappy && HasSnappyFrames(file))) {
+    return OpenSnappyFrames(file);
+  }
+  return Decompressor::Make(codec, file);
+}
+
 }  // namespace
 
-std::unique_ptr<ByteStream> OpenContent(InputFile& file, Codec codec, const Charset& charset) {
-  std::unique_ptr<ByteStream> stream;
-  if (codec == Codec::kNone) {
-    stream = std::make_unique<UncompressedStream>(file);
-  } else {
-    stream = Decompressor::Make(codec, file);
+std::size_t BlockStream::Read(std::span<char> out) try {
+  std::size_t size = 0;
+  while (size < out.size()) {
+    if (ready_.empty()) {
+      const std::optional<std::string_view> block = NextBlock();
+      if (!block) {
+        break;
+      }
+      ready_ = *block;
+    }
+    const std::size_t copied = ready_.copy(out.data() + size, out.size() - size);
+    ready_.remove_prefix(copied);
+    size += copied;
   }
+  return size;
+} catch (const Damage& damage) {
+  ThrowUndecodable(file_, damage.what());
+}
+
+void ThrowUndecodable(const InputFile& file, std::string_view reason) {
+  throw Error(ErrorCode::kCorruptFile, fmt::format("cannot decompress {}: {}", file.path(), reason),
+              "Restore the file, or rename it if its extension is not that of its compression.");
+}
+
+std::unique_ptr<ByteStream> OpenContent(InputFile& file, Codec codec, const Charset& charset) {
+  std::unique_ptr<ByteStream> stream = OpenBytes(file, codec);
   if (charset.IsUtf8()) {
     return stream;
   }
-  return std::make_unique<DecodedStream>(std::move(stream), charset);
+  return std::make_unique<DecodedStream>(file, std::move(stream), charset);
 }
 
 }  // namespace skep::text

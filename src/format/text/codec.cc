@@ -16,7 +16,8 @@ namespace {
 struct HadoopCodec {
   std::string_view name;  // The Java class, without its package and "Codec".
   std::string_view extension;
-  std::optional<Codec> codec;  // Nullopt if Skep lacks it.
+  Codec codec;
+  bool is_written = true;
 };
 
 constexpr auto kCodecs = std::to_array<HadoopCodec>({
@@ -25,28 +26,34 @@ constexpr auto kCodecs = std::to_array<HadoopCodec>({
     {"Gzip", ".gz", Codec::kGzip},
     {"BZip2", ".bz2", Codec::kBzip2},
     {"ZStandard", ".zst", Codec::kZstd},
+    {"Zstd", ".zst", Codec::kZstd},
     {"Snappy", ".snappy", Codec::kSnappy},
     {"Lz4", ".lz4", Codec::kLz4},
-    {"Lzop", ".lzo", std::nullopt},
-    {"Lzo", ".lzo_deflate", std::nullopt},
+    {"Lzop", ".lzo", Codec::kLzop, false},
+    {"Lzo", ".lzo_deflate", Codec::kLzo, false},
+    {"SnappyFramed", ".sz", Codec::kSnappyFrames, false},
 });
+
+const HadoopCodec& EntryOf(Codec codec) {
+  return *std::ranges::find(kCodecs, codec, &HadoopCodec::codec);
+}
 
 }  // namespace
 
 Codec CodecOfFile(std::string_view path) {
+  const auto* found = std::ranges::find_if(
+      kCodecs, [&](const HadoopCodec& known) { return path.ends_with(known.extension); });
+  return found == kCodecs.end() ? Codec::kNone : found->codec;
+}
+
+std::optional<Codec> FindCodec(std::string_view java_class) {
+  const std::string name = ToLower(Trim(java_class.substr(java_class.rfind('.') + 1)));
   for (const HadoopCodec& known : kCodecs) {
-    if (!path.ends_with(known.extension)) {
-      continue;
+    if (name == ToLower(known.name) || name == ToLower(known.name) + "codec") {
+      return known.codec;
     }
-    if (!known.codec) {
-      throw Error(
-          ErrorCode::kUnsupported,
-          fmt::format("{} is text compressed as {}, which is not supported", path, known.extension),
-          "Skep reads plain text, .gz, .deflate, .bz2, .zst, .snappy and .lz4.");
-    }
-    return *known.codec;
   }
-  return Codec::kNone;
+  return std::nullopt;
 }
 
 Codec OutputCodec(const Settings& settings) {
@@ -54,22 +61,22 @@ Codec OutputCodec(const Settings& settings) {
     return Codec::kNone;
   }
   const std::string value = settings.Text("mapreduce.output.fileoutputformat.compress.codec");
-  const std::string name = ToLower(Trim(std::string_view(value).substr(value.rfind('.') + 1)));
-  for (const HadoopCodec& known : kCodecs) {
-    if (known.codec && (name == ToLower(known.name) || name == ToLower(known.name) + "codec")) {
-      return *known.codec;
-    }
+  if (const std::optional<Codec> codec = FindCodec(value); codec && EntryOf(*codec).is_written) {
+    return *codec;
   }
   throw Error(
       ErrorCode::kUnsupported,
-      fmt::format("the compression codec {} is not supported for text", value),
+      fmt::format("the compression codec {} is not supported for writing", value),
       "Set mapreduce.output.fileoutputformat.compress.codec to DefaultCodec, GzipCodec, "
       "BZip2Codec, ZStandardCodec, SnappyCodec or Lz4Codec of org.apache.hadoop.io.compress.");
 }
 
 std::string_view ExtensionOf(Codec codec) {
-  const auto* found = std::ranges::find(kCodecs, std::optional(codec), &HadoopCodec::codec);
-  return found == kCodecs.end() ? "" : found->extension;
+  return codec == Codec::kNone ? "" : EntryOf(codec).extension;
+}
+
+std::string JavaClassOf(Codec codec) {
+  return fmt::format("org.apache.hadoop.io.compress.{}Codec", EntryOf(codec).name);
 }
 
 }  // namespace skep::text

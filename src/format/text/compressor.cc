@@ -10,6 +10,7 @@
 
 #include "format/text/hadoop_blocks.h"
 #include "skep/error.h"
+#include "types/binary_forms.h"
 
 namespace skep::text {
 namespace {
@@ -94,6 +95,8 @@ Piece Compress(Codec codec, std::string text) {
     case Codec::kLz4:
       piece.bytes = CompressHadoopBlocks(BlockCodec::kLz4, text);
       break;
+    default:
+      throw Error(ErrorCode::kInternal, "a codec that is only read was chosen for writing");
   }
   return piece;
 }

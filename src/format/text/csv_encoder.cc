@@ -19,7 +19,8 @@ class CsvEncoder final : public LineEncoder {
         special_("\r\n" + marks_.quote + marks_.read_escape + marks_.write_escape +
                  (marks_.quote.empty() ? marks_.separator : "")) {}
 
-  std::optional<Misfit> Encode(const Batch& batch, std::string& out) const override {
+  std::optional<Misfit> Encode(const Batch& batch, EncodedLines& lines) const override {
+    std::string& out = lines.text;
     // Other programs read quoted line breaks and backslashes, and expect NULL as an empty field.
     const bool is_usual_csv = dialect_.is_export && !marks_.quote.empty();
     std::optional<Misfit> misfit;
@@ -40,7 +41,7 @@ class CsvEncoder final : public LineEncoder {
           misfit = CheckReadsBack(value, std::string_view(out).substr(begin), i);
         }
       }
-      out += '\n';
+      lines.End();
     }
     return misfit || dialect_.is_export ? misfit : CheckForNulls(batch);
   }
@@ -64,7 +65,7 @@ class CsvEncoder final : public LineEncoder {
 
   std::optional<Misfit> CheckReadsBack(std::string_view value, std::string_view written,
                                        std::size_t column) const {
-    const bool line_break = value.find_first_of("\r\n") != std::string_view::npos;
+    const bool line_break = value.find_first_of(dialect_.LineEnds()) != std::string_view::npos;
     CsvFields fields(marks_);
     fields.Start(written);
     if (!line_break && fields.Next() && fields.field() == value) {

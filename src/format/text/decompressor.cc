@@ -7,12 +7,10 @@
 #include <algorithm>
 #include <new>
 
-#include <fmt/format.h>
 #include <lz4frame.h>
 
 #include "format/text/hadoop_blocks.h"
 #include "format/text/signatures.h"
-#include "skep/error.h"
 
 namespace skep::text {
 namespace {
@@ -148,6 +146,8 @@ std::unique_ptr<Decompressor> Decompressor::Make(Codec codec, InputFile& file) {
       return MakeHadoopDecompressor(BlockCodec::kLz4, file);
     case Codec::kSnappy:
       return MakeHadoopDecompressor(BlockCodec::kSnappy, file);
+    case Codec::kLzo:
+      return MakeHadoopDecompressor(BlockCodec::kLzo, file);
     default:
       return std::make_unique<ZlibDecompressor>(file);
   }
@@ -178,9 +178,7 @@ std::size_t Decompressor::Read(std::span<char> out) {
 }
 
 void Decompressor::Fail(std::string_view reason) const {
-  throw Error(ErrorCode::kCorruptFile,
-              fmt::format("cannot decompress {}: {}", file_.path(), reason),
-              "Restore the file, or rename it if its extension is not that of its compression.");
+  ThrowUndecodable(file_, reason);
 }
 
 }  // namespace skep::text

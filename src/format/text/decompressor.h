@@ -14,7 +14,7 @@ namespace skep::text {
 // The file may be several members, one after another.
 class Decompressor : public ByteStream {
  public:
-  // `file` must outlive the result. The codec is not kNone.
+  // `file` must outlive the result. For the codecs that are not a BlockStream.
   static std::unique_ptr<Decompressor> Make(Codec codec, InputFile& file);
 
   Decompressor(const Decompressor&) = delete;

@@ -22,7 +22,7 @@ bool CanHold(const Type& type, char byte) {
 }
 
 // The first value that was written as Hive writes it, and will not read back the same.
-struct Damage {
+struct Mishap {
   enum class Kind {
     kNone,
     kMark,             // It holds `mark`: a separator, a line break or the escape character.
@@ -50,7 +50,7 @@ class DelimitedEncoder final : public LineEncoder {
  public:
   DelimitedEncoder(const FileSchema& schema, const Dialect& dialect);
 
-  std::optional<Misfit> Encode(const Batch& batch, std::string& out) const override;
+  std::optional<Misfit> Encode(const Batch& batch, EncodedLines& lines) const override;
 
  private:
   enum class Treatment : char { kCopy, kEscape, kDamages };
@@ -70,21 +70,22 @@ class DelimitedEncoder final : public LineEncoder {
   // The only column of an export is a line that the query has put together itself.
   bool TakesRestOfLine(std::size_t column) const {
     return column + 1 == schema_.columns.size() &&
-           (dialect_.last_takes_rest || (dialect_.is_export && column == 0));
+           (dialect_.last_takes_rest || dialect_.framing == Framing::kCells ||
+            (dialect_.is_export && column == 0));
   }
   // `enclosing` has the separators that would end a value here.
   Plan MakePlan(const Type& type, std::size_t column, std::size_t level,
                 const std::string& enclosing, bool last_takes_rest) const;
   void AppendValue(const Plan& plan, const ColumnView& column, std::size_t row, std::string& out,
-                   Damage& damage) const;
+                   Mishap& mishap) const;
   void AppendMembers(const Plan& plan, const ColumnView& column, std::size_t row, std::string& out,
-                     Damage& damage) const;
-  void Protect(const Plan& plan, std::size_t begin, std::string& out, Damage& damage) const;
-  void AppendMultiDelimited(const Batch& batch, std::string& out, Damage& damage) const;
+                     Mishap& mishap) const;
+  void Protect(const Plan& plan, std::size_t begin, std::string& out, Mishap& mishap) const;
+  void AppendMultiDelimited(const Batch& batch, EncodedLines& lines, Mishap& mishap) const;
   void CheckReading(const Plan& plan, const ColumnView& column, std::size_t row,
-                    std::string_view text, Damage& damage) const;
-  std::optional<Misfit> Describe(const Damage& damage) const;
-  Misfit DescribeMark(const Damage& damage, const std::string& subject) const;
+                    std::string_view text, Mishap& mishap) const;
+  std::optional<Misfit> Describe(const Mishap& mishap) const;
+  Misfit DescribeMark(const Mishap& mishap, const std::string& subject) const;
   std::string HowToEscape() const;
 
   const FileSchema& schema_;
@@ -113,7 +114,7 @@ DelimitedEncoder::Plan DelimitedEncoder::MakePlan(const Type& type, std::size_t 
                                                   bool last_takes_rest) const {
   Plan plan{.column = column};
   const TypeKind kind = type.kind();
-  const std::string ends = enclosing + "\r\n";
+  const std::string ends = enclosing + std::string(dialect_.LineEnds());
   plan.null_is_broken = dialect_.null_text.find_first_of(ends) != std::string::npos ||
                         (dialect_.escape && dialect_.null_text.ends_with(*dialect_.escape));
   if (type.IsNested()) {
@@ -144,7 +145,11 @@ DelimitedEncoder::Plan DelimitedEncoder::MakePlan(const Type& type, std::size_t 
       treat({&byte, 1}, byte == 'n' || byte == 'r' ? Treatment::kDamages : Treatment::kEscape);
     }
   }
-  treat("\r\n", escaped && dialect_.escape_line_breaks ? Treatment::kEscape : Treatment::kDamages);
+  if (escaped && dialect_.escape_line_breaks) {
+    treat("\r\n", Treatment::kEscape);
+  } else {
+    treat(dialect_.LineEnds(), Treatment::kDamages);
+  }
   const auto can_hold = [&](char byte) { return CanHold(type, byte); };
   plan.may_be_misread = (kind == TypeKind::kTimestamp && !dialect_.timestamp_formats.empty()) ||
                         (kind == TypeKind::kBinary && dialect_.serde == TextSerde::kMultiDelimit);
@@ -154,63 +159,68 @@ DelimitedEncoder::Plan DelimitedEncoder::MakePlan(const Type& type, std::size_t 
   return plan;
 }
 
-std::optional<Misfit> DelimitedEncoder::Encode(const Batch& batch, std::string& out) const {
-  Damage damage;
-  if (plans_.size() > 1 && dialect_.field_separator.find_first_of("\r\n") != std::string::npos &&
+std::optional<Misfit> DelimitedEncoder::Encode(const Batch& batch, EncodedLines& lines) const {
+  Mishap mishap;
+  if (plans_.size() > 1 &&
+      dialect_.field_separator.find_first_of(dialect_.LineEnds()) != std::string::npos &&
       !dialect_.is_export) {
-    damage.Note(Damage::Kind::kSharedSeparator, 0, dialect_.field_separator);
+    mishap.Note(Mishap::Kind::kSharedSeparator, 0, dialect_.field_separator);
   }
   if (dialect_.serde == TextSerde::kMultiDelimit) {
-    AppendMultiDelimited(batch, out, damage);
-    return Describe(damage);
+    AppendMultiDelimited(batch, lines, mishap);
+    return Describe(mishap);
   }
   const char separator = dialect_.separators[0];
   for (std::size_t row = 0; row < batch.rows; ++row) {
     for (std::size_t i = 0; i < plans_.size(); ++i) {
-      AppendValue(plans_[i], batch.columns[i], row, out, damage);
-      out += i + 1 < plans_.size() ? separator : '\n';
+      AppendValue(plans_[i], batch.columns[i], row, lines.text, mishap);
+      i + 1 < plans_.size() ? lines.text.push_back(separator) : lines.End();
     }
   }
-  return Describe(damage);
+  return Describe(mishap);
 }
 
-void DelimitedEncoder::AppendMultiDelimited(const Batch& batch, std::string& out,
-                                            Damage& damage) const {
+void DelimitedEncoder::AppendMultiDelimited(const Batch& batch, EncodedLines& lines,
+                                            Mishap& mishap) const {
+  std::string& out = lines.text;
   const std::string& separator = dialect_.field_separator;
   for (std::size_t row = 0; row < batch.rows; ++row) {
     for (std::size_t i = 0; i < plans_.size(); ++i) {
       const std::size_t begin = out.size();
-      AppendValue(plans_[i], batch.columns[i], row, out, damage);
+      AppendValue(plans_[i], batch.columns[i], row, out, mishap);
       const std::size_t end = out.size();
-      const bool last = i + 1 == plans_.size();
-      out += last ? std::string_view("\n") : separator;
+      if (i + 1 < plans_.size()) {
+        out += separator;
+      } else {
+        lines.End();
+      }
       // The end of a value and the start of the separator can make one too.
       if (out.find(separator, begin) < end && !TakesRestOfLine(i)) {
-        damage.Note(Damage::Kind::kMark, i, separator);
+        mishap.Note(Mishap::Kind::kMark, i, separator);
       }
     }
   }
 }
 
-std::optional<Misfit> DelimitedEncoder::Describe(const Damage& damage) const {
-  if (damage.kind == Damage::Kind::kNone) {
+std::optional<Misfit> DelimitedEncoder::Describe(const Mishap& mishap) const {
+  if (mishap.kind == Mishap::Kind::kNone) {
     return std::nullopt;
   }
   const std::string subject =
-      fmt::format("values of column {} of {}", schema_.columns[damage.column].name, schema_.table);
+      fmt::format("values of column {} of {}", schema_.columns[mishap.column].name, schema_.table);
   const std::string null_text = QuoteString(dialect_.null_text);
   const auto misfit = [&](std::string_view what, std::string_view remedy) {
     return Misfit{fmt::format("{} {}", subject, what),
                   fmt::format("Use STORED AS ORC or PARQUET, or {}", remedy)};
   };
-  switch (damage.kind) {
-    case Damage::Kind::kSharedSeparator:
+  switch (mishap.kind) {
+    case Mishap::Kind::kSharedSeparator:
       return misfit(fmt::format("are parted by {}, which also ends a line or an outer value, so "
                                 "their rows will not read back as they were written",
-                                QuoteString(damage.mark)),
+                                QuoteString(mishap.mark)),
                     "give each level of nesting a separator of its own.");
-    case Damage::Kind::kNullText:
-      if (schema_.columns[damage.column].type.IsNested()) {
+    case Mishap::Kind::kNullText:
+      if (schema_.columns[mishap.column].type.IsNested()) {
         return misfit(fmt::format("hold a string, or a collection such as array(NULL), that is "
                                   "spelled {} and so will read back as NULL",
                                   null_text),
@@ -222,38 +232,38 @@ std::optional<Misfit> DelimitedEncoder::Describe(const Damage& damage) const {
               ? HowToEscape()
               : "choose another text with NULL DEFINED AS, or write nullif(value, " + null_text +
                     ") if NULL is meant.");
-    case Damage::Kind::kBrokenNull:
+    case Mishap::Kind::kBrokenNull:
       return misfit(fmt::format("are NULL, whose text {} holds a separator, so their rows will not "
                                 "read back as they were written",
                                 null_text),
                     "choose another text with NULL DEFINED AS.");
-    case Damage::Kind::kLoneEmptyElement:
+    case Mishap::Kind::kLoneEmptyElement:
       return misfit("hold an array of one empty element, which will read back as an empty array",
                     "JSONFILE.");
-    case Damage::Kind::kNullKey:
+    case Mishap::Kind::kNullKey:
       return misfit("hold a map with a NULL key, whose entry will not read back",
                     "leave such entries out.");
-    case Damage::Kind::kBase64:
+    case Mishap::Kind::kBase64:
       return misfit("hold bytes that MultiDelimitSerDe will take for Base64 and decode",
                     "write base64(value).");
-    case Damage::Kind::kTimestamp:
+    case Mishap::Kind::kTimestamp:
       return misfit("will read back as other times, because of timestamp.formats",
                     "take that pattern out of timestamp.formats.");
     default:
-      return DescribeMark(damage, subject);
+      return DescribeMark(mishap, subject);
   }
 }
 
-Misfit DelimitedEncoder::DescribeMark(const Damage& damage, const std::string& subject) const {
-  const bool line_break = damage.mark == "\n" || damage.mark == "\r";
-  const bool is_escape = dialect_.escape && damage.mark == std::string(1, *dialect_.escape);
+Misfit DelimitedEncoder::DescribeMark(const Mishap& mishap, const std::string& subject) const {
+  const bool line_break = mishap.mark == "\n" || mishap.mark == "\r";
+  const bool is_escape = dialect_.escape && mishap.mark == std::string(1, *dialect_.escape);
   // If there are escapes already, then the value is of a type that is never escaped.
   const bool escapes_help =
       line_break || (dialect_.serde == TextSerde::kDelimited && !dialect_.escape);
   return {fmt::format("{} hold {}, so their rows will not read back as they were written", subject,
                       line_break ? "a line break"
                                  : (is_escape ? "the escape character " : "the separator ") +
-                                       QuoteString(damage.mark)),
+                                       QuoteString(mishap.mark)),
           fmt::format("Use STORED AS ORC or PARQUET{}{}", line_break ? "" : ", or other separators",
                       escapes_help ? ", or " + HowToEscape() : ".")};
 }
@@ -283,11 +293,11 @@ std::string DelimitedEncoder::HowToEscape() const {
 }
 
 void DelimitedEncoder::AppendValue(const Plan& plan, const ColumnView& column, std::size_t row,
-                                   std::string& out, Damage& damage) const {
+                                   std::string& out, Mishap& mishap) const {
   if (column.IsNull(row) || column.type.kind() == TypeKind::kVoid) {
     out += dialect_.null_text;
     if (plan.null_is_broken) [[unlikely]] {
-      damage.Note(Damage::Kind::kBrokenNull, plan.column);
+      mishap.Note(Mishap::Kind::kBrokenNull, plan.column);
     }
     return;
   }
@@ -314,49 +324,49 @@ void DelimitedEncoder::AppendValue(const Plan& plan, const ColumnView& column, s
     case TypeKind::kMap:
     case TypeKind::kStruct:
     case TypeKind::kUnion:
-      AppendMembers(plan, column, row, out, damage);
-      return CheckReading(plan, column, row, std::string_view(out).substr(begin), damage);
+      AppendMembers(plan, column, row, out, mishap);
+      return CheckReading(plan, column, row, std::string_view(out).substr(begin), mishap);
     default:
       AppendDisplayText(out, column, row, dialect_.zone);
   }
   if (plan.inspect) {
-    Protect(plan, begin, out, damage);
+    Protect(plan, begin, out, mishap);
     // Two comparisons are all that the usual value pays.
     if (out.size() - begin == null_size_ || plan.may_be_misread) [[unlikely]] {
-      CheckReading(plan, column, row, std::string_view(out).substr(begin), damage);
+      CheckReading(plan, column, row, std::string_view(out).substr(begin), mishap);
     }
   }
 }
 
 // Notes if `text`, which stays in one piece, will be read as something other than its value.
 void DelimitedEncoder::CheckReading(const Plan& plan, const ColumnView& column, std::size_t row,
-                                    std::string_view text, Damage& damage) const {
+                                    std::string_view text, Mishap& mishap) const {
   const TypeKind kind = column.type.kind();
   if (text.size() == null_size_ && text == dialect_.null_text) {
-    damage.Note(Damage::Kind::kNullText, plan.column);
+    mishap.Note(Mishap::Kind::kNullText, plan.column);
   } else if (text.empty()) {
     if (kind == TypeKind::kArray && !dialect_.is_export && column.Get<ListEntry>(row).length > 0) {
-      damage.Note(Damage::Kind::kLoneEmptyElement, plan.column);
+      mishap.Note(Mishap::Kind::kLoneEmptyElement, plan.column);
     }
   } else if (plan.may_be_misread && kind == TypeKind::kBinary) {
     if (!DecodeBase64(text).value_or("").empty()) {
-      damage.Note(Damage::Kind::kBase64, plan.column);
+      mishap.Note(Mishap::Kind::kBase64, plan.column);
     }
   } else if (plan.may_be_misread && IsMisreadTimestamp(dialect_, text, column.Get<Int128>(row))) {
-    damage.Note(Damage::Kind::kTimestamp, plan.column);
+    mishap.Note(Mishap::Kind::kTimestamp, plan.column);
   }
 }
 
 void DelimitedEncoder::AppendMembers(const Plan& plan, const ColumnView& column, std::size_t row,
-                                     std::string& out, Damage& damage) const {
+                                     std::string& out, Mishap& mishap) const {
   const auto append = [&](bool first, std::size_t member, std::size_t member_row) {
     if (!first) {
       out += plan.separator;
       if (plan.separator_is_shared) [[unlikely]] {
-        damage.Note(Damage::Kind::kSharedSeparator, plan.column, {&plan.separator, 1});
+        mishap.Note(Mishap::Kind::kSharedSeparator, plan.column, {&plan.separator, 1});
       }
     }
-    AppendValue(plan.members[member], column.children[member], member_row, out, damage);
+    AppendValue(plan.members[member], column.children[member], member_row, out, mishap);
   };
   if (column.type.kind() == TypeKind::kUnion) {
     append(true, 0, row);
@@ -371,7 +381,7 @@ void DelimitedEncoder::AppendMembers(const Plan& plan, const ColumnView& column,
       append(i == 0, 0, list.offset + i);
       if (column.type.kind() == TypeKind::kMap &&
           column.children[0].children[0].IsNull(list.offset + i)) {
-        damage.Note(Damage::Kind::kNullKey, plan.column);
+        mishap.Note(Mishap::Kind::kNullKey, plan.column);
       }
     }
   }
@@ -379,7 +389,7 @@ void DelimitedEncoder::AppendMembers(const Plan& plan, const ColumnView& column,
 
 // Escapes the value that starts at `begin` where it lies, and notes what cannot be escaped.
 void DelimitedEncoder::Protect(const Plan& plan, std::size_t begin, std::string& out,
-                               Damage& damage) const {
+                               Mishap& mishap) const {
   const auto treatment = [&](char byte) {
     return plan.treatments[static_cast<unsigned char>(byte)];
   };
@@ -389,7 +399,7 @@ void DelimitedEncoder::Protect(const Plan& plan, std::size_t begin, std::string&
   }
   if (const auto* bad = std::ranges::find(value, Treatment::kDamages, treatment);
       bad != value.end()) {
-    damage.Note(Damage::Kind::kMark, plan.column, {bad, 1});
+    mishap.Note(Mishap::Kind::kMark, plan.column, {bad, 1});
   }
   std::size_t from = out.size();
   out.resize(from + std::ranges::count(value, Treatment::kEscape, treatment));

@@ -169,8 +169,9 @@ void RefuseOtherLineEnds(const FileSchema& schema) {
 
 }  // namespace
 
-Dialect::Dialect(const FileSchema& schema)
+Dialect::Dialect(const FileSchema& schema, Framing its_framing)
     : serde(schema.serde),
+      framing(its_framing),
       separators(ReadSeparators(schema.properties)),
       null_text(FindProperty(schema.properties, "serialization.null.format").value_or("\\N")),
       escape_line_breaks(IsTrue(schema.properties, "serialization.escape.crlf")),
@@ -178,15 +179,20 @@ Dialect::Dialect(const FileSchema& schema)
       extended_booleans(schema.settings.Flag("hive.lazysimple.extended_boolean_literal")),
       base64_json(EqualsIgnoreCase(
           FindProperty(schema.properties, "json.binary.format").value_or(""), "base64")),
-      charset(ReadCharset(schema)),
-      header_lines(ReadLineCount(schema, "skip.header.line.count",
-                                 std::numeric_limits<std::int32_t>::max())),
-      footer_lines(ReadLineCount(schema, "skip.footer.line.count", kMaxFooterLines)),
+      // ColumnarSerDe knows no other charset.
+      charset(framing == Framing::kCells ? Charset() : ReadCharset(schema)),
       strict(schema.settings.Flag("skep.text.strict")),
       lossless(ReadsLosslessly(schema)),
       is_export(IsTrue(schema.properties, kExportProperty)),
       zone(schema.settings.Zone()) {
-  RefuseOtherLineEnds(schema);
+  if (framing == Framing::kLines) {
+    header_lines =
+        ReadLineCount(schema, "skip.header.line.count", std::numeric_limits<std::int32_t>::max());
+    footer_lines = ReadLineCount(schema, "skip.footer.line.count", kMaxFooterLines);
+    RefuseOtherLineEnds(schema);
+  } else if (charset.IsWide()) {
+    Refuse(schema, "serialization.encoding", charset.name(), "It is only for TEXTFILE.");
+  }
   CheckColumnTypes(schema);
   if (Type::Struct(schema.columns).Holds(TypeKind::kTimestamp) && !IsRegex()) {
     timestamp_formats =

@@ -20,9 +20,16 @@ struct CsvMarks {
   std::string write_escape;
 };
 
+// What parts one row's text from the next.
+enum class Framing {
+  kLines,
+  kRecords,  // The file gives each row's size, as a SequenceFile does. A row may hold line breaks.
+  kCells,    // The file gives each column's size in each row, as an RCFile does.
+};
+
 struct Dialect {
   // Refuses properties that Skep cannot honour, and columns that the SerDe cannot hold.
-  explicit Dialect(const FileSchema& schema);
+  explicit Dialect(const FileSchema& schema, Framing its_framing = Framing::kLines);
 
   // Whether values are spelled as LazySimpleSerDe spells them.
   bool IsLazy() const {
@@ -34,7 +41,11 @@ struct Dialect {
   // Whether lines are read as the bytes that they are. Otherwise they are decoded into UTF-8.
   bool KeepsBytes() const { return serde == TextSerde::kDelimited && charset.IsUtf8(); }
 
+  // The bytes that end a row wherever they are.
+  std::string_view LineEnds() const { return framing == Framing::kLines ? "\r\n" : ""; }
+
   TextSerde serde;
+  Framing framing;
   // One for each level of nesting, the row's first. A map takes two levels.
   std::string separators;
   std::string field_separator;  // In full. Empty for JSON and regular expressions.

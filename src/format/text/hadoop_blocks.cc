@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/binary_forms.h"
+
 namespace skep::text {
 namespace {
 
@@ -10,8 +12,6 @@ constexpr std::size_t kSizeBytes = 4;
 constexpr std::size_t kWrittenBlockSize = 128 << 10;
 // A block can be as long as a line.
 constexpr std::size_t kLargestHadoopBlock = 128 << 20;
-// Neither codec shrinks anything more than this, which bounds what a damaged size can allocate.
-constexpr std::size_t kBestRatio = 256;
 
 class HadoopDecompressor final : public Decompressor {
  public:
@@ -65,7 +65,7 @@ class HadoopDecompressor final : public Decompressor {
   }
 
   void DecompressChunk() {
-    plain_.resize(std::min(block_left_, gathered_.size() * kBestRatio));
+    plain_.resize(std::min(block_left_, gathered_.size() * kBestBlockRatio));
     const std::optional<std::size_t> size = DecompressBlock(codec_, gathered_, plain_);
     if (!size) {
       Fail("damaged data");
@@ -83,12 +83,6 @@ class HadoopDecompressor final : public Decompressor {
 };
 
 }  // namespace
-
-void AppendBigEndian(std::string& out, std::size_t value) {
-  for (int shift = 24; shift >= 0; shift -= 8) {
-    out += static_cast<char>(value >> shift);
-  }
-}
 
 std::string CompressHadoopBlocks(BlockCodec codec, std::string_view text) {
   std::string out;

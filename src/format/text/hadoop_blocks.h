@@ -1,6 +1,6 @@
-// Hadoop's framing for Snappy and LZ4. A block is its plain size, then chunks until that many bytes
-// have been given; a chunk is its own size, then raw compressed data. Sizes take four bytes, with
-// the big end first.
+// Hadoop's framing for Snappy, LZ4 and LZO. A block is its plain size, then chunks until that many
+// bytes have been given; a chunk is its own size, then raw compressed data. Sizes take four bytes,
+// with the big end first.
 #pragma once
 
 #include <memory>
@@ -11,9 +11,6 @@
 #include "format/text/decompressor.h"
 
 namespace skep::text {
-
-// Appends the lowest four bytes, with the big end first.
-void AppendBigEndian(std::string& out, std::size_t value);
 
 std::string CompressHadoopBlocks(BlockCodec codec, std::string_view text);
 std::unique_ptr<Decompressor> MakeHadoopDecompressor(BlockCodec codec, InputFile& file);

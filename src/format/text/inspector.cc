@@ -126,6 +126,16 @@ void Inspector::StartLines(const LineSplitter& lines) {
   }
 }
 
+void Inspector::StartCells(std::size_t rows) {
+  lines_before_ += static_cast<std::int64_t>(std::exchange(rows_, rows));
+}
+
+void Inspector::FindSurplusOfCell(std::size_t column, std::size_t row, std::string_view cell) {
+  if (const auto surplus = surplus_ ? surplus_->FindInCell(column, cell) : std::nullopt) {
+    Note({Cause::kSurplus}, row, *surplus);
+  }
+}
+
 bool Inspector::IsLoss(Cause cause, std::string_view sample) const {
   switch (cause) {
     case Cause::kTitle:  // These three are losses only through their values.
@@ -160,7 +170,9 @@ void Inspector::InspectTop() {
     file_is_explained_ = true;
   } else if (dialect_.field_separator.empty()) {
     return;
-  } else if (const auto header = FindHeaderRow(schema_, dialect_, *lines_)) {
+  } else if (const auto header = dialect_.framing == Framing::kLines
+                                     ? FindHeaderRow(schema_, dialect_, *lines_)
+                                     : std::nullopt) {
     Count({*header == first ? Cause::kHeader : Cause::kTitle}, *header, lines_->line(*header));
     top_rows_ = *header + 1;
   } else {
@@ -228,7 +240,8 @@ void Inspector::NoteIfMisencoded(std::size_t column, std::size_t row, std::strin
 
 void Inspector::AddBadValues(std::size_t column, std::span<const BadValue> values) {
   // Headers are rare. Where most values are bad the cause is another, and judging each line slow.
-  const bool may_be_headers = values.size() <= rows_ / 2 + 1 && !file_is_explained_;
+  const bool may_be_headers =
+      values.size() <= rows_ / 2 + 1 && !file_is_explained_ && dialect_.framing == Framing::kLines;
   for (const BadValue& value : values) {
     const std::size_t row = value.row;
     if (may_be_headers && row >= top_rows_ && !is_header_.contains(row) && IsWord(value.text)) {

@@ -28,6 +28,14 @@ class Inspector {
   void StartBlock(const Block& block);
   void StartLines(const LineSplitter& lines);
 
+  // In place of those two, for rows whose values are stored apart.
+  void StartCells(std::size_t rows);
+  void CheckCell(std::size_t column, std::size_t row, std::string_view cell) {
+    if (surplus_) [[unlikely]] {
+      FindSurplusOfCell(column, row, cell);
+    }
+  }
+
   void AddBadValues(std::size_t column, std::span<const BadValue> values);
   // For a value that has been read as text.
   void CheckEncoding(std::size_t column, std::size_t row, std::string_view text) {
@@ -47,6 +55,7 @@ class Inspector {
 
  private:
   bool IsLoss(Cause cause, std::string_view sample) const;
+  void FindSurplusOfCell(std::size_t column, std::size_t row, std::string_view cell);
   void InspectTop();
   bool InspectSeparator(std::size_t row);
   void NoteLinesEqualTo(std::string_view text, Cause cause);

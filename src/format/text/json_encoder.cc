@@ -21,11 +21,11 @@ class JsonEncoder final : public LineEncoder {
         lowers_keys_(LowersJsonKeys(schema) && !dialect.is_export),
         columns_(MakeMembers(schema.columns)) {}
 
-  std::optional<Misfit> Encode(const Batch& batch, std::string& out) const override {
-    Output output{out};
+  std::optional<Misfit> Encode(const Batch& batch, EncodedLines& lines) const override {
+    Output output{lines.text};
     for (std::size_t row = 0; row < batch.rows; ++row) {
       AppendObject(columns_, batch.columns, row, output);
-      out += '\n';
+      lines.End();
     }
     return output.misfit;
   }

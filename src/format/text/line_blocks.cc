@@ -8,6 +8,7 @@
 
 #include "base/sole_owner.h"
 #include "format/text/signatures.h"
+#include "fs/paths.h"
 #include "skep/error.h"
 #include "types/utf8.h"
 
@@ -55,21 +56,32 @@ Charset CharsetOfLines(const Dialect& dialect) {
 }  // namespace
 
 bool IsSplittable(std::string_view path, const Dialect& dialect) {
-  return CodecOfFile(path) == Codec::kNone && dialect.footer_lines == 0 &&
-         !dialect.charset.IsWide();
+  const Codec codec = CodecOfFile(path);
+  // To list a remote file's blocks would take a request for each.
+  const bool can_seek = codec == Codec::kNone ||
+                        (codec == Codec::kLzop && dialect.header_lines == 0 && !IsRemote(path));
+  return can_seek && dialect.footer_lines == 0 && !dialect.charset.IsWide();
 }
 
-LineBlocks::LineBlocks(InputFile& file, const Dialect& dialect, ByteRange range)
+LineBlocks::LineBlocks(InputFile& file, const Dialect& dialect, ByteRange range,
+                       std::span<const LzopBlock> lzop_blocks)
     : file_(file),
       dialect_(dialect),
       decoder_(CharsetOfLines(dialect), kReplacementCharacter),
       end_(range.offset + range.length),
       lines_to_skip_(dialect.header_lines),
-      finished_(range.length == 0) {
-  if (!IsSplittable(file.path(), dialect)) {
+      finished_(range.length == 0 || IsLzopIndex(file.path())) {
+  if (finished_) {
+    return;
+  }
+  if (!lzop_blocks.empty()) {
+    StartAmong(lzop_blocks, range);
+    return;
+  }
+  const Codec codec = CodecOfFile(file.path());
+  if (codec != Codec::kNone || !IsSplittable(file.path(), dialect)) {
     end_ = kNoEnd;
     finished_ = range.offset > 0;
-    const Codec codec = CodecOfFile(file.path());
     if (dialect.charset.IsWide()) {
       stream_ = OpenContent(file, codec, dialect.charset);
     } else if (codec != Codec::kNone) {
@@ -84,6 +96,20 @@ LineBlocks::LineBlocks(InputFile& file, const Dialect& dialect, ByteRange range)
     // The line that holds the byte before the range is not the range's own.
     offset_ = range.offset - 1;
     lines_to_skip_ = 1;
+  }
+}
+
+// A range owns the blocks that start in it, and so the lines that follow a line end in those.
+void LineBlocks::StartAmong(std::span<const LzopBlock> blocks, ByteRange range) {
+  const auto first = std::ranges::lower_bound(blocks, range.offset, {}, &LzopBlock::offset);
+  const auto last = std::ranges::lower_bound(blocks, range.end(), {}, &LzopBlock::offset);
+  finished_ = first == last;
+  if (!finished_) {
+    stream_ = OpenLzop(file_, *first);
+    starts_file_ = first == blocks.begin();
+    lines_to_skip_ = starts_file_ ? 0 : 1;
+    offset_ = first->plain_offset;
+    end_ = last == blocks.end() ? kNoEnd : last->plain_offset + 1;
   }
 }
 
@@ -135,7 +161,7 @@ void LineBlocks::ReadMore() {
                 fmt::format("{} has a line of more than {} MB", file_.path(), kMaxLineSize >> 20),
                 "Check that it is a text file whose lines end at LF, CR or CRLF.");
   }
-  const std::int64_t end = stream_ ? kNoEnd : std::min(end_, file_.size());
+  const std::int64_t end = stream_ ? end_ : std::min(end_, file_.size());
   const auto step = std::clamp<std::int64_t>(end - offset_, 0, kBlockSize - kOverrun) + kOverrun;
   // Doubling keeps the copying of a long line linear.
   const std::size_t wanted =

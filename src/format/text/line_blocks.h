@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "format/text/byte_stream.h"
 #include "format/text/dialect.h"
+#include "format/text/lzop.h"
 #include "fs/read_steps.h"
 
 namespace skep::text {
@@ -25,25 +27,35 @@ struct Block {
   bool has_replacements = false;  // For bytes that were not valid in the file's encoding.
   // Where the text starts in the file's content. Nullopt if it has been recoded.
   std::optional<std::int64_t> offset;
+  // Given for records, which may hold line breaks. One LF follows each. Valid until the next block.
+  std::span<const std::uint32_t> record_sizes;
+};
+
+class BlockSource {
+ public:
+  virtual ~BlockSource() = default;
+
+  // Never an empty block. Nullopt at the end.
+  virtual std::optional<Block> Next() = 0;
+  // Whether the first line returned is the first after the file's header.
+  virtual bool starts_file() const = 0;
 };
 
 bool IsSplittable(std::string_view path, const Dialect& dialect);
 
 // Leaves out a byte order mark, the header and the footer. All of a file that cannot be split
 // belongs to the range that starts at 0.
-class LineBlocks {
+class LineBlocks final : public BlockSource {
  public:
-  // `file` and `dialect` must outlive it.
-  LineBlocks(InputFile& file, const Dialect& dialect, ByteRange range);
+  // `file` and `dialect` must outlive it. Part of an lzop file needs the list of its blocks.
+  LineBlocks(InputFile& file, const Dialect& dialect, ByteRange range,
+             std::span<const LzopBlock> lzop_blocks = {});
 
-  // Never an empty block. Nullopt at the end.
-  std::optional<Block> Next();
+  std::optional<Block> Next() override;
+  bool starts_file() const override { return starts_file_; }
 
   // Before Next: the part of the file that it will read, unless its last line is a long one.
   ByteRange BytesToRead() const;
-
-  // Whether the first line returned is the first after the file's header.
-  bool starts_file() const { return starts_file_; }
 
  private:
   struct Buffer {
@@ -51,6 +63,7 @@ class LineBlocks {
     std::size_t capacity;
   };
 
+  void StartAmong(std::span<const LzopBlock> blocks, ByteRange range);
   std::shared_ptr<Buffer> UnusedBuffer(std::size_t capacity);
   void ReadMore();
   std::size_t Fetch(std::span<char> out);

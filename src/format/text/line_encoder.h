@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "format/text/dialect.h"
 
@@ -21,13 +22,28 @@ inline bool IsMisreadTimestamp(const Dialect& dialect, std::string_view text, In
   return dialect.timestamp_formats.Parse(text).value_or(value) != value;
 }
 
+// The bytes of rows or values, each followed by a line break.
+struct EncodedLines {
+  std::string text;
+  std::vector<std::size_t> ends;
+
+  void End() {
+    ends.push_back(text.size());
+    text += '\n';
+  }
+  std::string_view operator[](std::size_t index) const {
+    const std::size_t start = index == 0 ? 0 : ends[index - 1] + 1;
+    return std::string_view(text).substr(start, ends[index] - start);
+  }
+};
+
 // Safe to share between threads.
 class LineEncoder {
  public:
   virtual ~LineEncoder() = default;
 
   // Appends a line for each row, in UTF-8, as Hive would. Returns the first misfit among them.
-  virtual std::optional<Misfit> Encode(const Batch& batch, std::string& out) const = 0;
+  virtual std::optional<Misfit> Encode(const Batch& batch, EncodedLines& lines) const = 0;
 };
 
 // The arguments must outlive the result.

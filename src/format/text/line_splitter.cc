@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "format/text/line_blocks.h"
 #include "skep/column.h"
 
 // Highway compiles this file once for each instruction set. Those left out would gain nothing over
@@ -61,9 +62,10 @@ HWY_INLINE void WriteOffsets(std::uint64_t bits, std::int32_t base, int count, s
 }
 
 // Returns the number of lines, and takes them off `lines`.
-std::size_t SplitLines(std::string_view& lines, std::size_t max_rows, char separator,
-                       std::optional<char> escape, int separators, std::int32_t* bounds,
-                       std::size_t& blank_lines) {
+template <bool kAreRecords>
+HWY_INLINE std::size_t SplitRows(std::string_view& lines, const std::uint32_t* record_sizes,
+                                 std::size_t max_rows, char separator, std::optional<char> escape,
+                                 int separators, std::int32_t* bounds, std::size_t& blank_lines) {
   const char* const text = lines.data();
   const auto size = static_cast<std::int32_t>(lines.size());
   std::int32_t start = 0;
@@ -77,7 +79,12 @@ std::size_t SplitLines(std::string_view& lines, std::size_t max_rows, char separ
     std::int32_t window = start - kWindow;
     while (line_ends == 0) {
       window += kWindow;
-      line_ends = Match(text + window, '\n') | Match(text + window, '\r');
+      if constexpr (kAreRecords) {
+        const std::uint32_t left = record_sizes[rows] - (window - start);
+        line_ends = left < kWindow ? std::uint64_t{1} << left : 0;
+      } else {
+        line_ends = Match(text + window, '\n') | Match(text + window, '\r');
+      }
       if (found < separators) {
         const std::uint64_t in_line = (line_ends - 1) & ~line_ends;
         std::uint64_t bits = Match(text + window, separator) & in_line;
@@ -102,6 +109,19 @@ std::size_t SplitLines(std::string_view& lines, std::size_t max_rows, char separ
   }
   lines.remove_prefix(start);
   blank_lines = blanks;
+  return rows;
+}
+
+std::size_t SplitLines(Block& block, std::size_t max_rows, char separator,
+                       std::optional<char> escape, int separators, std::int32_t* bounds,
+                       std::size_t& blank_lines) {
+  if (block.record_sizes.empty()) {
+    return SplitRows<false>(block.text, nullptr, max_rows, separator, escape, separators, bounds,
+                            blank_lines);
+  }
+  const std::size_t rows = SplitRows<true>(block.text, block.record_sizes.data(), max_rows,
+                                           separator, escape, separators, bounds, blank_lines);
+  block.record_sizes = block.record_sizes.subspan(rows);
   return rows;
 }
 
@@ -130,10 +150,10 @@ LineSplitter::LineSplitter(char separator, std::optional<char> escape, std::size
   bounds_.resize(capacity_ * stride_ + kSpareOffsets);
 }
 
-std::size_t LineSplitter::Split(std::string_view& text, std::size_t max_rows) {
-  text_ = text.data();
+std::size_t LineSplitter::Split(Block& block, std::size_t max_rows) {
+  text_ = block.text.data();
   rows_ =
-      HWY_DYNAMIC_DISPATCH(SplitLines)(text, std::min(max_rows, capacity_), separator_, escape_,
+      HWY_DYNAMIC_DISPATCH(SplitLines)(block, std::min(max_rows, capacity_), separator_, escape_,
                                        static_cast<int>(stride_ - 2), bounds_.data(), blank_lines_);
   return rows_;
 }

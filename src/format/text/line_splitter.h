@@ -9,6 +9,8 @@
 
 namespace skep::text {
 
+struct Block;
+
 // Where one field lies in each of a run of lines.
 struct FieldColumn {
   const char* text;
@@ -29,9 +31,9 @@ class LineSplitter {
   // the rest of the line.
   LineSplitter(char separator, std::optional<char> escape, std::size_t separators);
 
-  // Splits at least one and at most `max_rows` lines off the front of `text`, which is the rest of
-  // a Block, and returns how many. What follows describes those lines.
-  std::size_t Split(std::string_view& text, std::size_t max_rows);
+  // Splits at least one and at most `max_rows` lines off the front of the block, and returns how
+  // many. What follows describes those lines.
+  std::size_t Split(Block& block, std::size_t max_rows);
 
   std::size_t rows() const { return rows_; }
   std::size_t blank_lines() const { return blank_lines_; }

@@ -58,10 +58,12 @@ class RegexEncoder final : public LineEncoder {
   RegexEncoder(const FileSchema& schema, const Dialect& dialect, std::string_view format)
       : schema_(schema),
         is_export_(dialect.is_export),
+        line_ends_(dialect.LineEnds()),
         parts_(ParseOutputFormat(format, schema)),
         regex_(dialect.line_pattern) {}
 
-  std::optional<Misfit> Encode(const Batch& batch, std::string& out) const override {
+  std::optional<Misfit> Encode(const Batch& batch, EncodedLines& lines) const override {
+    std::string& out = lines.text;
     Regex regex(regex_);
     bool reads_back = true;
     for (std::size_t row = 0; row < batch.rows; ++row) {
@@ -73,7 +75,7 @@ class RegexEncoder final : public LineEncoder {
         }
       }
       reads_back = reads_back && ReadsBack(regex, std::string_view(out).substr(begin), batch, row);
-      out += '\n';
+      lines.End();
     }
     if (reads_back || is_export_) {
       return std::nullopt;
@@ -99,8 +101,8 @@ class RegexEncoder final : public LineEncoder {
     out.append(part.pads_right ? padding : 0, ' ');
   }
 
-  static bool ReadsBack(Regex& regex, std::string_view line, const Batch& batch, std::size_t row) {
-    if (line.find_first_of("\r\n") != std::string_view::npos || !regex.Find(line)) {
+  bool ReadsBack(Regex& regex, std::string_view line, const Batch& batch, std::size_t row) const {
+    if (line.find_first_of(line_ends_) != std::string_view::npos || !regex.Find(line)) {
       return false;
     }
     for (int group = 1; group <= std::ssize(batch.columns); ++group) {
@@ -115,6 +117,7 @@ class RegexEncoder final : public LineEncoder {
 
   const FileSchema& schema_;
   const bool is_export_;
+  const std::string_view line_ends_;
   const std::vector<FormatPart> parts_;
   const Regex regex_;
 };

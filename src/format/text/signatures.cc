@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "format/text/lzop.h"
+#include "format/text/snappy_frames.h"
 #include "fs/trees.h"
 #include "skep/error.h"
 #include "types/utf8.h"
@@ -47,6 +49,10 @@ bool IsAvro(InputFile& file, std::string_view head) {
 
 constexpr auto kStarts = std::to_array<std::pair<std::string_view, Signature>>({
     {"SEQ\x06", Signature::kSequenceFile},  // Hadoop has written no other version since 2006.
+    {std::string_view("RCF\x01\0", 5), Signature::kRcFile},
+    {"RCF\x01\x01", Signature::kRcFile},
+    {kLzopMagic, Signature::kLzop},
+    {kSnappyFramesMagic, Signature::kSnappyFrames},
     {"\x1F\x8B\x08", Signature::kGzip},
     {"\x28\xB5\x2F\xFD", Signature::kZstd},
     {"\x04\x22\x4D\x18", Signature::kLz4},
@@ -86,6 +92,9 @@ Signature SignatureOf(InputFile& file) {
   if (head.starts_with("BZh") && head.find("1AY&SY") == 4) {
     return Signature::kBzip2;
   }
+  if (head.starts_with("SEQ") && head.find("RCFile$KeyBuffer") != std::string::npos) {
+    return Signature::kRcFile;
+  }
   for (const auto& [start, signature] : kStarts) {
     if (head.starts_with(start)) {
       return signature;
@@ -115,7 +124,9 @@ void RefuseOtherFormats(InputFile& file, std::optional<std::string_view> head) {
     case Signature::kParquet:
       throw refusal("a Parquet file", "It needs a table that is STORED AS PARQUET.");
     case Signature::kSequenceFile:
-      throw refusal("a SequenceFile", "Convert it to text, ORC, Parquet or Avro first.");
+      throw refusal("a SequenceFile", "It needs a table that is STORED AS SEQUENCEFILE.");
+    case Signature::kRcFile:
+      throw refusal("an RCFile", "It needs a table that is STORED AS RCFILE.");
     case Signature::kAvro:
       throw refusal("an Avro file", "It needs a table that is STORED AS AVRO.");
     case Signature::kGzip:
@@ -126,6 +137,10 @@ void RefuseOtherFormats(InputFile& file, std::optional<std::string_view> head) {
       throw misnamed("a Zstandard", ".zst");
     case Signature::kLz4:
       throw misnamed("an LZ4", ".lz4");
+    case Signature::kLzop:
+      throw misnamed("an lzop", ".lzo");
+    case Signature::kSnappyFrames:
+      throw misnamed("a Snappy", ".snappy");
     case Signature::kXz:
       throw refusal("compressed with xz", "Decompress it first.");
     case Signature::kZip:

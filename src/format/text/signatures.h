@@ -10,11 +10,14 @@ enum class Signature {
   kOrc,
   kParquet,
   kSequenceFile,
+  kRcFile,
   kAvro,
   kGzip,
   kBzip2,
   kZstd,
   kLz4,
+  kLzop,
+  kSnappyFrames,
   kXz,
   kZip
 };

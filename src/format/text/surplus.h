@@ -22,6 +22,10 @@ class SurplusFinder {
   // The first field, key or value of the line that its row does not show in full. Valid until the
   // next call. Values that do not parse at all are the parsers' to report.
   std::optional<std::string_view> Find(std::string_view line);
+  // The same for one column's value, stored apart.
+  std::optional<std::string_view> FindInCell(std::size_t column, std::string_view cell) {
+    return InLazyValue(schema_.columns[column].type, cell, /*level=*/1);
+  }
 
  private:
   using Found = std::optional<std::string_view>;

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "format/text/codec.h"
-#include "format/text/decompressor.h"
 #include "format/text/dialect.h"
+#include "format/text/lzop.h"
 #include "format/text/signatures.h"
 
 namespace skep {
@@ -32,12 +32,15 @@ class TextFiles final : public FormatDriver {
   }
 
   void CheckFile(InputFile& file) const override {
+    if (IsLzopIndex(file.path())) {
+      return;
+    }
     const Codec codec = CodecOfFile(file.path());
     if (codec == Codec::kNone) {
       return RefuseOtherFormats(file);
     }
     std::array<char, 256> start{};
-    Decompressor::Make(codec, file)->Read(start);
+    OpenContent(file, codec)->Read(start);
   }
 };
 

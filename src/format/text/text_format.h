@@ -7,7 +7,11 @@
 
 namespace skep::text {
 
-std::unique_ptr<FormatScan> StartTextScan(ReadOptions options);
+struct RecordFormat;
+
+// Of lines, unless `records` is given. That must outlive the result.
+std::unique_ptr<FormatScan> StartTextScan(ReadOptions options,
+                                          const RecordFormat* records = nullptr);
 
 // Throws whatever making a writer would.
 void CheckTextWritable(const FileSchema& schema);

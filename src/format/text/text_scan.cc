@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
-#include <mutex>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "base/strings.h"
-#include "format/losses.h"
+#include "format/footer_cache.h"
+#include "format/shared_blocks.h"
+#include "format/text/record_blocks.h"
 #include "format/text/row_parser.h"
+#include "format/text/scan_findings.h"
 #include "format/text/text_format.h"
 #include "format/vectors.h"
 
@@ -19,23 +19,6 @@ namespace {
 
 // A batch of very long lines ends early, since it keeps all their blocks in memory.
 constexpr std::size_t kMaxBatchBytes = std::size_t{16} << 20;
-
-// Makes every vector of strings in `vector` a co-owner of a block.
-void ShareBlock(duckdb::Vector& vector, const duckdb::buffer_ptr<duckdb::VectorBuffer>& holder) {
-  switch (vector.GetType().InternalType()) {
-    case duckdb::PhysicalType::VARCHAR:
-      return duckdb::StringVector::AddBuffer(vector, holder);
-    case duckdb::PhysicalType::LIST:
-      return ShareBlock(duckdb::ListVector::GetEntry(vector), holder);
-    case duckdb::PhysicalType::STRUCT:
-      for (const auto& field : duckdb::StructVector::GetEntries(vector)) {
-        ShareBlock(*field, holder);
-      }
-      return;
-    default:
-      return;
-  }
-}
 
 std::unique_ptr<RowParser> MakeRowParser(ParserContext context) {
   switch (context.dialect.serde) {
@@ -50,54 +33,48 @@ std::unique_ptr<RowParser> MakeRowParser(ParserContext context) {
   }
 }
 
+using LzopBlocks = std::vector<LzopBlock>;
+
 class TextScan final : public FormatScan {
  public:
-  explicit TextScan(ReadOptions options)
-      : options_(std::move(options)), dialect_(options_.schema) {}
+  TextScan(ReadOptions options, const RecordFormat* records)
+      : options_(std::move(options)),
+        records_(records),
+        dialect_(options_.schema, records != nullptr ? Framing::kRecords : Framing::kLines),
+        findings_(options_.schema, dialect_) {}
 
   bool IsSplittable(const std::string& path) const override {
-    return text::IsSplittable(path, dialect_);
+    return records_ != nullptr || text::IsSplittable(path, dialect_);
   }
 
   std::unique_ptr<FileReader> Open(std::unique_ptr<InputFile> file, ByteRange range) override;
 
   std::vector<ReadStep> PlanReads(std::unique_ptr<InputFile> file, ByteRange range,
                                   const FetchNow& /*fetch*/) override {
+    if (records_ != nullptr) {
+      return records_->plan_reads(*file, range);
+    }
     return {{LineBlocks(*file, dialect_, range).BytesToRead()}};
   }
 
-  void Report(Warnings& warnings) const override {
-    const std::scoped_lock lock(mutex_);
-    Findings findings = findings_;
-    for (auto& [oddity, finding] : findings) {
-      if (const auto before = LinesBefore(finding.path, finding.range_offset)) {
-        finding.line = LineNumber(*before + finding.row);
-      }
+  void Report(Warnings& warnings) const override { findings_.Report(warnings); }
+
+  std::unique_ptr<BlockSource> OpenBlocks(InputFile& file, ByteRange range) {
+    if (records_ != nullptr) {
+      return BlocksOfRecords(records_->open(file, range), dialect_, range.offset == 0);
     }
-    if (!findings.empty()) {
-      warnings.Add(fmt::format("some text in {} does not fit its columns.\n  {}",
-                               options_.schema.table,
-                               Join(Describe(findings, options_.schema, dialect_), "\n  ")));
+    if (CodecOfFile(file.path()) != Codec::kLzop || range.length >= file.size() ||
+        !IsSplittable(file.path())) {
+      return std::make_unique<LineBlocks>(file, dialect_, range);
     }
-  }
-
-  void Add(const Findings& findings) {
-    const std::scoped_lock lock(mutex_);
-    MergeFindings(findings_, findings);
-  }
-
-  // For a range that has been read to its end, and has others after it.
-  void AddLineCount(const std::string& path, ByteRange range, std::int64_t lines) {
-    const std::scoped_lock lock(mutex_);
-    ranges_[{path, range.offset + range.length}] = {range.offset, lines};
-  }
-
-  std::int64_t LineNumber(std::int64_t row_in_file) const {
-    return dialect_.header_lines + row_in_file + 1;
+    const auto list = [&] { return std::make_shared<const LzopBlocks>(ListLzopBlocks(file)); };
+    return std::make_unique<LineBlocks>(file, dialect_, range,
+                                        *lzop_blocks_.Get(file, range, list));
   }
 
   const ReadOptions& options() const { return options_; }
   const Dialect& dialect() const { return dialect_; }
+  ScanFindings& findings() { return findings_; }
 
   // How many of a line's separators the LineSplitter has to find.
   std::size_t SeparatorsNeeded() const {
@@ -106,30 +83,11 @@ class TextScan final : public FormatScan {
   }
 
  private:
-  struct CountedRange {
-    std::int64_t offset;
-    std::int64_t lines;
-  };
-
-  // Nullopt if the query ended before it had read them all.
-  std::optional<std::int64_t> LinesBefore(const std::string& path, std::int64_t offset) const {
-    std::int64_t lines = 0;
-    while (offset > 0) {
-      const auto found = ranges_.find({path, offset});
-      if (found == ranges_.end()) {
-        return std::nullopt;
-      }
-      lines += found->second.lines;
-      offset = found->second.offset;
-    }
-    return lines;
-  }
-
   ReadOptions options_;
+  const RecordFormat* records_;  // Null for lines.
   Dialect dialect_;
-  mutable std::mutex mutex_;
-  Findings findings_;
-  std::map<std::pair<std::string, std::int64_t>, CountedRange> ranges_;  // By path and end.
+  ScanFindings findings_;
+  FooterCache<LzopBlocks> lzop_blocks_;
 };
 
 class TextReader final : public FileReader {
@@ -140,14 +98,14 @@ class TextReader final : public FileReader {
         dialect_(scan.dialect()),
         file_(std::move(file)),
         range_(range),
-        blocks_(*file_, dialect_, range),
+        blocks_(scan.OpenBlocks(*file_, range)),
         splitter_(dialect_.separators[0], dialect_.escape, scan.SeparatorsNeeded()),
-        inspector_(scan.options(), dialect_, file_->path(), range.offset, blocks_.starts_file()),
+        inspector_(scan.options(), dialect_, file_->path(), range.offset, blocks_->starts_file()),
         parser_(MakeRowParser({scan.options(), dialect_, inspector_})) {}
 
   ~TextReader() override {
     if (!failed_) {
-      scan_.Add(inspector_.findings());
+      scan_.findings().Add(inspector_.findings());
     }
   }
 
@@ -162,8 +120,7 @@ class TextReader final : public FileReader {
     std::size_t rows = 0;
     for (std::size_t bytes = 0; rows < kBatchRows && bytes < kMaxBatchBytes && HasLines();) {
       bytes += block_.text.size();
-      const auto holder =
-          duckdb::make_buffer<OwningBuffer<std::shared_ptr<const void>>>(block_.owner);
+      const auto holder = HolderOf(block_.owner);
       for (std::size_t i = 0; i < writers.size(); ++i) {
         ShareBlock(chunk.data[i], holder);
       }
@@ -176,9 +133,10 @@ class TextReader final : public FileReader {
         }
       }
     }
-    if (inspector_.found_loss() || (dialect_.strict && !inspector_.findings().empty())) {
-      FailOnFindings();
-    }
+    scan_.findings().Enforce(inspector_, file_->path(), [this] {
+      failed_ = true;
+      return CountEarlierLines();
+    });
     chunk.SetCardinality(rows);
     return rows > 0;
   }
@@ -186,18 +144,18 @@ class TextReader final : public FileReader {
  private:
   bool HasLines() {
     if (block_.text.empty()) {
-      block_ = blocks_.Next().value_or(Block{});
+      block_ = blocks_->Next().value_or(Block{});
       if (!block_.text.empty()) {
         inspector_.StartBlock(block_);
       } else if (range_.length > 0 && range_.offset + range_.length < file_->size()) {
-        scan_.AddLineCount(file_->path(), range_, inspector_.lines_seen());
+        scan_.findings().AddLineCount(file_->path(), range_, inspector_.lines_seen());
       }
     }
     return !block_.text.empty();
   }
 
   std::size_t ParseLines(ColumnWriters writers, std::size_t first_row) {
-    const std::size_t rows = splitter_.Split(block_.text, kBatchRows - first_row);
+    const std::size_t rows = splitter_.Split(block_, kBatchRows - first_row);
     inspector_.StartLines(splitter_);
     try {
       parser_->Parse(splitter_, writers, first_row);
@@ -205,9 +163,10 @@ class TextReader final : public FileReader {
       failed_ = true;
       const std::int64_t row =
           CountEarlierLines() + inspector_.lines_before() + static_cast<std::int64_t>(bad.row());
-      throw Error(bad.code(),
-                  fmt::format("{} line {} {}", file_->path(), scan_.LineNumber(row), bad.what()),
-                  bad.hint());
+      throw Error(
+          bad.code(),
+          fmt::format("{} line {} {}", file_->path(), scan_.findings().LineNumber(row), bad.what()),
+          bad.hint());
     }
     return rows;
   }
@@ -222,40 +181,20 @@ class TextReader final : public FileReader {
       offsets[row] = *block_.offset + (splitter_.line(row).data() - start);
     }
     // A byte order mark belongs to the first line.
-    if (std::exchange(is_first_, false) && blocks_.starts_file() && dialect_.header_lines == 0) {
+    if (std::exchange(is_first_, false) && blocks_->starts_file() && dialect_.header_lines == 0) {
       offsets[0] = 0;
     }
     *block_.offset += block_.text.data() - start;
   }
 
-  [[noreturn]] void FailOnFindings() {
-    failed_ = true;
-    Findings findings = inspector_.findings();
-    const std::int64_t before = CountEarlierLines();
-    for (auto& [oddity, finding] : findings) {
-      finding.line = scan_.LineNumber(before + finding.row);
-    }
-    const FileSchema& schema = scan_.options().schema;
-    const std::string causes = Join(Describe(findings, schema, dialect_), "\n");
-    if (inspector_.found_loss()) {
-      throw HiddenValuesError(schema, "some text in " + file_->path() + " does not fit its columns",
-                              causes);
-    }
-    throw Error(
-        ErrorCode::kCorruptFile,
-        fmt::format("some text in {} does not fit its columns, and skep.text.strict is true",
-                    schema.table),
-        causes);
-  }
-
   // Reads the file up to the range, so it is only for errors.
   std::int64_t CountEarlierLines() {
-    LineBlocks earlier(*file_, dialect_, {0, range_.offset});
+    const auto earlier = range_.offset > 0 ? scan_.OpenBlocks(*file_, {0, range_.offset}) : nullptr;
     LineSplitter splitter('\n', std::nullopt, 0);
     std::int64_t lines = 0;
-    while (std::optional<Block> block = range_.offset > 0 ? earlier.Next() : std::nullopt) {
+    while (std::optional<Block> block = earlier ? earlier->Next() : std::nullopt) {
       while (!block->text.empty()) {
-        lines += static_cast<std::int64_t>(splitter.Split(block->text, kBatchRows));
+        lines += static_cast<std::int64_t>(splitter.Split(*block, kBatchRows));
       }
     }
     return lines;
@@ -265,7 +204,7 @@ class TextReader final : public FileReader {
   const Dialect& dialect_;
   std::unique_ptr<InputFile> file_;
   const ByteRange range_;
-  LineBlocks blocks_;
+  std::unique_ptr<BlockSource> blocks_;
   Block block_;  // What is left of it.
   LineSplitter splitter_;
   Inspector inspector_;
@@ -280,8 +219,8 @@ std::unique_ptr<FileReader> TextScan::Open(std::unique_ptr<InputFile> file, Byte
 
 }  // namespace
 
-std::unique_ptr<FormatScan> StartTextScan(ReadOptions options) {
-  return std::make_unique<TextScan>(std::move(options));
+std::unique_ptr<FormatScan> StartTextScan(ReadOptions options, const RecordFormat* records) {
+  return std::make_unique<TextScan>(std::move(options), records);
 }
 
 }  // namespace skep::text

@@ -4,12 +4,10 @@
 #include <mutex>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "base/strings.h"
 #include "format/losses.h"
+#include "format/text/checked_encoder.h"
 #include "format/text/compressor.h"
-#include "format/text/line_encoder.h"
 #include "format/text/text_format.h"
 #include "skep/error.h"
 #include "types/utf8.h"
@@ -20,16 +18,6 @@ namespace {
 // Large enough that compressing pieces apart costs little, and that writes are few.
 constexpr std::size_t kCompressedPieceSize = 800 << 10;
 constexpr std::size_t kPlainPieceSize = 64 << 10;
-
-std::unique_ptr<LineEncoder> MakeEncoder(const FileSchema& schema, const Dialect& dialect) {
-  if (dialect.IsLazy()) {
-    return MakeDelimitedEncoder(schema, dialect);
-  }
-  if (dialect.IsJson()) {
-    return MakeJsonEncoder(schema, dialect);
-  }
-  return dialect.IsRegex() ? MakeRegexEncoder(schema, dialect) : MakeCsvEncoder(schema, dialect);
-}
 
 // The first line of a new file that must have a header: the names of the columns.
 std::string HeaderLine(const FileSchema& schema, const Dialect& dialect) {
@@ -44,11 +32,10 @@ std::string HeaderLine(const FileSchema& schema, const Dialect& dialect) {
 class TextWriter final : public FileWriter {
  public:
   TextWriter(std::unique_ptr<OutputFile> file, const FileSchema& schema)
-      : schema_(schema),
-        dialect_(schema),
-        encoder_(MakeEncoder(schema_, dialect_)),
+      : encoder_(schema, Framing::kLines),
+        dialect_(encoder_.dialect()),
         codec_(OutputCodec(schema.settings)),
-        may_lose_values_(schema.settings.Flag(kLossyWrites)),
+        misfits_(schema.settings),
         file_(std::move(file)),
         output_(codec_, *file_) {
     // Readers will skip this many lines, so they must not be rows.
@@ -61,23 +48,8 @@ class TextWriter final : public FileWriter {
   }
 
   void Write(const Batch& batch) override {
-    constexpr std::size_t kUsualFieldSize = 12;
-    std::string lines;
-    lines.reserve(batch.rows * batch.columns.size() * kUsualFieldSize);
-    std::optional<Misfit> misfit = encoder_->Encode(batch, lines);
-    if (std::optional<Misfit> of_charset = EncodeCharacters(lines); !misfit) {
-      misfit = std::move(of_charset);
-    }
-    if (misfit && !may_lose_values_) {
-      throw Error(ErrorCode::kInvalid, misfit->problem,
-                  fmt::format("{}\nTo write them all the same, as Hive does: SET {}=true;",
-                              misfit->remedy, kLossyWrites));
-    }
-
+    std::string lines = encoder_.Encode(batch, misfits_).text;
     std::unique_lock lock(mutex_);
-    if (!misfit_) {
-      misfit_ = std::move(misfit);
-    }
     // Readers skip one byte order mark, which must not be the first value's own.
     if (plain_size_ == 0 && pending_.empty() && lines.starts_with(kByteOrderMark)) {
       pending_ = kByteOrderMark;
@@ -116,34 +88,9 @@ class TextWriter final : public FileWriter {
     return size;
   }
 
-  void Report(Warnings& warnings) const override {
-    const std::scoped_lock lock(mutex_);
-    if (misfit_) {
-      warnings.Add(fmt::format("{}. {}", misfit_->problem, misfit_->remedy));
-    }
-  }
+  void Report(Warnings& warnings) const override { misfits_.Report(warnings); }
 
  private:
-  // From UTF-8 to the table's charset.
-  std::optional<Misfit> EncodeCharacters(std::string& lines) const {
-    const Charset& charset = dialect_.charset;
-    if (!charset.Encode(lines)) {
-      return Misfit{fmt::format("values written to {} hold characters that {} lacks, and will not "
-                                "read back as they were written",
-                                schema_.table, charset.name()),
-                    "Choose another serialization.encoding, such as UTF-8."};
-    }
-    if (charset.IsUtf8() && !dialect_.KeepsBytes() && !IsValidUtf8(lines)) {
-      return Misfit{
-          fmt::format("values written to {} hold bytes that are not UTF-8, which {} cannot keep",
-                      schema_.table, dialect_.IsJson() ? "JSON" : "its SerDe"),
-          dialect_.IsJson()
-              ? "For BINARY, set the SerDe property 'json.binary.format'='base64' and write again."
-              : "Write base64(value), or store the table as ORC, Parquet or delimited text."};
-    }
-    return std::nullopt;
-  }
-
   void Flush(std::unique_lock<std::mutex>& lock) {
     const std::size_t number = pieces_cut_++;
     std::string text = std::exchange(pending_, {});
@@ -159,11 +106,10 @@ class TextWriter final : public FileWriter {
     }
   }
 
-  const FileSchema schema_;
-  const Dialect dialect_;
-  const std::unique_ptr<const LineEncoder> encoder_;
+  const CheckedEncoder encoder_;
+  const Dialect& dialect_;
   const Codec codec_;
-  const bool may_lose_values_;
+  Misfits misfits_;
 
   mutable std::mutex mutex_;
   std::unique_ptr<OutputFile> file_;
@@ -174,14 +120,12 @@ class TextWriter final : public FileWriter {
   std::size_t pieces_written_ = 0;
   std::int64_t plain_size_ = 0;
   std::int64_t plain_written_ = 0;
-  std::optional<Misfit> misfit_;
 };
 
 }  // namespace
 
 void CheckTextWritable(const FileSchema& schema) {
-  const Dialect dialect(schema);
-  MakeEncoder(schema, dialect);
+  const CheckedEncoder encoder(schema, Framing::kLines);
   OutputCodec(schema.settings);
 }
 

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -73,11 +74,12 @@ std::size_t KeepAnswer(char* bytes, std::size_t size, std::size_t count, void* s
 
 void SkepSendHttpRequest(const skep::HttpRequest& request, skep::HttpResponse& response,
                          skep::IsAbandoned is_abandoned) {
-  static curl_slist* const kUploadHeaders = [] {
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-    curl_slist* headers = curl_slist_append(nullptr, "Content-Type: application/octet-stream");
-    return curl_slist_append(headers, "Expect:");
-  }();
+  [[maybe_unused]] static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
+  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
+      curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
+  if (!request.authorization.empty()) {
+    curl_slist_append(headers.get(), ("Authorization: " + request.authorization).c_str());
+  }
   response = {};
   std::array<char, CURL_ERROR_SIZE> reason = {};
   skep::BodySource source{request.body_file};
@@ -97,10 +99,11 @@ void SkepSendHttpRequest(const skep::HttpRequest& request, skep::HttpResponse& r
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason.data());
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, skep::KeepAnswer);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response.body);
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   skep::EndTransferWhen(curl, is_abandoned);
   if (request.method == "PUT") {
     curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, kUploadHeaders);
+    curl_slist_append(headers.get(), "Content-Type: application/octet-stream");
     curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(request.body_size));
     curl_easy_setopt(curl, CURLOPT_READFUNCTION, skep::ReadBody);
     curl_easy_setopt(curl, CURLOPT_READDATA, &source);

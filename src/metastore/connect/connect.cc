@@ -58,13 +58,13 @@ std::string ResolveSqlitePath(std::string_view given) {
 
 }  // namespace
 
-WarehouseAddress ResolveWarehouseAddress(const std::string& location,
-                                         const std::string& metastore) {
+WarehouseAddress ResolveWarehouseAddress(const std::string& location, const std::string& metastore,
+                                         const Settings& settings) {
   if (IsPostgresUrl(metastore)) {
     return {location, metastore};
   }
   if (IsThriftUrl(metastore)) {
-    return {FindHiveWarehouse(metastore), metastore};
+    return {FindHiveWarehouse(metastore, settings), metastore};
   }
   const bool is_local = !IsRemote(location);
   if (metastore.empty() && !is_local) {

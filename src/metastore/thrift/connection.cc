@@ -1,18 +1,15 @@
 #include "metastore/thrift/connection.h"
 
-#include <poll.h>
-
 #include <algorithm>
 
 #include <absl/strings/strip.h>
 #include <fmt/format.h>
 #include <thrift/TApplicationException.h>
 #include <thrift/protocol/TBinaryProtocol.h>
-#include <thrift/transport/TBufferTransports.h>
-#include <thrift/transport/TSocket.h>
 
 #include "base/process.h"
 #include "base/strings.h"
+#include "metastore/thrift/transport.h"
 
 namespace skep::hms {
 namespace {
@@ -20,8 +17,6 @@ namespace {
 namespace thrift = apache::thrift;
 
 constexpr int kDefaultPort = 9083;
-constexpr int kConnectMillis = 20'000;
-constexpr int kReplyMillis = 600'000;  // As Hive's own client waits.
 
 bool ChangesNothing(std::string_view method) {
   return method.starts_with("get_") || method.starts_with("show_") || method == "heartbeat";
@@ -29,7 +24,8 @@ bool ChangesNothing(std::string_view method) {
 
 }  // namespace
 
-Connection::Connection(std::string url) : url_(std::move(url)) {
+Connection::Connection(std::string url, Settings settings)
+    : url_(std::move(url)), settings_(std::move(settings)) {
   for (const std::string& part : Split(url_, ',')) {
     const std::string_view rest =
         absl::StripSuffix(absl::StripPrefix(Trim(part), "thrift://"), "/");
@@ -51,25 +47,15 @@ Connection::Connection(std::string url) : url_(std::move(url)) {
 }
 
 void Connection::Connect() {
-  // Thrift would print each failure that it also throws.
-  static std::once_flag silenced;
-  std::call_once(silenced, [] { thrift::GlobalOutput.setOutputFunction([](const char*) {}); });
   std::string failure;
   for (const Server& server : servers_) {
     try {
-      const auto socket = std::make_shared<thrift::transport::TSocket>(server.host, server.port);
-      socket->setConnTimeout(kConnectMillis);
-      socket->setRecvTimeout(kReplyMillis);
-      socket->setSendTimeout(kReplyMillis);
-      socket->open();
-      hidden_socket_.emplace(socket->getSocketFD());
-      protocol_ = std::make_shared<thrift::protocol::TBinaryProtocol>(
-          std::make_shared<thrift::transport::TBufferedTransport>(socket, 1 << 16));
-      // Between calls, the only thing to read is the end of the stream.
-      was_closed_ = [descriptor = socket->getSocketFD()] {
-        pollfd waiting{descriptor, POLLIN, 0};
-        return poll(&waiting, 1, 0) != 0;
-      };
+      const auto transport = std::make_shared<Transport>(server.host, server.port, settings_);
+      protocol_ = std::make_shared<thrift::protocol::TBinaryProtocolT<Transport>>(transport);
+      was_closed_ = [raw = transport.get()] { return raw->PeerHasLeft(); };
+      if (transport->has_kerberos()) {
+        return;
+      }
       // Hive then acts on files as this user.
       const auto identify = [](Protocol& out) {
         WriteField(out, 1, UserName());
@@ -84,7 +70,8 @@ void Connection::Connect() {
   }
   throw Error(ErrorCode::kMetastore,
               fmt::format("cannot reach the metastore at {}: {}", url_, failure),
-              "Check that it is running. Skep speaks plain Thrift, without Kerberos, TLS or HTTP.");
+              "Check that it is running. If it wants Kerberos or TLS, give its site files with "
+              "--config DIR, or else set hive.metastore.sasl.enabled or hive.metastore.use.SSL.");
 }
 
 void Connection::Exchange(const std::string& method, const ArgumentWriter& write,

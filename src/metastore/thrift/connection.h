@@ -7,9 +7,9 @@
 #include <optional>
 #include <set>
 
-#include "base/forks.h"
 #include "metastore/thrift/faults.h"
 #include "metastore/thrift/wire.h"
+#include "settings/settings.h"
 
 namespace skep::hms {
 
@@ -18,7 +18,7 @@ namespace skep::hms {
 class Connection {
  public:
   // "thrift://host:port", or several with commas between, which are tried in turn.
-  explicit Connection(std::string url);
+  Connection(std::string url, Settings settings);
 
   template <class Result = void, class... Arguments>
   Result Call(const std::string& method, const Arguments&... arguments) {
@@ -55,10 +55,10 @@ class Connection {
                     const ResultReader& read);
 
   const std::string url_;
+  const Settings settings_;
   std::vector<Server> servers_;
   std::recursive_mutex mutex_;
   std::shared_ptr<Protocol> protocol_;  // Null while there is no connection.
-  std::optional<HiddenFromChildren> hidden_socket_;
   std::function<bool()> was_closed_;
   std::int32_t sequence_ = 0;
   std::set<std::string> unknown_methods_;

@@ -68,7 +68,7 @@ class HiveTransactions final : public Transactions {
 class HiveMetastore final : public Metastore {
  public:
   HiveMetastore(const WarehouseAddress& address, const Settings* settings)
-      : connection_(address.metastore),
+      : connection_(address.metastore, settings != nullptr ? *settings : default_settings_),
         catalog_(connection_),
         fs_(MakeFileSystem(settings != nullptr ? *settings : default_settings_)),
         files_(connection_, *fs_, address.location),
@@ -91,8 +91,8 @@ class HiveMetastore final : public Metastore {
 }  // namespace
 }  // namespace hms
 
-std::string FindHiveWarehouse(const std::string& url) {
-  hms::Connection connection(url);
+std::string FindHiveWarehouse(const std::string& url, const Settings& settings) {
+  hms::Connection connection(url, settings);
   return hms::HiveCatalog(connection).GetDatabase("default").location;
 }
 

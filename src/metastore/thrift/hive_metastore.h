@@ -10,7 +10,7 @@ inline bool IsThriftUrl(std::string_view url) {
 }
 
 // The location of the metastore's default database.
-std::string FindHiveWarehouse(const std::string& url);
+std::string FindHiveWarehouse(const std::string& url, const Settings& settings);
 // See OpenMetastore.
 std::unique_ptr<Metastore> OpenHiveMetastore(const WarehouseAddress& address,
                                              const Settings* settings);

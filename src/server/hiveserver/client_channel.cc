@@ -6,8 +6,9 @@
 #include <thrift/protocol/TBinaryProtocol.h>
 #include <thrift/transport/TTransport.h>
 
+#include "net/kerberos.h"
+#include "net/sasl.h"
 #include "server/http.h"
-#include "server/sasl.h"
 #include "server/thrift_message.h"
 #include "skep/error.h"
 
@@ -51,12 +52,16 @@ class ClientChannel final : public apache::thrift::transport::TTransport {
 
  private:
   void Connect() {
+    stream_.reset();
     socket_ = Socket::Connect(url_.host, url_.port, kConnectTime);
     if (url_.tls) {
-      socket_->ConnectTls(TlsContext::ForClient(url_.trust_store), url_.host);
+      socket_->ConnectTls(TlsContext::ForClient(url_.trust_store, url_.trust_store_password),
+                          url_.host);
     }
     if (url_.transport == Transport::kSasl) {
-      OfferSasl(*socket_, url_.credentials);
+      stream_.emplace(url_.principal.empty() ? OfferPassword(*socket_, url_.credentials)
+                                             : OfferKerberos(*socket_, url_.login, url_.principal,
+                                                             url_.host, url_.protections));
     }
     socket_->SetTimeLimit(std::nullopt);
   }
@@ -68,9 +73,9 @@ class ClientChannel final : public apache::thrift::transport::TTransport {
     if (url_.transport == Transport::kHttp) {
       return Post(request);
     }
-    if (url_.transport == Transport::kSasl) {
-      WriteSaslMessage(*socket_, request);
-      return ReadSaslMessage(*socket_, kLargestReply);
+    if (stream_) {
+      stream_->Write(request);
+      return ReadThriftMessage(*stream_, kLargestReply);
     }
     socket_->Write(request);
     return ReadThriftMessage(*socket_, kLargestReply);
@@ -79,18 +84,26 @@ class ClientChannel final : public apache::thrift::transport::TTransport {
   std::string Post(const std::string& request) {
     const bool is_v6 = url_.host.find(':') != std::string::npos;
     const std::string host = is_v6 ? "[" + url_.host + "]" : url_.host;
-    WriteHttpPost(*socket_, url_.http_path,
-                  {{"host", fmt::format("{}:{}", host, url_.port)},
-                   {"content-type", kThriftContentType},
-                   {"authorization", BasicAuthorization(url_.credentials)},
-                   {"x-xsrf-header", "true"}},
-                  request);
+    WriteHttpPost(
+        *socket_, url_.http_path,
+        {{"host", fmt::format("{}:{}", host, url_.port)},
+         {"content-type", kThriftContentType},
+         {"authorization", url_.principal.empty()
+                               ? BasicAuthorization(url_.credentials)
+                               : NegotiateAuthorization(url_.login, url_.principal, url_.host)},
+         {"x-xsrf-header", "true"}},
+        request);
     const ReceivedHttp response = ReadHttpResponse(*socket_);
     const std::string status = fmt::format("{} {}", response.status, response.reason);
     if (response.status == 401) {
+      if (!url_.principal.empty()) {
+        throw Error(ErrorCode::kInvalid,
+                    fmt::format("{} refused the Kerberos ticket for the principal {}: {}",
+                                url_.host, ShownPrincipal(url_.principal, url_.host), status));
+      }
       const bool wants_kerberos = response.Header("www-authenticate").starts_with("Negotiate");
       throw Error(ErrorCode::kInvalid, "the server refused the login: " + status,
-                  wants_kerberos ? "It requires Kerberos, which Skep does not support."
+                  wants_kerberos ? "For Kerberos, add ;principal=hive/_HOST@REALM to the URL."
                                  : "Check the user name and the password.");
     }
     if (response.status != 200) {
@@ -106,6 +119,7 @@ class ClientChannel final : public apache::thrift::transport::TTransport {
 
   const ServerUrl url_;
   std::unique_ptr<Socket> socket_;
+  std::optional<SaslStream> stream_;
   bool lost_ = false;
   std::string request_;
   std::string reply_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/strings.h"
+#include "net/kerberos.h"
 #include "server/hiveserver/client_channel.h"
 #include "server/hiveserver/protocol.h"
 #include "server/hiveserver/remote_result.h"
@@ -195,6 +196,13 @@ std::unique_ptr<StatementRunner> ConnectToServer(const std::string& url,
   hiveserver::ServerUrl parsed = hiveserver::ParseServerUrl(url);
   parsed.credentials = {hiveserver::FirstGiven(credentials.user, parsed.credentials.user),
                         hiveserver::FirstGiven(credentials.password, parsed.credentials.password)};
+  // These two say who this process is, and are not the server's to see.
+  for (const auto& [key, part] : {std::pair(kKeytabSetting, &parsed.login.keytab),
+                                  std::pair(kPrincipalSetting, &parsed.login.principal)}) {
+    if (auto setting = options.settings.extract(key)) {
+      *part = std::move(setting.mapped());
+    }
+  }
   return std::make_unique<hiveserver::RemoteSession>(std::move(parsed), std::move(options));
 }
 

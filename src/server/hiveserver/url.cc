@@ -61,16 +61,12 @@ void ReadOptions(ServerUrl& url, std::string_view list) {
   }
   const auto option = [&](std::string_view key) { return FindProperty(options, key).value_or(""); };
   const std::string auth = ToLower(option("auth"));
-  if (options.contains("principal") || options.contains("kerberosauthtype") || auth == "kerberos" ||
-      auth == "delegationtoken") {
-    throw Error(ErrorCode::kUnsupported, kKerberosRefusal);
-  }
-  if (auth == "browser" || auth == "jwt" || options.contains("servicediscoverymode") ||
-      IsTrue(options, "twoway")) {
+  if (auth == "browser" || auth == "delegationtoken" || auth == "jwt" ||
+      options.contains("servicediscoverymode") || IsTrue(options, "twoway")) {
     throw Error(
         ErrorCode::kUnsupported,
         "ZooKeeper discovery, and logins by browser, token or certificate, are not supported",
-        "Name one server, and log in with a user name and a password.");
+        "Name one server, and log in with a password or with Kerberos.");
   }
   if (EqualsIgnoreCase(option("transportmode"), "http")) {
     url.transport = Transport::kHttp;
@@ -82,6 +78,13 @@ void ReadOptions(ServerUrl& url, std::string_view list) {
   }
   url.tls = IsTrue(options, "ssl");
   url.trust_store = option("ssltruststore");
+  url.trust_store_password = option("truststorepassword");
+  url.principal = option("principal");
+  if (auth == "kerberos" && url.principal.empty()) {
+    ThrowBadUrl("asks for Kerberos, and lacks ;principal=hive/_HOST@REALM");
+  }
+  url.protections =
+      ParseProtections(options.contains("saslqop") ? option("saslqop") : option("sasl.qop"));
   url.credentials = {option("user"), option("password")};
 }
 

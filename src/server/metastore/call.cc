@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "metastore/connect/connect.h"
 #include "metastore/history.h"
+#include "settings/given_settings.h"
 #include "table/commit/locking.h"
 #include "table/commit/publication.h"
 
@@ -16,7 +17,7 @@ ServerResources::ServerResources(const server::ServerContext& server_context)
 
 std::unique_ptr<SessionState> ServerResources::NewSession() const {
   return std::make_unique<SessionState>(
-      ResolveWarehouseAddress(context.warehouse, context.metastore),
+      ResolveWarehouseAddress(context.warehouse, context.metastore, SettingsOf(context.settings)),
       SessionOptions{
           .settings = context.settings,
           .on_message = [this](MessageKind, const std::string& text) { context.log(text); },

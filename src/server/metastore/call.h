@@ -59,7 +59,7 @@ class MetastoreCall {
   // Throws unless clients may name the path.
   void RequireAllowed(const std::string& path) const { session_->confinement->Require(path); }
 
-  std::string& user;  // As the client has declared it.
+  std::string& user;  // As its ticket says, or else as the client has declared it.
 
  private:
   ServerResources& resources_;

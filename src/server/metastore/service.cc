@@ -49,7 +49,7 @@ std::vector<Fault> FaultsFor(const Error& error) {
 class MetastoreProcessor final : public thrift::TProcessor, Exchange {
  public:
   MetastoreProcessor(const Methods& methods, ServerResources& shared, std::string user)
-      : methods_(methods), resources_(shared), user_(std::move(user)) {}
+      : methods_(methods), resources_(shared), proven_user_(std::move(user)) {}
 
   bool process(std::shared_ptr<Protocol> in, std::shared_ptr<Protocol> out, void*) override {
     in_ = in.get();
@@ -83,7 +83,10 @@ class MetastoreProcessor final : public thrift::TProcessor, Exchange {
 
  private:
   Protocol& Arguments() override { return *in_; }
-  MetastoreCall& StartCall() override { return call_.emplace(resources_, user_); }
+  MetastoreCall& StartCall() override {
+    user_ = proven_user_.empty() ? user_ : proven_user_;  // Whatever set_ugi has claimed.
+    return call_.emplace(resources_, user_);
+  }
 
   Protocol& StartResult() override {
     call_.reset();
@@ -114,6 +117,7 @@ class MetastoreProcessor final : public thrift::TProcessor, Exchange {
 
   const Methods& methods_;
   ServerResources& resources_;
+  const std::string proven_user_;
   std::string user_;
   // Of the request in hand.
   Protocol* in_ = nullptr;

@@ -12,6 +12,7 @@
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/other_tables.h"
+#include "layout/partition_projection.h"
 #include "model/authors.h"
 #include "model/capabilities.h"
 #include "model/column_statistics.h"
@@ -161,7 +162,7 @@ class TableConverter {
   }
 
   void ListSource() {
-    RefusePartitionProjection(source_);
+    RefusePartitionProjection(source_, "convert");
     for (Partition& partition : PartitionsOrTable(context_.catalog, source_)) {
       partitions_.push_back(std::make_shared<const Partition>(std::move(partition)));
     }

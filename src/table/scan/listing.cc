@@ -8,12 +8,14 @@
 #include "fs/paths.h"
 #include "fs/trees.h"
 #include "layout/acid_names.h"
+#include "layout/partition_projection.h"
 #include "layout/skew_directories.h"
 #include "layout/storage_formats.h"
 #include "settings/resources.h"
 #include "table/file_formats.h"
 #include "table/past_files.h"
 #include "table/scan/other_table_search.h"
+#include "table/scan/symlink_manifests.h"
 
 namespace skep {
 namespace {
@@ -109,6 +111,7 @@ PartitionListings::PartitionListings(TableContext& context, const Table& table,
 
 std::vector<FileSplit> PartitionListings::TakeSplits(const VersionReader& read_versions) {
   const bool is_recursive = context_.settings.Flag(kRecursiveListing);
+  const bool is_projected = HasPartitionProjection(table_);  // Most may have no directory.
   std::vector<std::vector<FileSplit>> found(partitions_.size());
   std::vector<std::optional<std::string>> missing(partitions_.size());
   ParallelFor(partitions_.size(), threads_, [&](std::size_t i) {
@@ -125,7 +128,8 @@ std::vector<FileSplit> PartitionListings::TakeSplits(const VersionReader& read_v
                              table_.past ? PastOf(table_)->FormerEntriesOf(*partition) : *entries);
       }
     }
-    missing[i] = table_.past ? std::nullopt : Shortfall(table_, *partition, entries);
+    missing[i] =
+        table_.past || is_projected ? std::nullopt : Shortfall(table_, *partition, entries);
     for (FileInfo& file : std::move(entries).value_or(Listing())) {
       if (file.size > 0) {
         found[i].push_back({partition, std::move(file.path), file.size, {0, file.size}});
@@ -150,7 +154,7 @@ std::vector<FileSplit> PartitionListings::TakeSplits(const VersionReader& read_v
     context_.warnings.Add(fmt::format("Rows of {} may be missing: {}{}.", table_.name.ToString(),
                                       shortfalls.front(), others));
   }
-  return splits;
+  return FollowManifests(context_, std::move(splits));
 }
 
 namespace {

@@ -44,8 +44,8 @@ Type CastableTo(const Type& stored, const Type& wanted) {
   return wanted.kind() == TypeKind::kStruct ? Type::Struct(std::move(fields)) : wanted;
 }
 
-// Text is parsed as its partition's types and then cast to the table's, which its reader cannot
-// see.
+// Such files are read as their partition's types and then cast to the table's, which their reader
+// cannot see.
 void RefuseLossyCasts(const FileSchema& partition, const std::vector<Field>& wanted) {
   for (std::size_t i = 0; i < partition.columns.size(); ++i) {
     const Field& column = partition.columns[i];
@@ -179,7 +179,7 @@ const TableScan::Layout& TableScan::LayoutOf(const Partition& partition) {
 
   auto layout = std::make_unique<Layout>();
   if (ReadsLosslessly(options.schema)) {
-    if (TraitsOf(storage).has_lines) {
+    if (!TraitsOf(storage).describes_itself) {
       RefuseLossyCasts(options.schema, wanted);
     } else {
       layout->hidden =

@@ -32,7 +32,7 @@ std::vector<StagedFile> MergeFiles(TableContext& context, Publication& publicati
     std::ranges::for_each(files, carry_over);  // Each is sorted only within itself.
     return staged;
   }
-  const FormatDriver& format = DriverFor(table, storage);
+  const FormatDriver& format = DriverForWriting(table, storage);
   const bool is_text = TraitsOf(storage).has_lines;
   const bool lossless = !context.settings.Flag(kLossyRewrites);
   FileSchema schema = SchemaForReading(table, storage, context.settings);
@@ -64,7 +64,8 @@ std::vector<StagedFile> MergeFiles(TableContext& context, Publication& publicati
       continue;
     }
     std::unique_ptr<InputFile> input = inputs.Open(file.path);
-    if (lossless && !is_text && hidden.Find(FileSplit::Whole(file), input.get())) {
+    if (lossless && TraitsOf(storage).describes_itself &&
+        hidden.Find(FileSplit::Whole(file), input.get())) {
       carry_over(file);
       continue;
     }

@@ -53,7 +53,7 @@ class RoutingWriter::RoutingSink final : public RowSink::LocalSink {
       if (hashed != route.bucketing &&
           (hashed == nullptr || hashed->columns != route.bucketing->columns)) {
         hashed = route.bucketing;
-        HashBucketColumns(writer_.spec_.table, *hashed, data_, hashes_);
+        HashBucketColumns(writer_.spec_.table, *hashed, data_, zone_, hashes_);
       }
       const int bucket = BucketOf(hashes_[row], route.bucketing->count);
       if (route.destinations[bucket] == nullptr) {
@@ -141,6 +141,7 @@ class RoutingWriter::RoutingSink final : public RowSink::LocalSink {
   }
 
   RoutingWriter& writer_;
+  const TimeZone zone_ = writer_.context_.settings.Zone();
   Distributor::Feeder feeder_;
   TextDictionary known_keys_;  // Packed values.
   std::deque<Route> known_;    // By their numbers. A sink that has thrown is not used again.
@@ -168,9 +169,8 @@ RoutingWriter::RoutingWriter(TableContext& context, Publication& publication, Wr
   const FileSchema schema = SchemaFor(table, table.storage, context.settings);
   RefuseEncryptedWrite(table.name.ToString(), schema.properties);
   if (!style_.partition) {
-    DriverFor(table, table.storage).CheckWritable(schema);
+    DriverForWriting(table, table.storage).CheckWritable(schema);
   }
-  CheckBucketTypes(table, table.storage.bucketing);
   if (spec_.dynamic_types.empty()) {
     TargetFor({}, 0);
   }
@@ -266,7 +266,7 @@ FileSeries::NewFile RoutingWriter::CreateFile(const Target& target, int number,
                             Counted(limit, "file")),
                 "Raise hive.exec.max.created.files if that is intended.");
   }
-  const FormatDriver& format = DriverFor(spec_.table, *target.partition.storage);
+  const FormatDriver& format = DriverForWriting(spec_.table, *target.partition.storage);
   StagedFile file{.name = style_.name ? style_.name(number)
                                       : DataFileName(number) +
                                             NewFileExtension(spec_.table, *target.partition.storage,

@@ -8,7 +8,7 @@
 
 #include "base/process.h"
 #include "fs/paths.h"
-#include "layout/other_tables.h"
+#include "layout/partition_projection.h"
 #include "layout/storage_formats.h"
 #include "model/capabilities.h"
 #include "table/commit/placement.h"
@@ -37,6 +37,17 @@ void WarnOfRetypedText(TableContext& context, const Table& table, const Storage&
   }
 }
 
+void RefuseRetypedBytes(const Table& table, const Partition& partition) {
+  if (const auto column = FindReencodedColumn(partition.storage->columns, table.storage.columns)) {
+    throw Error(
+        ErrorCode::kInvalid,
+        fmt::format("cannot add rows to partition {} of {}, whose files have column {} as "
+                    "{} and do not say so",
+                    partition.name, table.name.ToString(), column->name, column->type.ToString()),
+        "Rewrite the partition first: INSERT OVERWRITE it with a SELECT of its rows.");
+  }
+}
+
 // Recovery can register both "month=6" and "month=06". To replace one would leave the other's rows.
 std::optional<Partition> FindOnlySpelling(Catalog& catalog, const Table& table,
                                           const std::string& name) {
@@ -56,7 +67,7 @@ std::optional<Partition> FindOnlySpelling(Catalog& catalog, const Table& table,
 
 Partition PartitionToWrite(TableContext& context, const Table& table, const std::string& name,
                            bool overwrite) {
-  RefusePartitionProjection(table);
+  RefusePartitionProjection(table, "write to");
   Storage storage = table.storage;
   std::optional<Partition> partition = overwrite && table.IsPartitioned()
                                            ? FindOnlySpelling(context.catalog, table, name)
@@ -69,8 +80,10 @@ Partition PartitionToWrite(TableContext& context, const Table& table, const std:
     // The new files must match the old, whatever the table has been altered to since. An overwrite
     // of a transactional partition leaves the old files for older snapshots.
     storage = *partition->storage;
-    if (!overwrite && TraitsOf(storage).has_lines) {
+    if (!overwrite && TraitsOf(storage).has_text) {
       WarnOfRetypedText(context, table, storage);
+    } else if (TraitsOf(storage).has_untyped_bytes) {
+      RefuseRetypedBytes(table, *partition);
     }
     storage.columns = table.storage.columns;
   }

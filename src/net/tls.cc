@@ -1,4 +1,4 @@
-#include "server/tls.h"
+#include "net/tls.h"
 
 #include <cstring>
 
@@ -6,9 +6,10 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include "net/trust_store.h"
 #include "skep/error.h"
 
-namespace skep::server {
+namespace skep {
 namespace {
 
 void RequireLoaded(int result, std::string_view what, const std::string& path) {
@@ -51,13 +52,12 @@ TlsContext TlsContext::ForServer(const std::string& certificate, const std::stri
   return tls;
 }
 
-TlsContext TlsContext::ForClient(const std::string& authority) {
+TlsContext TlsContext::ForClient(const std::string& trust_store, const std::string& password) {
   TlsContext tls;
-  if (authority.empty()) {
+  if (trust_store.empty()) {
     SSL_CTX_set_default_verify_paths(tls.get());
   } else {
-    RequireLoaded(SSL_CTX_load_verify_file(tls.get(), authority.c_str()), "the trust store",
-                  authority);
+    LoadTrustStore(SSL_CTX_get_cert_store(tls.get()), trust_store, password);
   }
   SSL_CTX_set_verify(tls.get(), SSL_VERIFY_PEER, nullptr);
   return tls;
@@ -71,4 +71,4 @@ std::string TakeTlsFailure() {
   return reason != nullptr ? reason : "the connection was closed";
 }
 
-}  // namespace skep::server
+}  // namespace skep

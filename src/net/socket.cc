@@ -1,4 +1,4 @@
-#include "server/socket.h"
+#include "net/socket.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -15,9 +15,10 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include "base/strings.h"
 #include "skep/error.h"
 
-namespace skep::server {
+namespace skep {
 namespace {
 
 constexpr std::size_t kSocketBufferBytes = 16 << 10;
@@ -225,6 +226,21 @@ void Socket::Break() const {
   shutdown(descriptor_, SHUT_RDWR);
 }
 
+void ThrowMalformed(std::string_view reason) {
+  throw Error(ErrorCode::kIo, fmt::format("a message is malformed: {}", reason));
+}
+
+void ThrowTooLarge(std::size_t most_bytes) {
+  throw Error(ErrorCode::kLimitExceeded,
+              "a message is larger than " + FormatBytes(static_cast<std::int64_t>(most_bytes)));
+}
+
+void CheckMessageSize(std::size_t size, std::size_t most_bytes) {
+  if (size > most_bytes) {
+    ThrowTooLarge(most_bytes);
+  }
+}
+
 std::uint32_t DecodeUint32(std::string_view bytes) {
   std::uint32_t value = 0;
   for (const char byte : bytes.substr(0, 4)) {
@@ -239,4 +255,4 @@ void AppendUint32(std::string& out, std::size_t value) {
   }
 }
 
-}  // namespace skep::server
+}  // namespace skep

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace skep::server {
+namespace skep {
 
 class Address {
  public:
@@ -50,4 +50,4 @@ class Network {
   int bits_ = 0;
 };
 
-}  // namespace skep::server
+}  // namespace skep

@@ -1,4 +1,4 @@
-#include "server/address.h"
+#include "net/address.h"
 
 #include <ifaddrs.h>
 #include <netdb.h>
@@ -13,7 +13,7 @@
 #include "base/strings.h"
 #include "skep/error.h"
 
-namespace skep::server {
+namespace skep {
 namespace {
 
 constexpr int kAddressBits = 128;
@@ -138,4 +138,4 @@ bool Network::Contains(const Address& address) const {
   return true;
 }
 
-}  // namespace skep::server
+}  // namespace skep

@@ -9,12 +9,12 @@
 #include <string>
 #include <string_view>
 
-#include "server/address.h"
-#include "server/tls.h"
+#include "net/address.h"
+#include "net/tls.h"
 
 struct ssl_st;
 
-namespace skep::server {
+namespace skep {
 
 // For one thread, except where it says otherwise.
 class Socket {
@@ -45,6 +45,7 @@ class Socket {
   void Read(std::string& out, std::size_t count);
   void Write(std::string_view bytes);
 
+  int descriptor() const { return descriptor_; }
   Address OwnAddress() const { return Address::OfSocket(descriptor_); }
   bool PeerHasLeft() const;
   // Discards input for a moment, since closing with some unread would destroy what was just sent.
@@ -68,8 +69,13 @@ class Socket {
   std::string_view unread_;  // In `buffer_`.
 };
 
+[[noreturn]] void ThrowMalformed(std::string_view reason);
+[[noreturn]] void ThrowTooLarge(std::size_t most_bytes);
+// Throws if `size` is above `most_bytes`.
+void CheckMessageSize(std::size_t size, std::size_t most_bytes);
+
 // Numbers on the wire, which are big-endian.
 std::uint32_t DecodeUint32(std::string_view bytes);
 void AppendUint32(std::string& out, std::size_t value);
 
-}  // namespace skep::server
+}  // namespace skep

@@ -1,4 +1,4 @@
-// Certificates and keys, from PEM files. TLS 1.2 is the oldest version spoken.
+// Certificates and keys. TLS 1.2 is the oldest version spoken.
 #pragma once
 
 #include <memory>
@@ -6,7 +6,7 @@
 
 struct ssl_ctx_st;
 
-namespace skep::server {
+namespace skep {
 
 // Safe to share between threads.
 class TlsContext {
@@ -14,8 +14,9 @@ class TlsContext {
   // With a `client_authority`, clients must show a certificate that it signed.
   static TlsContext ForServer(const std::string& certificate, const std::string& key,
                               const std::string& client_authority = {});
-  // Trusts `authority`, or the system's authorities if it is empty.
-  static TlsContext ForClient(const std::string& authority);
+  // Trusts the certificates of a PEM, JKS or PKCS #12 file, or the system's if it is not named.
+  // Only the last kind needs its password.
+  static TlsContext ForClient(const std::string& trust_store, const std::string& password = {});
 
   ssl_ctx_st* get() const { return context_.get(); }
 
@@ -28,4 +29,4 @@ class TlsContext {
 // Takes OpenSSL's reason for this thread's last failure.
 std::string TakeTlsFailure();
 
-}  // namespace skep::server
+}  // namespace skep

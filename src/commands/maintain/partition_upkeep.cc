@@ -1,0 +1,106 @@
+#include "commands/maintain/partition_upkeep.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/process.h"
+#include "base/strings.h"
+#include "ddl/drop_rules.h"
+#include "layout/partition_projection.h"
+#include "settings/setting_values.h"
+
+namespace skep {
+namespace {
+
+constexpr const char* kRetentionKey = "partition.retention.period";
+// In milliseconds. An external table's files outlive their partition, and those from before this
+// are not to be discovered again.
+constexpr const char* kExpiredKey = "skep.partitions.expired.before";
+
+// In seconds. Hive wants a unit, and a bare number could be meant as days.
+std::optional<std::int64_t> RetentionOf(const Table& table) {
+  const std::string text(Trim(FindProperty(table.properties, kRetentionKey).value_or("")));
+  if (text.empty()) {
+    return std::nullopt;
+  }
+  const std::optional<std::int64_t> seconds = ParseSettingNumber(SettingKind::kTimeLimit, text);
+  if (!seconds || IsDigit(text.back())) {
+    throw Error(ErrorCode::kInvalid,
+                fmt::format("its {} is {}, and must be a time with a unit, such as 7d",
+                            kRetentionKey, QuoteString(text)));
+  }
+  return *seconds > 0 ? seconds : std::nullopt;
+}
+
+bool HasNoFileSince(Statement& statement, const std::string& location, std::int64_t millis) {
+  return std::ranges::all_of(ListDataFiles(statement.fs, location), [&](const FileInfo& file) {
+    return file.modified / 1'000'000 < millis;
+  });
+}
+
+std::vector<Partition> FindExpired(Statement& statement, const Table& table, std::int64_t cutoff) {
+  std::vector<Partition> partitions = statement.catalog().ListPartitions(table);
+  // One whose files are left, and still arriving, would only be discovered again.
+  std::erase_if(partitions, [&](const Partition& one) {
+    return one.created <= 0 || one.created * 1000 >= cutoff ||
+           (!OwnsFiles(table) && !HasNoFileSince(statement, one.location, cutoff));
+  });
+  return partitions;
+}
+
+}  // namespace
+
+std::vector<TableName> TablesThatDiscoverPartitions(Catalog& catalog) {
+  std::vector<TableName> names;
+  for (const std::string& database : catalog.ListDatabases()) {
+    for (const TableSummary& summary : catalog.ListTables(database)) {
+      const std::optional<Table> table = summary.kind == TableKind::kView
+                                             ? std::nullopt
+                                             : catalog.FindTable({database, summary.name});
+      if (table && table->IsPartitioned() && IsTrue(table->properties, "discover.partitions") &&
+          !HasPartitionProjection(*table)) {
+        names.push_back(table->name);
+      }
+    }
+  }
+  return names;
+}
+
+void ExpirePartitions(Statement& statement, const TableName& name) {
+  const std::int64_t now = NowMillis();
+  const auto cutoff_of = [&](const Table& table) {
+    const std::optional<std::int64_t> seconds = RetentionOf(table);
+    return seconds && *seconds < now / 1000 ? now - *seconds * 1000 : 0;
+  };
+  // Most rounds find none, and should not hold up the table's readers.
+  const Table seen = statement.catalog().GetTable(name);
+  if (cutoff_of(seen) == 0 || FindExpired(statement, seen, cutoff_of(seen)).empty()) {
+    return;
+  }
+  Table table = statement.LockTable({name.database, name.table}, LockMode::kExclusive);
+  const std::int64_t cutoff = cutoff_of(table);
+  const std::vector<Partition> expired = FindExpired(statement, table, cutoff);
+  if (expired.empty()) {
+    return;
+  }
+  Publication publication(statement.tables);
+  PlanDropPartitions(statement, publication, table, expired);
+  if (!OwnsFiles(table)) {
+    Table stored = statement.catalog().GetTable(name);
+    stored.properties[kExpiredKey] = std::to_string(cutoff);
+    publication.Change(PutTable{std::move(stored)});
+  }
+  publication.Commit();
+  statement.Inform(fmt::format("Dropped {} of {}, older than its {}",
+                               Counted(std::ssize(expired), "partition"), name.ToString(),
+                               kRetentionKey));
+}
+
+bool HasExpired(Statement& statement, const Table& table, const std::string& location) {
+  const auto before = ParseInt64(FindProperty(table.properties, kExpiredKey).value_or(""));
+  return before && table.properties.contains(kRetentionKey) &&
+         HasNoFileSince(statement, location, *before);
+}
+
+}  // namespace skep

@@ -1,0 +1,1 @@
+skep_library(commands_transfer USES skep_commands_write PRIVATE skep_metastore_thrift)
