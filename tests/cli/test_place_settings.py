@@ -44,7 +44,6 @@ def test_the_sessions_own_warehouse_may_be_named(skep):
         ["--hiveconf", "hive.metastore.uris=127.0.0.1:1"],
         ["--hiveconf", "javax.jdo.option.ConnectionURL=jdbc:mysql://127.0.0.1/h?password=hunter2"],
         ["--hiveconf", "metastore.catalog.default=spark"],
-        ["--hiveconf", "hive.metastore.use.SSL=true"],
         ["-e", "set hive.metastore.client.factory.class=com.example.Glue"],
         ["-e", "set hive.security.authorization.enabled=true"],
         ["-e", "set hive.security.authorization.createtable.user.grants=ann:select"],

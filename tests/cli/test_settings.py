@@ -45,7 +45,8 @@ def test_a_slip_in_a_name_gets_a_warning_and_the_script_goes_on(skep, way):
 
 
 def test_other_names_get_none(skep):
-    sets = "".join(f"SET {name}=x;" for name in NO_SLIPS)
+    values = dict.fromkeys(NO_SLIPS, "x") | {"mapred.output.compression.type": "BLOCK"}
+    sets = "".join(f"SET {name}={value};" for name, value in values.items())
     result = skep.run("-S", "-e", sets + "SET hivevar:orc.compression=x")
     assert (result.returncode, result.stderr) == (0, "")
 

@@ -17,6 +17,8 @@ SETUP = """
     CREATE TABLE p (s STRING) PARTITIONED BY (d INT);
     INSERT INTO p VALUES ('x', 1);
     CREATE TABLE avro STORED AS AVRO TBLPROPERTIES ('avro.schema.url'='{out}/avsc');
+    EXPORT TABLE p TO '{out}/exported';
+    EXPORT TABLE p TO '{ok}/exported';
     CREATE DATABASE other;
     CREATE EXTERNAL TABLE far (s STRING) LOCATION '{out}/data';
     CREATE TABLE far_owned (s STRING) PARTITIONED BY (d INT) LOCATION '{out}/owned';
@@ -61,6 +63,11 @@ REACHING_OUT = {
     "new database location": "ALTER DATABASE other SET LOCATION '{out}/new'",
     "directory": "INSERT OVERWRITE DIRECTORY '{out}/data' SELECT 1",
     "local directory": "INSERT OVERWRITE LOCAL DIRECTORY '{ok}/door' SELECT 1",
+    "export": "EXPORT TABLE p TO '{out}/new'",
+    "export of a table": "EXPORT TABLE far TO '{ok}/new'",
+    "import": "IMPORT TABLE n FROM '{out}/exported'",
+    "import in place": "IMPORT EXTERNAL TABLE n FROM '{out}/exported'",
+    "location of an import": "IMPORT TABLE n FROM '{ok}/exported' LOCATION '{out}/new'",
     "dfs list": "dfs -ls {out}",
     "dfs list above": "dfs -ls {ok}/..",
     "dfs test": "dfs -test -e {out}/data",

@@ -283,6 +283,18 @@ def test_a_remote_session_works_in_the_warehouse_and_nowhere_else(on_s3, minio):
         client.close()
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_export_goes_through_a_bucket_to_a_local_warehouse(on_s3, kind):
+    skep, out = on_s3, f"{on_s3.root}/out"
+    create(skep, kind)
+    skep.sql(f"{JUNE}; EXPORT TABLE t TO '{out}'")
+    query = "SELECT sum(n), count(DISTINCT day) FROM u"
+    local = ["--warehouse", "local", "--metastore", "local.db"]
+    for flags in ([], local):
+        assert skep.sql(f"IMPORT TABLE u FROM '{out}'; {query}", *flags) == ["6\t2"]
+    assert "not an empty directory" in skep.run("-e", f"EXPORT TABLE t TO '{out}'").stderr
+
+
 def test_a_local_table_migrates_into_a_bucket(on_s3):
     skep, local = on_s3, ["--warehouse", "local", "--metastore", "local.db"]
     skep.sql(

@@ -39,15 +39,18 @@ def test_of_httpfs_errors_only_the_passing_ones_are_retried(
 @pytest.mark.parametrize(
     "setting",
     [
-        "hadoop.security.authentication=kerberos",
         "hadoop.rpc.protection=privacy",
         "dfs.encrypt.data.transfer=true",
         "dfs.http.policy=HTTPS_ONLY",
-        "fs.defaultFS=hdfs://cluster",
     ],
 )
 def test_a_setting_that_cannot_be_obeyed_is_refused_before_any_request(skep, gateway, setting):
     assert f"cannot obey {setting.partition('=')[0]}" in list_files(skep, gateway, setting)
+    assert gateway.requests == []
+
+
+def test_an_unknown_kind_of_authentication_is_refused_before_any_request(skep, gateway):
+    assert "simple, kerberos" in list_files(skep, gateway, "hadoop.security.authentication=token")
     assert gateway.requests == []
 
 
