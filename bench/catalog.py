@@ -15,6 +15,7 @@ from bench import plain_benchmarks as plain
 from bench import scaling_benchmarks as scaling
 from bench.harness import Cases, Contender
 from bench.idioms import idioms
+from bench.old_format_benchmarks import old_formats
 from bench.remote_benchmarks import remote
 from bench.tpcds import tpcds, tpcds_parquet, tpcds_partitioned
 from bench.tpch import tpch
@@ -34,6 +35,7 @@ _TARGETS: dict[Callable[[Workspace], list[Contender] | Cases], float | dict[str,
     idioms: {"geometric mean": 0.7, "total": 0.8, "worst": 1.25},
     remote: {"geometric mean": 2, "worst": 3},
     plain.merge_join: 1,
+    old_formats: 0.1,
     acid.row_changes: 3,
     acid.delta_scan: 1.15,
     acid.compaction: 1,

@@ -24,7 +24,8 @@ class Figure:
 
 
 def _baseline(results: list[Result]) -> float:
-    return min(one.median for one in results[1:] if not one.name.startswith(_SECOND_PEERS))
+    peers = [one for one in results[1:] if not one.name.startswith(_SECOND_PEERS)]
+    return min(one.median for one in peers or results[1:])
 
 
 def print_summary(cases: dict[str, list[Result]]) -> dict[str, float]:
@@ -50,7 +51,7 @@ def print_summary(cases: dict[str, list[Result]]) -> dict[str, float]:
 
 
 def print_results(case: str, results: list[Result]) -> float:
-    """Returns the first's ratio to the best of the others, not counting the second peers."""
+    """Returns the first's ratio to the best of the others. Second peers count only if alone."""
     first = results[0]
     for result in results:
         name = f"{case} {result.name}".strip()

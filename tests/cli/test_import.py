@@ -144,7 +144,7 @@ def test_an_ambiguous_file_names_the_flag_that_settles_it(skep, content, cause, 
         ("a,b\n1,2\n", ["--type", "c=INT"], "--type names 'c'"),
         ("a,b\n1,2\n", ["--partition-by", "c"], "--partition-by names 'c'"),
         ("a,b\n1,2\n", ["--partition-by", "a,b"], "not a partition column"),
-        ("a,b\n1,2\n", ["--stored-as", "rcfile"], "cannot read or write"),
+        ("a,b\n1,2\n", ["--stored-as", "xml"], "no file format called XML"),
         ('{"a":1}\n{"a":\n', [], "line 2"),
         (b"PK\x03\x04" + bytes(40), [], "spreadsheet"),
     ],
@@ -152,6 +152,13 @@ def test_an_ambiguous_file_names_the_flag_that_settles_it(skep, content, cause, 
 def test_a_failed_import_leaves_nothing(skep, content, flags, cause):
     assert cause in refusal(skep, content, *flags)
     assert list(skep.warehouse.glob("[!.]*")) == []
+
+
+@pytest.mark.parametrize(("kind", "magic"), [("rcfile", b"RCF"), ("sequencefile", b"SEQ")])
+def test_importing_into_an_old_format(skep, kind, magic):
+    imported(skep, "a,b\n1,x\n", "--stored-as", kind)
+    assert (skep.warehouse / "t/000000_0").read_bytes().startswith(magic)
+    assert skep.sql("SELECT * FROM t") == ["1\tx"]
 
 
 def test_no_value_is_lost_to_its_type(skep):

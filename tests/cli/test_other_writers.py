@@ -449,7 +449,7 @@ def test_a_separator_of_several_bytes(skep, separator):
     assert skep.sql(own) == ["a\tb"]
 
 
-def test_an_orc_file_of_single_values_is_not_called_damaged(skep):
+def test_an_empty_orc_file_of_single_values_is_not_called_damaged(skep):
     def field(number, content):
         return bytes([number << 3 | 2, len(content)]) + content
 
@@ -457,8 +457,7 @@ def test_an_orc_file_of_single_values_is_not_called_damaged(skep):
     script = bytes([8, len(footer)]) + b"\x10\x00" + field(4, b"\x00\x0c") + b"\x82\xf4\x03\x03ORC"
     place(skep, "a").write_bytes(b"ORC" + footer + script + bytes([len(script)]))
     skep.sql("CREATE EXTERNAL TABLE u (n INT) STORED AS ORC LOCATION 'tree'")
-    for arguments in [("-e", "SELECT * FROM u"), *((c, "tree", "--table", "t") for c in COMMANDS)]:
-        assert "single values of type int" in complaint(skep, *arguments)
+    assert rows(skep, "SELECT * FROM u") == []
 
 
 @pytest.mark.parametrize(

@@ -61,12 +61,16 @@ def test_conformance(shared, skep, area):
     check_cases(shared, skep, ["--area", area], FAILING[area])
 
 
-def test_avro(shared, skep):
-    corpus = shared / "conformance/second"
-    cases = [path.stem for path in corpus.glob("cases/old_formats/*avro*.json")]
-    # Each repeats one query and expects other rows, having lost the SET statements between.
-    failing = {"avro_legacy_mixed_date", "avro_legacy_mixed_timestamp"}
-    check_cases(shared, skep, ["--corpus", corpus, "--case", *cases], failing)
+def test_old_formats(shared, skep):
+    failing = {
+        # These two repeat a query and expect other rows, having lost the SET statements between.
+        "avro_legacy_mixed_date",
+        "avro_legacy_mixed_timestamp",
+        "type_change_test_fraction",
+        "type_change_test_int_vectorized",
+    }
+    choice = ["--corpus", shared / "conformance/second", "--area", "old_formats"]
+    check_cases(shared, skep, choice, failing)
 
 
 def test_no_area_is_left_out(shared):
