@@ -14,6 +14,7 @@ skep_unit_tests(table/commit skep_table_commit skep_metastore_connect)
 skep_unit_tests(server skep_server)
 skep_unit_tests(format skep_format deps::snappy)
 skep_unit_tests(format/text skep_format_text deps::duckdb)
+skep_unit_tests(format/hadoop skep_format_hadoop skep_format_text deps::duckdb)
 skep_unit_tests(format/orc skep_format_orc skep_orc_metadata deps::duckdb deps::orc)
 add_library(libparquet_encoder OBJECT format/parquet/libparquet/encoder.cc)
 target_link_libraries(libparquet_encoder PUBLIC deps::parquet deps::arrow)
@@ -29,7 +30,11 @@ set_target_properties(inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINAR
 # tests/fuzz has a property for each parser. fuzz_test tries it on seeded inputs, and `make fuzz`
 # hands it to libFuzzer.
 skep_unit_tests(fuzz skep_hiveql skep_layout skep_format_text skep_format_avro
-                skep_format_iceberg skep_functions skep_import deps::duckdb)
+                skep_format_hadoop skep_format_iceberg skep_format_parquet skep_functions skep_import
+                skep_metastore_thrift skep_net deps::crypto deps::duckdb)
+# As for the Parquet library itself, DuckDB's copy of Thrift must come first.
+set_source_files_properties(fuzz/parquet_pages.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS "-I${DUCKDB_SOURCE}/third_party/thrift")
 target_compile_definitions(fuzz_test PRIVATE SKEP_SEEDS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds")
 
 # Makes build/fuzz/fuzz_<name> of `property`, from fuzz/<name>.cc and the libraries that follow.
@@ -51,6 +56,10 @@ skep_fuzzer(hiveql CheckHiveql skep_hiveql)
 skep_fuzzer(directory_names CheckDirectoryNames skep_layout)
 skep_fuzzer(text_tables CheckTextTables skep_format_text skep_layout deps::duckdb)
 skep_fuzzer(avro_files CheckAvroFiles skep_format_avro deps::duckdb)
+skep_fuzzer(hadoop_files CheckHadoopFiles skep_format_hadoop skep_format_text deps::duckdb)
+skep_fuzzer(framed_streams CheckFramedStreams skep_format_text deps::duckdb)
+skep_fuzzer(parquet_pages CheckParquetPages skep_format_parquet deps::duckdb)
+skep_fuzzer(cluster_files CheckClusterFiles skep_metastore_thrift skep_layout skep_net deps::crypto)
 skep_fuzzer(iceberg_metadata CheckIcebergMetadata skep_format_iceberg deps::duckdb)
 skep_fuzzer(java_patterns CheckJavaPatterns skep_functions)
 skep_fuzzer(imported_text CheckImportedText skep_import)

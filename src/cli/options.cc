@@ -50,10 +50,7 @@ constexpr auto kFlags = std::to_array<Flag>({
      "postgresql://, thrift:// or a file (default: $SKEP_METASTORE, or in DIR)",
      [](Options& options, Given url) { options.metastore = NotEmpty(url); }},
     {"", "config", "DIR", "Read hive-site.xml, core-site.xml and hdfs-site.xml from here",
-     [](Options& options, Given path) {
-       options.config_directories.push_back(NotEmpty(path));
-       options.has_config_flag = true;
-     }},
+     [](Options& options, Given path) { options.config_directories.push_back(NotEmpty(path)); }},
     {"", "keytab", "FILE", "Log in to Kerberos with this, and not the ticket cache",
      [](Options& options, Given path) {
        options.session.settings[kKeytabSetting] = NotEmpty(path);
@@ -322,8 +319,7 @@ Options ParseOptions(const std::vector<std::string>& arguments,
   }
   if (!options.help && !options.version) {
     CheckCommand(options);
-    std::ranges::copy(config_directories, std::back_inserter(options.config_directories));
-    ApplySiteFiles(options);
+    ApplySiteFiles(options, config_directories);
   }
   ChooseAddress(options);
   return options;

@@ -40,7 +40,6 @@ struct Options {
   std::string warehouse;
   std::string metastore;
   std::vector<std::string> config_directories;
-  bool has_config_flag = false;
   std::vector<std::string> site_files;  // Those that were read.
   std::string server_url;               // -u
   std::string user;

@@ -101,13 +101,16 @@ void LeaveOutOthersSettings(Site& site, const Options& options) {
 
 }  // namespace
 
-void ApplySiteFiles(Options& options) {
-  const std::vector<std::string> paths = FindSiteFiles(options.config_directories);
-  if (paths.empty() && options.has_config_flag) {
-    throw UsageError(
-        fmt::format("--config: {} has no hive-site.xml, core-site.xml or hdfs-site.xml",
-                    Join(options.config_directories, " or ")));
+void ApplySiteFiles(Options& options, const std::vector<std::string>& more_directories) {
+  std::vector<std::string> directories = options.config_directories;
+  for (const std::string& directory : directories) {
+    if (FindSiteFiles({directory}).empty()) {
+      throw UsageError("--config: " + directory +
+                       " has no hive-site.xml, core-site.xml or hdfs-site.xml");
+    }
   }
+  std::ranges::copy(more_directories, std::back_inserter(directories));
+  const std::vector<std::string> paths = FindSiteFiles(directories);
   // A server has settings of its own.
   if (paths.empty() || !options.server_url.empty()) {
     return;

@@ -152,6 +152,7 @@ class FormatDriver {
 };
 
 const FormatDriver& TextDriver();
+const FormatDriver& CloudTrailDriver();
 const FormatDriver& OrcDriver();
 const FormatDriver& ParquetDriver();
 const FormatDriver& AvroDriver();

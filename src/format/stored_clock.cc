@@ -1,6 +1,5 @@
 #include "format/stored_clock.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "types/datetime.h"
@@ -16,13 +15,6 @@ constexpr Int128 kStartOfYear0 = NanosOfDay(-719'528);
 constexpr Int128 kEndOfYear9999 = NanosOfDay(2'932'897);
 constexpr Int128 kLargestShift = NanosOfDay(4);
 
-Int128 StandardOffset(const TimeZone& zone) {
-  const auto offset_in = [&](int month) {
-    return zone.OffsetAt(DaysFromCivil({2037, month, 1}) * kSecondsPerDay);
-  };
-  return Int128{std::min(offset_in(1), offset_in(7))} * kNanosPerSecond;
-}
-
 Int128 ToProleptic(Int128 nanos) {
   if (nanos >= NanosOfDay(kFirstGregorianDay)) {
     return nanos;
@@ -36,7 +28,7 @@ Int128 ToProleptic(Int128 nanos) {
 StoredClock::StoredClock(TimeZone zone, bool hybrid, bool legacy_zone_rules)
     : zone_(std::move(zone)), is_utc_(zone_.IsUtc()), hybrid_(hybrid) {
   if (legacy_zone_rules) {
-    offset_before_1900_ = StandardOffset(zone_);
+    offset_before_1900_ = Int128{zone_.StandardOffset()} * kNanosPerSecond;
   }
 }
 

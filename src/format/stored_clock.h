@@ -10,9 +10,6 @@
 
 namespace skep {
 
-// In days since 1970. Java's old zone rules start there.
-inline constexpr std::int32_t kFirstDayOf1900 = -25'567;
-
 // Keys of a file's metadata.
 inline constexpr std::string_view kWriterZoneKey = "writer.time.zone";
 inline constexpr std::string_view kLegacyZoneRulesKey = "writer.zone.conversion.legacy";

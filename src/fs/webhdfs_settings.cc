@@ -40,6 +40,11 @@ void RefuseDemands(const Settings& settings, Demands demands, const char* hint) 
   }
 }
 
+std::string HostOfUrl(const std::string& url) {
+  const std::string_view authority = BaseName(RootOf(url));
+  return std::string(authority.substr(0, authority.rfind(':')));
+}
+
 void CheckSecurity(const Settings& settings, const std::vector<std::string>& name_nodes) {
   RefuseDemands(settings, {{"dfs.webhdfs.oauth2.enabled", "false"}},
                 "Skep speaks only Hadoop's simple authentication and Kerberos.");
@@ -50,11 +55,17 @@ void CheckSecurity(const Settings& settings, const std::vector<std::string>& nam
   constexpr const char* kUseTls =
       "Over plain HTTP the files would travel unprotected. Use swebhdfs://, or start the address "
       "in dfs.namenode.http-address with https://.";
-  RefuseDemands(settings,
-                {{"dfs.encrypt.data.transfer", "false"},
-                 {"dfs.data.transfer.protection", "authentication"},
-                 {"hadoop.rpc.protection", "authentication"}},
-                kUseTls);
+  RefuseDemands(
+      settings,
+      {{"dfs.encrypt.data.transfer", "false"}, {"dfs.data.transfer.protection", "authentication"}},
+      kUseTls);
+  // With Kerberos this is also the metastore's level. It covers only calls on the name node.
+  const auto stays_here = [](const std::string& url) {
+    return HostOfUrl(url) == "localhost" || HostOfUrl(url) == "127.0.0.1";
+  };
+  if (!HadoopUsesKerberos(settings) || !std::ranges::all_of(name_nodes, stays_here)) {
+    RefuseDemands(settings, {{"hadoop.rpc.protection", "authentication"}}, kUseTls);
+  }
   if (LowerValue(settings, "dfs.http.policy") == "https_only") {
     throw SettingRefusal(settings, "dfs.http.policy", kUseTls);
   }
@@ -144,9 +155,7 @@ std::string AuthorizationFor(const Settings& settings, const std::string& name_n
   if (!HadoopUsesKerberos(settings)) {
     return "";
   }
-  const std::string_view authority = BaseName(RootOf(name_node));
-  return NegotiateAuthorization(LoginOf(settings), "HTTP/_HOST",
-                                std::string(authority.substr(0, authority.rfind(':'))));
+  return NegotiateAuthorization(LoginOf(settings), "HTTP/_HOST", HostOfUrl(name_node));
 }
 
 std::string NewFileParameters(const Settings& settings) {

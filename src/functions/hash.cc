@@ -153,7 +153,7 @@ int32_t HashValue(const ColumnView& column, std::size_t row, HashVersion version
       return first ? Polynomial(column.type.kind() == kString ? 0 : 1, bytes) : Murmur(bytes);
     }
     case kTimestamp:
-      return first ? HashInstant(zone.ToInstant(column.Get<Int128>(row)))
+      return first ? HashInstant(zone.ToLegacyInstant(column.Get<Int128>(row)))
                    : MurmurOfTimestamp(column.Get<Int128>(row));
     case kTimestampLocalTz:
     case kIntervalDayTime:

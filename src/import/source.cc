@@ -97,8 +97,9 @@ FileKind KindOf(const Context& context, const FileInfo& file) {
   const std::string name = ToLower(BaseName(file.path));
   // One that has lost its end is still not text.
   if (signature == Signature::kOrc || signature == Signature::kParquet ||
-      signature == Signature::kAvro || name.ends_with(".orc") || name.ends_with(".parquet") ||
-      name.ends_with(".avro")) {
+      signature == Signature::kAvro || signature == Signature::kRcFile ||
+      signature == Signature::kSequenceFile || name.ends_with(".orc") ||
+      name.ends_with(".parquet") || name.ends_with(".avro")) {
     return FileKind::kColumnar;
   }
   if (context.options.layout) {

@@ -98,6 +98,7 @@ FormatTraits TraitsOf(FileFormat format) {
       return {.has_lines = true, .has_text = true};
     case FileFormat::kTextSequence:
     case FileFormat::kTextRc:
+    case FileFormat::kCloudTrail:
       return {.has_text = true};
     case FileFormat::kBinarySequence:
     case FileFormat::kBinaryRc:
@@ -128,6 +129,9 @@ FileFormat FileFormatOf(const Storage& storage) {
   }
   if (!FindTextSerde(storage.serde)) {
     return FileFormat::kOther;
+  }
+  if (storage.input_format == "com.amazon.emr.cloudtrail.CloudTrailInputFormat") {
+    return FileFormat::kCloudTrail;
   }
   if (storage.input_format == kSequenceInput) {
     return FileFormat::kTextSequence;

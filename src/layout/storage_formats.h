@@ -19,6 +19,7 @@ enum class FileFormat {
   kBinarySequence,
   kTextRc,
   kBinaryRc,
+  kCloudTrail,
   kOther,
 };
 

@@ -20,6 +20,7 @@ constexpr auto kSerdeClasses = std::to_array<SerdeClass>({
     {TextSerde::kJson, "org.apache.hive.hcatalog.data.JsonSerDe"},
     {TextSerde::kJson, "org.apache.hadoop.hive.serde2.JsonSerDe"},
     {TextSerde::kJson, "org.apache.hcatalog.data.JsonSerDe"},
+    {TextSerde::kJson, "com.amazon.emr.hive.serde.CloudTrailSerde"},
     {TextSerde::kOpenXJson, "org.openx.data.jsonserde.JsonSerDe"},
     {TextSerde::kRegex, "org.apache.hadoop.hive.serde2.RegexSerDe"},
     {TextSerde::kContribRegex, "org.apache.hadoop.hive.contrib.serde2.RegexSerDe"},

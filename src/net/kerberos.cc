@@ -176,8 +176,8 @@ std::string NegotiateAuthorization(const KerberosLogin& login, const std::string
 
 std::string AcceptNegotiation(const KerberosLogin& login, std::string_view authorization) {
   const std::unique_ptr<GssContext> context = AcceptKerberos(login);
-  authorization.remove_prefix(std::min(kNegotiate.size(), authorization.size()));
-  context->Step(DecodeBase64(Trim(authorization)).value_or(""));
+  // Hive's JDBC driver writes "Negotiate : TOKEN".
+  context->Step(DecodeBase64(authorization.substr(authorization.rfind(' ') + 1)).value_or(""));
   if (!context->is_established()) {
     throw Error(ErrorCode::kInvalid, "the request does not hold a Kerberos ticket");
   }

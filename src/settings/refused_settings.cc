@@ -160,6 +160,10 @@ void RefuseUnobeyedSetting(const std::string& key, const std::string& value) {
   }
 }
 
+bool IsRefusedForSomeValue(std::string_view key) {
+  return std::ranges::find(kSettingRefusals, key, &Refusal::key) != kSettingRefusals.end();
+}
+
 void RefuseEncryptedWrite(std::string_view table, const Properties& properties) {
   for (const auto& [key, value] : properties) {
     if (const char* hint = HintAgainst(kEncryptionRefusals, key, Trim(value))) {

@@ -11,6 +11,7 @@ namespace skep {
 
 // Throws kUnsupported if it is such a setting, unless the value asks for what Skep does anyway.
 void RefuseUnobeyedSetting(const std::string& key, const std::string& value);
+bool IsRefusedForSomeValue(std::string_view key);
 
 // Throws kUnsupported if a table's properties ask for its new files to be encrypted or masked.
 void RefuseEncryptedWrite(std::string_view table, const Properties& properties);

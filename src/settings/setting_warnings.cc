@@ -8,6 +8,7 @@
 
 #include "base/strings.h"
 #include "settings/obeyed_settings.h"
+#include "settings/refused_settings.h"
 #include "settings/setting_values.h"
 
 namespace skep {
@@ -57,7 +58,7 @@ std::vector<std::string> AllObeyedNames() {
 // obeys, which tests/interop/settings checks.
 std::string SuggestSetting(std::string_view key) {
   const NameWords given = Split(ToLower(key), '.');
-  if (given.size() < 2) {
+  if (given.size() < 2 || IsRefusedForSomeValue(key)) {
     return {};
   }
   static const std::vector<std::string> kNames = AllObeyedNames();

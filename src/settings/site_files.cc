@@ -13,6 +13,7 @@
 #include "base/process.h"
 #include "base/strings.h"
 #include "skep/error.h"
+#include "types/utf8.h"
 
 namespace skep {
 namespace {
@@ -47,8 +48,8 @@ class SiteReader {
 
   void ReadFile(const std::filesystem::path& path, int depth) {
     pugi::xml_document document;
-    const pugi::xml_parse_result result =
-        document.load_file(path.c_str(), pugi::parse_default | pugi::parse_ws_pcdata_single);
+    const pugi::xml_parse_result result = document.load_file(
+        path.c_str(), pugi::parse_default | pugi::parse_doctype | pugi::parse_ws_pcdata_single);
     if (!result) {
       throw Complaint(path, fmt::format("{}, at byte {}", result.description(), result.offset));
     }
@@ -80,6 +81,9 @@ class SiteReader {
       const std::string_view name = LocalName(node);
       if (name == "property") {
         ReadProperty(node, path);
+      } else if (node.type() == pugi::node_doctype &&
+                 std::string_view(node.value()).find("<!ENTITY") != std::string_view::npos) {
+        throw Complaint(path, "it declares XML entities. Use ${...} or <xi:include> instead");
       } else if (name == "include") {
         Include(node, path, depth);
       } else if ((name == "configuration" || name == "fallback") && depth <= 2 * kMostDepth) {
@@ -93,6 +97,10 @@ class SiteReader {
     const std::optional<std::string> value = FieldOf(node, "value");
     if (key.empty() || final_.contains(key)) {
       return;
+    }
+    if (value && !IsValidUtf8(*value)) {
+      throw Complaint(path,
+                      "the value of " + key + " is not UTF-8, UTF-16 or ISO-8859-1 as declared");
     }
     if (value && !value->empty()) {  // Hadoop takes an empty one for none.
       properties_[key] = {*value, path};

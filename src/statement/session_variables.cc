@@ -47,6 +47,18 @@ std::string OwnUser(const WarehouseAddress& address, const SessionOptions& optio
   return settings.Flag("hive.metastore.sasl.enabled") ? ClusterUser(settings) : UserName();
 }
 
+// The connection to Hive's metastore has been made by now.
+void RefuseOtherConnection(const SessionVariables& session, const std::string& key,
+                           const std::string& value) {
+  const std::string_view name = MainSettingName(key);
+  if (IsThriftUrl(session.address.metastore) &&
+      (name == "hive.metastore.sasl.enabled" || name == "hive.metastore.use.SSL") &&
+      session.settings.Flag(name) != EqualsIgnoreCase(Trim(value), "true")) {
+    throw Error(ErrorCode::kInvalid, "cannot change " + key + " once a session has begun",
+                "Give it when Skep starts, with --hiveconf or in a site file.");
+  }
+}
+
 void RefuseEnvironmentIfConfined(const SessionVariables& session) {
   RefuseIfConfined(session, "read the server's environment", "Pass the value with --hivevar.");
 }
@@ -95,6 +107,7 @@ void SessionVariables::ChangeSetting(Catalog& catalog, const std::string& key,
   const std::string name(WithoutSparkPrefix(key));
   CheckMayChangeSetting(*this, name, value);
   CheckAddressSetting(address, catalog, name, value);
+  RefuseOtherConnection(*this, name, value);
   settings.Set(name, value);
   if (const auto warning = SettingWarning(name, value)) {
     Tell(MessageKind::kWarning, *warning);

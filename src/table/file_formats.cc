@@ -45,6 +45,8 @@ const FormatDriver& DriverFor(FileFormat format) {
     case FileFormat::kTextRc:
     case FileFormat::kBinaryRc:
       return RcFileDriver(format == FileFormat::kBinaryRc);
+    case FileFormat::kCloudTrail:
+      return CloudTrailDriver();
     case FileFormat::kOther:
       break;
   }

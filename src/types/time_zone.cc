@@ -211,6 +211,24 @@ Int128 TimeZone::ToInstant(Int128 wall_clock) const {
   return Int128{absl::ToUnixSeconds(instant)} * kNanosPerSecond + nanos;
 }
 
+std::int32_t TimeZone::StandardOffset() const {
+  const auto offset_in = [&](int month) {
+    return OffsetAt(DaysFromCivil({2037, month, 1}) * kSecondsPerDay);
+  };
+  return std::min(offset_in(1), offset_in(7));
+}
+
+Int128 TimeZone::ToLegacyInstant(Int128 wall_clock) const {
+  const auto day = static_cast<std::int32_t>(FloorDiv(wall_clock, kNanosPerDay));
+  if (day < kFirstDayOf1900) {
+    return wall_clock + Int128{ProlepticToHybrid(day) - day} * kNanosPerDay -
+           Int128{StandardOffset()} * kNanosPerSecond;
+  }
+  const Int128 earlier = ToInstant(wall_clock);
+  const Int128 later = wall_clock - Int128{OffsetAt((day + 2) * kSecondsPerDay)} * kNanosPerSecond;
+  return ToWallClock(later) == wall_clock ? later : earlier;
+}
+
 }  // namespace skep
 
 namespace orc {

@@ -11,6 +11,9 @@
 
 namespace skep {
 
+// In days since 1970. Java's old zone rules start there.
+inline constexpr std::int32_t kFirstDayOf1900 = -25'567;
+
 // Cheap to copy, and safe to share between threads.
 class TimeZone {
  public:
@@ -26,6 +29,8 @@ class TimeZone {
 
   // Seconds east of UTC at an instant.
   std::int32_t OffsetAt(std::int64_t epoch_seconds) const;
+  // Today's, without summer time.
+  std::int32_t StandardOffset() const;
   // Such as "PDT".
   std::string AbbreviationAt(std::int64_t epoch_seconds) const;
 
@@ -33,6 +38,9 @@ class TimeZone {
   // that it shows twice is the earlier.
   Int128 ToWallClock(Int128 instant) const;
   Int128 ToInstant(Int128 wall_clock) const;
+  // As java.sql.Timestamp has it: old dates are Julian, the offset is the standard one before 1900,
+  // and a time that the clock shows twice is the later.
+  Int128 ToLegacyInstant(Int128 wall_clock) const;
 
  private:
   struct Rules;

@@ -163,13 +163,10 @@ SAVED = {
     "utf16": (PROLOGUE.format("UTF-16") + PLAIN).encode("utf-16"),
     "utf16be": ("\ufeff" + PLAIN).encode("utf-16-be"),
     "latin1": (PROLOGUE.format("ISO-8859-1") + PLAIN).encode("latin-1"),
-    "windows1252": (PROLOGUE.format("windows-1252") + PLAIN).encode("cp1252"),
     "comments": entry("a", "&#233;<!-- x --><![CDATA[<]]>") + f"<!-- {entry('a', 'old')} -->",
     "spread_out": entry("\n  a\n  ", "é&lt;", "<description>A <b>b</b></description>"),
     "attributes": '<property name="a" value="é&lt;"/>',
     "incomplete": entry("a", "é&lt;") + "<property/><property><name>b</name><value/></property>",
-    "entity": b'<!DOCTYPE configuration [<!ENTITY e "&#233;">]>'
-    + document({"a": "&e;&lt;"}).encode(),
 }
 
 
@@ -194,6 +191,9 @@ MALFORMED = {
     "mismatched": "<property><name>a</value></property>",
     "missing_include": '<xi:include href="missing.xml"/>',
     "includes_itself": '<xi:include href="hive-site.xml"/>' * 3,
+    "windows1252": (PROLOGUE.format("windows-1252") + PLAIN).encode("cp1252"),
+    "entity": b'<!DOCTYPE configuration [<!ENTITY e "&#233;">]>'
+    + document({"a": "&e;&lt;"}).encode(),
     "bad_value": {"hive.exec.max.dynamic.partitions": "many"},
     "cannot_be_obeyed": {"orc.encrypt": "pii:ssn"},
 }

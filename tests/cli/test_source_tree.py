@@ -46,7 +46,7 @@ def test_the_public_headers_include_nothing_of_src():
 
 
 def test_the_fronts_reach_the_warehouse_only_through_the_public_api():
-    allowed = {"base", "types", "settings", "fs", "server", "server/hiveserver", "cli"}
+    allowed = {"base", "types", "settings", "fs", "net", "server", "server/hiveserver", "cli"}
     fronts = [*sources(SRC / "cli", SRC / "server/hiveserver", ROOT / "python")]
     fronts += (SRC / "server").glob("*.[hc]*")
     reaching = {path.name: includes(path) - allowed for path in fronts if includes(path) - allowed}
@@ -67,6 +67,7 @@ def test_only_the_table_formats_ask_which_one_a_table_has():
         "model/capabilities.cc",
         # These set the mark of a read-only table, store it or copy it.
         "commands/iceberg/alter_iceberg.cc",
+        "commands/transfer/export_table.cc",
         "ddl/iceberg_definition.cc",
         "metastore/records.cc",
         "metastore/thrift/descriptions.cc",

@@ -1,45 +1,13 @@
 // An Avro file is read or refused, and gives the same rows however it is cut into ranges.
 #include <optional>
-#include <vector>
 
 #include "format/avro/container.h"
 #include "format/avro/hive_types.h"
 #include "format/format.h"
-#include "format/vectors.h"
-#include "fs/memory_file.h"
 #include "fuzz/properties.h"
-#include "types/value_text.h"
+#include "fuzz/read_rows.h"
 
 namespace skep::fuzz {
-namespace {
-
-// Nullopt if the file is refused.
-std::optional<std::string> ReadAvro(const FileSchema& schema, std::string_view content,
-                                    std::int64_t range_size) {
-  ReadOptions options{.schema = schema};
-  while (options.projection.size() < schema.columns.size()) {
-    options.projection.push_back(options.projection.size());
-  }
-  const std::vector<Type> types = FieldTypes(schema.columns);
-  duckdb::DataChunk chunk;
-  InitializeChunk(chunk, types);
-  std::string rows;
-  const bool accepted = Accepts([&] {
-    const auto scan = AvroDriver().StartScan(options);
-    for (std::int64_t offset = 0; offset < std::ssize(content); offset += range_size) {
-      const auto reader =
-          scan->Open(std::make_unique<MemoryFile>("/file", content), {offset, range_size});
-      for (; reader->Next(chunk); chunk.Reset()) {
-        for (const ColumnView& column : ViewChunk(chunk, types).columns) {
-          AppendDisplayText(rows, column, chunk.size() - 1, TimeZone());
-        }
-      }
-    }
-  });
-  return accepted ? std::optional(rows) : std::nullopt;
-}
-
-}  // namespace
 
 // The input is a schema, a tilde, and one row. A seed is text, so the row's digits stand for the
 // bytes 0 to 9. The row is also tried as a compressed block.
@@ -66,17 +34,17 @@ void CheckAvroFiles(std::string_view input) {
   const avro::FileEncoder encoder(avro::Codec::kNull);
   const std::string file =
       encoder.EncodeHeader({{"avro.schema", json}}) + encoder.EncodeBlock(1, row);
-  const std::optional<std::string> whole = ReadAvro(schema, file, std::ssize(file));
-  Require(whole == ReadAvro(schema, file, std::ssize(file) / 3 + 1),
+  const std::optional<std::string> whole = ReadRows(AvroDriver(), schema, file, std::ssize(file));
+  Require(whole == ReadRows(AvroDriver(), schema, file, std::ssize(file) / 3 + 1),
           "the rows depend on the ranges");
 
   // Against a file with no fields, every default is used.
   schema.properties.emplace(avro::kLiteralProperty, json);
-  ReadAvro(schema, file, std::ssize(file));
+  ReadRows(AvroDriver(), schema, file, std::ssize(file));
   const std::string bare =
       encoder.EncodeHeader({{"avro.schema", R"({"type":"record","name":"r","fields":[]})"}}) +
       encoder.EncodeBlock(1, "");
-  ReadAvro(schema, bare, std::ssize(bare));
+  ReadRows(AvroDriver(), schema, bare, std::ssize(bare));
 }
 
 }  // namespace skep::fuzz

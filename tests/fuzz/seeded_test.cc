@@ -63,6 +63,22 @@ TEST(Seeded, AvroFiles) {
   TryMutations("avro_files", CheckAvroFiles);
 }
 
+TEST(Seeded, HadoopFiles) {
+  TryMutations("hadoop_files", CheckHadoopFiles, 2000);
+}
+
+TEST(Seeded, FramedStreams) {
+  TryMutations("framed_streams", CheckFramedStreams, 2000);
+}
+
+TEST(Seeded, ParquetPages) {
+  TryMutations("parquet_pages", CheckParquetPages, 2000);
+}
+
+TEST(Seeded, ClusterFiles) {
+  TryMutations("cluster_files", CheckClusterFiles, 2000);
+}
+
 TEST(Seeded, IcebergMetadata) {
   TryMutations("iceberg_metadata", CheckIcebergMetadata);
 }

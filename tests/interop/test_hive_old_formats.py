@@ -2,7 +2,7 @@
 
 Neither Hive has Hadoop's native library, so Hive 3 lacks Snappy, LZ4 and Zstandard. Hive 4 has
 Snappy and LZ4 in Java, and gets Zstandard from hive/hive4/ZStandardCodec.java. LZO is
-aircompressor's. `hive_writes` and `hive_reads` say what else they cannot do.
+aircompressor's. `hive_writes` says what else they cannot do.
 """
 
 import hashlib
@@ -104,7 +104,7 @@ def hive_writes(codec):
     return codec != "Gzip"
 
 
-def hive_reads(storage, codec):
+def hive_reads_own(storage, codec):
     """With Java's bzip2, Hive finds no rows in any RCFile, not even in its own."""
     return not (codec == "BZip2" and storage.endswith("rc"))
 
@@ -161,12 +161,12 @@ def exchange(hive, hive_folder, skep, source, storage, codec, kind):
     skep.sql(";".join([source, *write]))
     header = largest_file(skep.warehouse).read_bytes()[:200]
     is_compressed = codec and kind != "NONE"
-    assert (f"{codec}Codec".encode() in header) if is_compressed else (b"Codec" not in header)
+    written = "Default" if codec == "BZip2" and storage.endswith("rc") else codec
+    assert (f"{written}Codec".encode() in header) if is_compressed else (b"Codec" not in header)
     if is_compressed and "sequence" in storage:
         flags = bytes([1, kind == "BLOCK"])
         assert header[: header.index(b"org.apache.hadoop.io.compress") - 1].endswith(flags)
-    if hive_reads(storage, codec):
-        same_cells(run(hive, *read(definition, skep.warehouse, SHOWN)), expected)
+    same_cells(run(hive, *read(definition, skep.warehouse, SHOWN)), expected)
 
 
 @pytest.mark.parametrize(
@@ -216,7 +216,7 @@ def exchange_large(hive, hive_folder, skep, source, storage, codec, kind):
     settings = compression(codec, kind)
     if hive_writes(codec):
         skep_reads_large(hive, hive_folder, skep, source, definition, settings)
-    if codec == LZO or not hive_reads(storage, codec):
+    if codec == LZO:
         return
     skep.sql(";".join(["set skep.threads=1", source, *settings, *copy(definition)]))
     assert largest_file(skep.warehouse).stat().st_size > 3_000_000

@@ -122,7 +122,7 @@ def test_a_server_without_its_key_does_not_start(skep, kdc):
     flags = ["--kerberos", "--keytab", kdc.keytab("etl"), "--principal", SERVICE]
     result = skep.run("serve", "--port=0", "--metastore-port=0", *flags)
     assert result.returncode == 1
-    assert f"hive/localhost@{REALM}" in result.stderr
+    assert SERVICE in result.stderr
 
 
 @pytest.mark.parametrize("port", PORTS)

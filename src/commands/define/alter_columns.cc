@@ -284,7 +284,7 @@ class ColumnChange {
       return DriverFor(table_, storage)
           .PositionalLevels(SchemaFor(table_, storage, statement_.settings));
     }
-    return storage.serde.ends_with("JsonSerDe") ? 0 : kEveryLevel;
+    return IsJsonText(storage) ? 0 : kEveryLevel;
   }
 
   Statement& statement_;

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/strings.h"
 #include "ddl/drop_rules.h"
+#include "layout/partition_key.h"
 #include "layout/partition_projection.h"
 #include "settings/setting_values.h"
 
@@ -14,9 +15,10 @@ namespace skep {
 namespace {
 
 constexpr const char* kRetentionKey = "partition.retention.period";
-// In milliseconds. An external table's files outlive their partition, and those from before this
-// are not to be discovered again.
+// An external table's files outlive their partition, and are not to be discovered again. These are
+// the last cutoff, in milliseconds, and the name that sorts last of all that have expired.
 constexpr const char* kExpiredKey = "skep.partitions.expired.before";
+constexpr const char* kLastExpiredKey = "skep.partitions.expired.through";
 
 // In seconds. Hive wants a unit, and a bare number could be meant as days.
 std::optional<std::int64_t> RetentionOf(const Table& table) {
@@ -49,6 +51,21 @@ std::vector<Partition> FindExpired(Statement& statement, const Table& table, std
   return partitions;
 }
 
+bool IsPastAllExpired(const Table& table, const std::string& name) {
+  const auto last = FindProperty(table.properties, kLastExpiredKey);
+  return !last ||
+         PartitionKey(table.partition_columns, name) > PartitionKey(table.partition_columns, *last);
+}
+
+// The round's other tasks report a table that cannot be read.
+std::optional<Table> FindSoundTable(Catalog& catalog, const TableName& name) {
+  try {
+    return catalog.FindTable(name);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 std::vector<TableName> TablesThatDiscoverPartitions(Catalog& catalog) {
@@ -57,7 +74,7 @@ std::vector<TableName> TablesThatDiscoverPartitions(Catalog& catalog) {
     for (const TableSummary& summary : catalog.ListTables(database)) {
       const std::optional<Table> table = summary.kind == TableKind::kView
                                              ? std::nullopt
-                                             : catalog.FindTable({database, summary.name});
+                                             : FindSoundTable(catalog, {database, summary.name});
       if (table && table->IsPartitioned() && IsTrue(table->properties, "discover.partitions") &&
           !HasPartitionProjection(*table)) {
         names.push_back(table->name);
@@ -89,6 +106,11 @@ void ExpirePartitions(Statement& statement, const TableName& name) {
   if (!OwnsFiles(table)) {
     Table stored = statement.catalog().GetTable(name);
     stored.properties[kExpiredKey] = std::to_string(cutoff);
+    for (const Partition& partition : expired) {
+      if (IsPastAllExpired(stored, partition.name)) {
+        stored.properties[kLastExpiredKey] = partition.name;
+      }
+    }
     publication.Change(PutTable{std::move(stored)});
   }
   publication.Commit();
@@ -97,10 +119,10 @@ void ExpirePartitions(Statement& statement, const TableName& name) {
                                kRetentionKey));
 }
 
-bool HasExpired(Statement& statement, const Table& table, const std::string& location) {
+bool HasExpired(Statement& statement, const Table& table, const Partition& found) {
   const auto before = ParseInt64(FindProperty(table.properties, kExpiredKey).value_or(""));
   return before && table.properties.contains(kRetentionKey) &&
-         HasNoFileSince(statement, location, *before);
+         !IsPastAllExpired(table, found.name) && HasNoFileSince(statement, found.location, *before);
 }
 
 }  // namespace skep

@@ -1,7 +1,6 @@
 // Hive 4's discover.partitions and partition.retention.period, which each round of upkeep obeys.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "statement/statement.h"
@@ -18,6 +17,6 @@ void DiscoverPartitions(Statement& statement, const TableName& name);
 void ExpirePartitions(Statement& statement, const TableName& name);
 
 // Whether the directory is one whose partition expired, and whose files were left.
-bool HasExpired(Statement& statement, const Table& table, const std::string& location);
+bool HasExpired(Statement& statement, const Table& table, const Partition& found);
 
 }  // namespace skep

@@ -237,7 +237,7 @@ void DiscoverPartitions(Statement& statement, const TableName& name) {
   auto [table, survey] =
       LockAndSurvey(statement, {given, {}, {.find_missing = true, .replace_missing = true}});
   std::erase_if(survey.unregistered, [&](const PutPartition& one) {
-    return HasExpired(statement, table, one.partition.location);
+    return HasExpired(statement, table, one.partition);
   });
   const std::int64_t added = std::ssize(survey.unregistered);
   const std::int64_t dropped = std::ssize(survey.missing);

@@ -45,7 +45,11 @@ Table OpenToExport(Statement& statement, const ast::ExportTable& request) {
 // Files there would become a table's rows, or be deleted with it.
 void CheckExportTarget(Statement& statement, const std::string& root) {
   statement.tables.RequireReach(root);
-  if (const auto host = DeletionRule(statement.tables).FindHost(root, Extent::kContents)) {
+  DeletionRule rule(statement.tables);
+  if (const auto reason = rule.WhyProtected(JoinPath(root, kExportMetadataName), Extent::kEntry)) {
+    throw Error(ErrorCode::kInvalidPath, fmt::format("cannot export to {}: {}", root, *reason));
+  }
+  if (const auto host = rule.FindHost(root, Extent::kContents)) {
     throw Error(ErrorCode::kInvalidPath,
                 fmt::format("cannot export to {}, which is inside the table {}", root,
                             TableOf(statement, *host).name.ToString()));
@@ -67,6 +71,7 @@ class Exporter {
   void Add(const Partition& partition, std::vector<FileSplit> splits) {
     const std::string directory = ExportDirectory(root_, partition.name);
     directories_.push_back(directory);
+    bytes_[partition.name] = 0;
     if (CapabilitiesOf(table_).has_row_ids) {
       WriteRows(partition, std::move(splits), directory);
     } else {
@@ -75,7 +80,8 @@ class Exporter {
   }
 
   // The description comes last, since it is what makes the directory an export.
-  void Commit(const ExportedTable& described) {
+  void Commit(ExportedTable described) {
+    described.bytes = bytes_;
     Publication& publication = transaction_.publication();
     StagedFile metadata{.name = kExportMetadataName};
     const auto output = publication.Create({root_, root_}, metadata);
@@ -111,6 +117,7 @@ class Exporter {
       const StagedFile copy = transaction_.publication().CreateCopy({home, root_}, name, split.path,
                                                                     /*may_share=*/false);
       moves_.emplace_back(copy.path, JoinPath(home, copy.name));
+      bytes_[partition.name] += copy.bytes;
     }
   }
 
@@ -140,6 +147,7 @@ class Exporter {
     for (const WrittenPartition& written : transaction_.To(target).Written()) {
       for (const StagedFile& file : written.files) {
         moves_.emplace_back(file.path, JoinPath(directory, file.name));
+        bytes_[partition.name] += file.bytes;
       }
     }
   }
@@ -149,6 +157,7 @@ class Exporter {
   const std::string root_;
   WriteTransaction transaction_;
   std::vector<std::string> directories_;
+  std::map<std::string, std::int64_t> bytes_;
   std::vector<std::pair<std::string, std::string>> moves_;
 };
 

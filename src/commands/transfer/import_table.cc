@@ -129,7 +129,7 @@ class Importer {
 
   void Run() {
     ast::CreateTable create;
-    create.name = request_.table.value_or(ParseTableName(exported_.table.name.table));
+    create.name = request_.table.value_or(ast::TableName{"", exported_.table.name.table});
     create.external = request_.external;
     create.if_not_exists = true;
     // An external table that is given no place of its own reads the export where it lies.
@@ -149,7 +149,9 @@ class Importer {
     WriteTransaction transaction(statement_);
     transaction.To(table);
     for (const Partition& partition : exported_.partitions) {
-      Copy(transaction, table, is_new, partition);
+      const Listing files = FilesOf(partition);
+      Copy(transaction, table, is_new, partition, files);
+      RequireWhole(partition, files);
     }
     transaction.Commit();
   }
@@ -176,6 +178,9 @@ class Importer {
                                : ResolveLocation(*request_.location) != table.location)) {
       throw refusal("LOCATION is for a new table, or for one new partition");
     }
+    if (request_.location && table.IsPartitioned() && CapabilitiesOf(table).has_row_ids) {
+      throw refusal("its partitions are written anew, in its own directory, so leave out LOCATION");
+    }
     if (!table.IsPartitioned() && !ListDataFiles(statement_.fs, table.location).empty()) {
       throw refusal("it already has data files");
     }
@@ -188,15 +193,27 @@ class Importer {
     return table;
   }
 
-  // Every partition has a directory, unless it is empty and a copy of the export has dropped it.
   Listing FilesOf(const Partition& partition) const {
-    const std::string directory = ExportDirectory(root_, partition.name);
-    Listing files = ListDataFiles(statement_.fs, directory);
-    const bool had_rows = partition.statistics && partition.statistics->rows.value_or(0) > 0;
-    if (had_rows && !statement_.fs.Stat(directory)) {
-      throw Error(ErrorCode::kInvalidPath, "the export is incomplete: there is no " + directory);
+    return ListDataFiles(statement_.fs, ExportDirectory(root_, partition.name));
+  }
+
+  // Hive's exports have only statistics to go by, which say too little about sizes.
+  void RequireWhole(const Partition& partition, const Listing& files) const {
+    std::int64_t least = partition.statistics && partition.statistics->rows.value_or(0) > 0 ? 1 : 0;
+    if (const auto recorded = exported_.bytes.find(partition.name);
+        recorded != exported_.bytes.end()) {
+      least = recorded->second;
     }
-    return files;
+    std::int64_t bytes = 0;
+    for (const FileInfo& file : files) {
+      bytes += file.size;
+    }
+    if (bytes < least) {
+      throw Error(ErrorCode::kInvalidPath,
+                  fmt::format("the export is incomplete: files are missing from {}, or cut short",
+                              ExportDirectory(root_, partition.name)),
+                  "Copy it again.");
+    }
   }
 
   void Register(const Table& table, bool is_new) {
@@ -205,7 +222,7 @@ class Importer {
       publication.Change(PutTable{table});
     }
     for (Partition partition : exported_.partitions) {
-      FilesOf(partition);
+      RequireWhole(partition, FilesOf(partition));
       if (table.IsPartitioned()) {
         partition.location = ExportDirectory(root_, partition.name);
         partition.created = NowSeconds();
@@ -217,8 +234,7 @@ class Importer {
   }
 
   void Copy(WriteTransaction& transaction, const Table& table, bool is_new,
-            const Partition& exported) {
-    const Listing files = FilesOf(exported);
+            const Partition& exported, const Listing& files) {
     const bool has_rows = std::ranges::any_of(files, &FileInfo::size);
     if (CapabilitiesOf(table).has_row_ids && has_rows) {
       return transaction.Rewrite({.table = table, .static_values = PartitionTexts(exported.name)},
@@ -230,6 +246,7 @@ class Importer {
         .version_directory = target.VersionDirectory(/*overwrite=*/false)};
     Partition& partition = written.partition;
     if (table.IsPartitioned()) {
+      written.is_defined = true;
       partition.storage = exported.storage;
       partition.properties = exported.properties;
       if (HasStaleBuckets(exported_.table, exported)) {

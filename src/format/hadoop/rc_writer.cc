@@ -17,6 +17,12 @@ struct RcLayout {
   std::deque<text::CheckedEncoder> text;  // One for each column. None if cells are binary.
 };
 
+// With Java's bzip2, which it falls back on, Hive finds no rows in an RCFile and says nothing.
+text::Codec RcCodec(const Settings& settings) {
+  const text::Codec asked = text::OutputCodec(settings);
+  return asked == text::Codec::kBzip2 ? text::Codec::kDeflate : asked;
+}
+
 // One column of a row group. Cells::Next reads it.
 class CellsBuilder {
  public:
@@ -112,7 +118,7 @@ class RowGroupBuilder final : public BlockBuilder {
 
 std::unique_ptr<FileWriter> MakeRcWriter(std::unique_ptr<OutputFile> file, const FileSchema& schema,
                                          bool is_binary) {
-  const auto layout = std::make_shared<RcLayout>(schema, text::OutputCodec(schema.settings));
+  const auto layout = std::make_shared<RcLayout>(schema, RcCodec(schema.settings));
   if (!is_binary) {
     FileSchema alone = schema;
     for (const Field& column : schema.columns) {

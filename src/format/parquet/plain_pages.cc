@@ -23,6 +23,8 @@ using PageCodec = thrift::CompressionCodec;
 
 // The room that each chunk has, which is more than any file.
 constexpr std::int64_t kChunkSpace = std::int64_t{1} << 46;
+// What the reader of a page's header asks for, however little it needs.
+constexpr std::int64_t kHeaderReadSize = 256;
 
 std::string_view DecompressRaw(BlockCodec codec, std::string_view stored, std::size_t size,
                                std::string& scratch) {
@@ -144,16 +146,20 @@ void PlainPages::Add(thrift::ColumnChunk& chunk, const Shape& leaf) {
 }
 
 void PlainPages::ReadAt(std::int64_t offset, std::span<char> buffer) try {
-  if (offset < kChunkSpace) {
+  if (offset < kChunkSpace || offset / kChunkSpace > std::ssize(chunks_)) {
+    const std::int64_t left = file_.size() - offset;
+    if (left > 0 && left < std::ssize(buffer) && std::ssize(buffer) <= kHeaderReadSize) {
+      std::ranges::fill(buffer, '\0');
+      buffer = buffer.first(left);
+    }
     return file_.ReadAt(offset, buffer);
   }
-  Chunk& chunk = chunks_.at(offset / kChunkSpace - 1);
+  Chunk& chunk = chunks_[offset / kChunkSpace - 1];
   const std::int64_t position = offset % kChunkSpace;
   while (!buffer.empty() && position >= chunk.page_start + std::ssize(chunk.page)) {
     ReadPage(chunk);
   }
   Check(position >= chunk.page_start, "pages are read in order");
-  // The reader of a header asks for more than it needs.
   const std::size_t copied =
       chunk.page.copy(buffer.data(), buffer.size(), position - chunk.page_start);
   std::ranges::fill(buffer.subspan(copied), '\0');

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,8 @@ class PlainPages final : public InputFile {
   explicit PlainPages(InputFile& file) : file_(file) {}
 
   const std::string& path() const override { return file_.path(); }
-  std::int64_t size() const override { return file_.size(); }
+  // DuckDB asks once, before it is known which chunks are needed.
+  std::int64_t size() const override { return std::numeric_limits<std::int64_t>::max(); }
   void ReadAt(std::int64_t offset, std::span<char> buffer) override;
 
   void Clear() { chunks_.clear(); }

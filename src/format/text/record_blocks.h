@@ -23,6 +23,7 @@ struct RecordFormat {
   // The file outlives the result. Ranges that tile it give each record once.
   std::unique_ptr<RecordSource> (*open)(InputFile& file, ByteRange range);
   std::vector<ReadStep> (*plan_reads)(const InputFile& file, ByteRange range);
+  bool is_splittable = true;
 };
 
 // `dialect` must outlive the result.

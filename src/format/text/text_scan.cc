@@ -44,7 +44,7 @@ class TextScan final : public FormatScan {
         findings_(options_.schema, dialect_) {}
 
   bool IsSplittable(const std::string& path) const override {
-    return records_ != nullptr || text::IsSplittable(path, dialect_);
+    return records_ != nullptr ? records_->is_splittable : text::IsSplittable(path, dialect_);
   }
 
   std::unique_ptr<FileReader> Open(std::unique_ptr<InputFile> file, ByteRange range) override;

@@ -29,6 +29,7 @@ struct StagedDirectory {
   acid::DirectoryName name;
   std::string path;  // Empty if the partition is only to be created.
   Statistics contents;
+  bool is_defined = false;  // As in WrittenPartition.
 };
 
 void CheckConflicts(TableContext& context, const Table& table,
@@ -69,8 +70,10 @@ void Count(ChangeNotes& notes, const Table& table, const Partition& partition,
 
 Partition PartitionAsItIs(TableContext& context, const Table& table,
                           const StagedDirectory& directory) {
-  Partition found = PartitionToWrite(context, table, directory.partition.name,
-                                     directory.name.kind == DirectoryKind::kBase);
+  Partition found = directory.is_defined
+                        ? directory.partition
+                        : PartitionToWrite(context, table, directory.partition.name,
+                                           directory.name.kind == DirectoryKind::kBase);
   if (!found.statistics && !context.fs.Stat(found.location)) {
     found.statistics = {.rows = 0};
   } else if (!FindPartitionOrTable(context.catalog, table, found.name) &&
@@ -123,8 +126,11 @@ class AcidWrite : public TableWrite {
     ParallelFor(written.size(), kThreads, [&](std::size_t i) {
       const WrittenPartition& one = written[i];
       StagedDirectory& directory = directories_[i];
-      directory = {
-          one.partition, acid::ParseDirectoryName(one.version_directory).value(), "", {.rows = 0}};
+      directory = {one.partition,
+                   acid::ParseDirectoryName(one.version_directory).value(),
+                   "",
+                   {.rows = 0},
+                   one.is_defined};
       for (const StagedFile& file : one.files) {
         directory.contents += {1, file.bytes, file.rows};
       }

@@ -195,7 +195,9 @@ std::vector<Partition> PlanFilePlacement(TableContext& context, Publication& pub
   std::vector<Listing> listings(written.size());
   ParallelFor(written.size(), IoThreads(table.location), [&](std::size_t i) {
     const WrittenPartition& one = written[i];
-    partitions[i] = PartitionToWrite(context, current, one.partition.name, one.overwrite);
+    partitions[i] = one.is_defined
+                        ? one.partition
+                        : PartitionToWrite(context, current, one.partition.name, one.overwrite);
     listings[i] = context.fs.ListWithContents(partitions[i].location).value_or(Listing());
   });
   EmptyingPermits emptying(publication.rule(), current, written, partitions);

@@ -41,7 +41,7 @@ void RefuseRetypedBytes(const Table& table, const Partition& partition) {
   if (const auto column = FindReencodedColumn(partition.storage->columns, table.storage.columns)) {
     throw Error(
         ErrorCode::kInvalid,
-        fmt::format("cannot add rows to partition {} of {}, whose files have column {} as "
+        fmt::format("cannot add files to partition {} of {}, whose files have column {} as "
                     "{} and do not say so",
                     partition.name, table.name.ToString(), column->name, column->type.ToString()),
         "Rewrite the partition first: INSERT OVERWRITE it with a SELECT of its rows.");

@@ -36,6 +36,7 @@ struct WrittenPartition {
   std::set<std::string> replaced;  // Without `overwrite`: the paths of files that these stand for.
   std::string version_directory;   // As for PlaceIn.
   bool deletes = false;            // The files say which rows are deleted.
+  bool is_defined = false;         // `partition` is new, with a place and storage of its own.
 };
 
 // The partition `name` as a write should leave it: the one that exists, however it is spelled, or

@@ -336,7 +336,7 @@ TEST_F(ParquetTest, DamageNamesTheFile) {
   }
   const std::string lzo =
       Edit(good, [&](Footer& footer) { chunk(footer).codec = thrift::CompressionCodec::LZO; });
-  EXPECT_TRUE(Fails(ErrorCode::kUnsupported, "LZO", [&] { ReadAs(lzo, kString); }));
+  EXPECT_TRUE(Fails(ErrorCode::kCorruptFile, lzo, [&] { ReadAs(lzo, kString); }));
   EXPECT_TRUE(Fails(ErrorCode::kUnsupported, "encryption", [&] { ReadAs(Put("PARE"), kString); }));
   EXPECT_NO_THROW(ParquetDriver().CheckFile(*fs_->Open(good)));
   EXPECT_TRUE(Fails(ErrorCode::kCorruptFile, "not a Parquet file",

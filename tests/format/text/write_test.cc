@@ -107,7 +107,7 @@ TEST_F(TextTest, SettingsChooseTheCodec) {
   EXPECT_TRUE(
       Fails(ErrorCode::kUnsupported, "LzoCodec", [&] { TextDriver().CheckWritable(schema); }));
   for (const std::string extension : {".lzo", ".lzo_deflate"}) {
-    EXPECT_TRUE(Fails(ErrorCode::kUnsupported, extension,
+    EXPECT_TRUE(Fails(ErrorCode::kCorruptFile, extension,
                       [&] { ReadFile(Put("x", extension), Schema({kInt})); }));
   }
 }

@@ -146,10 +146,14 @@ def test_buckets_need_columns(skep, export):
 
 
 @pytest.mark.parametrize("clauses", ["", "TBLPROPERTIES ('transactional'='true')"])
-@pytest.mark.parametrize("lost", ["directory", "file"])
+@pytest.mark.parametrize("lost", ["directory", "file", "one_of_two"])
 def test_an_export_that_has_lost_rows_is_refused(skep, lost, clauses):
     export = Export(skep, clauses)
-    shutil.rmtree(export.root / "k=b")
+    if lost == "one_of_two":
+        export.whole["skep.bytes"]["k=b"] *= 2
+        export.save()
+    else:
+        shutil.rmtree(export.root / "k=b")
     if lost == "file":
         (export.root / "k=b").mkdir()
     assert "k=b" in refusal(skep)
