@@ -104,11 +104,6 @@ def hive_writes(codec):
     return codec != "Gzip"
 
 
-def hive_reads_own(storage, codec):
-    """With Java's bzip2, Hive finds no rows in any RCFile, not even in its own."""
-    return not (codec == "BZip2" and storage.endswith("rc"))
-
-
 def run(hive, *statements):
     """The rows of the last statement."""
     return [hive.sql(statement) for statement in statements][-1]
