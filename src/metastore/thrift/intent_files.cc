@@ -20,6 +20,20 @@ std::string KeyFor(std::string_view kind, const TableName& name) {
   return fmt::format("{} {} {}", kind, name.database, name.table);
 }
 
+std::unique_ptr<OutputFile> CreateDraft(FileSystem& fs, const std::string& path) try {
+  MakeDirectories(fs, ParentPath(path));
+  fs.Remove(path);
+  return fs.Create(path);
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::kIo) {
+    throw;
+  }
+  throw Error(error.code(),
+              fmt::format("everyone who writes with Skep must be able to write in {}: {}",
+                          ParentPath(path), error.what()),
+              error.hint());
+}
+
 }  // namespace
 
 IntentFiles::IntentFiles(Connection& connection, FileSystem& fs, const std::string& warehouse)
@@ -95,9 +109,7 @@ void IntentFiles::Write(std::int64_t transaction, const SavedIntent& saved) {
   if (IsObjectPath(path)) {
     fs_.objects().Put(path, text);
   } else {
-    MakeDirectories(fs_, directory_);
-    fs_.Remove(path_of(0));
-    const std::unique_ptr<OutputFile> draft = fs_.Create(path_of(0));
+    const std::unique_ptr<OutputFile> draft = CreateDraft(fs_, path_of(0));
     draft->Append(text);
     draft->Close();
     fs_.Rename(path_of(0), path);

@@ -205,6 +205,7 @@ class SecureHdfs(JavaServer):
             {
                 **SERVER_SECURITY,
                 "hadoop.tmp.dir": home,
+                "hadoop.rpc.protection": ",".join(PROTECTIONS),
                 "hadoop.http.filter.initializers": filters,
                 "hadoop.http.authentication.type": "kerberos",
                 "hadoop.http.authentication.kerberos.principal": f"HTTP/localhost@{REALM}",

@@ -161,6 +161,10 @@ def test_hdfs_knows_the_user_by_the_ticket(skep, kdc, site, put):
 
 def test_a_session_outlives_its_first_ticket(skep, kdc, hive, site):
     kdc.add("brief", lifetime=4)
+    hive.sql(f"dfs -mkdir -p {WAREHOUSE}/.skep/intents")
+    refused = skep.run("--config", site, "--keytab", kdc.keytab("brief"), "-e", "CREATE DATABASE d")
+    assert "must be able to write in hdfs://cluster/user/hive/warehouse/.skep" in refused.stderr
+    hive.sql(f"dfs -chmod -R 777 {WAREHOUSE}/.skep")
     session = skep.start("-S", "--config", site, "--keytab", kdc.keytab("brief"))
     script = "CREATE TABLE lasting (n INT); INSERT INTO lasting VALUES (1); SELECT n FROM lasting;"
     print(script, file=session.stdin, flush=True)
