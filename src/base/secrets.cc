@@ -193,14 +193,15 @@ bool IsSecretName(std::string_view name) {
        "privatekey", "sessiontoken", "encryptionkey"});
   // Elsewhere in a name, these only say what it is about: token_count, credentials.provider.
   constexpr auto kEndings =
-      std::to_array<std::string_view>({"token", "credential", "credentials", "pwd"});
+      std::to_array<std::string_view>({"token", "credential", "credentials", "pwd", "bindpw"});
   std::string joined = ToLower(name);
   std::erase_if(joined, [](char c) { return c == '.' || c == '_' || c == '-'; });
   const auto holds = [&](std::string_view word) { return joined.find(word) != std::string::npos; };
   const auto ends_with = [&](std::string_view word) { return joined.ends_with(word); };
   // The shell's working directories are no passwords.
   const bool is_directory = name.ends_with("env:PWD") || name.ends_with("env:OLDPWD");
-  return joined == "delegation" || std::ranges::any_of(kWords, holds) ||
+  return joined == "delegation" || name.find("fs.azure.sas.") != std::string_view::npos ||
+         std::ranges::any_of(kWords, holds) ||
          (std::ranges::any_of(kEndings, ends_with) && !is_directory);
 }
 

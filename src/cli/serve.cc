@@ -89,8 +89,11 @@ void PreparePaths(const Options& options, server::ServerContext& context) {
     MakeDirectories(*local, context.warehouse);
   }
   const server::ServerOptions& serve = options.serve;
-  for (const std::string& file : {serve.password_file, serve.tls_key, serve.tls_certificate,
-                                  serve.metastore_client_ca, ServerLogin(options).keytab}) {
+  std::vector<std::string> files = options.site_files;
+  files.insert(files.end(),
+               {serve.password_file, serve.tls_key, serve.tls_certificate,
+                serve.metastore_client_ca, ServerLogin(options).keytab, TicketCachePath()});
+  for (const std::string& file : files) {
     if (!file.empty()) {
       context.private_paths.push_back(ResolveLocation(file));
     }
@@ -114,6 +117,29 @@ server::PortRules HiveServerRules(const server::ServerOptions& options) {
   }
   if (!options.tls_certificate.empty()) {
     rules.tls = TlsContext::ForServer(options.tls_certificate, options.tls_key);
+  }
+  return rules;
+}
+
+// Hive's settings for its metastore bind this one too.
+server::PortRules WithSettings(const Settings& settings, server::PortRules rules) {
+  const auto refusal = [](std::string_view key, std::string_view flag) {
+    return Error(ErrorCode::kInvalid, fmt::format("{} needs {}", key, flag),
+                 fmt::format("To serve without it, add --hiveconf {}=false", key));
+  };
+  if (settings.Flag("hive.metastore.sasl.enabled") && !rules.kerberos) {
+    throw refusal("hive.metastore.sasl.enabled", "--kerberos and --keytab");
+  }
+  if (settings.Flag("hive.metastore.use.SSL") && !rules.tls) {
+    throw refusal("hive.metastore.use.SSL", "--metastore-client-ca");
+  }
+  if (rules.kerberos) {
+    rules.protections &= ParseProtections(settings.Text("hadoop.rpc.protection"));
+    if (rules.protections == 0) {
+      throw Error(ErrorCode::kInvalid,
+                  "hadoop.rpc.protection allows none of the levels that the server offers",
+                  "List them with --qop.");
+    }
   }
   return rules;
 }
@@ -150,7 +176,7 @@ class Services {
     }
     context_.private_paths = warehouse_->MetastoreFiles();
     PreparePaths(options, context_);
-    Listen(options);
+    Listen(options, checked);
     if (checked.Flag(kInitiatorKey) && !warehouse_->is_on_hive_metastore()) {
       compaction_.emplace(*warehouse_, context_, options.serve.compaction_interval);
     }
@@ -172,7 +198,7 @@ class Services {
   }
 
  private:
-  void Listen(const Options& all) {
+  void Listen(const Options& all, const Settings& settings) {
     const server::ServerOptions& options = all.serve;
     if (options.port) {
       hive_server_.emplace(options.host, *options.port, WithKerberos(all, HiveServerRules(options)),
@@ -181,7 +207,7 @@ class Services {
     // Hive's metastore serves its own clients.
     if (options.metastore_port && !warehouse_->is_on_hive_metastore()) {
       metastore_.emplace(server::MetastoreHost(options), *options.metastore_port,
-                         WithKerberos(all, MetastoreRules(options)),
+                         WithSettings(settings, WithKerberos(all, MetastoreRules(options))),
                          server::MakeMetastoreService(context_), context_);
     }
   }

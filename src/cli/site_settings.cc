@@ -52,18 +52,23 @@ bool IsMetastoresOwn(std::string_view key) {
 // These bind HiveServer2's clients. Hive's command line, like Skep's, goes straight to the files.
 bool IsHiveServersOwn(std::string_view key) {
   return StartsWithAny(key, {"hive.server2.", "hive.security.authorization.",
-                             "hive.security.command.whitelist", "hive.conf.locked.list"}) ||
+                             "hive.security.command.whitelist", "hive.conf.locked.list",
+                             "hive.load.data.owner"}) ||
          key.ends_with("metastore.filter.hook");
 }
 
 // `skep serve` takes the place of that HiveServer2.
 void TakeServersKerberos(Site& site, Options& options) {
+  auto& settings = options.session.settings;
   const auto take = [&](const char* key) {
     const auto node = site.extract(key);
-    return node ? std::string(Trim(node.mapped().value)) : "";
+    const auto given = settings.extract(key);
+    return std::string(Trim(given ? given.mapped() : node ? node.mapped().value : ""));
   };
-  const auto way = site.find("hive.server2.authentication");
-  if (way == site.end() || !EqualsIgnoreCase(Trim(way->second.value), "kerberos")) {
+  constexpr const char* kWay = "hive.server2.authentication";
+  const auto way = site.find(kWay);
+  if (way == site.end() || settings.contains(kWay) ||
+      !EqualsIgnoreCase(Trim(way->second.value), "kerberos")) {
     return;
   }
   site.erase(way);
@@ -71,7 +76,6 @@ void TakeServersKerberos(Site& site, Options& options) {
   const std::string protections = take("hive.server2.thrift.sasl.qop");
   options.serve.protections =
       options.serve.protections.empty() ? protections : options.serve.protections;
-  auto& settings = options.session.settings;
   if (settings.emplace(kKeytabSetting, take("hive.server2.authentication.kerberos.keytab"))
           .second) {
     settings.emplace(kPrincipalSetting, take("hive.server2.authentication.kerberos.principal"));

@@ -29,7 +29,7 @@ std::string LocationAfterRename(Catalog& catalog, const Table& table, const Tabl
 
 }  // namespace
 
-void CheckNewFormat(const Statement& statement, const Table& before, const Table& after) {
+void CheckNewFormat(Statement& statement, const Table& before, const Table& after) {
   if (GuardsOrcFiles(statement, before, before.storage) &&
       FileFormatOf(after.storage) != FileFormat::kOrc) {
     throw Error(ErrorCode::kInvalid,
@@ -38,6 +38,16 @@ void CheckNewFormat(const Statement& statement, const Table& before, const Table
                 CapabilitiesOf(before).has_fixed_layout
                     ? "Copy the rows to a new table with CREATE TABLE ... AS SELECT."
                     : "SET hive.exec.schema.evolution=false to change the format all the same.");
+  }
+  if (before.storage.input_format == after.storage.input_format &&
+      TraitsOf(before.storage).has_untyped_bytes != TraitsOf(after.storage).has_untyped_bytes &&
+      statement.settings.Flag("hive.exec.schema.evolution") &&
+      !ListDataFiles(statement.fs, before.location).empty()) {
+    throw Error(ErrorCode::kInvalid,
+                fmt::format("the files of {} do not say whether they hold text or binary values, "
+                            "so that SerDe would misread them",
+                            before.name.ToString()),
+                "SET hive.exec.schema.evolution=false if it is the one that wrote them.");
   }
 }
 

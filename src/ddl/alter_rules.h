@@ -8,7 +8,7 @@
 namespace skep {
 
 // For a table or partition whose files are to be read as another format from now on.
-void CheckNewFormat(const Statement& statement, const Table& before, const Table& after);
+void CheckNewFormat(Statement& statement, const Table& before, const Table& after);
 
 // Checks the edit, and plans what it means for the files. `looks_at_files` is for a new location,
 // or for an order to adopt what is there.

@@ -29,12 +29,13 @@ Error SettingRefusal(const Settings& settings, std::string_view key, std::string
           std::move(hint)};
 }
 
-// Each setting may be unset, or have the one value with which it asks for nothing.
+// Each setting may be unset, or allow the one value with which it asks for nothing.
 using Demands = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
 void RefuseDemands(const Settings& settings, Demands demands, const char* hint) {
   for (const auto& [key, harmless] : demands) {
-    if (const std::string value = LowerValue(settings, key); !value.empty() && value != harmless) {
+    const auto values = ParseSettingList(LowerValue(settings, key));
+    if (!values.empty() && std::ranges::count(values, harmless) == 0) {
       throw SettingRefusal(settings, key, hint);
     }
   }

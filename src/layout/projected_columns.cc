@@ -70,7 +70,11 @@ class ColumnRules {
 
 class InjectedColumn final : public ProjectedColumn {
  public:
-  explicit InjectedColumn(const ColumnRules& rules) : ProjectedColumn(rules.type()) {}
+  explicit InjectedColumn(const ColumnRules& rules) : ProjectedColumn(rules.type()) {
+    if (!type_.IsText() && !type_.IsInteger() && type_ != TypeKind::kDate) {
+      throw rules.Complaint("type", "needs a column of text, integers or dates");
+    }
+  }
 
   std::optional<std::int64_t> count() const override { return std::nullopt; }
   std::string TextAt(std::int64_t /*index*/) const override { return {}; }

@@ -60,10 +60,15 @@ struct Parties {
                       (login.principal.empty() ? "" : " for " + login.principal),
                   kGetTicket);
     }
-    throw error(fmt::format("cannot log in to {} with Kerberos{}{}", host,
-                            login.principal.empty() ? "" : " as " + login.principal,
-                            login.keytab.empty() ? "" : " from the keytab " + login.keytab),
-                login.keytab.empty() ? "" : "klist -k shows a keytab's principals.");
+    const std::string what = fmt::format(
+        "cannot log in to {} with Kerberos{}{}", host,
+        login.principal.empty() ? "" : " as " + ShownPrincipal(login.principal, HostName()),
+        login.keytab.empty() ? "" : " from the keytab " + login.keytab);
+    if (failure.cause() == Cause::kNoTicket) {
+      throw Error(ErrorCode::kInvalid, what + ": it holds no such key",
+                  "klist -k shows a keytab's principals.");
+    }
+    throw error(what);
   }
 
   decltype(auto) Run(const auto& call) const {
@@ -143,6 +148,12 @@ std::string ClusterUser(const Settings& settings) {
   }
   const KerberosLogin login = LoginOf(settings);
   return Parties{login, "krbtgt", "the cluster"}.Run([&] { return Library(login).OwnUser(login); });
+}
+
+std::string TicketCachePath() {
+  const std::string name = EnvironmentOr("KRB5CCNAME", fmt::format("/tmp/krb5cc_{}", getuid()));
+  const std::string path = name.substr(name.rfind(':') + 1);
+  return path.starts_with('/') ? path : "";
 }
 
 std::unique_ptr<GssContext> InitiateKerberos(const KerberosLogin& login, const std::string& service,

@@ -18,6 +18,9 @@ bool HadoopUsesKerberos(const Settings& settings);
 // The name by which a cluster knows this process's user.
 std::string ClusterUser(const Settings& settings);
 
+// Where the ticket cache usually is, if it is a file or directory. Otherwise empty.
+std::string TicketCachePath();
+
 // The two ends of an exchange. `service` is a principal, in which _HOST stands for `host`.
 std::unique_ptr<GssContext> InitiateKerberos(const KerberosLogin& login, const std::string& service,
                                              const std::string& host);

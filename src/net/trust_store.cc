@@ -1,8 +1,8 @@
 #include "net/trust_store.h"
 
 #include <fstream>
-#include <iterator>
 #include <memory>
+#include <sstream>
 
 #include <fmt/format.h>
 #include <openssl/pkcs12.h>
@@ -64,8 +64,9 @@ bool AddFromPkcs12(X509_STORE* store, std::string_view bytes, const std::string&
 }  // namespace
 
 void LoadTrustStore(x509_store_st* store, const std::string& path, const std::string& password) {
-  std::ifstream file(path, std::ios::binary);
-  const std::string bytes(std::istreambuf_iterator<char>(file), {});
+  std::ostringstream content;
+  content << std::ifstream(path, std::ios::binary).rdbuf();
+  const std::string bytes = std::move(content).str();
   const bool is_der = bytes.starts_with("\x30\x82") || bytes.starts_with("\x30\x83");
   if (!(bytes.starts_with(kJksMagic) ? AddFromJks(store, bytes)
         : is_der                     ? AddFromPkcs12(store, bytes, password)

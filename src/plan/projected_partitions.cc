@@ -117,9 +117,14 @@ class Projector {
       Narrow(bounds, *term, column.id);
     }
     const std::optional<std::int64_t> count = source.count();
-    if (allowed && (!count || source.can_guess())) {
+    // 5.0 may be the value of a directory called 5.
+    const bool has_one_spelling = column.type.IsInteger() || !column.type.IsNumeric();
+    if (allowed && (!count || (source.can_guess() && has_one_spelling))) {
       for (const Value& value : std::set(allowed->begin(), allowed->end())) {
         std::string text = PartitionText(value, column.type, "");
+        if (column.type.kind() == TypeKind::kChar) {
+          text.erase(text.find_last_not_of(' ') + 1);
+        }
         if (!count) {
           use({value, std::move(text)});
         } else if (const std::optional<std::int64_t> at = source.GuessIndex(text)) {
@@ -134,7 +139,9 @@ class Projector {
                   fmt::format("the partition column {} of {} is injected, so a query must give its "
                               "values",
                               name, table_.name.ToString()),
-                  fmt::format("Add a condition such as {0} = '...' or {0} IN (...).", name));
+                  fmt::format("Add a condition such as {0} = '...' or {0} IN (...), with values of "
+                              "the column's own type.",
+                              name));
     }
     const auto indexes = std::views::iota(std::int64_t{0}, *count);
     const auto value_at = [&](std::int64_t at) { return source.At(at).value; };

@@ -16,14 +16,22 @@ void CheckProtection(const ServerOptions& options) {
   if (!options.protections.empty() && !options.kerberos) {
     throw Error(ErrorCode::kInvalid, "--qop needs --kerberos");
   }
+  if (options.kerberos && !options.allowed_users.empty()) {
+    throw Error(ErrorCode::kInvalid,
+                "--kerberos admits anyone with a ticket, and cannot obey --allow-user");
+  }
+  if (!options.password_file.empty() && !has_tls &&
+      (ParseProtections(options.protections) & kAuthentication) == 0) {
+    throw Error(ErrorCode::kInvalid, "--qop cannot protect those who log in with a password",
+                "Give --tls-cert and --tls-key too.");
+  }
   const bool is_protected = options.password_file.empty() ? options.kerberos : has_tls;
   if (options.port && !is_protected && !options.insecure &&
       !Address::Resolve(options.host).front().IsLoopback()) {
     throw Error(ErrorCode::kInvalid,
                 "other machines can reach " + options.host + ", so it needs passwords and TLS",
                 "Give --password-file, --tls-cert and --tls-key, or else --kerberos. If the "
-                "network is trusted, "
-                "--insecure does without them.");
+                "network is trusted, --insecure does without them.");
   }
 }
 

@@ -12,6 +12,7 @@
 #include "base/environment.h"
 #include "base/process.h"
 #include "base/strings.h"
+#include "settings/obeyed_settings.h"
 #include "skep/error.h"
 #include "types/utf8.h"
 
@@ -93,7 +94,7 @@ class SiteReader {
   }
 
   void ReadProperty(const pugi::xml_node& node, const std::string& path) {
-    const std::string key(Trim(FieldOf(node, "name").value_or("")));
+    const std::string key(MainSettingName(Trim(FieldOf(node, "name").value_or(""))));
     const std::optional<std::string> value = FieldOf(node, "value");
     if (key.empty() || final_.contains(key)) {
       return;
@@ -145,7 +146,7 @@ class SiteReader {
              : key == "user.home" ? EnvironmentOr("HOME", "/")
                                   : EnvironmentOr("TMPDIR", "/tmp");
     }
-    const auto found = properties_.find(key);
+    const auto found = properties_.find(std::string(MainSettingName(key)));
     return found != properties_.end() ? std::optional(found->second.value) : std::nullopt;
   }
 

@@ -51,9 +51,13 @@ std::string OwnUser(const WarehouseAddress& address, const SessionOptions& optio
 void RefuseOtherConnection(const SessionVariables& session, const std::string& key,
                            const std::string& value) {
   const std::string_view name = MainSettingName(key);
+  const bool is_flag = name == "hive.metastore.sasl.enabled" || name == "hive.metastore.use.SSL";
+  const bool is_login =
+      session.settings.Flag("hive.metastore.sasl.enabled") &&
+      (name == kKeytabSetting || name == kPrincipalSetting || name == "hadoop.rpc.protection");
   if (IsThriftUrl(session.address.metastore) &&
-      (name == "hive.metastore.sasl.enabled" || name == "hive.metastore.use.SSL") &&
-      session.settings.Flag(name) != EqualsIgnoreCase(Trim(value), "true")) {
+      (is_flag ? session.settings.Flag(name) != EqualsIgnoreCase(Trim(value), "true")
+               : is_login && session.settings.Text(name) != Trim(value))) {
     throw Error(ErrorCode::kInvalid, "cannot change " + key + " once a session has begun",
                 "Give it when Skep starts, with --hiveconf or in a site file.");
   }

@@ -155,3 +155,12 @@ def test_refusals(skep, arguments, status, message):
     result = skep.run(*arguments)
     assert result.returncode == status and message in result.stderr, result.stderr
     assert skep.sql("SHOW TABLES") == []
+
+
+def test_hives_text_has_no_header(skep):
+    script = """CREATE TABLE t (code STRING, zip STRING) ROW FORMAT DELIMITED
+                  FIELDS TERMINATED BY ',';
+                INSERT INTO t VALUES ('n/a', 'unknown'), ('1', '10115'), ('2', '20095')"""
+    skep.sql(script, "--warehouse", "tree")
+    attach_all(skep)
+    assert skep.sql("SELECT count(*) FROM t") == ["3"]

@@ -189,3 +189,13 @@ def test_the_server_does_both_in_its_rounds(skep):
         age(skep, "k=1", 8)
         drop_file(skep, "t/k=2/a")
         eventually(lambda: skep.sql("SHOW PARTITIONS t") == ["k=2"])
+
+
+def test_a_longer_period_brings_expired_directories_back(skep):
+    create_external(skep, WEEK)
+    drop_file(skep, "t/k=1/a", days_old=9)
+    after_a_round(skep)
+    age(skep, "k=1", 8)
+    assert after_a_round(skep) == []
+    skep.sql("ALTER TABLE t SET TBLPROPERTIES ('partition.retention.period'='365d')")
+    assert after_a_round(skep) == ["k=1"]

@@ -321,3 +321,9 @@ def test_a_name_service_leads_to_its_active_name_node(skep, name_node, closed, f
         save(skep, settings, "conf/hdfs-site.xml")
         assert "there is no hdfs://pair/data" in run(skep, "dfs -ls hdfs://pair/data").stderr
     assert {request.path for request in name_node.requests} == {"/webhdfs/v1/data"}
+
+
+def test_a_later_file_overrides_a_setting_under_its_other_name(skep):
+    save(skep, {"mapreduce.job.reduces": 3}, "conf/core-site.xml")
+    save(skep, {"mapred.reduce.tasks": 7})
+    assert values(skep, "mapreduce.job.reduces") == ["7"]

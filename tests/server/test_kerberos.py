@@ -229,3 +229,52 @@ def test_no_message_shows_a_delegation_token(skep, kdc, kinit, data_node):
         hdfs.shutdown()
     assert result.returncode == 1 and hdfs.has_redirected, result.stderr
     assert TOKEN not in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        f"principal={SERVICE};transportMode=http;saslQop=auth-conf",
+        f"principal={SERVICE};auth=noSasl",
+        "user=ann;password=x;saslQop=auth-int",
+    ],
+)
+def test_a_url_does_not_go_without_the_protection_that_it_asks_for(skep, server, options):
+    assert "URL" in refusal(skep, "-u", f"jdbc:hive2://localhost:{server.port}/;{options}")
+
+
+def test_the_servers_principal_keeps_out_tickets_for_its_other_keys(skep, serve, kdc, kinit):
+    keytab = kdc.keytab("hive/localhost", "other/localhost")
+    server = serve("--kerberos", "--keytab", keytab, "--principal", SERVICE)
+    kinit("ann")
+    assert skep.sql("SELECT 1", *to(server, "binary")) == ["1"]
+    assert "other/localhost" in refusal(skep, *to(server, "binary", f"other/_HOST@{REALM}"))
+
+
+def test_hadoops_level_binds_the_metastores_port(skep, secure, kinit):
+    server = secure("--hiveconf", "hadoop.rpc.protection=privacy")
+    kinit("ann")
+    assert skep.sql("SHOW DATABASES", *to(server, "metastore")) == ["default"]
+    refusal(skep, *to(server, "metastore", qop="auth"))
+
+
+def test_the_next_metastore_is_tried_after_a_refused_login(skep, serve, secure, kdc, kinit):
+    wrong, right = serve("--kerberos", "--keytab", kdc.keytab("HTTP/localhost")), secure()
+    kinit("ann")
+    flags = to(right, "metastore")
+    flags[1] = f"thrift://localhost:{wrong.metastore_port},{flags[1]}"
+    assert skep.sql("SHOW DATABASES", *flags) == ["default"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        ("--hiveconf hive.metastore.sasl.enabled=true", "--kerberos"),
+        ("--hiveconf hive.metastore.use.SSL=true", "--metastore-client-ca"),
+        ("--kerberos --keytab k --allow-user nobody", "--allow-user"),
+        ("--kerberos --keytab k --qop auth-conf --password-file p", "password"),
+    ],
+)
+def test_a_server_does_not_start_with_less_protection_than_was_asked(skep, flags, named):
+    result = skep.run("serve", "--port", "0", "--metastore-port", "0", *flags.split())
+    assert result.returncode != 0 and named in result.stderr, result.stderr

@@ -64,7 +64,7 @@ def test_kerberos_is_refused_by_name(server):
     connection = Connection(server.port, "nosasl")
     connection.send(sasl_step(1, b"GSSAPI") + sasl_step(2, bytes(600)))
     assert decode(connection.stream, BYTE) == 3
-    assert b"Kerberos is not supported" in decode(connection.stream, STRING)
+    assert b"does not use Kerberos" in decode(connection.stream, STRING)
     connection.close()
 
 

@@ -75,7 +75,7 @@ def test_a_certificate_for_another_address_is_refused(skep, serve):
 
 def test_urls_that_cannot_be_used(skep, server):
     for url, text in [
-        (f"{server.url}/;principal=hive/_HOST@EXAMPLE.COM", "Kerberos is not supported"),
+        (f"{server.url}/;auth=kerberos", "lacks ;principal="),
         (f"{server.url}/;serviceDiscoveryMode=zooKeeper", "ZooKeeper"),
         (f"{server.url}/nowhere", "nowhere"),
         ("jdbc:hive2://", "must name one host"),

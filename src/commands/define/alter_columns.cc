@@ -210,18 +210,20 @@ class ColumnChange {
     const std::optional<Field> column = TraitsOf(before).has_untyped_bytes
                                             ? FindReencodedColumn(before.columns, after.columns)
                                             : std::nullopt;
-    if (!column || ListDataFiles(statement_.fs, partition.location).empty()) {
+    const bool drops =
+        TraitsOf(before).has_untyped_bytes && after.columns.size() < before.columns.size();
+    if ((!column && !drops) || !statement_.settings.Flag("hive.exec.schema.evolution") ||
+        ListDataFiles(statement_.fs, partition.location).empty()) {
       return;
     }
-    if (statement_.settings.Flag("hive.exec.schema.evolution")) {
-      throw Error(ErrorCode::kInvalid,
-                  fmt::format("the files of {} do not say their types, so the {} values that they "
-                              "have for '{}' would be "
-                              "misread",
-                              table_.name.ToString(), column->type.ToString(), column->name),
-                  "Copy the rows to a new table with CREATE TABLE ... AS SELECT, or SET "
-                  "hive.exec.schema.evolution=false if the new type is that of the files.");
-    }
+    const Field& lost = column ? *column : before.columns[after.columns.size()];
+    throw Error(ErrorCode::kInvalid,
+                fmt::format("the files of {} do not say their types, so the {} values that they "
+                            "have for '{}' would be misread{}",
+                            table_.name.ToString(), lost.type.ToString(), lost.name,
+                            column ? "" : " as those of any column added later"),
+                "Copy the rows to a new table with CREATE TABLE ... AS SELECT, or SET "
+                "hive.exec.schema.evolution=false if the new columns are those of the files.");
   }
 
   void CheckAgainstFiles(const Storage& after) {

@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "commands/define/commands.h"
 #include "fs/paths.h"
+#include "fs/trees.h"
 #include "import/names.h"
 #include "inspect/partition_survey.h"
 
@@ -22,6 +23,12 @@ std::string ObjectNameOf(std::string_view directory) {
 bool IsDatabaseDirectory(const FileInfo& entry) {
   return entry.is_directory && entry.path.ends_with(kDatabaseSuffix) &&
          !HoldsNoData(BaseName(entry.path));
+}
+
+// Such as 000000_0. Hive writes no header, however much the first row looks like one.
+bool IsHivesOutput(const FileInfo& file) {
+  const std::string_view name = BaseName(file.path);
+  return name.find_first_not_of("0123456789") == 6 && name[6] == '_';
 }
 
 class WarehouseSurvey {
@@ -109,7 +116,7 @@ class WarehouseSurvey {
 
 // The database gets a directory in this warehouse, so that nothing is ever written to the copy.
 FoundTable::Fate AttachOne(const std::function<std::unique_ptr<Statement>()>& start,
-                           const FoundTable& found, const ImportOptions& text) {
+                           const FoundTable& found, ImportOptions text) {
   const std::size_t dot = found.table.find('.');
   const TableName name{found.table.substr(0, dot), found.table.substr(dot + 1)};
   ast::CreateDatabase create;
@@ -120,6 +127,10 @@ FoundTable::Fate AttachOne(const std::function<std::unique_ptr<Statement>()>& st
   if (const std::optional<Table> existing = statement->catalog().FindTable(name);
       existing && WithMainScheme(existing->location) == WithMainScheme(found.location)) {
     return FoundTable::Fate::kAlreadyAttached;
+  }
+  if (!text.header &&
+      std::ranges::all_of(ListDataFiles(statement->fs, found.location), IsHivesOutput)) {
+    text.header = false;
   }
   Attach(*statement, found.location, found.table, text);
   return FoundTable::Fate::kAttached;

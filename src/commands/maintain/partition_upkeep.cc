@@ -35,6 +35,12 @@ std::optional<std::int64_t> RetentionOf(const Table& table) {
   return *seconds > 0 ? seconds : std::nullopt;
 }
 
+// In milliseconds, as `now` is. 0 if nothing expires.
+std::int64_t CutoffOf(const Table& table, std::int64_t now) {
+  const std::optional<std::int64_t> seconds = RetentionOf(table);
+  return seconds && *seconds < now / 1000 ? now - *seconds * 1000 : 0;
+}
+
 bool HasNoFileSince(Statement& statement, const std::string& location, std::int64_t millis) {
   return std::ranges::all_of(ListDataFiles(statement.fs, location), [&](const FileInfo& file) {
     return file.modified / 1'000'000 < millis;
@@ -49,6 +55,12 @@ std::vector<Partition> FindExpired(Statement& statement, const Table& table, std
            (!OwnsFiles(table) && !HasNoFileSince(statement, one.location, cutoff));
   });
   return partitions;
+}
+
+// Where its name sorts says nothing of its age.
+bool HasNullValue(const Statement& statement, const Partition& partition) {
+  return partition.name.find(statement.settings.Text("hive.exec.default.partition.name")) !=
+         std::string::npos;
 }
 
 bool IsPastAllExpired(const Table& table, const std::string& name) {
@@ -86,17 +98,13 @@ std::vector<TableName> TablesThatDiscoverPartitions(Catalog& catalog) {
 
 void ExpirePartitions(Statement& statement, const TableName& name) {
   const std::int64_t now = NowMillis();
-  const auto cutoff_of = [&](const Table& table) {
-    const std::optional<std::int64_t> seconds = RetentionOf(table);
-    return seconds && *seconds < now / 1000 ? now - *seconds * 1000 : 0;
-  };
   // Most rounds find none, and should not hold up the table's readers.
   const Table seen = statement.catalog().GetTable(name);
-  if (cutoff_of(seen) == 0 || FindExpired(statement, seen, cutoff_of(seen)).empty()) {
+  if (CutoffOf(seen, now) == 0 || FindExpired(statement, seen, CutoffOf(seen, now)).empty()) {
     return;
   }
   Table table = statement.LockTable({name.database, name.table}, LockMode::kExclusive);
-  const std::int64_t cutoff = cutoff_of(table);
+  const std::int64_t cutoff = CutoffOf(table, now);
   const std::vector<Partition> expired = FindExpired(statement, table, cutoff);
   if (expired.empty()) {
     return;
@@ -107,7 +115,7 @@ void ExpirePartitions(Statement& statement, const TableName& name) {
     Table stored = statement.catalog().GetTable(name);
     stored.properties[kExpiredKey] = std::to_string(cutoff);
     for (const Partition& partition : expired) {
-      if (IsPastAllExpired(stored, partition.name)) {
+      if (!HasNullValue(statement, partition) && IsPastAllExpired(stored, partition.name)) {
         stored.properties[kLastExpiredKey] = partition.name;
       }
     }
@@ -121,8 +129,8 @@ void ExpirePartitions(Statement& statement, const TableName& name) {
 
 bool HasExpired(Statement& statement, const Table& table, const Partition& found) {
   const auto before = ParseInt64(FindProperty(table.properties, kExpiredKey).value_or(""));
-  return before && table.properties.contains(kRetentionKey) &&
-         !IsPastAllExpired(table, found.name) && HasNoFileSince(statement, found.location, *before);
+  return before && (HasNullValue(statement, found) || !IsPastAllExpired(table, found.name)) &&
+         HasNoFileSince(statement, found.location, std::min(*before, CutoffOf(table, NowMillis())));
 }
 
 }  // namespace skep

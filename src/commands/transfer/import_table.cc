@@ -8,13 +8,16 @@
 #include "base/strings.h"
 #include "commands/transfer/commands.h"
 #include "commands/write/write_transaction.h"
+#include "ddl/constraint_definition.h"
 #include "ddl/create_rules.h"
+#include "ddl/drop_rules.h"
 #include "ddl/partition_rules.h"
 #include "ddl/table_definition.h"
 #include "layout/bucket_filter.h"
 #include "layout/buckets.h"
 #include "layout/column_renames.h"
 #include "layout/other_tables.h"
+#include "layout/partition_projection.h"
 #include "layout/storage_formats.h"
 #include "metastore/thrift/export_metadata.h"
 #include "model/authors.h"
@@ -103,6 +106,9 @@ Table DefineImported(Statement& statement, const ast::CreateTable& create, const
         std::string_view(kAuthorProperty), kValidWriteIdsProperty}) {
     properties.erase(std::string(key));
   }
+  std::erase_if(properties, [](const auto& pair) {
+    return pair.first.starts_with("skep.partitions.expired.");
+  });
   if (table.kind == TableKind::kExternal) {
     std::erase_if(properties,
                   [](const auto& pair) { return pair.first.starts_with("transactional"); });
@@ -160,6 +166,7 @@ class Importer {
   Table LockExisting(const ast::TableName& name) {
     const Table table = statement_.LockTable(name, LockMode::kExclusive);
     RequireTable(table, "import into");
+    RefusePartitionProjection(table, "import into");
     const auto refusal = [&](std::string_view reason) {
       return Error(ErrorCode::kTableExists,
                    fmt::format("cannot import into {}: {}", table.name.ToString(), reason),
@@ -173,6 +180,9 @@ class Importer {
     if (request_.external && (table.kind != TableKind::kExternal || !table.IsPartitioned())) {
       throw refusal("EXTERNAL can only add partitions to an external table");
     }
+    if (request_.external && !request_.location && OwnsFiles(table)) {
+      throw refusal("dropping it would delete the export, so leave out EXTERNAL");
+    }
     if (request_.location &&
         (table.IsPartitioned() ? exported_.partitions.size() != 1
                                : ResolveLocation(*request_.location) != table.location)) {
@@ -183,6 +193,10 @@ class Importer {
     }
     if (!table.IsPartitioned() && !ListDataFiles(statement_.fs, table.location).empty()) {
       throw refusal("it already has data files");
+    }
+    if (RestrictsRows(table)) {
+      statement_.warnings.Add(fmt::format(
+          "IMPORT does not check the constraints of {}. INSERT does.", table.name.ToString()));
     }
     for (const Partition& partition : exported_.partitions) {
       if (table.IsPartitioned() && statement_.catalog().FindPartition(table, partition.name)) {

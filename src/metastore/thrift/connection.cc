@@ -48,6 +48,7 @@ Connection::Connection(std::string url, Settings settings)
 
 void Connection::Connect() {
   std::string failure;
+  std::exception_ptr refused_login;
   for (const Server& server : servers_) {
     try {
       const auto transport = std::make_shared<Transport>(server.host, server.port, settings_);
@@ -66,7 +67,13 @@ void Connection::Connect() {
     } catch (const thrift::TException& error) {
       protocol_.reset();
       failure = error.what();
+    } catch (const Error&) {
+      protocol_.reset();
+      refused_login = std::current_exception();
     }
+  }
+  if (refused_login) {
+    std::rethrow_exception(refused_login);
   }
   throw Error(ErrorCode::kMetastore,
               fmt::format("cannot reach the metastore at {}: {}", url_, failure),

@@ -111,6 +111,10 @@ std::string Display(const Name& name) {
   return TextOf(text);
 }
 
+std::string FirstPart(const std::string& principal) {
+  return principal.substr(0, principal.find_first_of("/@"));
+}
+
 // By krb5.conf's auth_to_local, or else as Hadoop does by default. Someone of another realm keeps
 // the whole principal, so as not to pass for a namesake.
 std::string UserOf(const Name& name, std::string_view own_principal) {
@@ -122,7 +126,7 @@ std::string UserOf(const Name& name, std::string_view own_principal) {
   const auto realm = [](std::string_view text) { return text.substr(text.rfind('@') + 1); };
   const bool is_ours =
       realm(principal) == realm(own_principal) && principal.find('\\') == std::string::npos;
-  return is_ours ? principal.substr(0, principal.find_first_of("/@")) : principal;
+  return is_ours ? FirstPart(principal) : principal;
 }
 
 Credential Acquire(const Name& name, gss_cred_usage_t usage,
@@ -144,9 +148,9 @@ Credential Acquire(const Name& name, gss_cred_usage_t usage,
 
 class Context final : public GssContext {
  public:
-  // With no service, it is the acceptor.
-  Context(Credential credential, Name service)
-      : credential_(std::move(credential)), service_(std::move(service)) {}
+  // With no service, it is the acceptor, which may have a principal of its own.
+  Context(Credential credential, Name service, std::string own = {})
+      : credential_(std::move(credential)), service_(std::move(service)), own_(std::move(own)) {}
 
   std::string Step(std::string_view token) override {
     constexpr OM_uint32 kFlags =
@@ -180,7 +184,11 @@ class Context final : public GssContext {
     if ((flags & GSS_C_ANON_FLAG) != 0 || Display(client).starts_with("WELLKNOWN/")) {
       throw GssFailure(Cause::kOther, "the ticket is an anonymous one");
     }
-    return UserOf(client, Display(server));
+    const std::string asked = Display(server);
+    if (!own_.empty() && FirstPart(asked) != FirstPart(own_) && FirstPart(asked) != "HTTP") {
+      throw GssFailure(Cause::kOther, "it is for the principal " + asked);
+    }
+    return UserOf(client, asked);
   }
 
   std::string Wrap(std::string_view message, bool encrypt) override {
@@ -210,6 +218,7 @@ class Context final : public GssContext {
  private:
   const Credential credential_;
   const Name service_;
+  const std::string own_;
   GssHandle<gss_ctx_id_t, DeleteContext> context_;
   bool is_established_ = false;
 };
@@ -230,7 +239,8 @@ class MitGssapi final : public Gssapi {
     } else if (!login.principal.empty()) {
       Acquire(NameOf(login.principal, ""), GSS_C_ACCEPT, {keytab});
     }
-    return std::make_unique<Context>(Acquire(Name(), GSS_C_ACCEPT, {keytab}), Name());
+    return std::make_unique<Context>(Acquire(Name(), GSS_C_ACCEPT, {keytab}), Name(),
+                                     login.principal);
   }
 
   std::string OwnUser(const KerberosLogin& login) override {

@@ -85,6 +85,15 @@ void ReadOptions(ServerUrl& url, std::string_view list) {
   }
   url.protections =
       ParseProtections(options.contains("saslqop") ? option("saslqop") : option("sasl.qop"));
+  if (!url.principal.empty() && url.transport == Transport::kNoSasl) {
+    ThrowBadUrl("names a Kerberos principal, but auth=noSasl logs nobody in");
+  }
+  if ((url.protections & kAuthentication) == 0 && !url.tls &&
+      (url.principal.empty() || url.transport != Transport::kSasl)) {
+    ThrowBadUrl(
+        "asks for signed or encrypted messages, which takes ;ssl=true, or ;principal= without "
+        "HTTP");
+  }
   url.credentials = {option("user"), option("password")};
 }
 
