@@ -31,6 +31,7 @@ dependencies:
   - pcre2=10
   - pugixml=1.15
   - openssl=3.6
+  - krb5=1.22  # Also the KDC of the tests.
   - fmt=12.2
   - nlohmann_json=3.12
   - zlib=1.3

@@ -74,7 +74,8 @@ class RowGroupBuilder final : public BlockBuilder {
       CheckRowSize(row_size);
       ++rows_;
       added += row_size;
-      if ((size_ += row_size) >= kGroupSize) {
+      size_ += row_size;
+      if (size_ >= kGroupSize) {
         Flush(emit);
       }
     }

@@ -22,8 +22,10 @@ class Transport final : public apache::thrift::transport::TVirtualTransport<Tran
   bool PeerHasLeft() const { return socket_->PeerHasLeft(); }
 
   // NOLINTBEGIN(readability-identifier-naming)
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): Thrift finds them by name.
   std::uint32_t read(std::uint8_t* bytes, std::uint32_t size);
   void write(const std::uint8_t* bytes, std::uint32_t size);
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
   // NOLINTEND(readability-identifier-naming)
   void flush() override;
 
