@@ -278,3 +278,8 @@ def test_the_next_metastore_is_tried_after_a_refused_login(skep, serve, secure, 
 def test_a_server_does_not_start_with_less_protection_than_was_asked(skep, flags, named):
     result = skep.run("serve", "--port", "0", "--metastore-port", "0", *flags.split())
     assert result.returncode != 0 and named in result.stderr, result.stderr
+
+
+def test_a_client_without_sasl_is_told_of_kerberos(skep, secure):
+    text = refusal(skep, "-u", f"jdbc:hive2://localhost:{secure().port}/;auth=noSasl")
+    assert "Kerberos" in text and "report" not in text

@@ -100,7 +100,12 @@ class RemoteSession final : public StatementRunner {
     request.__set_user(url_.credentials.user);
     request.__set_configuration(configuration);
     tcli::OpenReply reply;
-    client_->OpenSession(reply, request);
+    try {
+      client_->OpenSession(reply, request);
+    } catch (const apache::thrift::TApplicationException& refusal) {
+      throw Error(ErrorCode::kInvalid,
+                  std::string("the server refused the session: ") + refusal.what());
+    }
     RequireSuccess(reply.status);
     if (reply.version < kColumnarVersion) {
       throw Error(ErrorCode::kUnsupported, "servers older than Hive 0.13 are not supported");
