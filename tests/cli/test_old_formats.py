@@ -149,7 +149,7 @@ def test_text_cells_in_a_table_of_binary_ones(skep):
     result = skep.run("-S", "-e", "SELECT * FROM t")
     assert result.stdout == "1234\ta\n-56\tb\n"
     assert "tree/a holds text" in result.stderr
-    skep.sql(result.stderr[result.stderr.index("ALTER TABLE") :])
+    skep.sql(result.stderr[result.stderr.index("SET hive") :])
     assert rows(skep) == ["-56\tb", "1234\ta"]
 
 

@@ -251,7 +251,8 @@ class RcScan final : public FormatScan {
     if (!misdeclared_.empty()) {
       warnings.Add(fmt::format(
           "{} holds text, and was read as such, but {} declares RCFile's binary SerDe. Hive would "
-          "misread it. If all its files are text: ALTER TABLE {} SET SERDE '{}';",
+          "misread it. If all its files are text: SET hive.exec.schema.evolution=false; ALTER "
+          "TABLE {} SET SERDE '{}';",
           misdeclared_, table, table, kColumnarSerDe));
     }
   }
