@@ -1,6 +1,5 @@
 // The program `skep`.
 #include <fcntl.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 #include "cli/attach_report.h"
 #include "cli/backup.h"
 #include "cli/doctor.h"
+#include "cli/heap.h"
 #include "cli/hive_name.h"
 #include "cli/migrate.h"
 #include "cli/options.h"
@@ -52,14 +52,6 @@ void PrepareProcess() {
   pthread_attr_setstacksize(&attributes, kStackSize);
   pthread_setattr_default_np(&attributes);
   pthread_attr_destroy(&attributes);
-}
-
-// Each stripe's buffers would otherwise go back to the kernel, and be faulted in again for the
-// next. Not for a server, which should return what it no longer needs.
-void KeepFreedMemory() {
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  mallopt(M_TOP_PAD, 64 << 20);
 }
 
 bool MainStackIsLarge() {
@@ -207,7 +199,7 @@ int Run(const Options& options, Console& console) {
     PrintPasswordLine(options.operand, console);
     return 0;
   }
-  KeepFreedMemory();
+  FitHeapTo("");
   Watcher watcher(console, /*can_give_up=*/!IsInteractive(options));
   const std::launch where = MainStackIsLarge() ? std::launch::deferred : std::launch::async;
   return std::async(where, [&] { return RunSession(options, watcher, console); }).get();

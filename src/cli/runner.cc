@@ -15,6 +15,7 @@
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "cli/error_report.h"
+#include "cli/heap.h"
 #include "cli/row_printer.h"
 #include "fs/file_descriptor.h"
 
@@ -171,6 +172,9 @@ Stop Runner::RunSource(std::string_view argument, int depth) {
 }
 
 void Runner::Execute(const ScriptStatement& statement, bool report_time) {
+  if (options_.server_url.empty()) {
+    FitHeapTo(session_.Setting("skep.memory.limit").value_or(""));
+  }
   const auto started = std::chrono::steady_clock::now();
   std::string fetched;
   {
