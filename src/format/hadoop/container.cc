@@ -43,6 +43,15 @@ Codec CodecNamed(std::string_view java_class, const std::string& path) {
   return *codec;
 }
 
+// A damaged count would make text of the first records, whose sizes hold zero bytes.
+std::string_view MetadataText(WritableReader& in) {
+  const std::string_view text = in.Text();
+  if (text.find('\0') != std::string_view::npos) {
+    throw Damage("its metadata is not text");
+  }
+  return text;
+}
+
 Header DecodeHeader(std::string_view start, const std::string& path) {
   Header header;
   WritableReader in(start);
@@ -60,8 +69,8 @@ Header DecodeHeader(std::string_view start, const std::string& path) {
     header.codec = CodecNamed(in.Text(), path);
   }
   for (std::uint64_t left = in.Unsigned(4); left > 0; --left) {
-    const std::string key(in.Text());
-    header.metadata[key] = in.Text();
+    const std::string key(MetadataText(in));
+    header.metadata[key] = MetadataText(in);
   }
   header.marker = in.Take(kMarkerSize);
   header.size = std::ssize(start) - std::ssize(in.rest());
