@@ -306,3 +306,27 @@ def test_a_local_table_migrates_into_a_bucket(on_s3):
     assert result.returncode == 0, result.stdout + result.stderr
     assert skep.run("attach", f"{skep.warehouse}/new/t", "--table", "t").returncode == 0
     assert skep.sql("SELECT sum(n), max(k) FROM t") == ["5\ta b"]
+
+
+def test_a_projection_lists_only_the_prefixes_that_a_query_needs(on_s3, proxy, minio):
+    logs = f"{on_s3.root}/logs"
+    for month in range(1, 5):
+        minio.write(f"{logs}/2024/0{month}/rows", f"{month}\n".encode())
+    on_s3.sql(f"""SET hive.variable.substitute=false;
+        CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (month STRING) LOCATION '{logs}'
+        TBLPROPERTIES ('projection.enabled'='true', 'projection.month.type'='date',
+          'projection.month.format'='yyyy/MM', 'projection.month.range'='2015/01,NOW',
+          'storage.location.template'='{logs}/${{month}}')""")
+    query = "SELECT sum(n) FROM t WHERE month BETWEEN '2024/02' AND '2024/03'"
+    assert on_s3.sql(query) == ["5"]
+    assert sorted(listed(requests_of(on_s3, proxy, query))) == ["logs/2024/02/", "logs/2024/03/"]
+
+
+def test_a_copied_warehouse_is_attached_by_its_url(on_s3, minio):
+    copy = f"{on_s3.root}/copy"
+    minio.write(f"{copy}/sales.db/orders/day=1/000000_0", b"1\1a\n2\1b\n")
+    minio.write(f"{copy}/sales.db/orders/day=2/000000_0", b"3\1c\n")
+    minio.write(f"{copy}/sales.db/README", b"no table\n")
+    result = on_s3.run("attach", "--all", copy)
+    assert result.stdout.endswith("1 table attached, 0 already there, 1 skipped\n"), result.stderr
+    assert sorted(on_s3.sql("SELECT * FROM sales.orders")) == ["1\ta\t1", "2\tb\t1", "3\tc\t2"]
